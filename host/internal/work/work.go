@@ -1,0 +1,143 @@
+// Package work spreads a job over threads without letting their number change
+// its result, and reports how far the job has come.
+package work
+
+import (
+	"context"
+	"iter"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+type threadsKey struct{}
+
+// WithThreads returns a context under which jobs use n threads, or all cores if n is 0.
+func WithThreads(ctx context.Context, n int) context.Context {
+	return context.WithValue(ctx, threadsKey{}, n)
+}
+
+// Threads returns how many workers For and Map use under ctx.
+func Threads(ctx context.Context) int {
+	if n, _ := ctx.Value(threadsKey{}).(int); n > 0 {
+		return n
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// For calls do for each i below n and returns the error of the lowest i that
+// failed. worker is below Threads(ctx), and picks scratch space: no two calls
+// with one worker overlap.
+func For(ctx context.Context, n int, do func(worker, i int) error) error {
+	var (
+		next    atomic.Int64
+		group   sync.WaitGroup
+		mutex   sync.Mutex
+		failure error
+		failed  = n
+	)
+	run := func(worker int) {
+		for ctx.Err() == nil {
+			i := int(next.Add(1)) - 1
+			if i >= n {
+				return
+			}
+			if err := do(worker, i); err != nil {
+				next.Store(int64(n))
+				mutex.Lock()
+				if i < failed {
+					failed, failure = i, err
+				}
+				mutex.Unlock()
+			}
+		}
+	}
+	for worker := 1; worker < min(n, Threads(ctx)); worker++ {
+		group.Go(func() { run(worker) })
+	}
+	run(0)
+	group.Wait()
+	if failure != nil {
+		return failure
+	}
+	return context.Cause(ctx)
+}
+
+// Chunks is For over the ranges [lo, hi) that cut n items into pieces of the given size.
+func Chunks(ctx context.Context, n, size int, do func(worker, lo, hi int) error) error {
+	return For(ctx, (n+size-1)/size, func(worker, i int) error {
+		return do(worker, i*size, min(n, (i+1)*size))
+	})
+}
+
+// lookahead is how many items a worker Map holds in memory at most.
+const lookahead = 8
+
+// Map yields do of each item, in the order of the items, and ends at the first
+// error. It reads only a few items ahead, so memory does not grow with the input.
+func Map[In, Out any](ctx context.Context, items iter.Seq2[In, error], do func(worker int, item In) (Out, error)) iter.Seq2[Out, error] {
+	type job struct {
+		in   In
+		out  Out
+		err  error
+		done chan struct{}
+	}
+	return func(yield func(Out, error) bool) {
+		threads := Threads(ctx)
+		todo, ordered := make(chan *job, lookahead*threads), make(chan *job, lookahead*threads)
+		running, stop := context.WithCancel(ctx)
+		var workers sync.WaitGroup
+		defer workers.Wait()
+		defer stop()
+
+		// The reader is not waited for, since it may be blocked on a pipe.
+		go func() {
+			defer close(ordered)
+			for in, err := range items {
+				j := &job{in: in, err: err, done: make(chan struct{})}
+				if !send(running, ordered, j) || !send(running, todo, j) || err != nil {
+					return
+				}
+			}
+		}()
+		for worker := range threads {
+			workers.Go(func() {
+				for j, ok := receive(running, todo); ok; j, ok = receive(running, todo) {
+					if j.err == nil {
+						j.out, j.err = do(worker, j.in)
+					}
+					close(j.done)
+				}
+			})
+		}
+		for j, ok := receive(ctx, ordered); ok; j, ok = receive(ctx, ordered) {
+			if receive(ctx, j.done); ctx.Err() != nil {
+				break
+			}
+			if !yield(j.out, j.err) || j.err != nil {
+				return
+			}
+		}
+		if err := context.Cause(ctx); err != nil {
+			var none Out
+			yield(none, err)
+		}
+	}
+}
+
+func send[T any](ctx context.Context, to chan<- T, value T) bool {
+	select {
+	case to <- value:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func receive[T any](ctx context.Context, from <-chan T) (value T, ok bool) {
+	select {
+	case value, ok = <-from:
+	case <-ctx.Done():
+	}
+	return value, ok && ctx.Err() == nil
+}
