@@ -1,0 +1,174 @@
+package files
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+)
+
+// Write makes the file at path from what write writes, compressed if the name
+// ends in .gz or .zst. The writer is buffered, and keeps its first error for
+// Write to return.
+//
+// Whatever happens, path holds its old content or all of the new. A replaced
+// file keeps its permissions, a link is followed, and missing folders are made.
+// Standard output, devices and pipes are written to directly.
+func Write(ctx context.Context, path string, write func(io.Writer) error) error {
+	switch {
+	case path == "":
+		return errors.New("the output's path is empty")
+	case path == Standard:
+		return fill(ctx, os.Stdout, "standard output", write)
+	case isDevice(path) || isDescriptor(path):
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return At(path, 0, err)
+		}
+		return errors.Join(fill(ctx, file, path, write), At(path, 0, file.Close()))
+	}
+	return replace(ctx, path, write)
+}
+
+// isDescriptor reports whether path names a file that this process has open.
+// Replacing it would undo the shell's redirection.
+func isDescriptor(path string) bool {
+	return path == "/dev/stdout" || path == "/dev/stderr" ||
+		strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
+}
+
+func replace(ctx context.Context, path string, write func(io.Writer) error) error {
+	target := resolve(path)
+	old, err := os.Stat(target)
+	if err == nil && old.IsDir() {
+		return Errorf(path, 0, "is a folder, and the output is one file")
+	}
+	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+		return At(path, 0, err)
+	}
+	file, err := os.OpenFile(temporary(filepath.Dir(target)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return At(path, 0, err)
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	if old != nil {
+		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	}
+	if err := fill(ctx, file, path, write); err != nil {
+		return err
+	}
+	if err := errors.Join(cause(file.Sync()), cause(file.Close())); err != nil {
+		return At(path, 0, err)
+	}
+	return At(path, 0, os.Rename(file.Name(), target))
+}
+
+// temporary returns a new hidden name in a folder.
+func temporary(folder string) string {
+	return filepath.Join(folder, temporaryPrefix+rand.Text()[:12])
+}
+
+const temporaryPrefix = ".postil-unfinished-"
+
+// resolve returns the absolute path without links, as far as the path exists.
+func resolve(path string) string {
+	if found, err := filepath.EvalSymlinks(path); err == nil {
+		path = found
+	} else if parent := filepath.Dir(filepath.Clean(path)); parent != path {
+		path = filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
+		return filepath.Join(resolve(here), path)
+	}
+	return path
+}
+
+func fill(ctx context.Context, file io.Writer, path string, write func(io.Writer) error) error {
+	var (
+		out    io.Writer = &writer{ctx: ctx, to: file, path: path}
+		finish           = func() error { return nil }
+	)
+	switch compression(path) {
+	case ".gz":
+		packer := gzip.NewWriter(out)
+		out, finish = packer, packer.Close
+	case ".zst":
+		packer, err := zstd.NewWriter(out, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true))
+		if err != nil {
+			return err
+		}
+		out, finish = packer, packer.Close
+	}
+	buffer := bufio.NewWriterSize(out, bufferSize)
+	if err := write(buffer); err != nil {
+		return err
+	}
+	if err := buffer.Flush(); err != nil {
+		return err
+	}
+	if err := finish(); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// writer names its file in errors, and stops when its context does.
+type writer struct {
+	ctx  context.Context
+	to   io.Writer
+	path string
+}
+
+func (w *writer) Write(p []byte) (int, error) {
+	if err := context.Cause(w.ctx); err != nil {
+		return 0, err
+	}
+	n, err := w.to.Write(p)
+	return n, At(w.path, 0, err)
+}
+
+// Distinct refuses an output that is one of the inputs under any name, lies in
+// an input folder, or is a folder that holds an input. Empty paths are skipped.
+func Distinct(output string, inputs ...string) error {
+	if output == "" || output == Standard || isDevice(output) {
+		return nil
+	}
+	for _, input := range inputs {
+		if input == "" || input == Standard {
+			continue
+		}
+		switch in, around := within(output, input), within(input, output); {
+		case in && around:
+			return Errorf(output, 0, "the output is also an input: choose another path")
+		case in:
+			return Errorf(output, 0, "the output lies in the input folder %s: choose another path", input)
+		case around:
+			return Errorf(output, 0, "the output folder holds the input %s: choose another path", input)
+		}
+	}
+	return nil
+}
+
+// within reports whether path is outer, which exists, or lies below it.
+func within(path, outer string) bool {
+	wanted, err := os.Stat(outer)
+	if err != nil {
+		return false
+	}
+	for path = resolve(path); ; path = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, wanted) {
+			return true
+		}
+		if path == filepath.Dir(path) {
+			return false
+		}
+	}
+}
