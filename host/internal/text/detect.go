@@ -1,0 +1,51 @@
+package text
+
+import (
+	"strings"
+
+	"github.com/blevesearch/bleve/v2/registry"
+)
+
+const (
+	sampleTexts = 200 // texts that detection looks into, spread over the corpus
+	sampleWords = 100 // words that it reads of each
+	// minStopShare is the share of stop words that running text in a language exceeds.
+	minStopShare = 0.05
+	// sureStopShare is a share that no other language's text reaches on the English list.
+	sureStopShare = 0.3
+)
+
+// Detect returns the language whose stop words are commonest in the texts, or
+// "none" if no language's are common.
+func Detect(texts ...string) string {
+	counts, total := map[string]int{}, 0
+	for i := 0; i < len(texts); i += (len(texts) + sampleTexts - 1) / sampleTexts {
+		read := 0
+		for at := range Words(texts[i]) {
+			counts[strings.ToLower(at.Of(texts[i]))]++
+			if read++; read >= sampleWords*sampleTexts/min(len(texts), sampleTexts) {
+				break
+			}
+		}
+		total += read
+	}
+	best, bestShare := "none", minStopShare
+	components := registry.NewCache()
+	for _, l := range languages {
+		stop, err := components.TokenMapNamed(l.stop)
+		if err != nil {
+			continue
+		}
+		hits := 0
+		for word := range stop {
+			hits += counts[word]
+		}
+		if share := float64(hits) / float64(total); share > bestShare {
+			best, bestShare = l.code, share
+		}
+		if best == "en" && bestShare > sureStopShare {
+			break
+		}
+	}
+	return best
+}

@@ -1,0 +1,108 @@
+package text
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/clipperhouse/uax29/v2/sentences"
+)
+
+// Sentences returns the sentences of s, without the space around them. They are
+// Unicode's (UAX #29), except that none ends at a title such as "Dr.", at an
+// initial, or where a line was wrapped.
+func Sentences(s string) []Range {
+	var found []Range
+	open := false // the last sentence goes on
+	for segments := sentences.FromBytes(unwrap(s)); segments.Next(); {
+		segment := s[segments.Start():segments.End()]
+		body := strings.TrimSpace(segment)
+		if body == "" {
+			open = false
+			continue
+		}
+		start := segments.End() - len(strings.TrimLeftFunc(segment, unicode.IsSpace))
+		if open {
+			found[len(found)-1].End = start + len(body)
+		} else {
+			found = append(found, Range{start, start + len(body)})
+		}
+		unwrapped := segments.Value()
+		open = unwrapped[len(unwrapped)-1] != '\n' && endsInAbbreviation(body)
+	}
+	return found
+}
+
+func endsInAbbreviation(sentence string) bool {
+	sentence, dotted := strings.CutSuffix(sentence, ".")
+	if !dotted {
+		return false
+	}
+	head := strings.TrimRightFunc(sentence, isWordRune)
+	word := sentence[len(head):]
+	if first, size := utf8.DecodeRuneInString(word); size == len(word) && unicode.IsLetter(first) {
+		// "U.S." and "e.g.", or an initial after a name. "Vitamin D." looks alike, and is lost.
+		before := strings.TrimSpace(head)
+		name, _ := utf8.DecodeRuneInString(before[len(strings.TrimRightFunc(before, isWordRune)):])
+		return strings.HasSuffix(head, ".") || unicode.IsUpper(first) && !unicode.IsLower(name)
+	}
+	switch word {
+	case "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "Gen", "Col", "Lt", "Capt", "Rev", "Sen", "Gov",
+		"No", "Nos", "Fig", "Figs", "Eq", "Sec", "Art", "Vol", "vs", "cf", "approx", "al",
+		"Hr", "Fr", "Nr", "Abs", "bzw", "ca", "vgl", "ggf", "Sr", "Sra", "Dra", "Mme", "Mlle":
+		return true
+	}
+	return false
+}
+
+// Text is taken to be wrapped only at a width between these, in code points.
+const minWrap, maxWrap = 30, 160
+
+// unwrap returns s with spaces for the line ends that only wrap a paragraph.
+func unwrap(s string) []byte {
+	out := []byte(s)
+	var paragraph []Range
+	width, at := 0, 0
+	flush := func() {
+		for i := 1; i < len(paragraph); i++ {
+			if wraps(paragraph[i-1].Of(s), paragraph[i].Of(s), width) {
+				for j := paragraph[i-1].End; j < paragraph[i].Start; j++ {
+					out[j] = ' '
+				}
+			}
+		}
+		paragraph, width = paragraph[:0], 0
+	}
+	for line := range strings.Lines(s) {
+		if body := strings.TrimRight(line, " \t\r\n"); body == "" {
+			flush()
+		} else {
+			paragraph = append(paragraph, Range{at, at + len(body)})
+			width = max(width, utf8.RuneCountInString(body))
+		}
+		at += len(line)
+	}
+	flush()
+	return out
+}
+
+// wraps reports whether next goes on from line, in a paragraph of the given width.
+func wraps(line, next string, width int) bool {
+	word, _, _ := strings.Cut(strings.TrimSpace(next), " ")
+	first, _ := utf8.DecodeRuneInString(word)
+	switch {
+	case isListMark(word) || strings.HasPrefix(line, "#"):
+		return false
+	case unicode.IsLower(first) || strings.HasSuffix(line, ","):
+		return true
+	default: // the next word had no room
+		return width >= minWrap && width <= maxWrap &&
+			5*(utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word)) > 4*width
+	}
+}
+
+func isListMark(word string) bool {
+	return strings.Trim(word, "-–*•#>|") == "" ||
+		len(word) <= 4 && strings.HasSuffix(word, ")") ||
+		len(word) <= 3 && strings.HasSuffix(word, ".") && unicode.IsDigit(rune(word[0]))
+}
