@@ -1,0 +1,188 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/edsrzf/mmap-go"
+
+	"github.com/postil/postil/sdk"
+)
+
+// File is an opened container. Its getters return read-only views of its
+// memory. One that fails returns an empty value and leaves its error for Err,
+// so take all sections first and then check once.
+type File struct {
+	path     string
+	format   Format
+	sections map[string][]byte
+	mapped   mmap.MMap
+	err      error
+}
+
+// Open maps a file into memory and checks it. The views are valid until Close,
+// and only while nobody overwrites the file in place; replacing it by a rename
+// is safe. What cannot be mapped, such as a pipe, is read.
+func Open(path string, format Format) (*File, error) {
+	in, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	mapped, err := mmap.Map(in, mmap.RDONLY, 0)
+	if err != nil {
+		return Read(path, in, format)
+	}
+	f := &File{path: path, format: format, mapped: mapped}
+	if err := f.parse(mapped); err != nil {
+		_ = f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+// Read is Open for a long-lived user: it copies in, which errors call path, so
+// the views outlive the file and need no Close.
+func Read(path string, in io.Reader, format Format) (*File, error) {
+	data, err := io.ReadAll(io.LimitReader(in, headerSize))
+	if err == nil && bytes.HasPrefix(data, []byte(magic)) {
+		data, err = io.ReadAll(io.MultiReader(bytes.NewReader(data), in))
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := &File{path: path, format: format}
+	if err := f.parse(data); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Close gives up the memory of a file from Open.
+func (f *File) Close() error {
+	if f.mapped == nil {
+		return nil
+	}
+	return f.mapped.Unmap()
+}
+
+func (f *File) parse(data []byte) error {
+	head, err := f.verify(data)
+	if err != nil {
+		return err
+	}
+	rest := data[headerSize : len(data)-checksumSize]
+	take := func(size int) []byte {
+		if size < 0 || size > len(rest) || size+padding(size) > len(rest) {
+			f.Damaged("a section lies outside the file")
+			return nil
+		}
+		section := rest[:size:size]
+		rest = rest[size+padding(size):]
+		return section
+	}
+	var directory []entry
+	if err := json.Unmarshal(take(int(head.Directory)), &directory); err != nil {
+		f.Damaged("its directory is unreadable")
+	}
+	f.sections = make(map[string][]byte, len(directory))
+	for _, e := range directory {
+		f.sections[e.Name] = take(e.Size)
+	}
+	return f.err
+}
+
+// verify checks that data is a whole file of the wanted format.
+func (f *File) verify(data []byte) (head header, err error) {
+	want := f.format
+	if !bytes.HasPrefix(data, []byte(magic)) {
+		return head, fmt.Errorf("%s: not a Postil %s", f.path, want.Kind)
+	}
+	if _, err := binary.Decode(data, binary.LittleEndian, &head); err != nil || len(data) < headerSize+checksumSize {
+		return head, fmt.Errorf("%s: the %s is cut short, at %d bytes", f.path, want.Kind, len(data))
+	}
+	kind := string(bytes.TrimRight(head.Kind[:], "\x00"))
+	body, sum := data[:len(data)-checksumSize], data[len(data)-checksumSize:]
+	switch {
+	case kind != want.Kind:
+		return head, fmt.Errorf("%s: not a Postil %s: its kind is %q", f.path, want.Kind, kind)
+	case head.Version > want.Version:
+		return head, fmt.Errorf("%s: the %s is from a newer Postil: it has format %d, and this one reads format %d", f.path, kind, head.Version, want.Version)
+	case head.Version < want.Version:
+		return head, fmt.Errorf("%s: the %s has format %d, and this Postil reads format %d: make it again", f.path, kind, head.Version, want.Version)
+	case head.Size > uint64(len(data)):
+		return head, fmt.Errorf("%s: the %s is cut short, at %d of %d bytes", f.path, kind, len(data), head.Size)
+	case head.Size < uint64(len(data)) || checksum(0, body) != binary.LittleEndian.Uint32(sum):
+		f.Damaged("its checksum does not match")
+	}
+	return head, f.err
+}
+
+// Err returns the first fault that a getter or Damaged has noted.
+func (f *File) Err() error { return f.err }
+
+// Damaged notes that the sections do not fit together, and why.
+func (f *File) Damaged(why string) {
+	if f.err == nil {
+		f.err = fmt.Errorf("%s: the %s is damaged: %s", f.path, f.format.Kind, why)
+	}
+}
+
+// Bytes returns a section of bytes.
+func (f *File) Bytes(name string) []byte {
+	data, ok := f.sections[name]
+	if !ok {
+		f.Damaged(fmt.Sprintf("it has no section %q", name))
+	}
+	return data
+}
+
+// Uint32s returns an array of integers.
+func (f *File) Uint32s(name string) []uint32 { return view[uint32](f.Bytes(name)) }
+
+// Float32s returns an array of numbers.
+func (f *File) Float32s(name string) []float32 { return view[float32](f.Bytes(name)) }
+
+// JSON decodes a section into value.
+func (f *File) JSON(name string, value any) {
+	if err := json.Unmarshal(f.Bytes(name), value); err != nil {
+		f.Damaged(fmt.Sprintf("section %q: %v", name, err))
+	}
+}
+
+// Strings returns a string table, in constant time.
+func (f *File) Strings(name string) *Strings {
+	return &Strings{text: f.Bytes(name + "/text"), ends: f.Uint32s(name + "/ends"), slots: f.Uint32s(name + "/slots")}
+}
+
+// Matrix returns a sparse matrix, having checked that its rows lie within its
+// arrays and its columns within its width.
+func (f *File) Matrix(name string) sdk.Matrix {
+	m := sdk.Matrix{Offsets: f.Uint32s(name + "/offsets"), Columns: f.Uint32s(name + "/columns"), Values: f.Float32s(name + "/values")}
+	f.JSON(name+"/width", &m.Width)
+	if !wellFormed(m) {
+		f.Damaged(fmt.Sprintf("section %q is no matrix", name))
+		return sdk.Matrix{}
+	}
+	return m
+}
+
+func wellFormed(m sdk.Matrix) bool {
+	var end uint32
+	for _, offset := range m.Offsets {
+		if offset < end {
+			return false
+		}
+		end = offset
+	}
+	for _, column := range m.Columns {
+		if int(column) >= m.Width {
+			return false
+		}
+	}
+	return m.Width >= 0 && int(end) == len(m.Columns) && len(m.Values) == len(m.Columns)
+}

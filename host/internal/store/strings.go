@@ -1,0 +1,94 @@
+package store
+
+import "math/bits"
+
+// Strings is a list of strings with a hash table from string to position, in
+// flat arrays that work straight from a file. It checks bounds as it reads, so
+// an inconsistent table gives wrong answers at worst.
+type Strings struct {
+	text  []byte
+	ends  []uint32 // of each string in text
+	slots []uint32 // a position plus 1, or 0 if free; probed linearly
+}
+
+// NewStrings returns the table of a list whose strings total less than 4 GiB.
+func NewStrings(list []string) *Strings {
+	size := 0
+	for _, s := range list {
+		size += len(s)
+	}
+	t := &Strings{text: make([]byte, 0, size), ends: make([]uint32, len(list)), slots: make([]uint32, 2*len(list))}
+	for i, s := range list {
+		t.text = append(t.text, s...)
+		t.ends[i] = uint32(len(t.text))
+		if slot, found := probe(t, s); !found {
+			t.slots[slot] = uint32(i + 1)
+		}
+	}
+	return t
+}
+
+// Len returns the number of strings.
+func (t *Strings) Len() int { return len(t.ends) }
+
+// At returns a copy of string i, or "" if there is none.
+func (t *Strings) At(i int) string { return string(t.bytes(i)) }
+
+// All returns copies of all strings.
+func (t *Strings) All() []string {
+	all := make([]string, t.Len())
+	for i := range all {
+		all[i] = t.At(i)
+	}
+	return all
+}
+
+// Find returns the first position of s.
+func (t *Strings) Find(s string) (position uint32, found bool) { return find(t, s) }
+
+// FindBytes is Find for a key in a reused buffer.
+func (t *Strings) FindBytes(s []byte) (position uint32, found bool) { return find(t, s) }
+
+func find[Key string | []byte](t *Strings, key Key) (uint32, bool) {
+	if slot, found := probe(t, key); found {
+		return t.slots[slot] - 1, true
+	}
+	return 0, false
+}
+
+// probe returns the slot that holds key, or else the free one where it belongs.
+func probe[Key string | []byte](t *Strings, key Key) (slot uint64, found bool) {
+	// FNV-1a, with a last multiplication that carries its low bits to the top.
+	hash := uint64(14695981039346656037)
+	for i := range len(key) {
+		hash = (hash ^ uint64(key[i])) * 1099511628211
+	}
+	slot, _ = bits.Mul64(hash*0x9e3779b97f4a7c15, uint64(len(t.slots)))
+	for range t.slots {
+		held := int(t.slots[slot])
+		if held == 0 || held > len(t.ends) {
+			break
+		}
+		if string(t.bytes(held-1)) == string(key) {
+			return slot, true
+		}
+		if slot++; slot == uint64(len(t.slots)) {
+			slot = 0
+		}
+	}
+	return slot, false
+}
+
+func (t *Strings) bytes(i int) []byte {
+	if i < 0 || i >= len(t.ends) {
+		return nil
+	}
+	var start uint32
+	if i > 0 {
+		start = t.ends[i-1]
+	}
+	if end := t.ends[i]; start <= end && int(end) <= len(t.text) {
+		return t.text[start:end]
+	}
+	return nil
+}
