@@ -1,6 +1,62 @@
 package config
 
-// Topics holds the settings under [topics].
-type Topics struct{}
+import "fmt"
 
-func defaultTopics() Topics { return Topics{} }
+// MaxTopics is the most topics that a model may have.
+const MaxTopics = 1000
+
+// Topics holds the settings under [topics].
+type Topics struct {
+	// Count is the number of topics, or several to choose from by held-out perplexity.
+	Count      Counts `toml:"count"`
+	Iterations int    `toml:"iterations"`
+	// Alpha is the prior weight of all topics together in a document, in words.
+	Alpha float64 `toml:"alpha"`
+	// Beta is the prior count of each word in each topic.
+	Beta float64 `toml:"beta"`
+}
+
+func defaultTopics() Topics {
+	return Topics{Count: Counts{15}, Iterations: 40, Alpha: 5, Beta: 0.01}
+}
+
+// Check returns an error if a setting is out of range.
+func (t Topics) Check() error {
+	if len(t.Count) == 0 {
+		return fmt.Errorf("topics.count is an empty list")
+	}
+	for _, count := range t.Count {
+		if count < 1 || count > MaxTopics {
+			return fmt.Errorf("topics.count must be from 1 to %d, not %d", MaxTopics, count)
+		}
+	}
+	if t.Iterations < 1 {
+		return fmt.Errorf("topics.iterations must be at least 1, not %d", t.Iterations)
+	}
+	// Beyond these, products of probabilities leave the range of float32.
+	const least, most = 1e-6, 1e6
+	if !(least <= min(t.Alpha, t.Beta) && max(t.Alpha, t.Beta) <= most) {
+		return fmt.Errorf("topics.alpha and topics.beta must be from %g to %g, not %g and %g", least, most, t.Alpha, t.Beta)
+	}
+	return nil
+}
+
+// Counts is a list of whole numbers, of which a single one needs no brackets.
+type Counts []int
+
+// UnmarshalTOML takes a whole number or a list of them.
+func (c *Counts) UnmarshalTOML(value any) error {
+	list, ok := value.([]any)
+	if !ok {
+		list = []any{value}
+	}
+	*c = make(Counts, len(list))
+	for i, item := range list {
+		count, ok := item.(int64)
+		if !ok {
+			return fmt.Errorf("expected a whole number or a list of them, not %v", item)
+		}
+		(*c)[i] = int(count)
+	}
+	return nil
+}
