@@ -27,6 +27,8 @@ type Config struct {
 	Rerank     Rerank     `toml:"rerank"`
 	Localise   Localise   `toml:"localise"`
 	Experiment Experiment `toml:"experiment"`
+
+	history history
 }
 
 // Default returns the settings that apply when nothing is set.
