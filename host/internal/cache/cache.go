@@ -1,0 +1,122 @@
+// Package cache lets the variants of an experiment share the stages that they
+// have in common. Outside an experiment it does nothing.
+package cache
+
+import (
+	"container/list"
+	"context"
+	"errors"
+	"reflect"
+	"sync"
+)
+
+type contextKey struct{}
+
+// slot keeps results of different types apart, even under one Key.
+type slot struct {
+	key    Key
+	result reflect.Type
+}
+
+type entry struct {
+	slot  slot
+	ready chan struct{}
+	value any
+	err   error
+	bytes int64
+	place *list.Element // in Cache.recent; nil while it is computed
+}
+
+// Cache holds the results of stages in memory, and drops the least recently
+// used when they pass its budget.
+type Cache struct {
+	mutex   sync.Mutex
+	entries map[slot]*entry
+	recent  list.List
+	free    int64
+	stats   Stats
+}
+
+// Stats counts the calls of Get.
+type Stats struct{ Computed, Reused int }
+
+// New returns an empty cache that holds about the given number of bytes at most.
+func New(bytes int64) *Cache {
+	return &Cache{entries: map[slot]*entry{}, free: bytes}
+}
+
+// With returns a context under which Get uses c.
+func With(ctx context.Context, c *Cache) context.Context {
+	return context.WithValue(ctx, contextKey{}, c)
+}
+
+// Active reports whether ctx carries a cache, so that a caller can skip the work
+// of making a key when it does not.
+func Active(ctx context.Context) bool { return ctx.Value(contextKey{}) != nil }
+
+// Stats returns how many results were computed and how many reused.
+func (c *Cache) Stats() Stats {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.stats
+}
+
+// Get returns the result of compute, which runs only if the cache of ctx has none
+// under key. Callers who ask at the same time share one run. They also share the
+// result, so none may change it. Errors are not kept.
+func Get[T any](ctx context.Context, key Key, compute func() (T, error)) (T, error) {
+	c, ok := ctx.Value(contextKey{}).(*Cache)
+	if !ok {
+		return compute()
+	}
+	e, mine := c.claim(slot{key, reflect.TypeFor[T]()})
+	if mine {
+		defer c.settle(e)
+		value, err := compute()
+		e.value, e.err = value, err
+		return value, err
+	}
+	select {
+	case <-e.ready:
+		value, _ := e.value.(T)
+		return value, e.err
+	case <-ctx.Done():
+		var none T
+		return none, context.Cause(ctx)
+	}
+}
+
+// claim returns the entry for s, and whether the caller must compute it.
+func (c *Cache) claim(s slot) (e *entry, mine bool) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if e, ok := c.entries[s]; ok {
+		c.stats.Reused++
+		if e.place != nil {
+			c.recent.MoveToFront(e.place)
+		}
+		return e, false
+	}
+	c.stats.Computed++
+	e = &entry{slot: s, ready: make(chan struct{}), err: errors.New("a shared stage did not finish")}
+	c.entries[s] = e
+	return e, true
+}
+
+// settle wakes those who wait for e, and keeps it if it succeeded.
+func (c *Cache) settle(e *entry) {
+	defer close(e.ready)
+	e.bytes = footprint(e.value)
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if e.err != nil {
+		delete(c.entries, e.slot)
+		return
+	}
+	e.place = c.recent.PushFront(e)
+	for c.free -= e.bytes; c.free < 0 && c.recent.Len() > 0; {
+		oldest := c.recent.Remove(c.recent.Back()).(*entry)
+		delete(c.entries, oldest.slot)
+		c.free += oldest.bytes
+	}
+}
