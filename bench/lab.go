@@ -1,0 +1,131 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+
+	"github.com/postil/postil/host"
+)
+
+// longCase is the time past which a case is run only once.
+const longCase = 8 * time.Second
+
+// lab is what a suite measures with.
+type lab struct {
+	postil, python, sharedDir, dir string
+	runs                           int
+	results                        table.Writer
+}
+
+// timing is one measurement. The zero value stands for a peer that is missing.
+type timing struct {
+	wall, cpu time.Duration
+	memory    int64 // peak resident bytes, 0 if unknown
+}
+
+// shared returns the path of a file among the shared data and tools.
+func (l *lab) shared(name string) string { return filepath.Join(l.sharedDir, name) }
+
+// scratch returns a path for a generated file.
+func (l *lab) scratch(name string) string { return filepath.Join(l.dir, name) }
+
+// generated returns the scratch path of that name, after calling create if nothing is there.
+func (l *lab) generated(name string, create func(path string)) string {
+	if _, err := os.Stat(l.scratch(name)); errors.Is(err, os.ErrNotExist) {
+		create(l.scratch(name))
+	}
+	return l.scratch(name)
+}
+
+// scale returns the source and target of the speed workload, with that many copies of the target.
+func (l *lab) scale(copies int) (source, target string) {
+	dir := l.generated(fmt.Sprint("scale", copies), func(path string) {
+		must(execute(l.python, "-B", l.shared("tools/scale.py"), path, fmt.Sprint(copies)))
+	})
+	return filepath.Join(dir, "source.jsonl"), filepath.Join(dir, "target.jsonl")
+}
+
+// command times the postil binary, whole process.
+func (l *lab) command(args ...string) timing {
+	return must(l.median(func() (timing, error) { return execute(l.postil, args...) }))
+}
+
+// api times a call of the Go API in this process.
+func (l *lab) api(call func(ctx context.Context) error) timing {
+	return must(l.median(func() (timing, error) {
+		start := time.Now()
+		err := call(host.Runtime{}.Context(context.Background()))
+		return timing{wall: time.Since(start)}, err
+	}))
+}
+
+// peer times another program, whole process. If it fails, that is logged and its timing is zero.
+func (l *lab) peer(program string, args ...string) timing {
+	t, err := l.median(func() (timing, error) { return execute(program, args...) })
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench: no peer:", err)
+		return timing{}
+	}
+	return t
+}
+
+// script times the shared peer.py with the given method, mode, source and target.
+func (l *lab) script(method, mode, source, target string) timing {
+	return l.peer(l.python, "-B", l.shared("tools/peer.py"), method, mode, source, target, l.scratch("peer.jsonl"))
+}
+
+// report adds a row. The ratio is how many times faster than the peer Postil was.
+func (l *lab) report(name, via string, ours timing, peerName string, peer timing) {
+	ratio := ""
+	if peer.wall > 0 {
+		ratio = fmt.Sprintf("%.2f×", peer.wall.Seconds()/ours.wall.Seconds())
+	}
+	l.results.AppendRow(table.Row{name, via, seconds(ours.wall), seconds(ours.cpu), mebibytes(ours.memory),
+		peerName, seconds(peer.wall), mebibytes(peer.memory), ratio})
+}
+
+func (l *lab) median(measure func() (timing, error)) (timing, error) {
+	var all []timing
+	for len(all) == 0 || len(all) < l.runs && all[0].wall < longCase {
+		t, err := measure()
+		if err != nil {
+			return timing{}, err
+		}
+		all = append(all, t)
+	}
+	slices.SortFunc(all, func(a, b timing) int { return cmp.Compare(a.wall, b.wall) })
+	return all[len(all)/2], nil
+}
+
+func execute(program string, args ...string) (timing, error) {
+	cmd := exec.Command(program, args...)
+	start := time.Now()
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return timing{}, fmt.Errorf("%s: %w\n%s", cmd, err, output)
+	}
+	state := cmd.ProcessState
+	return timing{time.Since(start), state.UserTime() + state.SystemTime(), peakMemory(state)}, nil
+}
+
+func seconds(d time.Duration) string {
+	if d == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.3f s", d.Seconds())
+}
+
+func mebibytes(n int64) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d MiB", n>>20)
+}

@@ -1,0 +1,61 @@
+// Bench times Postil beside its peers, and prints the ratios and peak memory.
+//
+//	go run ./bench [-runs N] [SUITE]...
+//
+// It needs bin/postil and the corpora in -shared. A peer that is not installed
+// leaves its columns empty. docs/performance.md has the figures and the method.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+)
+
+// suites holds the benchmarks by name. Each file adds its own.
+var suites = map[string]func(*lab){}
+
+func main() {
+	var l lab
+	flag.StringVar(&l.postil, "postil", "bin/postil", "the binary to time")
+	flag.StringVar(&l.sharedDir, "shared", "../shared", "the folder with data/ and tools/")
+	flag.StringVar(&l.python, "python", "python3", "a Python with the peers' packages")
+	flag.StringVar(&l.dir, "dir", filepath.Join(os.TempDir(), "postil-bench"), "where generated inputs are kept")
+	flag.IntVar(&l.runs, "runs", 3, "runs of each short case, of which the median counts")
+	flag.Parse()
+	l.postil, l.sharedDir, l.dir = must(filepath.Abs(l.postil)), must(filepath.Abs(l.sharedDir)), must(filepath.Abs(l.dir))
+	must(os.Stat(l.sharedDir))
+	check(os.MkdirAll(l.dir, 0o777))
+
+	names := flag.Args()
+	if len(names) == 0 {
+		names = slices.Sorted(maps.Keys(suites))
+	}
+	for _, name := range names {
+		if suites[name] == nil {
+			check(fmt.Errorf("no suite %q among %q", name, slices.Sorted(maps.Keys(suites))))
+		}
+		l.results = table.NewWriter()
+		l.results.AppendHeader(table.Row{"case", "interface", "time", "CPU", "memory", "peer", "its time", "its memory", "ratio"})
+		suites[name](&l)
+		fmt.Printf("\n## %s\n\n%s\n", name, l.results.RenderMarkdown())
+	}
+}
+
+// check ends the program on an error, since no figure after it could be trusted.
+func check(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

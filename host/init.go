@@ -1,0 +1,47 @@
+package host
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/postil/postil/configs"
+	"github.com/postil/postil/examples"
+	"github.com/postil/postil/host/internal/files"
+)
+
+// Init writes the bundled configs and examples into dir, under configs/ and
+// examples/, and a quickstart.toml beside them. If a file that it would write
+// is there with other content, it writes nothing.
+func Init(ctx context.Context, dir string) error {
+	bundle := map[string][]byte{
+		"quickstart.toml": []byte("# postil run quickstart.toml\nextends = \"configs/quickstart.toml\"\n"),
+	}
+	for folder, tree := range map[string]fs.FS{"configs": configs.Files, "examples": examples.Files} {
+		err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && path.Ext(name) != ".go" {
+				bundle[filepath.Join(folder, name)], err = fs.ReadFile(tree, name)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return files.WriteFolder(ctx, dir, func(fresh string) error {
+		for name, content := range bundle {
+			if old, err := os.ReadFile(filepath.Join(dir, name)); err == nil && !bytes.Equal(old, content) {
+				return files.Errorf(filepath.Join(dir, name), 0, "this file would be overwritten: move it, or choose another folder")
+			}
+			name = filepath.Join(fresh, name)
+			if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, content, 0o666)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
