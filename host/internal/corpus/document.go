@@ -2,13 +2,40 @@
 // formats of annotation tools.
 package corpus
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/postil/postil/host/internal/files"
+)
 
 // Document is a text with its annotations.
 type Document struct {
 	ID    string `json:"id"`
 	Text  string `json:"text"`
 	Spans []Span `json:"spans"`
+
+	origin  place
+	review  review
+	carried carried
+}
+
+// Errorf returns an error about the document that names the file and the line
+// it was read from.
+func (d Document) Errorf(format string, args ...any) error {
+	return files.Errorf(d.origin.path, d.origin.line, "document %q: "+format, append([]any{d.ID}, args...)...)
+}
+
+// place is where a document starts in a file.
+type place struct {
+	path string
+	line int
+}
+
+// carried is what a format holds beyond the fields of a Document or a Span. Only
+// that format's writer looks inside, and nothing changes it once it is read.
+type carried interface {
+	// extras names the kinds of content that another format would leave out.
+	extras() []string
 }
 
 // Span is one annotation. Offsets count Unicode code points, End exclusive.
@@ -24,6 +51,53 @@ type Span struct {
 	// Suggested marks a span that Postil made and no person has checked.
 	Suggested   bool         `json:"suggested,omitempty"`
 	Explanation *Explanation `json:"explanation,omitempty"`
+	// Fragments are the pieces, in order, of a span with gaps. The first starts
+	// at Start and the last ends at End.
+	Fragments []Fragment `json:"fragments,omitempty"`
+
+	past *past
+}
+
+// Fragment is one piece of a span with gaps.
+type Fragment struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
+
+// past is a span as its file had it.
+type past struct {
+	label     string
+	score     float32
+	suggested bool
+	carried   carried
+}
+
+// carry records what the span's file held besides. Call it when all else is set.
+func (s *Span) carry(c carried) { s.past = &past{s.Label, s.Score, s.Suggested, c} }
+
+// unchanged returns what format T held for the span, unless the span has been
+// labelled anew since: what was said of the old label does not hold for the new.
+func unchanged[T carried](s Span) (c T, ok bool) {
+	if p := s.past; p != nil && p.label == s.Label && p.score == s.Score && p.suggested == s.Suggested {
+		c, ok = p.carried.(T)
+	}
+	return c, ok
+}
+
+// inherited returns what format T held for the span, whatever its label is now.
+func inherited[T carried](s Span) (c T, ok bool) {
+	if s.past != nil {
+		c, ok = s.past.carried.(T)
+	}
+	return c, ok
+}
+
+// pieces returns the span's fragments, or its whole extent if it has no gaps.
+func (s Span) pieces() []Fragment {
+	if len(s.Fragments) > 0 {
+		return s.Fragments
+	}
+	return []Fragment{{s.Start, s.End}}
 }
 
 // Alternative is a label that came after the best one.

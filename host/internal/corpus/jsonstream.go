@@ -1,0 +1,216 @@
+package corpus
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/postil/postil/host/internal/files"
+)
+
+// MaxRecord is the most bytes of JSON in one document.
+const MaxRecord = 128 << 20
+
+// lenient reads JSON as Python does, where half a surrogate pair is one
+// character.
+func lenient() json.Options {
+	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// eachRecord decodes the objects of a JSON file one by one, whether they stand
+// one to a line, indented, or in arrays, and passes each with its first line.
+func eachRecord[T any](in files.Input, take func(record *T, line int) error) error {
+	file, err := in.Open()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	lines := &lineCounter{from: file}
+	decoder := jsontext.NewDecoder(lines, lenient())
+	for {
+		kind, unread := decoder.PeekKind(), decoder.UnreadBuffer()
+		line := lines.advance(decoder.InputOffset() + int64(len(unread)-len(bytes.TrimLeft(unread, " \t\r\n,"))))
+		var record T
+		switch {
+		case kind == '{':
+			if err = json.UnmarshalDecode(decoder, &record); err == nil {
+				if err := take(&record, line); err != nil {
+					return files.At(in.Path, line, err)
+				}
+			}
+		case kind == 0 || kind == ']' || kind == '[' && decoder.StackDepth() == 0:
+			if _, err = decoder.ReadToken(); err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
+				return nil
+			}
+		default:
+			err = errors.New(`expected a JSON object, such as {"id": "d1", "text": "…"}`)
+		}
+		if err != nil {
+			if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && lines.advance(syntax.ByteOffset) > line+1 {
+				line = lines.passed + 1 // the next line is where a record that lacks its end is noticed
+			}
+			return files.At(in.Path, line, explain(err))
+		}
+	}
+}
+
+// explain rewords a JSON error for someone who has not seen the Go types.
+func explain(err error) error {
+	if placed, ok := errors.AsType[*files.Error](err); ok {
+		return placed
+	}
+	if errors.Is(err, errLongRecord) {
+		return errLongRecord
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("bad JSON: it is cut short")
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("bad JSON: %w", syntax.Err)
+	}
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		field := strings.TrimPrefix(string(semantic.JSONPointer), "/")
+		if semantic.Err != nil {
+			return fmt.Errorf("bad value for %s: %w", field, semantic.Err)
+		}
+		kinds := map[jsontext.Kind]string{'"': "a string", '0': "a number", '{': "an object", '[': "a list", 't': "true", 'f': "false"}
+		return fmt.Errorf("bad value for %s: it cannot be %s", field, kinds[semantic.JSONKind])
+	}
+	return err
+}
+
+var errLongRecord = fmt.Errorf("the document is larger than the limit of %d MiB", MaxRecord>>20)
+
+// lineCounter tells the lines of offsets in what is read through it.
+type lineCounter struct {
+	from   io.Reader
+	read   int64
+	mark   int64   // the last offset asked for
+	passed int     // line ends before mark
+	ahead  []int64 // line ends from mark on
+}
+
+func (c *lineCounter) Read(p []byte) (int, error) {
+	if c.read-c.mark > MaxRecord {
+		return 0, errLongRecord
+	}
+	n, err := c.from.Read(p[:min(len(p), 256<<10)])
+	for at := 0; ; at++ {
+		next := bytes.IndexByte(p[at:n], '\n')
+		if next < 0 {
+			break
+		}
+		at += next
+		c.ahead = append(c.ahead, c.read+int64(at))
+	}
+	c.read += int64(n)
+	return n, err
+}
+
+// advance returns the line of an offset, which is not before the last one.
+func (c *lineCounter) advance(offset int64) int {
+	for c.mark = offset; len(c.ahead) > 0 && c.ahead[0] < offset; c.ahead = c.ahead[1:] {
+		c.passed++
+	}
+	return c.passed + 1
+}
+
+// offset is a whole number that may be missing, or written 3.0 or "3".
+type offset struct {
+	value int
+	given bool
+}
+
+func (o *offset) UnmarshalJSON(data []byte) (err error) {
+	if o.given = string(data) != "null"; o.given {
+		o.value, err = wholeNumber(string(bytes.Trim(data, `"`)))
+	}
+	return err
+}
+
+func wholeNumber(text string) (int, error) {
+	if n, err := strconv.ParseInt(text, 10, 32); err == nil {
+		return int(n), nil
+	}
+	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || n != math.Trunc(n) || math.Abs(n) > math.MaxInt32 {
+		return 0, fmt.Errorf("%.40q is not a whole number of characters", text)
+	}
+	return int(n), nil
+}
+
+// word is a string that may be written as a number, as ids and labels often are.
+type word string
+
+func (w *word) UnmarshalJSON(data []byte) error {
+	switch jsontext.Value(data).Kind() {
+	case '"':
+		var scratch [64]byte
+		text, _ := jsontext.AppendUnquote(scratch[:0], data) // the decoder has checked it
+		*w = word(text)
+	case '0':
+		*w = word(data)
+	case 'n':
+	default:
+		return errors.New("expected a string or a number")
+	}
+	return nil
+}
+
+// members are those of a JSON object that Postil only passes on.
+type members jsontext.Value
+
+func (m members) extras() []string {
+	if len(m) <= len("{}") {
+		return nil
+	}
+	return []string{"metadata"}
+}
+
+// get returns a member's value, or nil.
+func (m members) get(name string) jsontext.Value {
+	for key, value := range m.all {
+		if key == name {
+			return value
+		}
+	}
+	return nil
+}
+
+// all yields the members in order.
+func (m members) all(yield func(string, jsontext.Value) bool) {
+	if len(m) == 0 {
+		return
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(m), lenient())
+	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
+		key, _ := decoder.ReadToken() // m has been decoded once
+		name := key.String()
+		var value jsontext.Value
+		if value, err = decoder.ReadValue(); err == nil && !yield(name, value) {
+			return
+		}
+	}
+}
+
+// without returns all but the named members.
+func (m members) without(names ...string) members {
+	if len(m) == 0 {
+		return nil
+	}
+	kept := object{'{'}
+	for key, value := range m.all {
+		if !slices.Contains(names, key) {
+			kept = kept.raw(key, value)
+		}
+	}
+	return members(kept.end())
+}
