@@ -1,6 +1,180 @@
 package config
 
-// Experiment holds the settings under [experiment].
-type Experiment struct{}
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
-func defaultExperiment() Experiment { return Experiment{} }
+// Limits on an experiment.
+const (
+	MaxTrials    = 10_000    // variants × data sets × seeds
+	MaxResamples = 1_000_000 // of the bootstrap
+	MaxShards    = 1_000     // of one target
+)
+
+// Experiment holds the settings under [experiment], which only `postil run` reads.
+type Experiment struct {
+	Task  string `toml:"task"`
+	Title string `toml:"title"`
+	// Places says where transfer's labels are to go; see Places.
+	Places  Places   `toml:"places"`
+	Data    []Data   `toml:"data"`
+	Systems []System `toml:"system"`
+	// Seeds repeats every trial. Without it, the top-level seed is the only one.
+	Seeds []uint64 `toml:"seeds"`
+	// Baseline names the system that the others are compared with, by default the first.
+	Baseline string `toml:"baseline"`
+	// Show names the system that the report shows in detail, by default the last.
+	Show string `toml:"show"`
+	// Measures picks the table's columns. The oracle chooses by the first.
+	Measures   []string `toml:"measures"`
+	Resamples  int      `toml:"resamples"`
+	Confidence float64  `toml:"confidence"`
+	// CacheMiB bounds the memory of the stages that variants share.
+	CacheMiB int   `toml:"cache_mib"`
+	Slurm    Slurm `toml:"slurm"`
+}
+
+// Places is a protocol for running and scoring annotation transfer.
+type Places string
+
+// The protocols.
+const (
+	PlacesGiven   Places = "given"   // the gold's places are labelled: PPV
+	PlacesFound   Places = "found"   // places are found too: F1
+	PlacesWindows Places = "windows" // tumbling windows are labelled: PPV
+)
+
+// Validate refuses an unknown protocol.
+func (p Places) Validate() error {
+	if !slices.Contains([]Places{"", PlacesGiven, PlacesFound, PlacesWindows}, p) {
+		return fmt.Errorf(`must be "given", "found" or "windows", not %q`, p)
+	}
+	return nil
+}
+
+// Data is one data set.
+type Data struct {
+	Name string `toml:"name"`
+	// Inputs holds a file, or a list of files, for each role that the task has.
+	Inputs map[string][]Path `toml:"inputs"`
+	// Places overrides the experiment's.
+	Places Places `toml:"places"`
+	// Set holds settings for every system on this data set.
+	Set Settings `toml:"set"`
+}
+
+// System is one named way to make predictions.
+type System struct {
+	Name string `toml:"name"`
+	// Config is a file of settings, layered above the experiment's own.
+	Config Path     `toml:"config"`
+	Set    Settings `toml:"set"`
+	// Sweep holds a list of values for each key. Every combination is a variant.
+	Sweep Settings `toml:"sweep"`
+	// EveryVariant gives each variant a row in the table, in place of the chosen ones.
+	EveryVariant bool `toml:"every_variant"`
+	// Predictions holds a file made elsewhere for each data set, by its name.
+	Predictions map[string]Path `toml:"predictions"`
+}
+
+// Slurm holds what `postil run --slurm` asks of the cluster for each job. Slurm's
+// own defaults apply to what is left empty.
+type Slurm struct {
+	Partition string `toml:"partition"`
+	Account   string `toml:"account"`
+	Time      string `toml:"time"`
+	Memory    string `toml:"memory"`
+	CPUs      int    `toml:"cpus"`
+	// Shards is the number of jobs that share the annotating of each target.
+	Shards int `toml:"shards"`
+	// MaxArray is the most jobs in one array; Slurm's MaxArraySize must allow it.
+	MaxArray int `toml:"max_array"`
+}
+
+func defaultExperiment() Experiment {
+	return Experiment{
+		Task: "transfer", Places: PlacesFound, Resamples: 2000, Confidence: 0.95, CacheMiB: 1024,
+		Slurm: Slurm{CPUs: 1, Shards: 1, MaxArray: 1000},
+	}
+}
+
+// Validate checks what needs no knowledge of the task.
+func (e Experiment) Validate() error {
+	switch {
+	case e.Resamples < 1 || e.Resamples > MaxResamples:
+		return Invalid("resamples", "must be from 1 to %d", MaxResamples)
+	case e.Confidence <= 0 || e.Confidence >= 1:
+		return Invalid("confidence", "must lie between 0 and 1, such as 0.95")
+	case e.CacheMiB < 0:
+		return Invalid("cache_mib", "cannot be negative")
+	case len(slices.Compact(slices.Sorted(slices.Values(e.Seeds)))) < len(e.Seeds):
+		return Invalid("seeds", "has a seed twice")
+	}
+	data, err := distinctNames("data", e.Data, func(d Data) string { return d.Name })
+	if err != nil {
+		return err
+	}
+	systems, err := distinctNames("system", e.Systems, func(s System) string { return s.Name })
+	if err != nil {
+		return err
+	}
+	for _, choice := range [][2]string{{"baseline", e.Baseline}, {"show", e.Show}} {
+		if key, name := choice[0], choice[1]; name != "" && !slices.Contains(systems, name) {
+			return Invalid(key, "there is no system %q; the nearest is %q", name, Nearest(name, systems))
+		}
+	}
+	for i, s := range e.Systems {
+		for _, name := range data {
+			if s.Predictions != nil && s.Predictions[name] == "" {
+				return Invalid(fmt.Sprintf("system.%d.predictions", i), "has no file for the data set %q", name)
+			}
+		}
+		if len(s.Predictions) > len(data) {
+			return Invalid(fmt.Sprintf("system.%d.predictions", i), "has a file for a data set that is not among %s", strings.Join(data, ", "))
+		}
+	}
+	return nil
+}
+
+func distinctNames[T any](list string, elements []T, nameOf func(T) string) ([]string, error) {
+	var names []string
+	for i, element := range elements {
+		key, name := fmt.Sprintf("%s.%d.name", list, i), nameOf(element)
+		if name == "" {
+			return nil, Invalid(key, "is missing")
+		}
+		if slices.Contains(names, name) {
+			return nil, Invalid(key, "%q is taken", name)
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+// Validate refuses settings that could have no effect.
+func (s System) Validate() error {
+	if s.Predictions != nil && (s.Config != "" || len(s.Set)+len(s.Sweep) > 0) {
+		return Invalid("predictions", "were made elsewhere, so this system can have no config, set or sweep")
+	}
+	for _, axis := range s.Sweep {
+		if len(List(axis.Value)) == 0 {
+			return Invalid("sweep."+axis.Key, "has no values")
+		}
+	}
+	return nil
+}
+
+// Validate checks the counts.
+func (s Slurm) Validate() error {
+	switch {
+	case s.CPUs < 1:
+		return Invalid("cpus", "must be at least 1")
+	case s.MaxArray < 1:
+		return Invalid("max_array", "must be at least 1")
+	case s.Shards < 1 || s.Shards > MaxShards:
+		return Invalid("shards", "must be from 1 to %d", MaxShards)
+	}
+	return nil
+}
