@@ -14,9 +14,11 @@ type Document struct {
 	Text  string `json:"text"`
 	Spans []Span `json:"spans"`
 
-	origin  place
-	review  review
-	carried carried
+	origin   place
+	review   review
+	numbered bool    // JSON gave the id as a number
+	meta     members // passed on between the JSON formats
+	carried  carried
 }
 
 // Errorf returns an error about the document that names the file and the line

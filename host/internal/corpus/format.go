@@ -17,7 +17,8 @@ type Options struct {
 	// for UTF-8. Outputs are always UTF-8.
 	Encoding string
 	// LabelFrom picks the label where an annotation has both a type and a
-	// concept id: "type" (brat's default) or "id" (PubTator's).
+	// concept id: "type" (brat's default) or "id" (PubTator's). The type of an
+	// OpenIE triple is its predicate.
 	LabelFrom string
 	// TextColumn names the column of a table, or the key of a JSON record or a
 	// Label Studio task, that holds the text.
@@ -25,6 +26,9 @@ type Options struct {
 	// LabelColumn names the column of a table that holds the label, or gives
 	// the number, from 1, of the column of tags in a CoNLL file.
 	LabelColumn string
+	// LabelConfig is the path of a Label Studio labelling config, from which
+	// the data key and the names in predictions are taken.
+	LabelConfig string
 }
 
 // emit takes a document from a reader. A reader returns emit's error as it is.
@@ -33,20 +37,34 @@ type emit func(Document) error
 type format struct {
 	name       string
 	extensions []string
-	read       func(in files.Input, options Options, emit emit) error
+	read       func(in files.Input, options Options, emit emit) error         // nil if write only
 	write      func(ctx context.Context, out *output, documents Stream) error // nil if read only
 }
 
 func formats() []format {
 	return []format{
-		{"jsonl", []string{".jsonl", ".ndjson"}, readJSON, writeNative},
+		{"jsonl", []string{".jsonl", ".ndjson", ".native"}, readJSON, writeNative},
+		{"prodigy", nil, readJSON, writeNative},
+		{"doccano", nil, readJSON, writeDoccano},
+		{"labelstudio", []string{".json"}, readJSON, writeTasks},
+		{"labelconfig", nil, nil, writeLabelConfig},
+		{"brat", []string{".ann", ".brat"}, readBrat, writeBrat},
+		{"pubtator", []string{".pubtator"}, readPubTator, writePubTator},
+		{"conll", []string{".conll", ".bio", ".iob", ".iob2"}, readCoNLL, writeCoNLL},
+		sheetFormat("csv"), sheetFormat("tsv"), sheetFormat("xlsx"),
+		{"qdpx", []string{".qdpx"}, readProject, writeProject},
+		{"text", []string{".txt"}, readText, nil},
+		{"openie", []string{".oie"}, readOpenIE, nil},
 	}
 }
 
 // Formats returns the names of the formats that can be read, and of those that can be written.
 func Formats() (readable, writable []string) {
 	for _, f := range formats() {
-		if readable = append(readable, f.name); f.write != nil {
+		if f.read != nil {
+			readable = append(readable, f.name)
+		}
+		if f.write != nil {
 			writable = append(writable, f.name)
 		}
 	}

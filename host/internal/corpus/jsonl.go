@@ -31,23 +31,14 @@ type recordSpan struct {
 	Rest         jsontext.Value `json:",embed"`
 }
 
-// jsonDocument is what a record of JSON Lines carries.
-type jsonDocument struct {
-	number bool // the id is written as a number
-	rest   members
-}
-
-func (j jsonDocument) extras() []string { return j.rest.extras() }
-
-// id adds the document's id, as a number if it came as one.
-func (j jsonDocument) id(o object, id string) object {
-	if value := jsontext.Value(id); j.number && value.Kind() == '0' && value.IsValid() {
-		return o.key("id").value(value)
-	}
-	return o.key("id").text(id)
-}
-
 func readJSON(in files.Input, options Options, emit emit) error {
+	if options.LabelConfig != "" && options.TextColumn == "" {
+		config, err := readLabelConfig(options.LabelConfig)
+		if err != nil {
+			return err
+		}
+		options.TextColumn = config.DataKey
+	}
 	return eachRecord(in, func(r *record, line int) error {
 		document, err := r.document(options)
 		if err != nil {
@@ -58,21 +49,32 @@ func readJSON(in files.Input, options Options, emit emit) error {
 	})
 }
 
-func (r *record) document(_ Options) (Document, error) {
-	var id word
-	if len(r.ID) > 0 && id.UnmarshalJSON(r.ID) != nil {
-		return Document{}, errors.New("the id is neither a string nor a number")
+// document tells by the record's keys which tool wrote it.
+func (r *record) document(options Options) (Document, error) {
+	document := Document{meta: members(r.Rest)}
+	if err := document.setID(r.ID); err != nil {
+		return document, err
 	}
 	if r.Text == nil {
-		return Document{}, errors.New(`the document has no "text"`)
+		switch {
+		case document.meta.get("data").Kind() == '{':
+			return document, document.fromTask(r.ID, options)
+		case document.meta.get("sentences").Kind() == '[':
+			return document, document.fromCoreNLP(options)
+		}
 	}
-	document := Document{ID: string(id), Text: *r.Text, Spans: make([]Span, len(r.Spans))}
-	if number := r.ID.Kind() == '0'; number || len(r.Rest) > 0 {
-		document.carried = jsonDocument{number, members(r.Rest)}
+	if err := r.findText(&document, options.TextColumn); err != nil {
+		return document, err
 	}
+	if r.Spans == nil {
+		if key := doccanoKey(document.meta); key != "" {
+			return document, document.fromDoccano(key)
+		}
+	}
+	document.Spans = make([]Span, len(r.Spans))
 	for i, s := range r.Spans {
 		if !s.Start.given || !s.End.given {
-			return Document{}, errors.New(`a span lacks its "start" or its "end"`)
+			return document, errors.New(`a span lacks its "start" or its "end"`)
 		}
 		span := &document.Spans[i]
 		*span = Span{
@@ -83,7 +85,32 @@ func (r *record) document(_ Options) (Document, error) {
 			span.carry(members(s.Rest))
 		}
 	}
+	document.applyAnswer()
 	return document, nil
+}
+
+func (d *Document) setID(value jsontext.Value) error {
+	var id word
+	if len(value) > 0 && id.UnmarshalJSON(value) != nil {
+		return errors.New("the id is neither a string nor a number")
+	}
+	d.ID, d.numbered = string(id), value.Kind() == '0'
+	return nil
+}
+
+// findText takes the text from the named key, from "text", or from "data" as older doccano has it.
+func (r *record) findText(document *Document, key string) error {
+	if document.meta.get(key).Kind() != '"' {
+		if key = "data"; r.Text != nil {
+			document.Text = *r.Text
+			return nil
+		}
+	}
+	if document.meta.get(key).Kind() != '"' {
+		return errors.New(`the document has no "text": if another key holds it, name that with --text-column`)
+	}
+	document.Text, document.meta = document.meta.text(key), document.meta.without(key)
+	return nil
 }
 
 // ParseJSON reads one document in the native format. It needs no id.
@@ -101,22 +128,30 @@ func ParseJSON(data []byte) (Document, error) {
 
 // AppendJSON appends the document in the native format, as one line.
 func AppendJSON(buffer []byte, document Document) []byte {
-	kept, _ := document.carried.(jsonDocument)
-	o := kept.id(append(buffer, '{'), document.ID).key("text").text(document.Text).key("spans").list()
+	o := object(append(buffer, '{')).id(document).key("text").text(document.Text).key("spans").list()
+	tokens := prodigyTokens(document.meta)
 	for i := range document.Spans {
-		o = o.span(&document.Spans[i])
+		o = o.span(&document.Spans[i], tokens)
 	}
-	return append(o.endList().members(kept.rest).end(), '\n')
+	return append(o.endList().members(document.prodigyMeta().without("id", "text", "spans")).end(), '\n')
 }
 
 func writeNative(ctx context.Context, out *output, documents Stream) error {
 	return out.each(ctx, documents, func(buffer []byte, document Document) ([]byte, error) {
-		own[jsonDocument, members](out, document)
+		own[nothing, members](out, document, holdsAll)
 		return AppendJSON(buffer, document), nil
 	})
 }
 
-func (o object) span(s *Span) object {
+// id adds the document's id, as a number if it came as one.
+func (o object) id(document Document) object {
+	if value := jsontext.Value(document.ID); document.numbered && value.Kind() == '0' && value.IsValid() {
+		return o.key("id").value(value)
+	}
+	return o.key("id").text(document.ID)
+}
+
+func (o object) span(s *Span, tokens tokenEdges) object {
 	o = o.begin().key("start").whole(s.Start).key("end").whole(s.End).key("label").text(s.Label).optional("name", s.Name)
 	if s.Score != 0 {
 		o = o.key("score").score(s.Score)
@@ -143,7 +178,14 @@ func (o object) span(s *Span) object {
 		o = o.endList()
 	}
 	if rest, ok := unchanged[members](*s); ok {
-		o = o.members(rest)
+		return o.members(rest).end()
 	}
-	return o.end()
+	if rest, ok := inherited[members](*s); ok {
+		for _, name := range []string{"id", "text"} { // these belong to the place, not to the label
+			if value := rest.get(name); value != nil {
+				o = o.raw(name, value)
+			}
+		}
+	}
+	return tokens.add(o, s).end()
 }

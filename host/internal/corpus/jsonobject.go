@@ -69,3 +69,10 @@ func (o object) optional(name, value string) object {
 	}
 	return o.key(name).text(value)
 }
+
+func (o object) values(values []jsontext.Value) object {
+	for _, value := range values {
+		o = o.value(value)
+	}
+	return o
+}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -163,54 +162,4 @@ func (w *word) UnmarshalJSON(data []byte) error {
 		return errors.New("expected a string or a number")
 	}
 	return nil
-}
-
-// members are those of a JSON object that Postil only passes on.
-type members jsontext.Value
-
-func (m members) extras() []string {
-	if len(m) <= len("{}") {
-		return nil
-	}
-	return []string{"metadata"}
-}
-
-// get returns a member's value, or nil.
-func (m members) get(name string) jsontext.Value {
-	for key, value := range m.all {
-		if key == name {
-			return value
-		}
-	}
-	return nil
-}
-
-// all yields the members in order.
-func (m members) all(yield func(string, jsontext.Value) bool) {
-	if len(m) == 0 {
-		return
-	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(m), lenient())
-	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
-		key, _ := decoder.ReadToken() // m has been decoded once
-		name := key.String()
-		var value jsontext.Value
-		if value, err = decoder.ReadValue(); err == nil && !yield(name, value) {
-			return
-		}
-	}
-}
-
-// without returns all but the named members.
-func (m members) without(names ...string) members {
-	if len(m) == 0 {
-		return nil
-	}
-	kept := object{'{'}
-	for key, value := range m.all {
-		if !slices.Contains(names, key) {
-			kept = kept.raw(key, value)
-		}
-	}
-	return members(kept.end())
 }

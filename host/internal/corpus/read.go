@@ -3,6 +3,7 @@ package corpus
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,9 +24,12 @@ func Read(path string, options Options) Stream {
 	in := files.Rereadable(path, options.Encoding)
 	return func(yield func(Document, error) bool) {
 		f, err := options.choose(func() (string, error) { return guessInput(in) })
+		if err == nil && f.read == nil {
+			err = fmt.Errorf("the %s format cannot be read", f.name)
+		}
 		if err == nil {
 			seen := map[string]place{}
-			err = f.read(in, options, func(document Document) error {
+			err = f.readAll(in, options, func(document Document) error {
 				if err := admit(&document, seen); err != nil {
 					return err
 				}
@@ -39,6 +43,30 @@ func Read(path string, options Options) Stream {
 			yield(Document{}, err)
 		}
 	}
+}
+
+// readAll reads a file, or each file of the format in a folder.
+func (f format) readAll(in files.Input, options Options, emit emit) error {
+	if f.name == "brat" || f.name == "text" || !isFolder(in.Path) {
+		return f.read(in, options, emit)
+	}
+	names, err := list(in.Path)
+	if err != nil {
+		return err
+	}
+	found := false
+	for _, name := range names {
+		file := files.Input{Path: filepath.Join(in.Path, name), Encoding: in.Encoding}
+		if kind, _ := guessInput(file); kind == f.name || isJSON(kind) && (isJSON(f.name) || f.name == "openie") {
+			if found, err = true, f.read(file, options, emit); err != nil {
+				return err
+			}
+		}
+	}
+	if !found {
+		return files.Errorf(in.Path, 0, "the folder holds no %s file", f.name)
+	}
+	return nil
 }
 
 func admit(document *Document, seen map[string]place) error {

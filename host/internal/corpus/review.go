@@ -42,14 +42,20 @@ func ReadReviewed(path string, options Options) Stream {
 func accepted(document Document) Document {
 	left := document.Spans[:0]
 	for _, span := range document.Spans {
+		if span.Label == "" {
+			continue
+		}
 		if span.Suggested {
 			if document.review == submitted {
 				continue
 			}
-			span.Suggested, span.Score, span.Alternatives, span.Explanation = false, 0, nil, nil
+			span.confirm()
 		}
 		left = append(left, span)
 	}
 	document.Spans = left
 	return document
 }
+
+// confirm makes a suggestion a person's.
+func (s *Span) confirm() { s.Suggested, s.Score, s.Alternatives, s.Explanation = false, 0, nil, nil }

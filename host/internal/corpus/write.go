@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -51,12 +52,37 @@ func CheckOutput(path string, options Options) error {
 }
 
 func writable(path string, options Options) (format, error) {
-	f, err := options.choose(func() (string, error) { return guessOutput(path) })
+	if options.Format == "" && files.Ext(path) == ".txt" {
+		return format{name: ".txt", write: writeLikeInput}, nil
+	}
+	f, err := options.choose(func() (string, error) { return guessOutput(path), nil })
 	if err == nil && f.write == nil {
 		_, names := Formats()
 		err = fmt.Errorf("the %s format is read only: write one of %s", f.name, strings.Join(names, ", "))
 	}
 	return f, err
+}
+
+// writeLikeInput serves .txt, which both PubTator and CoNLL files end in.
+func writeLikeInput(ctx context.Context, out *output, documents Stream) error {
+	next, stop := iter.Pull2(documents)
+	defer stop()
+	first, err, more := next()
+	if err != nil {
+		return err
+	}
+	again := func(yield func(Document, error) bool) {
+		for more && yield(first, err) {
+			first, err, more = next()
+		}
+	}
+	switch first.carried.(type) {
+	case *conllDocument:
+		return writeCoNLL(ctx, out, again)
+	case *pubtatorDocument:
+		return writePubTator(ctx, out, again)
+	}
+	return files.Errorf(out.path, 0, "plain text cannot hold annotations: end the name in .jsonl, or give --output-format pubtator or conll")
 }
 
 // output is where a writer writes, and its count of what it leaves out.
@@ -96,24 +122,67 @@ func (o *output) loseIf(there bool, what string) {
 	}
 }
 
+// holds is a set of the things that only some formats can hold.
+type holds uint8
+
+const (
+	holdsMeta  holds = 1 << iota // the members of JSON records
+	holdsMarks                   // what a mark says of a suggestion
+	holdsGaps
+	holdsScores // of spans that are not suggestions, too
+	holdsNames  // likewise
+	holdsExamples
+
+	holdsAll = holdsExamples<<1 - 1
+)
+
 // own returns what the document carries if it came from the writer's own format,
-// whose documents carry a D and spans an S. All else that it carries is counted
-// as left out.
-func own[D, S carried](o *output, document Document) D {
+// whose documents carry a D and spans an S. It counts all that the format will
+// leave out.
+func own[D, S carried](o *output, document Document, can holds) D {
 	mine, ok := document.carried.(D)
 	if !ok && document.carried != nil {
-		for _, what := range document.carried.extras() {
-			o.lose(what)
-		}
+		o.loseAll(document.carried.extras())
+	}
+	if can&holdsMeta == 0 {
+		o.loseAll(document.meta.extras())
 	}
 	for _, span := range document.Spans {
 		if c, ok := unchanged[carried](span); ok {
 			if _, ok := c.(S); !ok {
-				for _, what := range c.extras() {
-					o.lose(what)
-				}
+				o.loseAll(c.extras())
 			}
 		}
+		marked := span.Suggested && can&holdsMarks != 0
+		o.loseIf(span.Suggested && !marked, "the mark of a suggestion")
+		o.loseIf(can&holdsGaps == 0 && len(span.Fragments) > 1, "gaps in spans")
+		o.loseIf(can&holdsScores == 0 && !marked && (span.Score != 0 || len(span.Alternatives) > 0), "scores and alternatives")
+		o.loseIf(can&holdsNames == 0 && !marked && span.Name != "", "names of labels")
+		o.loseIf(can&holdsExamples == 0 && span.Explanation != nil && (!marked || span.Explanation.Example != nil), "explanations")
 	}
 	return mine
+}
+
+func (o *output) loseAll(kinds []string) {
+	for _, what := range kinds {
+		o.lose(what)
+	}
+}
+
+// nothing is what a format carries if it holds no more than a Document or a Span.
+type nothing struct{}
+
+func (nothing) extras() []string { return nil }
+
+// named is a carried thing's list of extras.
+type named []string
+
+func (n named) extras() []string { return n }
+
+// with adds a kind, once, if it is there.
+func (n named) with(there bool, kind string) named {
+	if there && !slices.Contains(n, kind) {
+		return append(n, kind)
+	}
+	return n
 }

@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type Column struct {
 	Name string
 	// Aliases are other names that a header may use, the best first.
 	Aliases []string
+	// Chosen is a name that the user gave, which goes before all others.
+	Chosen string
 	// Required is set if a row is no header without this column.
 	Required bool
 	// Number makes the column's cells numbers in a written workbook.
@@ -215,7 +218,7 @@ func (o Options) match(cells []string) (index []int, found int) {
 	}
 	for _, column := range o.Columns {
 		at := -1
-		for _, name := range append([]string{column.Name}, column.Aliases...) {
+		for _, name := range append([]string{cmp.Or(column.Chosen, column.Name), column.Name}, column.Aliases...) {
 			if at = slices.Index(names, fold(name)); at >= 0 {
 				names[at] = "\x00" // taken
 				found++

@@ -1,0 +1,288 @@
+package corpus
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/table"
+)
+
+// passageGap parts the passages of a document that has no other text.
+const passageGap = "\n\n"
+
+func sheetFormat(name string) format {
+	return format{
+		name: name, extensions: []string{"." + name},
+		read: func(in files.Input, options Options, emit emit) error { return readSheet(in, name, options, emit) },
+		write: func(ctx context.Context, out *output, documents Stream) error {
+			return writeSheet(ctx, out, name, documents)
+		},
+	}
+}
+
+// sheetColumns are the columns that Postil reads and writes.
+func sheetColumns() []table.Column {
+	return []table.Column{
+		{Name: "id", Aliases: []string{"document id", "doc id", "document", "doc", "document name", "file", "file name"}},
+		{Name: "text", Aliases: []string{"document text", "full text", "sentence", "content", "body"}},
+		{Name: "start", Aliases: []string{"start offset", "begin"}, Number: true},
+		{Name: "end", Aliases: []string{"end offset"}, Number: true},
+		{Name: "passage", Aliases: []string{"quotation content", "quote", "quotation", "segment", "coded segment", "excerpt", "mention", "span", "phrase"}},
+		{Name: "label", Aliases: []string{"labels", "code", "codes", "tag", "category", "class", "theme", "annotation", "type"}},
+		{Name: "label_name"},
+		{Name: "suggested"},
+		{Name: "score", Number: true},
+		{Name: "alternatives"},
+	}
+}
+
+// sheetCells are the cells of a row, or those that a document's rows share, in
+// columns that Postil only passes on.
+type sheetCells struct{ header, cells []string }
+
+func (s sheetCells) extras() []string {
+	return named{}.with(slices.ContainsFunc(s.cells, func(cell string) bool { return cell != "" }), "other columns")
+}
+
+// readSheet gathers the rows of each document, wherever they stand.
+func readSheet(in files.Input, kind string, options Options, emit emit) error {
+	columns := sheetColumns()
+	for i, column := range columns {
+		columns[i].Chosen = map[string]string{"text": options.TextColumn, "label": options.LabelColumn}[column.Name]
+	}
+	var (
+		groups   [][]table.Row
+		position = map[[2]string]int{}
+	)
+	for row, err := range table.ReadInput(in, table.Options{Columns: columns, Format: kind}) {
+		if err != nil {
+			return err
+		}
+		if row.Header() == nil || row.Index("text") < 0 && row.Index("passage") < 0 {
+			return files.Errorf(in.Path, row.Line, `found no header that names a column "text" or "passage": add one, or name the column with --text-column`)
+		}
+		if slices.ContainsFunc(row.Overflow(), func(cell string) bool { return strings.TrimSpace(cell) != "" }) {
+			return files.Errorf(in.Path, row.Line, "the row has more cells than the header: put a cell that holds the separator in quotes")
+		}
+		key := [2]string{row.Get("id")}
+		if key[0] == "" {
+			key[1] = cmp.Or(row.Raw("text"), row.Raw("passage"))
+		}
+		if _, ok := position[key]; !ok {
+			position[key], groups = len(groups), append(groups, nil)
+		}
+		groups[position[key]] = append(groups[position[key]], row)
+	}
+	var s *sheet
+	for _, rows := range groups {
+		if s == nil {
+			s = newSheet(in.Path, rows[0])
+		}
+		document, err := s.document(rows)
+		if err == nil {
+			err = emit(document)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sheet knows which columns of a file are Postil's.
+type sheet struct {
+	path    string
+	hasText bool
+	marked  bool // it has Postil's columns for suggestions
+	header  []string
+	others  []int
+}
+
+func newSheet(path string, row table.Row) *sheet {
+	s := &sheet{path: path, hasText: row.Index("text") >= 0, marked: row.Index("suggested") >= 0}
+	used := map[int]bool{}
+	for _, column := range sheetColumns() {
+		switch column.Name {
+		case "start", "end": // beside passages alone, they count pages or paragraphs
+			used[row.Index(column.Name)] = s.hasText
+		case "score", "alternatives":
+			used[row.Index(column.Name)] = s.marked
+		default:
+			used[row.Index(column.Name)] = true
+		}
+	}
+	for i, name := range row.Header() {
+		if !used[i] {
+			s.header, s.others = append(s.header, name), append(s.others, i)
+		}
+	}
+	return s
+}
+
+func (s *sheet) otherCells(row table.Row) sheetCells {
+	cells := make([]string, len(s.others))
+	for i, column := range s.others {
+		if column < len(row.Cells) {
+			cells[i] = row.Cells[column]
+		}
+	}
+	return sheetCells{s.header, cells}
+}
+
+func (s *sheet) document(rows []table.Row) (Document, error) {
+	document := Document{ID: rows[0].Get("id"), origin: place{s.path, rows[0].Line}}
+	var passages map[string]Fragment
+	if s.hasText {
+		var err error
+		if document.Text, err = s.text(rows); err != nil {
+			return document, err
+		}
+	} else {
+		document.Text, passages = joinPassages(rows)
+	}
+	text, shared := newRuler(document.Text), s.otherCells(rows[0])
+	for _, row := range rows {
+		cells := s.otherCells(row)
+		for i, cell := range cells.cells {
+			if shared.cells[i] = cmp.Or(shared.cells[i], cell); row.Get("label") != "" && cell != shared.cells[i] {
+				shared.cells[i] = differs
+			}
+		}
+		span, found, err := s.span(row, text, passages)
+		if err != nil {
+			return document, files.At(s.path, row.Line, err)
+		}
+		if span.carry(cells); found {
+			document.Spans = append(document.Spans, span)
+		}
+	}
+	for i, cell := range shared.cells {
+		if cell == differs {
+			shared.cells[i] = ""
+		}
+	}
+	document.carried = shared
+	return document, nil
+}
+
+// differs stands for a cell that is not the same in all the rows of a document.
+const differs = "\xff"
+
+// text returns the text that a document's rows repeat, or hold in pieces: a row
+// with a start and no end holds the text from that offset on.
+func (s *sheet) text(rows []table.Row) (string, error) {
+	type piece struct {
+		start int
+		row   table.Row
+	}
+	var pieces []piece
+	for _, row := range rows {
+		if row.Raw("text") != "" {
+			start, _ := wholeNumber(row.Get("start"))
+			if row.Get("end") != "" || row.Get("label") != "" {
+				start = 0
+			}
+			pieces = append(pieces, piece{start, row})
+		}
+	}
+	slices.SortStableFunc(pieces, func(a, b piece) int { return a.start - b.start })
+	var text strings.Builder
+	length := 0
+	for i, p := range pieces {
+		cell := p.row.Raw("text")
+		switch {
+		case i > 0 && p.start == pieces[i-1].start && cell != pieces[i-1].row.Raw("text"):
+			return "", files.Errorf(s.path, p.row.Line, `two documents have the id %q: the text on line %d is another. If these are passages of one document, head the column "passage"`,
+				p.row.Get("id"), pieces[i-1].row.Line)
+		case i > 0 && p.start == pieces[i-1].start:
+		case p.start != length:
+			return "", files.Errorf(s.path, p.row.Line, "this piece of the text starts at %d, but those before it end at %d", p.start, length)
+		default:
+			text.WriteString(cell)
+			length += utf8.RuneCountInString(cell)
+		}
+	}
+	return text.String(), nil
+}
+
+func joinPassages(rows []table.Row) (string, map[string]Fragment) {
+	var parts []string
+	places, at := map[string]Fragment{}, 0
+	for _, row := range rows {
+		if passage := row.Raw("passage"); passage != "" && places[passage].End == 0 {
+			places[passage], parts = Fragment{at, at + utf8.RuneCountInString(passage)}, append(parts, passage)
+			at = places[passage].End + len(passageGap)
+		}
+	}
+	return strings.Join(parts, passageGap), places
+}
+
+// span returns a row's span, if it has one: at its offsets, at its passage, or over the whole text.
+func (s *sheet) span(row table.Row, text *ruler, passages map[string]Fragment) (span Span, found bool, err error) {
+	span = Span{Label: row.Get("label"), Name: row.Get("label_name")}
+	passage, suggested := row.Raw("passage"), row.Get("suggested")
+	switch {
+	case strings.HasPrefix(span.Label, `[{"`):
+		err = errors.New("the label is JSON, as in Label Studio's CSV export: export as JSON instead")
+	case span.Label == "" && (suggested != "" || !s.hasText || passage == "" && row.Get("end") == ""):
+		return span, false, nil
+	case text.length == 0:
+		err = errors.New("the row has a label, but no row of its document has a text")
+	case !s.hasText:
+		span.Start, span.End = passages[passage].Start, passages[passage].End
+	case row.Get("start") != "" || row.Get("end") != "":
+		var badStart, badEnd error
+		span.Start, badStart = wholeNumber(row.Get("start"))
+		span.End, badEnd = wholeNumber(row.Get("end"))
+		if err = cmp.Or(badStart, badEnd); err == nil {
+			err = text.settle(&span, passage)
+		}
+	case passage != "":
+		span.Start, span.End, err = text.find(strings.TrimSpace(passage))
+	default:
+		span.End = text.length
+	}
+	if s.marked && suggested != "" && suggested != span.Label {
+		span.Name = "" // it is that of the label suggested
+	} else if s.marked {
+		score, _ := strconv.ParseFloat(strings.Replace(row.Get("score"), ",", ".", 1), 32) // a score is only a hint
+		span.Score, span.Suggested = float32(score), suggested != ""
+		c := cursor{rest: row.Get("alternatives")}
+		if choices := c.choices(); !c.failed {
+			span.Alternatives = choices
+		}
+	}
+	return span, true, err
+}
+
+// find returns the one place of a passage, which is a place between words if there are several.
+func (r *ruler) find(passage string) (start, end int, err error) {
+	var all, whole []Fragment
+	for from := 0; len(whole) < 2 && passage != ""; {
+		i := strings.Index(r.text[from:], passage)
+		if i < 0 {
+			break
+		}
+		found := Fragment{r.offsets.Point(from + i), r.offsets.Point(from + i + len(passage))}
+		if all, from = append(all, found), from+i+len(passage); !r.splitsWord(found.Start) && !r.splitsWord(found.End) {
+			whole = append(whole, found)
+		}
+	}
+	if len(whole) > 0 {
+		all = whole
+	}
+	switch len(all) {
+	case 0:
+		return 0, 0, fmt.Errorf("the passage %.60q is not in the text", passage)
+	case 1:
+		return all[0].Start, all[0].End, nil
+	}
+	return 0, 0, fmt.Errorf(`the passage %.60q is in the text more than once: give its "start" and "end"`, passage)
+}
