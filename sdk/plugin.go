@@ -46,7 +46,7 @@ func KindOf[S any]() Kind {
 // Plugin describes a strategy and makes it. S is the interface of its kind, such
 // as Influence; for a Rescorer it is Similarity.
 type Plugin[S any] struct {
-	Name    string // letters, digits, '-', '_' and '.'
+	Name    string // letters, digits, '-' and '_'
 	Summary string // one line
 
 	Version, Author, Licence, Citation string // optional

@@ -2,7 +2,6 @@ package conform
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,7 +13,7 @@ const MaxNewColumns = 1 << 20
 
 func checkAdvice(s sdk.Situation, a sdk.Advice) error {
 	if allZero(a.SourceWeights) {
-		return errors.New("every source window has weight 0")
+		return fmt.Errorf("%w: every source window has weight 0", errNothingLeft)
 	}
 	if w := a.TargetLabels.Width; a.TargetLabels.Len() > 0 && w != len(s.Labels) {
 		return fmt.Errorf("the target labels are %d wide, for %d labels", w, len(s.Labels))

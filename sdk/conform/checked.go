@@ -1,4 +1,6 @@
-// Package conform holds a strategy to the contract of its kind.
+// Package conform holds a strategy to the contract of its kind. Postil puts every
+// strategy behind Checked, and `postil plugin check` is Run. A Go test can call
+// Run on a strategy that is not compiled to WebAssembly.
 package conform
 
 import (
@@ -37,6 +39,8 @@ func Checked[S any](s S, name string) S {
 	}
 	return s
 }
+
+var errNothingLeft = errors.New("nothing is left to learn from")
 
 type named string
 
@@ -116,7 +120,7 @@ func (c weighting) Weigh(vocabulary sdk.Vocabulary, weights []float32) error {
 	clear(weights)
 	err := c.inner.Weigh(vocabulary, weights)
 	if err == nil && allZero(weights) {
-		err = errors.New("every word has weight 0, so nothing is left to learn from")
+		err = fmt.Errorf("%w: every word has weight 0", errNothingLeft)
 	}
 	return c.first(err, notNegative("weight", weights))
 }
@@ -156,9 +160,9 @@ func (c pruner) Prune(source, target sdk.Documents, weights []float32) error {
 	clear(weights)
 	err := c.inner.Prune(source, target, weights)
 	if err == nil && allZero(weights) {
-		err = errors.New("no source document is left")
+		err = fmt.Errorf("%w: every source document is dropped", errNothingLeft)
 		if distances := source.Nearest.Values; len(distances) > 0 {
-			err = fmt.Errorf("%w; the smallest distance to a target document is %.4g", err, slices.Min(distances))
+			err = fmt.Errorf("%w, and the smallest distance to a target document is %.4g", err, slices.Min(distances))
 		}
 	}
 	return c.first(err, notNegative("weight", weights))

@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -16,7 +17,6 @@ type Handle[S any] struct {
 	manifest sdk.Manifest
 	frozen   Frozen
 	values   sdk.Values
-	hash     string // of a plugin's file
 	bind     func(context.Context) S
 	release  func()
 }
@@ -43,24 +43,26 @@ func (h *Handle[S]) Name() string { return h.manifest.Name }
 
 // String names the strategy as errors do, such as "similarity bm25 (plugin.wasm)".
 func (h *Handle[S]) String() string {
-	name := string(sdk.KindOf[S]()) + " " + h.manifest.Name
-	if h.frozen.File != "" {
+	name := cmp.Or(h.manifest.Name, h.frozen.File)
+	if h.manifest.Name != "" && h.frozen.File != "" {
 		name += " (" + h.frozen.File + ")"
 	}
-	return name
+	return string(sdk.KindOf[S]()) + " " + name
 }
 
 // Key returns a hash of all that decides the strategy's results in one build of
 // Postil: its code or its name as a built-in, its parameters and their files.
 func (h *Handle[S]) Key() string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%s %q %q\n", sdk.KindOf[S](), h.frozen.Use, h.hash)
+	fmt.Fprintf(sum, "%s %q %s\n", sdk.KindOf[S](), h.frozen.Use, hash(h.frozen.WASM))
 	for _, p := range h.manifest.Params {
 		value := h.values[p.Name]
-		fmt.Fprintf(sum, "%q %v %x\n", p.Name, value.Number, sha256.Sum256(value.Bytes))
+		fmt.Fprintf(sum, "%q %v %s\n", p.Name, value.Number, hash(value.Bytes))
 	}
 	return hex.EncodeToString(sum.Sum(nil))
 }
+
+func hash(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
 // Freeze returns the strategy in the form that a model stores.
 func (h *Handle[S]) Freeze() Frozen { return h.frozen }

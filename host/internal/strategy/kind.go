@@ -47,8 +47,19 @@ var (
 	Adapter    = Kind[sdk.Adapter]{builtins: adapter.Builtins, optional: true}
 )
 
-// choices returns what a config says about one kind.
-func choices(cfg *config.Config, kind sdk.Kind) []config.Strategy {
+// choices returns what use can name.
+func (k Kind[S]) choices() []sdk.Plugin[S] {
+	if !k.optional {
+		return k.builtins()
+	}
+	return append(k.builtins(), sdk.Plugin[S]{
+		Name: None, Summary: "turns the stage off",
+		New: func(sdk.Values) (off S, _ error) { return off, nil },
+	})
+}
+
+// chosen returns what a config says about one kind.
+func chosen(cfg *config.Config, kind sdk.Kind) []config.Strategy {
 	return map[sdk.Kind][]config.Strategy{
 		sdk.KindInfluence:  {cfg.Influence},
 		sdk.KindSimilarity: {cfg.Similarity},
@@ -65,7 +76,7 @@ func choices(cfg *config.Config, kind sdk.Kind) []config.Strategy {
 // that cfg only turns off is not refused.
 func RefuseUnused(cfg *config.Config, reason string, used ...sdk.Kind) error {
 	for _, kind := range sdk.Kinds() {
-		for _, choice := range choices(cfg, kind) {
+		for _, choice := range chosen(cfg, kind) {
 			if choice.Named() && !isOff(choice) && !slices.Contains(used, kind) {
 				return at(choice, fmt.Errorf("[%s] would have no effect: %s", kind, reason))
 			}

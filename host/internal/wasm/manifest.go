@@ -1,0 +1,91 @@
+package wasm
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/postil/postil/sdk"
+)
+
+// Limits on what a plugin says of itself.
+const (
+	MaxManifest = 64 << 10 // bytes
+	MaxDepth    = 10_000   // rows to re-score for a window
+	MaxRounds   = 100      // of an adapter
+)
+
+// exportsOf returns the functions that a plugin must export, each (i32) → i32.
+func exportsOf(manifest sdk.Manifest) []string {
+	exports := map[sdk.Kind][]string{
+		sdk.KindInfluence:  {"influence"},
+		sdk.KindSimilarity: {"rows", "windows"},
+		sdk.KindWeighting:  {"weigh"},
+		sdk.KindDistance:   {"distances"},
+		sdk.KindAlignment:  {"align"},
+		sdk.KindPruner:     {"prune"},
+		sdk.KindAdapter:    {"adapt"},
+	}[manifest.Kind]
+	if len(manifest.Params) > 0 { // or a config could set them to no effect
+		exports = append(exports, "configure")
+	}
+	return exports
+}
+
+func parseManifest(text []byte) (sdk.Manifest, error) {
+	var version struct{ ABI int }
+	if err := json.Unmarshal(text, &version); err != nil {
+		return sdk.Manifest{}, fmt.Errorf("its manifest cannot be read: %s", firstLine(err))
+	}
+	if version.ABI != sdk.ABI {
+		return sdk.Manifest{}, fmt.Errorf("it is built for ABI version %d, and this Postil has version %d", version.ABI, sdk.ABI)
+	}
+	var manifest sdk.Manifest
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&manifest)
+	if err == nil {
+		err = checkManifest(manifest)
+	}
+	if err != nil {
+		return sdk.Manifest{}, fmt.Errorf("its manifest is wrong: %s", firstLine(err))
+	}
+	return manifest, nil
+}
+
+func checkManifest(m sdk.Manifest) error {
+	if !slices.Contains(sdk.Kinds(), m.Kind) {
+		return fmt.Errorf("kind %q is none of %v", m.Kind, sdk.Kinds())
+	}
+	if !isName(m.Name) {
+		return fmt.Errorf("name %q is not 1 to 64 letters, digits, '-' and '_'", m.Name)
+	}
+	texts := []string{m.Summary, m.Version, m.Author, m.Licence, m.Citation}
+	declared := map[string]bool{}
+	for _, p := range m.Params {
+		if !isName(p.Name) || declared[p.Name] {
+			return fmt.Errorf("parameter %q needs a name of its own, of letters, digits, '-' and '_'", p.Name)
+		}
+		declared[p.Name] = true
+		if !slices.Contains([]sdk.Type{sdk.TypeFloat, sdk.TypeInt, sdk.TypeBool, sdk.TypeString, sdk.TypeFile}, p.Type) {
+			return fmt.Errorf("parameter %s has the unknown type %q", p.Name, p.Type)
+		}
+		// This also refuses a default path, by which a plugin could pick a file to read.
+		if _, err := sdk.Resolve([]sdk.Param{p}, nil); err != nil && p.Default != nil {
+			return fmt.Errorf("parameter %s cannot have the default %v", p.Name, p.Default)
+		}
+		texts = append(append(texts, p.Summary), p.Choices...)
+	}
+	if slices.ContainsFunc(texts, hasControls) {
+		return errors.New("a text in it holds a line break or a control character")
+	}
+	return nil
+}
+
+func isName(s string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+	return s != "" && len(s) <= 64 && strings.Trim(s, allowed) == ""
+}
