@@ -1,0 +1,47 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/postil/postil/host"
+)
+
+// formatFlags are the flags of a command that reads corpora, and may write one.
+type formatFlags struct {
+	in        host.Format
+	outFormat string
+}
+
+// reads adds the flags for reading.
+func (f *formatFlags) reads(cmd *cobra.Command) {
+	readable, _ := host.Formats()
+	formatFlag(cmd, &f.in.Format, "input-format", "read corpora as `FORMAT`", readable)
+	flags := cmd.Flags()
+	flags.StringVar(&f.in.Encoding, "encoding", "", "read text files in the encoding `NAME`, such as windows-1252 (default UTF-8)")
+	flags.StringVar(&f.in.LabelFrom, "label-from", "", "take labels from the `id|type` of an annotation (default type in brat, id in PubTator)")
+	flags.StringVar(&f.in.TextColumn, "text-column", "", "take the text from the column or JSON key `NAME`")
+	flags.StringVar(&f.in.LabelColumn, "label-column", "", "take labels from the column `NAME`, or in CoNLL from the column of that number")
+	flags.StringVar(&f.in.LabelConfig, "label-config", "", "take Label Studio's names from the labelling config `FILE`")
+}
+
+// readsAndWrites adds the flags for reading and for writing.
+func (f *formatFlags) readsAndWrites(cmd *cobra.Command) {
+	f.reads(cmd)
+	_, writable := host.Formats()
+	formatFlag(cmd, &f.outFormat, "output-format", "write the corpus as `FORMAT`", writable)
+}
+
+func formatFlag(cmd *cobra.Command, value *string, name, usage string, formats []string) {
+	cmd.Flags().StringVar(value, name, "", usage+": "+strings.Join(formats, ", "))
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+func (f *formatFlags) input() host.Format { return f.in }
+
+func (f *formatFlags) output() host.Format {
+	out := f.in
+	out.Format = f.outFormat
+	return out
+}
