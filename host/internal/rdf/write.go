@@ -1,0 +1,137 @@
+package rdf
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// WriteNTriples writes a statement a line, in the graph's order.
+func (g *Graph) WriteNTriples(out io.Writer) error {
+	w := writer{Writer: bufio.NewWriter(out)}
+	for _, t := range g.Triples {
+		w.term(t.Subject)
+		w.put(" ")
+		w.iri(t.Predicate)
+		w.put(" ")
+		w.term(t.Object)
+		w.put(" .\n")
+	}
+	return w.Flush()
+}
+
+// WriteTurtle writes the statements of each subject together, with the graph's prefixes.
+func (g *Graph) WriteTurtle(out io.Writer) error {
+	w := writer{Writer: bufio.NewWriter(out), prefixes: map[string]string{}}
+	for _, prefix := range slices.Sorted(maps.Keys(g.Prefixes)) {
+		namespace := g.Prefixes[prefix]
+		if IsIRI(namespace) && (prefix == "" || isLocal(prefix) && prefix[0] != '_') {
+			w.put("@prefix ", prefix, ": <", namespace, "> .\n")
+			w.prefixes[namespace] = prefix
+		}
+	}
+	for _, triples := range g.bySubject() {
+		w.put("\n")
+		w.term(triples[0].Subject)
+		for i, t := range triples {
+			switch {
+			case i == 0:
+				w.verb(t.Predicate)
+			case t.Predicate != triples[i-1].Predicate:
+				w.put(" ;")
+				w.verb(t.Predicate)
+			default:
+				w.put(",\n        ")
+			}
+			w.term(t.Object)
+		}
+		w.put(" .\n")
+	}
+	return w.Flush()
+}
+
+// bySubject groups the statements, in the order in which subjects first appear.
+func (g *Graph) bySubject() (groups [][]*Triple) {
+	place := map[Term]int{}
+	for i := range g.Triples {
+		t := &g.Triples[i]
+		at, ok := place[t.Subject]
+		if !ok {
+			at, groups = len(groups), append(groups, nil)
+			place[t.Subject] = at
+		}
+		groups[at] = append(groups[at], t)
+	}
+	return groups
+}
+
+// writer leaves errors to Flush, which reports the first.
+type writer struct {
+	*bufio.Writer
+	prefixes map[string]string // by namespace
+}
+
+func (w writer) put(parts ...string) {
+	for _, part := range parts {
+		_, _ = w.WriteString(part)
+	}
+}
+
+func (w writer) verb(predicate string) {
+	w.put("\n    ")
+	if predicate == NS+"type" {
+		w.put("a")
+	} else {
+		w.iri(predicate)
+	}
+	w.put(" ")
+}
+
+func (w writer) iri(value string) {
+	cut := strings.LastIndexAny(value, "/#:") + 1
+	if prefix, ok := w.prefixes[value[:cut]]; ok && isLocal(value[cut:]) {
+		w.put(prefix, ":", value[cut:])
+	} else {
+		w.put("<", value, ">")
+	}
+}
+
+// isLocal reports whether name can follow a prefix without escapes.
+func isLocal(name string) bool { return isName(name) && !strings.HasSuffix(name, ".") }
+
+func (w writer) term(t Term) {
+	switch t.Kind {
+	case IRI:
+		w.iri(t.Value)
+	case Blank:
+		w.put("_:", t.Value)
+	case Literal:
+		w.quoted(t.Value)
+		if t.Language != "" {
+			w.put("@", t.Language)
+		} else if t.Datatype != "" {
+			w.put("^^")
+			w.iri(t.Datatype)
+		}
+	}
+}
+
+func (w writer) quoted(text string) {
+	w.put(`"`)
+	for {
+		i := strings.IndexFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == 0x7F })
+		if i < 0 {
+			w.put(text, `"`)
+			return
+		}
+		if short := strings.IndexByte("\t\n\r\"\\", text[i]); short >= 0 {
+			w.put(text[:i], `\`, `tnr"\`[short:short+1])
+		} else {
+			w.put(text[:i], fmt.Sprintf(`\u%04X`, text[i]))
+		}
+		text = text[i+1:]
+	}
+}
