@@ -1,0 +1,23 @@
+package config
+
+import (
+	"slices"
+	"strings"
+)
+
+// Files returns the config files that set anything, and the files that the
+// settings name. No output may replace one of them.
+func (c *Config) Files() []string {
+	var paths []string
+	c.MapPaths(func(_ string, path Path) Path {
+		paths = append(paths, string(path))
+		return path
+	})
+	for _, origin := range c.history.origins {
+		if line := strings.LastIndexByte(origin.where, ':'); line > 0 {
+			paths = append(paths, origin.where[:line])
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
