@@ -1,0 +1,106 @@
+package phrase
+
+import (
+	"math"
+
+	"github.com/postil/postil/host/internal/window"
+)
+
+// MaxWords is the most words in a phrase that can be found.
+const MaxWords = 16
+
+// lexicon knows how often each annotated phrase occurs and how often it is
+// annotated, both by its terms and by its very spelling.
+type lexicon struct {
+	table window.Table // the phrases, and the beginnings of those by terms
+	// counts has two numbers for each: the times annotated, and the times seen.
+	counts []float32
+}
+
+// chain is the pair of keys of a growing phrase.
+type chain struct{ terms, spelling uint64 }
+
+var emptyChain = chain{1, 2}
+
+func (c chain) with(form *window.Form) chain {
+	return chain{window.Mix(c.terms, form.Term.Hash), window.Mix(c.spelling, form.Exact.Hash)}
+}
+
+func chainOf(doc *window.Document, run window.Run) chain {
+	keys := emptyChain
+	for i := run.Lo; i < run.Hi; i++ {
+		keys = keys.with(doc.Form(i))
+	}
+	return keys
+}
+
+func newLexicon(texts []Text) lexicon {
+	var l lexicon
+	add := func(key uint64, annotated float32) {
+		number, added := l.table.Add(key)
+		if added {
+			l.counts = append(l.counts, 0, 0)
+		}
+		l.counts[2*number] += annotated
+	}
+	for _, t := range texts {
+		for _, run := range t.Phrases {
+			keys := emptyChain
+			for i := run.Lo; i < run.Hi; i++ {
+				keys = keys.with(t.Doc.Form(i))
+				add(keys.terms, 0)
+			}
+			add(keys.terms, t.Weight)
+			add(keys.spelling, t.Weight)
+		}
+	}
+	for _, t := range texts {
+		l.matches(t.Doc, func(_ window.Run, keys chain) {
+			add(keys.spelling, 0)
+			for _, key := range [...]uint64{keys.terms, keys.spelling} {
+				number, _ := l.table.Find(key)
+				l.counts[2*number+1] += t.Weight
+			}
+		})
+	}
+	return l
+}
+
+// matches calls found for each run of words whose terms were ever annotated.
+func (l *lexicon) matches(doc *window.Document, found func(window.Run, chain)) {
+	for lo := range doc.Words {
+		keys := emptyChain
+		for hi := lo + 1; hi <= min(len(doc.Words), lo+MaxWords); hi++ {
+			if hi > lo+1 && parted(doc, hi-1) {
+				break
+			}
+			keys = keys.with(doc.Form(hi - 1))
+			number, ok := l.table.Find(keys.terms)
+			if !ok {
+				break
+			}
+			if l.counts[2*number] > 0 {
+				found(window.Run{Lo: lo, Hi: hi}, keys)
+			}
+		}
+	}
+}
+
+// parted reports whether a paragraph ends before word i.
+func parted(doc *window.Document, i int) bool { return doc.Gap(i) == "\n" }
+
+// record is what the lexicon knows of a phrase.
+type record struct{ annotated, seen float32 }
+
+func (l *lexicon) record(key uint64) record {
+	number, ok := l.table.Find(key)
+	if !ok {
+		return record{}
+	}
+	return record{l.counts[2*number], max(l.counts[2*number], l.counts[2*number+1])}
+}
+
+// logOdds returns the smoothed log-odds that an occurrence is annotated.
+func (r record) logOdds() float32 { return log((r.annotated + 0.3) / (r.seen - r.annotated + 0.3)) }
+
+func log(x float32) float32 { return float32(math.Log(float64(x))) }
