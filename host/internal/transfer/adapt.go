@@ -1,0 +1,262 @@
+package transfer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/postil/postil/host/internal/learn"
+	"github.com/postil/postil/host/internal/strategy"
+	"github.com/postil/postil/sdk"
+)
+
+// maxNewColumns is the most columns that one adapter may add.
+const maxNewColumns = 1 << 20
+
+// stance is a head with the advice that made it, and its windows of both corpora.
+type stance struct {
+	head         *head
+	taught, open []sheet // the target's are scored
+	advice       []sdk.Advice
+	names        []string // of the adapters that gave it
+}
+
+// adapt asks each adapter in turn for advice, and takes what the guard allows.
+func (c *course) adapt(ctx context.Context) error {
+	if len(c.strategies.adapters) == 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(c.open, func(s sheet) bool { return len(s.places) > 0 }) {
+		c.log.Debug("the target has no places to adapt to", "places", c.kind)
+		return nil
+	}
+	now := &stance{head: c.head, taught: c.taught, open: c.open}
+	if err := c.scoreTarget(ctx, now, true); err != nil {
+		return err
+	}
+	columns, err := c.columnNames(ctx)
+	if err != nil {
+		return err
+	}
+	g := c.newGuard(now)
+	for _, adapter := range c.strategies.adapters {
+		if now, err = c.consult(ctx, adapter, now, columns, g); err != nil {
+			return err
+		}
+		for i := len(columns) - c.head.columns.Len(); len(columns) < now.head.rows.Width; i++ {
+			columns = append(columns, fmt.Sprintf("added:%d", i))
+		}
+	}
+	c.head, c.taught, c.open = now.head, now.taught, now.open
+	return nil
+}
+
+// consult runs the rounds of one adapter, until the guard refuses one.
+func (c *course) consult(ctx context.Context, handle *strategy.Handle[sdk.Adapter], before *stance, columns []string, g *guard) (*stance, error) {
+	adapter, now := handle.With(ctx), before
+	situation := sdk.Situation{
+		Seed: c.cfg.Seed, Columns: columns, Labels: c.labels,
+		Source: c.examples(before.taught, len(columns), c.weights, func(s *sheet) sdk.Matrix { return s.truth }),
+		Target: c.examples(before.open, len(columns), nil, func(*sheet) sdk.Matrix { return sdk.Matrix{} }),
+	}
+	var advice sdk.Advice
+	for round := range adapter.Rounds() {
+		situation.Round, situation.Target.Labels = round, c.beliefs(now)
+		latest, err := adapter.Adapt(situation)
+		if err != nil {
+			return nil, err
+		}
+		if latest.NewColumns.Width > maxNewColumns {
+			return nil, fmt.Errorf("%s: it adds %d columns, and at most %d are allowed", handle, latest.NewColumns.Width, maxNewColumns)
+		}
+		facts := append([]any{"places", c.kind, "adapter", handle.Name(), "round", round + 1}, describeAdvice(latest)...)
+		if len(describeAdvice(latest)) == 0 {
+			c.note("no advice", facts...)
+			continue
+		}
+		advice = update(advice, latest)
+		next, err := c.follow(ctx, before, advice)
+		if err != nil {
+			return nil, err
+		}
+		harm, evidence, err := g.check(ctx, now, next)
+		if err != nil {
+			return nil, err
+		}
+		if facts = append(facts, evidence...); harm {
+			c.note("the guard backed off", facts...)
+			break
+		}
+		c.note("adapted", facts...)
+		now = next
+	}
+	return now, nil
+}
+
+// update returns the old advice with the parts that the latest replaces.
+func update(old, latest sdk.Advice) sdk.Advice {
+	if len(latest.SourceWeights) > 0 {
+		old.SourceWeights = latest.SourceWeights
+	}
+	if latest.TargetLabels.Len() > 0 {
+		old.TargetLabels = latest.TargetLabels
+	}
+	if latest.NewColumns.Len() > 0 {
+		old.NewColumns = latest.NewColumns
+	}
+	if len(latest.Bias) > 0 {
+		old.Bias = latest.Bias
+	}
+	return old
+}
+
+func describeAdvice(a sdk.Advice) (facts []any) {
+	for _, part := range []struct {
+		name string
+		size int
+	}{
+		{"source_weights", len(a.SourceWeights)}, {"target_labels", len(a.TargetLabels.Values)},
+		{"new_columns", a.NewColumns.Width}, {"biases", len(a.Bias)},
+	} {
+		if part.size > 0 {
+			facts = append(facts, part.name, part.size)
+		}
+	}
+	return facts
+}
+
+// follow returns the stance that comes of one more adapter's advice.
+func (c *course) follow(ctx context.Context, before *stance, advice sdk.Advice) (next *stance, err error) {
+	h := *before.head
+	next = &stance{head: &h, taught: slices.Clone(before.taught), open: slices.Clone(before.open), advice: append(slices.Clip(before.advice), advice)}
+	if len(advice.Bias) > 0 {
+		h.bias = slices.Clone(advice.Bias)
+		for label, bias := range before.head.bias {
+			h.bias[label] += bias
+		}
+	}
+	if advice.NewColumns.Len() > 0 {
+		h.projections = append(slices.Clip(h.projections), advice.NewColumns)
+		for _, sheets := range [][]sheet{next.taught, next.open} {
+			err := c.each(ctx, sheets, func(sc *scorer, s *sheet) error {
+				s.windows = sc.extend(s.windows, advice.NewColumns)
+				return nil
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(advice.SourceWeights)+advice.TargetLabels.Len()+advice.NewColumns.Len() > 0 {
+		if next.head, err = c.rebuilt(ctx, &h, c.advised(next, everyLesson)); err != nil {
+			return nil, err
+		}
+		next.head.support = h.support // the judge knows only what people's examples are worth
+	}
+	return next, c.scoreTarget(ctx, next, false)
+}
+
+// advised returns the windows that a stance's advice says to learn: those of the
+// chosen source lessons under every adapter's weights, and each adapter's of the target.
+func (c *course) advised(st *stance, chosen func(lesson int) bool) (y syllabus) {
+	first := 0
+	for i := range st.taught {
+		s := &st.taught[i]
+		if c.weights[i] == 0 {
+			continue
+		}
+		if chosen(i) {
+			y.add(s, s.truth, func(place int) float32 {
+				weight := c.weights[i]
+				for _, advice := range st.advice {
+					if len(advice.SourceWeights) > 0 {
+						weight *= advice.SourceWeights[first+place]
+					}
+				}
+				return weight
+			})
+		}
+		first += len(s.places)
+	}
+	for _, advice := range st.advice {
+		if advice.TargetLabels.Len() > 0 {
+			y.addTarget(st.open, advice.TargetLabels)
+		}
+	}
+	return y
+}
+
+// addTarget appends the target's windows that have labels, each with the weight of its strongest.
+func (y *syllabus) addTarget(open []sheet, labels sdk.Matrix) {
+	labels = withOwnValues(labels)
+	for i := range open {
+		part := labels
+		part.Offsets = labels.Offsets[:len(open[i].places)+1]
+		y.add(&open[i], part, func(place int) (weight float32) {
+			_, strengths := part.Row(place)
+			for _, strength := range strengths {
+				weight = max(weight, strength)
+			}
+			for j := 0; weight > 0 && j < len(strengths); j++ {
+				strengths[j] /= weight
+			}
+			return weight
+		})
+		labels.Offsets = labels.Offsets[len(open[i].places):]
+	}
+}
+
+// scoreTarget scores the target's sheets under a stance's head.
+func (c *course) scoreTarget(ctx context.Context, st *stance, transform bool) error {
+	h := *st.head
+	if h.Judge == nil {
+		h.Judge = &learn.Judge{} // adapters are promised probabilities
+	}
+	return c.each(ctx, st.open, func(sc *scorer, s *sheet) error {
+		if transform {
+			if err := sc.transform(&h, s); err != nil {
+				return err
+			}
+		}
+		return sc.score(&h, s)
+	})
+}
+
+// examples returns the windows of sheets as an adapter gets them, without those of pruned lessons.
+func (c *course) examples(sheets []sheet, width int, weights []float32, labelsOf func(*sheet) sdk.Matrix) (e sdk.Examples) {
+	var windows, labels []sdk.Matrix
+	for i := range sheets {
+		if s := &sheets[i]; weights == nil || weights[i] > 0 {
+			windows, labels = append(windows, s.windows), append(labels, labelsOf(s))
+			e.Documents = append(e.Documents, slices.Repeat([]uint32{uint32(i)}, len(s.places))...)
+		}
+	}
+	e.Windows, e.Labels = learn.Stack(width, windows), learn.Stack(len(c.labels), labels)
+	return e
+}
+
+// beliefs returns the probabilities of the labels of each target window.
+func (c *course) beliefs(st *stance) sdk.Matrix {
+	parts := make([]sdk.Matrix, len(st.open))
+	for i, s := range st.open {
+		parts[i] = hitMatrix(s.odds, len(c.labels))
+	}
+	return learn.Stack(len(c.labels), parts)
+}
+
+// columnNames cuts all windows again, to learn what their columns are called.
+func (c *course) columnNames(ctx context.Context) ([]string, error) {
+	if !slices.ContainsFunc(c.strategies.adapters, func(a *strategy.Handle[sdk.Adapter]) bool { return a.Freeze().WASM != nil }) {
+		return c.head.columns.Names(), nil // no built-in reads more than the group
+	}
+	noted := make([]map[uint64]string, len(c.scorers))
+	for i, sc := range c.scorers {
+		noted[i] = map[uint64]string{}
+		sc.cutter.Names = noted[i]
+		defer func() { sc.cutter.Names = nil }()
+	}
+	err := c.each(ctx, slices.Concat(c.taught, c.open), func(sc *scorer, s *sheet) error {
+		return sc.cutter.Cut(&sc.features, s.doc, s.places)
+	})
+	return c.head.columns.Names(noted...), err
+}

@@ -1,0 +1,164 @@
+package transfer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/postil/postil/host/internal/learn"
+	"github.com/postil/postil/host/internal/sparse"
+	"github.com/postil/postil/sdk"
+)
+
+var (
+	fewLabels = 128 // up to this many, each label is trained against all windows
+	rivals    = 16  // past it, each window counts against this many of its nearest labels
+)
+
+// syllabus is a set of windows to build a matrix from. Both lists hold the same
+// examples: before the similarity's transform, and after.
+type syllabus struct{ plain, transformed []learn.Example }
+
+// add appends the places of a sheet under the given labels. weight returns each place's.
+func (y *syllabus) add(s *sheet, labels sdk.Matrix, weight func(place int) float32) {
+	for i := range s.places {
+		example := learn.Example{Weight: weight(i)}
+		if example.Weight == 0 {
+			continue
+		}
+		example.Labels, example.Strengths = labels.Row(i)
+		if example.Columns, example.Values = s.plain.Row(i); len(example.Labels) > 0 {
+			y.plain = append(y.plain, example)
+		}
+		if s.windows.Len() > 0 {
+			if example.Columns, example.Values = s.windows.Row(i); s.hits != nil {
+				example.Rivals = s.hits[i]
+			}
+			y.transformed = append(y.transformed, example)
+		}
+	}
+}
+
+// syllabus returns the windows of the source lessons that are chosen.
+func (c *course) syllabus(chosen func(lesson int) bool) (y syllabus) {
+	for i := range c.taught {
+		if chosen(i) {
+			y.add(&c.taught[i], c.taught[i].truth, func(int) float32 { return c.weights[i] })
+		}
+	}
+	return y
+}
+
+func everyLesson(int) bool { return true }
+
+// build gives the head the matrix of the whole source.
+func (c *course) build(ctx context.Context) (err error) {
+	h := c.head
+	if h.notes, err = c.centroids(ctx, h, c.syllabus(everyLesson)); err != nil {
+		return err
+	}
+	if c.cfg.Training.Enabled || c.cfg.Suggest.Calibrate {
+		err = c.each(ctx, c.taught, func(sc *scorer, s *sheet) error { return sc.transform(h, s) })
+	}
+	if err == nil && c.cfg.Training.Enabled && len(c.labels) > fewLabels {
+		index := sparse.NewIndex(ctx, strongest(h.rows))
+		err = c.each(ctx, c.taught, func(sc *scorer, s *sheet) error {
+			s.hits = sc.search(index, s.windows, rivals)
+			return nil
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return c.train(ctx, h, c.syllabus(everyLesson))
+}
+
+var strongShare float32 = 0.1
+
+// strongest returns the entries that are at least a tenth of their row's greatest,
+// which are enough to find a window's rivals by.
+func strongest(rows sdk.Matrix) sdk.Matrix {
+	strong := sdk.Matrix{Width: rows.Width, Offsets: []uint32{0}}
+	for i := range rows.Len() {
+		columns, values := rows.Row(i)
+		var most float32
+		for _, value := range values {
+			most = max(most, value)
+		}
+		for j, value := range values {
+			if value >= strongShare*most {
+				strong.Columns, strong.Values = append(strong.Columns, columns[j]), append(strong.Values, value)
+			}
+		}
+		strong.Offsets = append(strong.Offsets, uint32(len(strong.Columns)))
+	}
+	return strong
+}
+
+// rebuilt returns a copy of a head with the matrix of a syllabus.
+func (c *course) rebuilt(ctx context.Context, h *head, y syllabus) (*head, error) {
+	other := *h
+	if _, err := c.centroids(ctx, &other, y); err != nil {
+		return nil, err
+	}
+	return &other, c.train(ctx, &other, y)
+}
+
+// centroids gives the head the matrix of Algorithm 1, in which a row is the
+// distribution of its label's windows over the columns. It then applies the
+// weighting and the similarity, whose notes it returns.
+func (c *course) centroids(ctx context.Context, h *head, y syllabus) (notes []float32, err error) {
+	if h.rows, err = learn.Centroids(ctx, y.plain, len(c.labels), h.columns.Len()); err != nil {
+		return nil, err
+	}
+	scaleColumns(h.rows, c.rowScale)
+	for label := range h.rows.Len() {
+		_, values := h.rows.Row(label)
+		var sum float64
+		for _, value := range values {
+			sum += float64(value)
+		}
+		for j := 0; sum > 0 && j < len(values); j++ {
+			values[j] = float32(float64(values[j]) / sum)
+		}
+	}
+	similarity := c.scorers[0].similarity
+	if _, ok := similarity.(sdk.Rescorer); ok {
+		h.plain = withOwnValues(h.rows)
+	}
+	h.support = make([]float32, len(c.labels))
+	for _, example := range y.plain {
+		for j, label := range example.Labels {
+			h.support[label] += example.Weight * example.Strengths[j]
+		}
+	}
+	return similarity.Rows(h.rows)
+}
+
+// train moves the head's rows to fit a syllabus, if training is on, and indexes them.
+func (c *course) train(ctx context.Context, h *head, y syllabus) (err error) {
+	if c.cfg.Training.Enabled {
+		for _, projection := range h.projections {
+			h.rows.Width += projection.Width
+		}
+		h.rows, err = learn.Train(ctx, learn.Problem{
+			Examples: y.transformed,
+			Start:    h.rows,
+			Rivals:   len(c.labels) > fewLabels,
+			Cost:     float32(c.cfg.Training.Cost),
+			Seed:     c.cfg.Seed,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	h.index = sparse.NewIndex(ctx, h.rows)
+	return nil
+}
+
+func plainWindows(sheets []sheet) []sdk.Matrix {
+	windows := make([]sdk.Matrix, len(sheets))
+	for i, s := range sheets {
+		windows[i] = s.plain
+	}
+	return slices.Clip(windows)
+}

@@ -1,0 +1,96 @@
+package transfer
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/postil/postil/host/internal/config"
+	"github.com/postil/postil/host/internal/store"
+	"github.com/postil/postil/host/internal/strategy"
+	"github.com/postil/postil/host/internal/text"
+	"github.com/postil/postil/sdk"
+)
+
+// Model is all that fitting has learned. It is safe for concurrent use.
+type Model struct {
+	Findings Findings
+
+	settings   config.Transfer
+	analyzer   *text.Analyzer
+	influence  *strategy.Handle[sdk.Influence]
+	similarity *strategy.Handle[sdk.Similarity]
+	keys       strategyKeys
+
+	labels, names *store.Strings
+	likes         map[string]like
+	heads         []*head
+	examples      *examples // nil if the model cannot explain
+	reviewed      map[textHash][]review
+
+	file *store.File // that the model works from, if it was loaded
+	idle sync.Pool   // of annotators
+
+	listLabels sync.Once
+	labelList  []string
+}
+
+// Labels returns the labels that the model knows, sorted. The caller must not change them.
+func (m *Model) Labels() []string {
+	m.listLabels.Do(func() { m.labelList = m.labels.All() })
+	return m.labelList
+}
+
+func (m *Model) label(row uint32) string { return m.Labels()[row] }
+
+// Close frees the model's plugins and its file. No call may be under way.
+func (m *Model) Close() {
+	m.influence.Close()
+	m.similarity.Close()
+	if m.file != nil {
+		_ = m.file.Close() // it was only read
+	}
+}
+
+// obey applies the settings that can change after training, and refuses others
+// that differ from the model's.
+func (m *Model) obey(ctx context.Context, cfg *config.Config) error {
+	if cfg.IsSet("suggest.threshold") {
+		m.settings.Suggest.Threshold = cfg.Suggest.Threshold
+	}
+	if cfg.IsSet("suggest.top") {
+		m.settings.Suggest.Top = cfg.Suggest.Top
+	}
+	language, columns := cfg.Text, cfg.Columns
+	if columns.Vectors = ""; language.Language == "auto" {
+		language.Language = m.analyzer.Settings().Language
+	}
+	language.Language = strings.ToLower(language.Language)
+	same := map[string]bool{
+		"text":              language == m.analyzer.Settings(),
+		"windows":           cfg.Windows == m.settings.Windows,
+		"columns":           reflect.DeepEqual(columns, m.settings.Columns),
+		"training":          cfg.Training == m.settings.Training,
+		"guard":             cfg.Guard == m.settings.Guard,
+		"suggest.calibrate": cfg.Suggest.Calibrate == m.settings.Suggest.Calibrate,
+	}
+	if strategy.RefuseUnused(cfg, "") != nil {
+		named, err := openStrategies(ctx, cfg, true)
+		if err != nil {
+			return err
+		}
+		defer named.close()
+		for kind, key := range named.keys() {
+			same[string(kind)] = key == m.keys[kind]
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(same)) {
+		if cfg.IsSet(key) && !same[key] {
+			return cfg.Errorf(key, "the model was trained with other settings: train again to change them")
+		}
+	}
+	return nil
+}

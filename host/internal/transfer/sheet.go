@@ -1,0 +1,108 @@
+package transfer
+
+import (
+	"slices"
+
+	"github.com/postil/postil/host/internal/config"
+	"github.com/postil/postil/host/internal/phrase"
+	"github.com/postil/postil/host/internal/sparse"
+	"github.com/postil/postil/host/internal/window"
+	"github.com/postil/postil/sdk"
+)
+
+// sheet is the places of one document on their way through a head. Each stage
+// fills in one more field, with a row for each place.
+type sheet struct {
+	doc       *window.Document
+	places    []window.Place
+	proposals []phrase.Proposal // if a finder chose the places
+	truth     sdk.Matrix        // the labels that people gave, if any did
+
+	plain   sdk.Matrix     // the windows, not negative
+	windows sdk.Matrix     // as the similarity and the adapters left them
+	hits    [][]sparse.Hit // the best labels by score, best first
+	odds    [][]sparse.Hit // the same by probability, if the head has a judge
+}
+
+// markedSheet returns the distinct places of marks, which are in order, with their labels.
+func markedSheet(doc *window.Document, marks []mark) sheet {
+	s := sheet{doc: doc, places: make([]window.Place, 0, len(marks))}
+	s.truth.Offsets = make([]uint32, 1, len(marks)+1)
+	for i, m := range marks {
+		s.truth.Columns, s.truth.Values = append(s.truth.Columns, m.label), append(s.truth.Values, 1)
+		if i+1 == len(marks) || marks[i+1].Range != m.Range {
+			s.places, s.truth.Offsets = append(s.places, m.Place), append(s.truth.Offsets, uint32(i+1))
+		}
+	}
+	return s
+}
+
+// openSheet returns the places that a head chooses in a document.
+func (h *head) openSheet(doc *window.Document, settings config.Windows) sheet {
+	s := sheet{doc: doc}
+	switch {
+	case h.Kind == phrases:
+		s.proposals = h.finder.Propose(doc)
+		s.places = make([]window.Place, len(s.proposals))
+		for i, proposal := range s.proposals {
+			s.places[i] = doc.Over(proposal.Run)
+		}
+	case h.Kind == sentences || settings.Find == config.FindSentences:
+		s.places = doc.Sentences()
+	case settings.Find == config.FindCount:
+		s.places = doc.Parts(settings.Count)
+	default:
+		s.places = doc.RunsOf(settings.Size)
+	}
+	return s
+}
+
+// label gives each place of an open sheet the labels of the marks on it. A mark
+// is on a phrase if they are the same words, and on a sentence if they share half of the shorter.
+func (s *sheet) label(marks []mark) {
+	labels := make([][]uint32, len(s.places))
+	for _, m := range marks {
+		first, _ := slices.BinarySearchFunc(s.places, m, func(p window.Place, m mark) int {
+			if s.proposals != nil {
+				return p.Lo - m.Lo
+			}
+			return p.End - m.Start - 1
+		})
+		for i := first; i < len(s.places) && s.places[i].Start < m.End; i++ {
+			p := s.places[i]
+			shared := min(p.End, m.End) - max(p.Start, m.Start)
+			if p.Run == m.Run || s.proposals == nil && 2*shared >= min(p.End-p.Start, m.End-m.Start) {
+				labels[i] = append(labels[i], m.label)
+			}
+		}
+	}
+	s.truth = sdk.Matrix{}
+	for _, row := range labels {
+		slices.Sort(row)
+		row = slices.Compact(row)
+		s.truth.Append(row, slices.Repeat([]float32{1}, len(row)))
+	}
+}
+
+// best returns the labels of each place in their final order.
+func (s *sheet) best() [][]sparse.Hit {
+	if s.odds != nil {
+		return s.odds
+	}
+	return s.hits
+}
+
+// withOwnValues returns m with a copy of its values, which may then be changed.
+func withOwnValues(m sdk.Matrix) sdk.Matrix {
+	m.Values = slices.Clone(m.Values)
+	return m
+}
+
+// scaleColumns multiplies each value by its column's factor, unless there are none.
+func scaleColumns(m sdk.Matrix, factors []float32) {
+	if len(factors) > 0 {
+		for i, column := range m.Columns {
+			m.Values[i] *= factors[column]
+		}
+	}
+}

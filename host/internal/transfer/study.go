@@ -1,0 +1,242 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/postil/postil/host/internal/cache"
+	"github.com/postil/postil/host/internal/config"
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/text"
+	"github.com/postil/postil/host/internal/window"
+	"github.com/postil/postil/host/internal/work"
+)
+
+// maxStudied is the most bytes of target text that fitting holds. Of a larger
+// target it takes every second document, or every fourth, and so on.
+const maxStudied = 32 << 20
+
+// origin says where a lesson comes from.
+type origin uint8
+
+const (
+	fromSource origin = iota
+	fromReview
+	fromLabels // one name or synonym
+	fromTarget
+)
+
+// lesson is an analysed document with its annotations.
+type lesson struct {
+	*window.Document
+	id     string
+	origin origin
+	tokens []text.Token // with the stop words
+	marks  []mark       // by place, then label; the target's have no labels
+}
+
+// mark is an annotation.
+type mark struct {
+	window.Place
+	label uint32
+}
+
+// study is the analysed inputs. It never changes, since experiments share it.
+type study struct {
+	key      cache.Key
+	analyzer *text.Analyzer
+	words    *text.Corpus
+	likes    map[string]like
+
+	labels, names  []string // sorted by label
+	source, target []lesson // the source has the reviewed documents and the names too
+	reviewed       map[textHash][]review
+
+	documents, annotations int // of the source proper
+}
+
+// material is the inputs as they were read.
+type material struct {
+	Documents [fromTarget + 1][]corpus.Document // by origin
+	Labels    []corpus.Label
+}
+
+func newStudy(ctx context.Context, cfg *config.Config, in Inputs) (*study, error) {
+	m, err := gather(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	var key cache.Key
+	if cache.Active(ctx) {
+		key = m.key().With(cfg.Text, cfg.Windows.Around, cfg.Columns.Abbreviations, cfg.Columns.Likeness)
+		if key, err = withFile(key, cfg.Columns.Vectors); err != nil {
+			return nil, err
+		}
+	}
+	return cache.Get(ctx, key, func() (*study, error) {
+		s := &study{key: key, reviewed: indexReviews(m.Documents[fromReview])}
+		m.Documents[fromTarget] = slices.DeleteFunc(m.Documents[fromTarget], func(d corpus.Document) bool {
+			return len(s.reviewed) > 0 && s.reviewed[hashText(d.Text)] != nil
+		})
+		if err := s.count(m); err != nil {
+			return nil, err
+		}
+		return s, s.analyse(ctx, cfg, m)
+	})
+}
+
+func gather(ctx context.Context, in Inputs) (m material, err error) {
+	progress := work.Start(ctx, "reading", 0)
+	defer progress.Done()
+	streams := [...]corpus.Stream{fromSource: in.Source, fromReview: in.Reviewed, fromTarget: in.Target}
+	err = work.For(ctx, len(streams), func(_, from int) error {
+		if streams[from] == nil {
+			return nil
+		}
+		kept, size, stride, n := &m.Documents[from], 0, 1, -1
+		for document, err := range streams[from] {
+			if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+				return err
+			}
+			progress.Add(1)
+			if n++; n%stride != 0 {
+				continue
+			}
+			if err := document.Check(); err != nil {
+				return document.Errorf("%w", err)
+			}
+			*kept, size = append(*kept, document), size+len(document.Text)
+			if origin(from) == fromTarget && size > maxStudied && len(*kept) > 1 {
+				*kept, size = everySecond(*kept)
+				stride *= 2
+			}
+		}
+		return nil
+	})
+	m.Labels = in.Labels
+	for _, label := range in.Labels {
+		for _, name := range append([]string{label.Name}, label.Synonyms...) {
+			if name != "" {
+				span := corpus.Span{End: utf8.RuneCountInString(name), Label: label.ID}
+				m.Documents[fromLabels] = append(m.Documents[fromLabels], corpus.Document{Text: name, Spans: []corpus.Span{span}})
+			}
+		}
+	}
+	return m, err
+}
+
+func everySecond(documents []corpus.Document) (kept []corpus.Document, size int) {
+	for i := 0; i < len(documents); i += 2 {
+		kept, size = append(kept, documents[i]), size+len(documents[i].Text)
+	}
+	return kept, size
+}
+
+func (m material) key() cache.Key {
+	key := cache.NewKey("analysis", m.Labels)
+	for from, documents := range m.Documents {
+		for _, document := range documents {
+			var offsets []int
+			var labels []string
+			for _, span := range document.Spans {
+				offsets, labels = append(offsets, span.Start, span.End), append(labels, span.Label)
+			}
+			key = key.With(from, document.ID, document.Text, offsets, labels)
+		}
+	}
+	return key
+}
+
+// count lists the labels, and refuses a source that has none.
+func (s *study) count(m material) error {
+	var labels text.Vocabulary
+	for from, documents := range m.Documents[:fromTarget] {
+		for _, document := range documents {
+			for _, span := range document.Spans {
+				if span.Label == "" {
+					return document.Errorf("the span from %d to %d has no label", span.Start, span.End)
+				}
+				labels.Add(span.Label)
+			}
+			if origin(from) == fromSource {
+				s.documents, s.annotations = s.documents+1, s.annotations+len(document.Spans)
+			}
+		}
+	}
+	switch {
+	case s.documents == 0:
+		return ErrEmptySource
+	case len(labels.Words) == 0:
+		return ErrUnannotatedSource
+	}
+	s.labels = labels.Words
+	slices.Sort(s.labels)
+	if len(m.Labels) > 0 {
+		s.names = make([]string, len(s.labels))
+	}
+	for _, label := range m.Labels {
+		if i, found := slices.BinarySearch(s.labels, label.ID); found {
+			s.names[i] = label.Name
+		}
+	}
+	return nil
+}
+
+func (s *study) analyse(ctx context.Context, cfg *config.Config, m material) (err error) {
+	progress := work.Start(ctx, "analysing", 0)
+	defer progress.Done()
+	var (
+		texts   []string
+		spans   [][]corpus.Span
+		lessons []lesson
+	)
+	for from, documents := range m.Documents {
+		for _, document := range documents {
+			texts, spans = append(texts, document.Text), append(spans, document.Spans)
+			lessons = append(lessons, lesson{id: document.ID, origin: origin(from)})
+		}
+	}
+	if s.analyzer, err = text.New(cfg.Text, texts[:s.documents]...); err != nil {
+		return cfg.Errorf("text.language", "%w", err)
+	}
+	if s.words, err = s.analyzer.Analyse(ctx, texts); err != nil {
+		return err
+	}
+	s.source, s.target = lessons[:len(lessons)-len(m.Documents[fromTarget])], lessons[len(lessons)-len(m.Documents[fromTarget]):]
+	if s.likes, err = s.findLikes(ctx, cfg.Columns); err != nil {
+		return err
+	}
+	forms := make([]window.Form, len(s.words.Forms))
+	for i, form := range s.words.Forms {
+		forms[i] = describe(form.Spelling, text.Word{Term: s.words.Terms[form.Term], Stop: form.Stop}, s.likes)
+	}
+	return work.For(ctx, len(lessons), func(_, i int) error {
+		l := &lessons[i]
+		l.tokens = s.words.Tokens[i]
+		l.Document = window.NewDocument(texts[i], l.tokens, forms, cfg.Transfer)
+		l.marks = s.marksOf(l, spans[i])
+		progress.Add(1)
+		return nil
+	})
+}
+
+func (s *study) marksOf(l *lesson, spans []corpus.Span) []mark {
+	marks := make([]mark, len(spans))
+	for i, span := range spans {
+		marks[i].Place = placeOf(l.Document, span)
+		if l.origin != fromTarget {
+			label, _ := slices.BinarySearch(s.labels, span.Label)
+			marks[i].label = uint32(label)
+		}
+	}
+	slices.SortFunc(marks, func(a, b mark) int {
+		return cmp.Or(a.Start-b.Start, a.End-b.End, cmp.Compare(a.label, b.label))
+	})
+	return slices.Compact(marks)
+}
+
+func placeOf(doc *window.Document, span corpus.Span) window.Place {
+	return doc.At(text.Range{Start: doc.Points.Byte(span.Start), End: doc.Points.Byte(span.End)})
+}
