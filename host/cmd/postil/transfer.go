@@ -1,0 +1,113 @@
+package main
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/spf13/cobra"
+
+	"github.com/postil/postil/host"
+)
+
+func init() { commands = append(commands, transferCommand, trainCommand, annotateCommand) }
+
+func transferCommand(g *globals) *cobra.Command {
+	var job host.TransferJob
+	cmd := &cobra.Command{
+		Use:   "transfer SOURCE TARGET -o OUT",
+		Short: "Learn the annotations of SOURCE, adapt them to TARGET, and annotate it",
+		Example: `  postil transfer source.jsonl target.jsonl -o suggested.jsonl
+  postil transfer source.jsonl target.jsonl --given --explain -o labelled.jsonl
+  postil transfer source.jsonl target.jsonl --reviewed checked/ -o next/`,
+		Args: takes("SOURCE", "TARGET"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, err := g.config()
+			if err != nil {
+				return err
+			}
+			job.Source, job.Target = args[0], args[1]
+			summary, err := job.Transfer(cmd.Context(), cfg)
+			if err != nil {
+				return err
+			}
+			return g.printSummary(cmd, job, summary)
+		},
+	}
+	learningFlags(cmd, &job)
+	annotatingFlags(cmd, &job)
+	return cmd
+}
+
+func trainCommand(g *globals) *cobra.Command {
+	var job host.TransferJob
+	cmd := &cobra.Command{
+		Use:     "train SOURCE [--target TARGET] -o MODEL",
+		Short:   "Learn the annotations of SOURCE, and save the model",
+		Example: "  postil train source.jsonl --target target.jsonl -o reviews.model",
+		Args:    takes("SOURCE"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, err := g.config()
+			if err != nil {
+				return err
+			}
+			job.Source = args[0]
+			return job.Train(cmd.Context(), cfg)
+		},
+	}
+	learningFlags(cmd, &job)
+	cmd.Flags().StringVar(&job.Target, "target", "", "adapt to this `CORPUS`, whose labels are never read")
+	cmd.Flags().StringVarP(&job.Output, "output", "o", "", "write the model to `FILE`")
+	_ = cmd.MarkFlagRequired("output") // the flag exists
+	cmd.Flags().StringVar(&job.In.Format, "input-format", "", "")
+	return cmd
+}
+
+func annotateCommand(g *globals) *cobra.Command {
+	var job host.TransferJob
+	cmd := &cobra.Command{
+		Use:     "annotate MODEL TARGET -o OUT",
+		Short:   "Annotate TARGET with a saved model",
+		Example: "  postil annotate reviews.model target.jsonl -o suggested.jsonl --set suggest.threshold=0.7",
+		Args:    takes("MODEL", "TARGET"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, err := g.config()
+			if err != nil {
+				return err
+			}
+			job.Model, job.Target = args[0], args[1]
+			summary, err := job.Annotate(cmd.Context(), cfg)
+			if err != nil {
+				return err
+			}
+			return g.printSummary(cmd, job, summary)
+		},
+	}
+	annotatingFlags(cmd, &job)
+	return cmd
+}
+
+func learningFlags(cmd *cobra.Command, job *host.TransferJob) {
+	cmd.Flags().StringVar(&job.Labels, "labels", "", "learn from the ids, names and synonyms in this table (`FILE`) too")
+	cmd.Flags().StringVar(&job.Reviewed, "reviewed", "", "learn from the checked target documents in `CORPUS`, and pass them through")
+}
+
+func annotatingFlags(cmd *cobra.Command, job *host.TransferJob) {
+	cmd.Flags().StringVarP(&job.Output, "output", "o", "-", "write the annotated corpus to `PATH`")
+	cmd.Flags().BoolVar(&job.Given, "given", false, "label the places of the target's spans, and find no others")
+	cmd.Flags().BoolVar(&job.Fresh, "fresh", false, "leave the target's own spans out of the output")
+	cmd.Flags().BoolVar(&job.Explain, "explain", false, "give each suggestion the words that drove it and the nearest source example")
+	cmd.Flags().StringVar(&job.In.Format, "input-format", "", "")
+	cmd.Flags().StringVar(&job.Out.Format, "output-format", "", "")
+}
+
+// printSummary names the documents to review next: in the log or, with --json, on a free standard output.
+func (g *globals) printSummary(cmd *cobra.Command, job host.TransferJob, summary host.Summary) error {
+	if g.json && job.Output != "-" {
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(summary)
+	}
+	if next := summary.ReviewNext; len(next) > 0 {
+		hclog.FromContext(cmd.Context()).Info("review next", "documents", strings.Join(next[:min(5, len(next))], ", "))
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package host
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/transfer"
+)
+
+type (
+	// Document is a text with its annotations.
+	Document = corpus.Document
+	// Span is one annotation. Offsets count Unicode code points, End exclusive.
+	Span = corpus.Span
+	// Label is a label's id with its name and synonyms.
+	Label = corpus.Label
+	// Corpus yields documents and ends at the first error. It can be ranged over many times.
+	Corpus = corpus.Stream
+	// Options say how documents are annotated: at given places or not, and with explanations or not.
+	Options = transfer.Options
+)
+
+// Documents returns a corpus of the given documents.
+func Documents(documents ...Document) Corpus { return corpus.Of(documents) }
+
+// Training is what a model learns from. Only Source is required.
+type Training struct {
+	Source Corpus
+	// Target is the corpus to adapt to. Its labels are never read.
+	Target Corpus
+	// Reviewed holds target documents that a person has checked.
+	Reviewed Corpus
+	// Labels adds names and synonyms as examples.
+	Labels []Label
+}
+
+// Model annotates documents. It is safe for concurrent use.
+type Model struct {
+	fitted  *transfer.Model
+	version string
+}
+
+// Train returns a model that can both find places and label given ones. The caller must close it.
+func Train(ctx context.Context, cfg *Config, t Training) (*Model, error) {
+	return t.fit(ctx, cfg, transfer.Inputs{Given: true, Find: true, Explain: true})
+}
+
+// fit returns a model with the abilities that in asks for.
+func (t Training) fit(ctx context.Context, cfg *Config, in transfer.Inputs) (*Model, error) {
+	in.Source, in.Target, in.Reviewed, in.Labels = t.Source, t.Target, t.Reviewed, t.Labels
+	fitted, err := transfer.Fit(ctx, cfg, in)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{fitted: fitted}, nil
+}
+
+// fitFor returns a model that can do what the options need and no more, which is quicker.
+func (t Training) fitFor(ctx context.Context, cfg *Config, options Options) (*Model, error) {
+	return t.fit(ctx, cfg, transfer.Inputs{Given: options.Given, Find: !options.Given, Explain: options.Explain})
+}
+
+// Transfer trains, adapts and annotates t.Target in one step. It gives what
+// Train and then Annotate give, in less time.
+func Transfer(ctx context.Context, cfg *Config, t Training, options Options) ([]Document, error) {
+	model, err := t.fitFor(ctx, cfg, options)
+	if err != nil {
+		return nil, err
+	}
+	defer model.Close()
+	if t.Target == nil {
+		return nil, nil
+	}
+	return corpus.Collect(model.Annotate(ctx, t.Target, options))
+}
+
+// LoadModel reads a model file into memory. The caller must close the model. Of
+// cfg it takes the guards on plugins, suggest.threshold and suggest.top.
+func LoadModel(ctx context.Context, cfg *Config, path string) (*Model, error) {
+	file, err := files.OpenBinary(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	fitted, err := transfer.Read(ctx, path, io.TeeReader(file, hash), cfg)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{fitted, hex.EncodeToString(hash.Sum(nil)[:8])}, nil
+}
+
+// Save writes the model to a file, whole or not at all.
+func (m *Model) Save(ctx context.Context, path string) error {
+	return files.Write(ctx, path, m.fitted.Save)
+}
+
+// AnnotateOne returns a document with its suggestions.
+func (m *Model) AnnotateOne(ctx context.Context, document Document, options Options) (Document, error) {
+	return m.fitted.AnnotateOne(ctx, document, options)
+}
+
+// Annotate returns the documents with their suggestions, in order. It works on
+// all threads as the result is ranged over, and holds few documents at a time.
+func (m *Model) Annotate(ctx context.Context, documents Corpus, options Options) Corpus {
+	return m.fitted.Annotate(ctx, documents, options)
+}
+
+// Version identifies the content of the file that the model was loaded from, if any.
+func (m *Model) Version() string { return m.version }
+
+// Close frees the model's plugins. No call may be under way.
+func (m *Model) Close() { m.fitted.Close() }

@@ -1,0 +1,158 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/transfer"
+)
+
+// TransferJob is the commands transfer, train and annotate: their files, each
+// by its path, and their options. An output appears whole or not at all.
+type TransferJob struct {
+	Source, Target, Reviewed, Labels string
+	Model                            string // what Annotate reads
+	Output                           string
+	// In and Out say how the corpora are read and written.
+	In, Out corpus.Options
+	Options
+}
+
+// Summary says what was written.
+type Summary struct {
+	Documents   int `json:"documents"`
+	Suggestions int `json:"suggestions"`
+	// ReviewNext lists the documents whose review would teach the most, best first.
+	ReviewNext []string `json:"review_next"`
+}
+
+// reviewBatch is the most documents in Summary.ReviewNext.
+const reviewBatch = 20
+
+// Transfer trains on the source, adapts to the target, and writes it annotated.
+func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error) {
+	t, err := j.training(cfg)
+	if err = cmp.Or(err, corpus.CheckOutput(j.Output, j.Out)); err != nil {
+		return Summary{}, err
+	}
+	model, err := t.fitFor(ctx, cfg, j.Options)
+	if err != nil {
+		return Summary{}, j.blame(err)
+	}
+	defer model.Close()
+	return j.write(ctx, model, t.Target)
+}
+
+// Train trains on the source, adapts to the target if there is one, and writes the model.
+func (j TransferJob) Train(ctx context.Context, cfg *Config) error {
+	t, err := j.training(cfg)
+	if err != nil {
+		return err
+	}
+	model, err := Train(ctx, cfg, t)
+	if err != nil {
+		return j.blame(err)
+	}
+	defer model.Close()
+	return model.Save(ctx, j.Output)
+}
+
+// Annotate writes the target as the model annotates it.
+func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error) {
+	if err := cmp.Or(j.distinct(cfg), corpus.CheckOutput(j.Output, j.Out)); err != nil {
+		return Summary{}, err
+	}
+	fitted, err := transfer.Load(ctx, j.Model, cfg)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer fitted.Close()
+	return j.write(ctx, &Model{fitted: fitted}, corpus.Read(j.Target, j.In))
+}
+
+func (j TransferJob) distinct(cfg *Config) error {
+	inputs := []string{j.Source, j.Target, j.Reviewed, j.Labels, j.Model}
+	return files.Distinct(j.Output, append(inputs, cfg.Files()...)...)
+}
+
+func (j TransferJob) training(cfg *Config) (t Training, err error) {
+	t.Source = corpus.Read(j.Source, j.In)
+	if j.Target != "" {
+		t.Target = corpus.Read(j.Target, j.In)
+	}
+	if j.Reviewed != "" {
+		t.Reviewed = corpus.ReadReviewed(j.Reviewed, j.In)
+	}
+	if err = j.distinct(cfg); err == nil && j.Labels != "" {
+		t.Labels, err = corpus.ReadLabels(j.Labels, j.In.Encoding)
+	}
+	return t, err
+}
+
+// blame names the source's file in an error that is about all of it.
+func (j TransferJob) blame(err error) error {
+	if errors.Is(err, transfer.ErrEmptySource) || errors.Is(err, transfer.ErrUnannotatedSource) {
+		return files.At(j.Source, 0, err)
+	}
+	return err
+}
+
+func (j TransferJob) write(ctx context.Context, model *Model, target Corpus) (Summary, error) {
+	type doubted struct {
+		id    string
+		doubt float64
+	}
+	var summary Summary
+	var next []doubted
+	err := corpus.Write(ctx, j.Output, j.Out, func(yield func(Document, error) bool) {
+		for document, err := range model.Annotate(ctx, j.checked(target), j.Options) {
+			summary.Documents++
+			for _, span := range document.Spans {
+				if span.Suggested {
+					summary.Suggestions++
+				}
+			}
+			if doubt := transfer.Doubt(document); doubt > 0 {
+				next = append(next, doubted{document.ID, doubt})
+				slices.SortStableFunc(next, func(a, b doubted) int { return cmp.Compare(b.doubt, a.doubt) })
+				next = next[:min(len(next), reviewBatch)]
+			}
+			if !yield(document, err) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		return Summary{}, err
+	}
+	for _, d := range next {
+		summary.ReviewNext = append(summary.ReviewNext, d.id)
+	}
+	hclog.FromContext(ctx).Info("annotated", "documents", summary.Documents, "suggestions", summary.Suggestions)
+	return summary, nil
+}
+
+// checked returns the target, ending in an error if it has nothing to annotate.
+func (j TransferJob) checked(target Corpus) Corpus {
+	return func(yield func(Document, error) bool) {
+		documents, spans := 0, 0
+		for document, err := range target {
+			if !yield(document, err) || err != nil {
+				return
+			}
+			documents, spans = documents+1, spans+len(document.Spans)
+		}
+		switch {
+		case documents == 0:
+			yield(Document{}, files.Errorf(j.Target, 0, "the target has no documents"))
+		case spans == 0 && j.Given:
+			yield(Document{}, files.Errorf(j.Target, 0, "the target has no spans to take as places: leave out --given to find them"))
+		}
+	}
+}
