@@ -12,14 +12,8 @@ import (
 )
 
 type (
-	// Document is a text with its annotations.
-	Document = corpus.Document
-	// Span is one annotation. Offsets count Unicode code points, End exclusive.
-	Span = corpus.Span
 	// Label is a label's id with its name and synonyms.
 	Label = corpus.Label
-	// Corpus yields documents and ends at the first error. It can be ranged over many times.
-	Corpus = corpus.Stream
 	// Options say how documents are annotated: at given places or not, and with explanations or not.
 	Options = transfer.Options
 )

@@ -20,7 +20,7 @@ type TransferJob struct {
 	Model                            string // what Annotate reads
 	Output                           string
 	// In and Out say how the corpora are read and written.
-	In, Out corpus.Options
+	In, Out Format
 	Options
 }
 
@@ -77,7 +77,7 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 }
 
 func (j TransferJob) distinct(cfg *Config) error {
-	inputs := []string{j.Source, j.Target, j.Reviewed, j.Labels, j.Model}
+	inputs := []string{j.Source, j.Target, j.Reviewed, j.Labels, j.Model, j.In.LabelConfig}
 	return files.Distinct(j.Output, append(inputs, cfg.Files()...)...)
 }
 

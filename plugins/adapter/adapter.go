@@ -6,5 +6,5 @@ import "github.com/postil/postil/sdk"
 
 // Builtins returns the strategies that a config can name with use.
 func Builtins() []sdk.Plugin[sdk.Adapter] {
-	return []sdk.Plugin[sdk.Adapter]{}
+	return []sdk.Plugin[sdk.Adapter]{SelfTraining, Priors}
 }

@@ -13,7 +13,10 @@ import (
 func init() { commands = append(commands, transferCommand, trainCommand, annotateCommand) }
 
 func transferCommand(g *globals) *cobra.Command {
-	var job host.TransferJob
+	var (
+		job     host.TransferJob
+		formats formatFlags
+	)
 	cmd := &cobra.Command{
 		Use:   "transfer SOURCE TARGET -o OUT",
 		Short: "Learn the annotations of SOURCE, adapt them to TARGET, and annotate it",
@@ -26,7 +29,7 @@ func transferCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			job.Source, job.Target = args[0], args[1]
+			job.Source, job.Target, job.In, job.Out = args[0], args[1], formats.input(), formats.output()
 			summary, err := job.Transfer(cmd.Context(), cfg)
 			if err != nil {
 				return err
@@ -36,11 +39,15 @@ func transferCommand(g *globals) *cobra.Command {
 	}
 	learningFlags(cmd, &job)
 	annotatingFlags(cmd, &job)
+	formats.readsAndWrites(cmd)
 	return cmd
 }
 
 func trainCommand(g *globals) *cobra.Command {
-	var job host.TransferJob
+	var (
+		job     host.TransferJob
+		formats formatFlags
+	)
 	cmd := &cobra.Command{
 		Use:     "train SOURCE [--target TARGET] -o MODEL",
 		Short:   "Learn the annotations of SOURCE, and save the model",
@@ -51,7 +58,7 @@ func trainCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			job.Source = args[0]
+			job.Source, job.In = args[0], formats.input()
 			return job.Train(cmd.Context(), cfg)
 		},
 	}
@@ -59,12 +66,15 @@ func trainCommand(g *globals) *cobra.Command {
 	cmd.Flags().StringVar(&job.Target, "target", "", "adapt to this `CORPUS`, whose labels are never read")
 	cmd.Flags().StringVarP(&job.Output, "output", "o", "", "write the model to `FILE`")
 	_ = cmd.MarkFlagRequired("output") // the flag exists
-	cmd.Flags().StringVar(&job.In.Format, "input-format", "", "")
+	formats.reads(cmd)
 	return cmd
 }
 
 func annotateCommand(g *globals) *cobra.Command {
-	var job host.TransferJob
+	var (
+		job     host.TransferJob
+		formats formatFlags
+	)
 	cmd := &cobra.Command{
 		Use:     "annotate MODEL TARGET -o OUT",
 		Short:   "Annotate TARGET with a saved model",
@@ -75,7 +85,7 @@ func annotateCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			job.Model, job.Target = args[0], args[1]
+			job.Model, job.Target, job.In, job.Out = args[0], args[1], formats.input(), formats.output()
 			summary, err := job.Annotate(cmd.Context(), cfg)
 			if err != nil {
 				return err
@@ -84,6 +94,7 @@ func annotateCommand(g *globals) *cobra.Command {
 		},
 	}
 	annotatingFlags(cmd, &job)
+	formats.readsAndWrites(cmd)
 	return cmd
 }
 
@@ -97,8 +108,6 @@ func annotatingFlags(cmd *cobra.Command, job *host.TransferJob) {
 	cmd.Flags().BoolVar(&job.Given, "given", false, "label the places of the target's spans, and find no others")
 	cmd.Flags().BoolVar(&job.Fresh, "fresh", false, "leave the target's own spans out of the output")
 	cmd.Flags().BoolVar(&job.Explain, "explain", false, "give each suggestion the words that drove it and the nearest source example")
-	cmd.Flags().StringVar(&job.In.Format, "input-format", "", "")
-	cmd.Flags().StringVar(&job.Out.Format, "output-format", "", "")
 }
 
 // printSummary names the documents to review next: in the log or, with --json, on a free standard output.
