@@ -42,9 +42,6 @@ func ReadReviewed(path string, options Options) Stream {
 func accepted(document Document) Document {
 	left := document.Spans[:0]
 	for _, span := range document.Spans {
-		if span.Label == "" {
-			continue
-		}
 		if span.Suggested {
 			if document.review == submitted {
 				continue

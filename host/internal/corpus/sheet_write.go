@@ -30,6 +30,7 @@ func writeSheet(ctx context.Context, out *output, kind string, documents Stream)
 	}
 	return table.Write(ctx, out.path, table.Options{Columns: columns, Format: kind}, func(yield func([]string, error) bool) {
 		for ; more && err == nil; document, err, more = next() {
+			out.loseIf(kind == "xlsx" && table.Printable(document.Text) != document.Text, "control characters in a text, which became spaces")
 			for _, row := range sheetRows(out, document, first.header) {
 				if !yield(row, nil) {
 					return

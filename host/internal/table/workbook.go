@@ -5,6 +5,7 @@ import (
 	"io"
 	"iter"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
@@ -100,13 +101,13 @@ func writeWorkbook(w io.Writer, path string, columns []Column, rows iter.Seq2[[]
 		line++
 		values := make([]any, len(cells))
 		for i, cell := range cells {
-			if !FitsCell(cell) {
+			if !fitsCell(cell) {
 				return files.Errorf(path, line, "a cell is longer than xlsx's limit of %d characters: write .csv instead", excelize.TotalCellChars)
 			}
 			if value, ok := number(cell); ok && i < len(columns) && columns[i].Number {
 				values[i] = value
 			} else if cell != "" {
-				values[i] = excelize.Cell{StyleID: asText, Value: cell}
+				values[i] = excelize.Cell{StyleID: asText, Value: Printable(cell)}
 			}
 		}
 		if err := stream.SetRow("A"+strconv.Itoa(line), values); err != nil {
@@ -119,7 +120,17 @@ func writeWorkbook(w io.Writer, path string, columns []Column, rows iter.Seq2[[]
 	return book.Write(w)
 }
 
-// FitsCell reports whether a cell of a workbook can hold the text.
-func FitsCell(text string) bool {
+// Printable returns a text as a workbook holds it: with a space for each control
+// character other than a tab or a line end.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func fitsCell(text string) bool {
 	return len(text) <= excelize.TotalCellChars || len(utf16.Encode([]rune(text))) <= excelize.TotalCellChars
 }
