@@ -19,6 +19,7 @@ type Experiment struct {
 	Title string `toml:"title"`
 	// Places says where transfer's labels are to go; see Places.
 	Places  Places   `toml:"places"`
+	Format  Format   `toml:"format"`
 	Data    []Data   `toml:"data"`
 	Systems []System `toml:"system"`
 	// Seeds repeats every trial. Without it, the top-level seed is the only one.
@@ -52,6 +53,15 @@ func (p Places) Validate() error {
 		return fmt.Errorf(`must be "given", "found" or "windows", not %q`, p)
 	}
 	return nil
+}
+
+// Format says how transfer's corpora are read, as the flags of the same names do.
+type Format struct {
+	InputFormat string `toml:"input_format"`
+	Encoding    string `toml:"encoding"`
+	LabelFrom   string `toml:"label_from"`
+	TextColumn  string `toml:"text_column"`
+	LabelColumn string `toml:"label_column"`
 }
 
 // Data is one data set.
