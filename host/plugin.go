@@ -1,0 +1,53 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/scaffold"
+	"github.com/postil/postil/host/internal/strategy"
+	"github.com/postil/postil/sdk"
+)
+
+// Builtins describes the strategies that a config can name with use.
+func Builtins() []sdk.Manifest { return strategy.Builtins() }
+
+// PluginVerdict describes a plugin that has passed the conformance kit.
+type PluginVerdict = strategy.Verdict
+
+// CheckPlugin runs the conformance kit on the plugin at path, under the guards of
+// cfg and with the parameters that cfg sets for the plugin's kind.
+func CheckPlugin(ctx context.Context, cfg *Config, path string) (PluginVerdict, error) {
+	return strategy.Check(ctx, path, cfg)
+}
+
+// NewPlugin writes into dir a working plugin in "go", "c" or "rust", with its SDK,
+// a Makefile and a config to try it with. If any of its files is there already, it
+// writes nothing.
+func NewPlugin(ctx context.Context, kind sdk.Kind, language, dir string) error {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	bundle, err := scaffold.Files(kind, language, filepath.Base(absolute))
+	if err != nil {
+		return err
+	}
+	return files.WriteFolder(ctx, dir, func(fresh string) error {
+		for _, name := range slices.Sorted(maps.Keys(bundle)) {
+			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+				return files.Errorf(filepath.Join(dir, name), 0, "this file would be overwritten: choose another folder")
+			}
+			path := filepath.Join(fresh, name)
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, bundle[name], 0o666)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
