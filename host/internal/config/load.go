@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/postil/postil/host/internal/files"
 )
 
 // Limits on a config file.
@@ -101,14 +103,16 @@ func (c *Config) applyFile(path string, chain []string) error {
 
 // parseFile returns a file's values, and a function that gives the file and line of a key.
 func parseFile(path string) (tree map[string]any, where func(key string) string, err error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > MaxBytes {
-		return nil, nil, fmt.Errorf("%s: a config may have at most %d bytes", path, MaxBytes)
-	}
-	data, err := os.ReadFile(path)
+	in, err := files.Open(path, "")
 	if err != nil {
 		return nil, nil, err
 	}
-	source := strings.TrimPrefix(string(data), "\ufeff")
+	defer in.Close()
+	data, err := files.ReadAll(in, path, MaxBytes)
+	if err != nil {
+		return nil, nil, err
+	}
+	source := string(data)
 	statements, tooDeep := split(source)
 	if tooDeep > 0 {
 		return nil, nil, fmt.Errorf("%s:%d: nested more than %d deep", path, tooDeep, MaxNesting)

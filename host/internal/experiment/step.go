@@ -2,11 +2,14 @@ package experiment
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
 	"github.com/postil/postil/host/internal/config"
+	"github.com/postil/postil/host/internal/files"
 )
 
 // step is the work of one cluster job, written as its kind, its trial and its
@@ -175,4 +178,21 @@ func (p *plan) merge(ctx context.Context) error {
 		return err
 	}
 	return os.RemoveAll(p.path(slurmFolder, trialsFolder))
+}
+
+// concatenate writes the decompressed content of the parts, in order, to path.
+func concatenate(ctx context.Context, path string, parts []string) error {
+	return files.Write(ctx, path, func(w io.Writer) error {
+		for _, part := range parts {
+			in, err := files.OpenBinary(part)
+			if err != nil {
+				return err
+			}
+			_, err = io.Copy(w, in)
+			if err = errors.Join(err, in.Close()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -23,13 +23,18 @@ type Gold struct {
 	sentences []func() []stretch
 }
 
-// ReadGold reads the gold. Only labels that source has will count, since no
-// others can be transferred; if source is nil, all do. Spans marked as
+// ReadGold reads the gold. Only labels that a source has will count, since no
+// others can be transferred; without a source, all do. Spans marked as
 // suggestions are not gold.
-func ReadGold(gold, source corpus.Stream) (*Gold, error) {
+func ReadGold(gold corpus.Stream, sources ...corpus.Stream) (*Gold, error) {
 	g := &Gold{position: map[string]int{}}
-	if source != nil {
-		g.known = map[string]bool{}
+	for _, source := range sources {
+		if source == nil {
+			continue
+		}
+		if g.known == nil {
+			g.known = map[string]bool{}
+		}
 		for document, err := range source {
 			if err != nil {
 				return nil, err
