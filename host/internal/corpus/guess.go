@@ -54,7 +54,7 @@ func unknownInput(path string) error {
 
 // sniff returns the format that a file's first lines show, if any.
 func sniff(in files.Input) (string, error) {
-	filled, tagged := 0, 0
+	filled, tagged, tabular := 0, 0, false
 	for line, err := range in.Lines() {
 		text := strings.TrimSpace(line.Text)
 		switch {
@@ -69,8 +69,11 @@ func sniff(in files.Input) (string, error) {
 			return "conll", nil
 		case isPubTatorTitle(text):
 			return "pubtator", nil
-		case isTriple(text):
-			return "openie", nil
+		}
+		if cells := strings.Split(text, "\t"); !tabular && len(cells) > 2 {
+			if tabular = true; startsTriples(cells) {
+				return "openie", nil
+			}
 		}
 		if cells := conllCells(text); len(cells) > 1 && !strings.Contains(cells[0], " ") && isTag(cells[len(cells)-1]) {
 			tagged++

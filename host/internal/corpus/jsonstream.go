@@ -73,6 +73,9 @@ func explain(err error) error {
 		return errors.New("bad JSON: it is cut short")
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if message := fmt.Sprint(syntax.Err); strings.Contains(message, "'N' at start") || strings.Contains(message, "'I' at start") {
+			return errors.New("bad JSON: it has no NaN or Infinity, so write null instead")
+		}
 		return fmt.Errorf("bad JSON: %w", syntax.Err)
 	}
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {

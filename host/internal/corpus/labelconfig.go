@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/postil/postil/host/internal/files"
 )
 
@@ -29,7 +31,7 @@ func ParseLabelConfig(config []byte, name string) (LabelConfig, error) {
 	}
 	keys := map[string]string{}
 	for tag := range root.walk {
-		if strings.EqualFold(tag.name.Local, "Text") && strings.HasPrefix(tag.attr("value"), "$") {
+		if strings.EqualFold(tag.name.Local, "Text") && strings.HasPrefix(tag.attr("value"), "$") && tag.attr("valueType") != "url" {
 			keys[tag.attr("name")] = tag.attr("value")[1:]
 		}
 	}
@@ -42,7 +44,7 @@ func ParseLabelConfig(config []byte, name string) (LabelConfig, error) {
 			}
 		}
 	}
-	return LabelConfig{}, files.At(name, 0, errors.New(`has no <Labels> tag whose toName is a <Text value="$…"> tag`))
+	return LabelConfig{}, files.At(name, 0, errors.New(`has no <Labels> tag whose toName is a <Text value="$…"> tag that holds its text, and not a URL`))
 }
 
 func readLabelConfig(path string) (LabelConfig, error) {
@@ -53,7 +55,24 @@ func readLabelConfig(path string) (LabelConfig, error) {
 	return ParseLabelConfig(config, path)
 }
 
-func defaultLabelConfig() LabelConfig { return LabelConfig{"label", "text", "text"} }
+// Text returns the text of a task's data. A key with dots is also tried as a path.
+func (c LabelConfig) Text(data jsontext.Value) (string, bool) {
+	nested := data
+	for key := range strings.SplitSeq(c.DataKey, ".") {
+		nested = members(nested).get(key)
+	}
+	// Label Studio puts the lines of an uploaded text file under a key of its own.
+	for _, value := range []jsontext.Value{members(data).get(c.DataKey), nested, members(data).get("$undefined$")} {
+		var text word
+		if value.Kind() == '"' && text.UnmarshalJSON(value) == nil {
+			return string(text), true
+		}
+	}
+	return "", false
+}
+
+// DefaultLabelConfig returns the names in Label Studio's template for named entities.
+func DefaultLabelConfig() LabelConfig { return LabelConfig{"label", "text", "text"} }
 
 // labelNames maps each label that a reviewer may want to its name, or to "".
 type labelNames map[string]string
@@ -80,7 +99,7 @@ func writeLabelConfig(ctx context.Context, out *output, documents Stream) error 
 		}
 	}
 	return files.Write(ctx, out.path, func(w io.Writer) error {
-		config := defaultLabelConfig()
+		config := DefaultLabelConfig()
 		fmt.Fprintf(w, "<View>\n  <Labels name=%q toName=%q>\n", config.FromName, config.ToName)
 		for _, label := range labels.sorted() {
 			hint := ""

@@ -15,7 +15,7 @@ import (
 // writeTasks writes a list of Label Studio tasks. Annotations that came from
 // Label Studio stay annotations; all other spans make up one prediction.
 func writeTasks(ctx context.Context, out *output, documents Stream) (err error) {
-	config, fixed := defaultLabelConfig(), out.options.LabelConfig != ""
+	config, fixed := DefaultLabelConfig(), out.options.LabelConfig != ""
 	if fixed {
 		if config, err = readLabelConfig(out.options.LabelConfig); err != nil {
 			return err

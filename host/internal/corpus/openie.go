@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/table"
 )
 
-// MaxTokenGap is the most space that may be missing before a token of CoreNLP's.
+// MaxTokenGap is the most characters that may be missing before a token of CoreNLP's.
 const MaxTokenGap = 1 << 16
 
 // tripleLabel spells a triple as "(subject; predicate; object)", or gives its predicate as its type.
@@ -23,59 +25,89 @@ func (o Options) tripleLabel(predicate string, arguments ...string) string {
 	return "(" + strings.Join(append([]string{arguments[0], predicate}, arguments[1:]...), "; ") + ")"
 }
 
-// isTriple reports whether a line has the cells sentence, confidence, predicate and two arguments.
-func isTriple(line string) bool {
-	cells := strings.Split(line, "\t")
-	if len(cells) < 5 || !strings.Contains(cells[0], " ") {
-		return false
+// tripleColumns are in the order of a table without a header, which may lack the confidence.
+func tripleColumns() []table.Column {
+	return []table.Column{
+		{Name: "sentence", Aliases: []string{"text"}, Required: true},
+		{Name: "confidence", Aliases: []string{"score"}},
+		{Name: "predicate", Aliases: []string{"relation", "rel"}, Required: true},
+		{Name: "subject", Aliases: []string{"arg1", "subj"}, Required: true},
+		{Name: "object", Aliases: []string{"arg2", "obj"}},
 	}
-	_, err := strconv.ParseFloat(cells[1], 32)
-	return err == nil
 }
 
-// readOpenIE reads CoreNLP's JSON, or rows of sentence, confidence (optional),
-// predicate and arguments. Each distinct sentence of the rows is a document.
+func confidence(cell string) (float32, bool) {
+	value, err := strconv.ParseFloat(strings.Replace(strings.Trim(cell, `" `), ",", ".", 1), 32)
+	return float32(value), err == nil
+}
+
+// startsTriples reports whether cells are a header of triples, or a triple with its confidence.
+func startsTriples(cells []string) bool {
+	if (table.Options{Columns: tripleColumns()}).IsHeader(cells) {
+		return true
+	}
+	_, scored := confidence(cells[1])
+	return scored && len(cells) > 4 && len(strings.Fields(cells[0])) > 1
+}
+
+// readOpenIE reads CoreNLP's JSON, or a table of triples, each distinct sentence of which is a document.
 func readOpenIE(in files.Input, options Options, emit emit) error {
 	if kind, _ := guessInput(in); isJSON(kind) {
 		return readJSON(in, options, emit)
 	}
 	var documents []Document
 	position := map[string]int{}
-	for line, err := range in.Lines() {
+	for row, err := range table.ReadInput(in, table.Options{Columns: tripleColumns(), Plain: true}) {
 		if err != nil {
 			return err
 		}
-		if strings.TrimSpace(line.Text) == "" {
-			continue
+		sentence, score, parts := tripleOf(row)
+		if len(parts) < 2 && len(documents) == 0 {
+			continue // a title
 		}
-		cells := strings.Split(strings.TrimRight(line.Text, "\t "), "\t")
-		sentence, parts := cells[0], cells[1:]
-		span := Span{End: utf8.RuneCountInString(sentence)}
-		if len(parts) > 0 {
-			if confidence, err := strconv.ParseFloat(parts[0], 32); err == nil {
-				span.Score, parts = float32(confidence), parts[1:]
-			}
-		}
-		if _, err := strconv.ParseFloat(sentence, 32); err == nil || len(parts) < 2 {
-			return files.Errorf(in.Path, line.Number, "expected a sentence, a confidence, a predicate and its arguments, parted by tabs")
+		if _, isNumber := confidence(sentence); isNumber || len(parts) < 2 {
+			return files.Errorf(in.Path, row.Line, "expected a sentence, a confidence, a predicate and its arguments")
 		}
 		if _, ok := position[sentence]; !ok {
 			position[sentence] = len(documents)
-			documents = append(documents, Document{Text: sentence, origin: place{in.Path, line.Number}})
+			documents = append(documents, Document{Text: sentence, origin: place{in.Path, row.Line}})
 		}
-		span.Label = options.tripleLabel(parts[0], parts[1:]...)
-		documents[position[sentence]].Spans = append(documents[position[sentence]].Spans, span)
+		document := &documents[position[sentence]]
+		document.Spans = append(document.Spans, Span{End: utf8.RuneCountInString(sentence), Label: options.tripleLabel(parts[0], parts[1:]...), Score: score})
 	}
-	return emitAll(documents, emit)
-}
-
-func emitAll(documents []Document, emit emit) error {
 	for _, document := range documents {
 		if err := emit(document); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// tripleOf returns a row's sentence and confidence, and its predicate followed by the arguments.
+func tripleOf(row table.Row) (sentence string, score float32, parts []string) {
+	cells := slices.Clone(row.Cells)
+	if row.Header() != nil {
+		cells = []string{row.Get("sentence"), row.Get("confidence"), row.Get("predicate"), row.Get("subject"), row.Get("object")}
+	}
+	// Sentences hold stray quotes, so a row counts as quoted only if every cell is.
+	quoted := !slices.ContainsFunc(cells, func(cell string) bool {
+		return cell != "" && (len(cell) < 2 || cell[0] != '"' || cell[len(cell)-1] != '"')
+	})
+	for i, cell := range cells {
+		if quoted && cell != "" {
+			cell = strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`)
+		}
+		value, scored := confidence(cell)
+		switch cell = strings.TrimSpace(cell); {
+		case i == 0:
+			sentence = cell
+		case i == 1 && scored:
+			score = value
+		case cell != "":
+			parts = append(parts, cell)
+		}
+	}
+	return sentence, score, parts
 }
 
 // coreNLP is the JSON output of Stanford CoreNLP, whose offsets count UTF-16 units.

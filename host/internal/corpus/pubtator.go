@@ -63,7 +63,7 @@ func readPubTator(in files.Input, options Options, emit emit) error {
 		case isPassage && id != document.ID || !isPassage && strings.TrimSpace(cells[0]) != document.ID:
 			err = fmt.Errorf("the line's id is not %s, that of the title above it", document.ID)
 		case isPassage:
-			if passage != "" {
+			if strings.TrimSpace(passage) != "" {
 				document.Text, text = document.Text+" "+passage, nil
 			}
 		case cells[1] != "" && strings.Trim(cells[1], "-0123456789 ") != "":
@@ -158,7 +158,7 @@ func titleSize(original, flat string) int {
 	if sentences := text.Sentences(original); end < 0 && len(sentences) > 0 {
 		end = sentences[0].End
 	}
-	if end < 0 || end+1 >= len(flat) || flat[end] != ' ' || !utf8.ValidString(original) {
+	if end < 0 || !utf8.ValidString(original) || strings.TrimSpace(flat[end:]) == "" || flat[end] != ' ' {
 		return len(flat)
 	}
 	return end

@@ -44,11 +44,15 @@ func samples() []sample {
 		{[]string{"a.csv", "id,text,start,end,label\nd,🙂 Fever again,2,7,F\ne,x,,,\nd,,8,13,T\n"}, `d ` + fever + ` 2-7:F 8-13:T | e "x"`},
 		{[]string{"a.csv", "Coded in May\n\nSentence;Code\nit hurts;Pain\nfine;\nit hurts;Mood\n"}, `1 "it hurts" 0-8:Mood 0-8:Pain | 2 "fine"`},
 		{[]string{"a.tsv", "Document name\tCode\tBeginning\tEnd\tSegment\nd\tA\t3\t3\tone\nd\tB\t9\t9\ttwo\n"}, `d "one\n\ntwo" 0-3:A 5-8:B`},
+		{[]string{"a.csv", "id, text, start, end, label\nd, a b, 2, 3, A\n"}, `d "a b" 2-3:A`},
+		{[]string{"a.txt", "9|t|a\r9|a|b\r9\t2\t3\tb\tT\tD\r"}, `9 "a b" 2-3:D`},
 		{[]string{"a.csv", "text,quote,label\nagain a gain,gain,G\n"}, `1 "again a gain" 8-12:G`},
 		{[]string{"a b.txt", "Some text.\nO\n"}, `a b "Some text.\nO\n"`},
 		{[]string{"b.txt", "two", "a.TXT", "one", ".hidden.txt", "", "README.md", ""}, `a "one" | b "two"`},
 		{[]string{"a.jsonl", `{"text":"one"}`, "b.jsonl", `{"text":"two"}`}, `1 "one" | 2 "two"`},
 		{[]string{"a.txt", "Al met Bo .\t0.9\tmet\tAl\tBo\nAl met Bo .\t1\tis\tBo\tmet\n"}, `1 "Al met Bo ." 0-11:(Al; met; Bo) 0-11:(Bo; is; met)`},
+		{[]string{"a.tsv", "Triples\nSubject\tRelation\tObject\tSentence\nAl\tmet\tBo\tAl met Bo\n"}, `1 "Al met Bo" 0-9:(Al; met; Bo)`},
+		{[]string{"a.tsv", "Triples\t\t\n\"Al met Bo\"\t\"0,9\"\t\"met\"\t\"Al\"\t\"Bo\"\n"}, `1 "Al met Bo" 0-9:(Al; met; Bo)`},
 		{[]string{"a.json", `{"docId":"d","sentences":[{"tokens":[{"word":"🙂","characterOffsetBegin":0}]},{"openie":[{"subject":"Al","relation":"is","object":"in"}],` +
 			`"tokens":[{"word":"Al","characterOffsetBegin":3},{"word":"-LRB-","originalText":"(","before":"\n","after":" "}]}]}`}, `d "🙂 Al\n( " 2-6:(Al; is; in)`},
 	}

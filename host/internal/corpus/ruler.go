@@ -120,7 +120,7 @@ func (r *ruler) shows(span Span, quote string) bool {
 func letters(s string) string {
 	return strings.Map(func(r rune) rune {
 		if isWordly(r) {
-			return r
+			return unicode.ToLower(r)
 		}
 		return -1
 	}, s)

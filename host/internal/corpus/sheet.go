@@ -241,9 +241,10 @@ func (s *sheet) span(row table.Row, text *ruler, passages map[string]Fragment) (
 		var badStart, badEnd error
 		span.Start, badStart = wholeNumber(row.Get("start"))
 		span.End, badEnd = wholeNumber(row.Get("end"))
-		if err = cmp.Or(badStart, badEnd); err == nil {
-			err = text.settle(&span, passage)
+		if err = cmp.Or(badStart, badEnd); err != nil {
+			return span, false, fmt.Errorf("bad start or end: %w", err)
 		}
+		err = text.settle(&span, passage)
 	case passage != "":
 		span.Start, span.End, err = text.find(strings.TrimSpace(passage))
 	default:

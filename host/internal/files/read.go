@@ -159,7 +159,7 @@ func tooLarge(path string, limit int64) error {
 	return Errorf(path, 0, "larger than the limit of %d MiB", limit>>20)
 }
 
-// Line is a line of text without its LF or CRLF.
+// Line is a line of text without its line end.
 type Line struct {
 	Number int // from 1
 	Text   string
@@ -175,8 +175,13 @@ func (in Input) Lines() iter.Seq2[Line, error] {
 		}
 		defer file.Close()
 		buffer := bufio.NewReaderSize(file, textBufferSize)
+		end, err := lineEnd(buffer)
+		if err != nil && !errors.Is(err, io.EOF) {
+			yield(Line{}, err)
+			return
+		}
 		for number := 1; ; number++ {
-			text, err := readLine(buffer)
+			text, err := readLine(buffer, end)
 			if errors.Is(err, io.EOF) || !yield(Line{number, text}, At(in.Path, number, err)) || err != nil {
 				return
 			}
@@ -184,15 +189,25 @@ func (in Input) Lines() iter.Seq2[Line, error] {
 	}
 }
 
+// lineEnd returns CR for a file that starts with lines ended by CR alone, and else LF.
+func lineEnd(buffer *bufio.Reader) (byte, error) {
+	_, err := buffer.Peek(1)
+	start, _ := buffer.Peek(buffer.Buffered())
+	if bytes.IndexByte(start, '\n') < 0 && bytes.Count(start, []byte{'\r'}) > 1 {
+		return '\r', err
+	}
+	return '\n', err
+}
+
 // readLine returns io.EOF only when no byte is left, and never a part of a line
 // that an error cut short.
-func readLine(buffer *bufio.Reader) (string, error) {
+func readLine(buffer *bufio.Reader, end byte) (string, error) {
 	var (
 		parts [][]byte
 		size  int
 	)
-	last, err := buffer.ReadSlice('\n')
-	for ; errors.Is(err, bufio.ErrBufferFull); last, err = buffer.ReadSlice('\n') {
+	last, err := buffer.ReadSlice(end)
+	for ; errors.Is(err, bufio.ErrBufferFull); last, err = buffer.ReadSlice(end) {
 		if size += len(last); size > MaxLine {
 			return "", fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20)
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"path"
-	"strings"
 )
 
 const (
@@ -21,7 +20,7 @@ const (
 func Unzip(data []byte, name string) (*zip.Reader, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // entries are never written to disk
-		return nil, Errorf(name, 0, "not a %s file: it is no zip archive, or is cut short or locked by a password", strings.TrimPrefix(Ext(name), "."))
+		return nil, Errorf(name, 0, "cannot be opened: it is no zip archive, or is cut short or locked by a password")
 	}
 	if len(archive.File) > MaxEntries {
 		return nil, Errorf(name, 0, "holds more files than the limit of %d", MaxEntries)

@@ -209,6 +209,12 @@ func (r Row) filled() (n int) {
 	return n
 }
 
+// IsHeader reports whether cells name the required columns, and at least one.
+func (o Options) IsHeader(cells []string) bool {
+	_, found := o.match(cells)
+	return found > 0
+}
+
 // match returns the cell that names each column, or -1, and how many columns are
 // named: none, if a required one is not.
 func (o Options) match(cells []string) (index []int, found int) {

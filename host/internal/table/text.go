@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,7 +24,8 @@ type text struct {
 	scanner   *bufio.Scanner
 	separator byte
 	plain     bool
-	line      int // of the next row
+	spaced    bool // a space follows each separator
+	line      int  // of the next row
 	cells     []string
 }
 
@@ -45,6 +47,7 @@ func openText(in files.Input, options Options) (source, error) {
 		separator = options.chooseSeparator(sample, options.format(in.Path) == "csv")
 	}
 	t := newText(buffer, separator, options.Plain)
+	t.spaced = options.isSpaced(sample, separator)
 	if t.path, t.file = in.Path, file; declared {
 		_, err = t.next()
 		return t, err
@@ -92,6 +95,13 @@ func (o Options) chooseSeparator(sample []byte, csv bool) byte {
 	return best
 }
 
+// isSpaced reports whether the header is typed as "id, name", so that the space is no part of a cell.
+func (o Options) isSpaced(sample []byte, separator byte) bool {
+	rows, _ := head(newText(bytes.NewReader(sample), separator, o.Plain))
+	layout, _ := o.findHeader(rows)
+	return len(layout.header) > 1 && !slices.ContainsFunc(layout.header[1:], func(name string) bool { return !strings.HasPrefix(name, " ") })
+}
+
 // splitAlike returns the most rows that have the same number of cells, above one.
 func splitAlike(rows []Row) (most int) {
 	count := map[int]int{}
@@ -135,7 +145,9 @@ func (t *text) split(data []byte, atEOF bool) (int, []byte, error) {
 			cells[len(cells)-1] = unguard(cell)
 		}
 		if at < len(data) && data[at] == t.separator {
-			at++
+			if at++; t.spaced && at < len(data) && data[at] == ' ' {
+				at++
+			}
 			continue
 		}
 		if bytes.HasPrefix(data[at:], []byte("\r\n")) {

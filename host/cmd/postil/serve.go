@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/postil/postil/host"
+)
+
+func init() { commands = append(commands, serveCommand) }
+
+func serveCommand(g *globals) *cobra.Command {
+	var (
+		options   host.ServeOptions
+		tokenFile string
+	)
+	cmd := &cobra.Command{
+		Use:   "serve MODEL",
+		Short: "Annotate over HTTP, also as a backend of Label Studio",
+		Long: `Annotate over HTTP, also as a backend of Label Studio.
+
+Any address but loopback needs a token, from POSTIL_TOKEN or --token-file. Clients
+send it as a bearer token, or as the password of basic authentication.`,
+		Example: `  postil serve reviews.model
+  curl -d '{"text": "The battery died."}' http://127.0.0.1:9090/annotate`,
+		Args: takes("MODEL"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, err := g.config()
+			if err != nil {
+				return err
+			}
+			if options.Token, err = token(tokenFile); err != nil {
+				return err
+			}
+			model, err := host.LoadModel(cmd.Context(), cfg, args[0])
+			if err != nil {
+				return err
+			}
+			defer model.Close()
+			return model.Serve(cmd.Context(), options)
+		},
+	}
+	cmd.Flags().StringVar(&options.Listen, "listen", "127.0.0.1:9090", "listen at `HOST:PORT`; port 0 picks a free one")
+	cmd.Flags().StringVar(&tokenFile, "token-file", "", "take the token from `FILE` (default $POSTIL_TOKEN)")
+	return cmd
+}
+
+// token is no flag of its own, since other users can read a command line.
+func token(path string) (string, error) {
+	if path == "" {
+		return strings.TrimSpace(os.Getenv("POSTIL_TOKEN")), nil
+	}
+	content, err := os.ReadFile(path)
+	token := strings.Trim(string(content), "\ufeff \t\r\n")
+	if err == nil && token == "" {
+		err = fmt.Errorf("%s: holds no token", path)
+	}
+	return token, err
+}

@@ -1,0 +1,131 @@
+// Package serve answers HTTP requests for suggestions: for native documents, and
+// as a machine learning backend of Label Studio.
+package serve
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+)
+
+const (
+	// DefaultAddress has the port at which Label Studio's backends usually listen.
+	DefaultAddress = "127.0.0.1:9090"
+
+	// MaxBody is the most bytes in a request's body.
+	MaxBody = 16 << 20
+	// MaxTasks is the most Label Studio tasks in a request.
+	MaxTasks = 10_000
+	// MaxRequests is how many bodies are in memory at once. Other requests wait.
+	MaxRequests = 128
+	// MaxHeader is the most bytes in a request's header.
+	MaxHeader = 64 << 10
+	// MaxHeaderTime is how long a client may take to send its header.
+	MaxHeaderTime = 10 * time.Second
+	// MaxRequestTime is how long a request may take to arrive, wait and be worked on.
+	MaxRequestTime = 60 * time.Second
+)
+
+// Options say where a server listens, and for whom.
+type Options struct {
+	// Listen is a host and a port, or empty for 127.0.0.1:9090. Port 0 picks a free one.
+	Listen string
+	// Token, if set, must come with each request, as a bearer token or as the
+	// password of basic authentication. Any address but loopback needs one.
+	Token string
+	// Ready, if set, is called with the address once requests can be made.
+	Ready func(address string)
+}
+
+// address returns where to listen, if the options allow it.
+func (o Options) address() (*net.TCPAddr, error) {
+	address, err := net.ResolveTCPAddr("tcp", cmp.Or(o.Listen, DefaultAddress))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("cannot listen: %w: give a host and a port, such as %s", err, DefaultAddress)
+	case !address.IP.IsLoopback() && o.Token == "":
+		return nil, fmt.Errorf("%s can be reached from other machines, so it needs a token: set POSTIL_TOKEN, or give --token-file", o.Listen)
+	}
+	return address, nil
+}
+
+// Run serves until ctx ends, then finishes the requests under way and returns nil.
+// No call to the model is under way once it has returned.
+func Run(ctx context.Context, model Model, options Options) error {
+	address, err := options.address()
+	if err != nil {
+		return err
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return err
+	}
+	log, lasting := hclog.FromContext(ctx), context.WithoutCancel(ctx)
+	h := newHandler(ctx, model, options.Token)
+	defer h.drain()
+	server := &http.Server{
+		Handler:           h,
+		BaseContext:       func(net.Listener) context.Context { return lasting },
+		ErrorLog:          log.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Warn}),
+		MaxHeaderBytes:    MaxHeader,
+		ReadHeaderTimeout: MaxHeaderTime,
+		ReadTimeout:       MaxRequestTime,
+		WriteTimeout:      MaxRequestTime + MaxHeaderTime, // leaves time to say that the time is up
+	}
+	defer server.Close()
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	log.Info("listening", "url", "http://"+listener.Addr().String(), "model_version", h.version)
+	if options.Ready != nil {
+		options.Ready(listener.Addr().String())
+	}
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	log.Info("shutting down")
+	patience, cancel := context.WithTimeout(lasting, server.WriteTimeout)
+	defer cancel()
+	return server.Shutdown(patience)
+}
+
+// admit refuses a request without the token. Where there is none, it refuses what
+// a web page could make a browser on this machine send.
+func (h *handler) admit(r *http.Request) error {
+	if h.token == "" {
+		if !isLocalName(r.Host) || r.Header.Get("Sec-Fetch-Site") == "cross-site" {
+			return failure{http.StatusForbidden, errors.New("without a token, only requests made on this machine to localhost are served")}
+		}
+		return nil
+	}
+	_, given, basic := r.BasicAuth()
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); !basic && strings.EqualFold(scheme, "Bearer") {
+		given = token
+	}
+	want, got := sha256.Sum256([]byte(h.token)), sha256.Sum256([]byte(given))
+	if subtle.ConstantTimeCompare(want[:], got[:]) == 0 {
+		return failure{http.StatusUnauthorized, errors.New("send the server's token as a bearer token, or as the password of basic authentication")}
+	}
+	return nil
+}
+
+// isLocalName reports whether a Host header is an address, or a name that no
+// stranger's DNS can point at this machine.
+func isLocalName(host string) bool {
+	if name, _, err := net.SplitHostPort(host); err == nil {
+		host = name
+	}
+	_, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return err == nil || host == "" || strings.EqualFold(host, "localhost") || strings.HasSuffix(host, ".internal")
+}
