@@ -2,41 +2,116 @@ package sparse
 
 import (
 	"context"
+	"math"
 
 	"github.com/postil/postil/host/internal/store"
+	"github.com/postil/postil/host/internal/work"
 	"github.com/postil/postil/sdk"
 )
 
 // Index finds the rows of a matrix that have the largest dot products with a
 // query, exactly. It never changes, so goroutines may share it.
+//
+// There are two roads to the same answer. The postings score every row that
+// shares a column with the query. Where rows are many and short, the sieve
+// rules out nearly all of them unscored.
 type Index struct {
-	postings sdk.Matrix
+	postings postings
+	sieve    sieve // empty unless it suits the rows
 }
 
 // NewIndex indexes rows, whose values must be finite. It keeps no reference to them.
-func NewIndex(_ context.Context, rows sdk.Matrix) *Index {
-	return &Index{postings: Transpose(rows)}
+func NewIndex(ctx context.Context, rows sdk.Matrix) *Index {
+	return newIndex(ctx, rows, suitsSieve(rows))
+}
+
+func newIndex(ctx context.Context, rows sdk.Matrix, sieved bool) *Index {
+	x, sizes := &Index{}, columnSizes(rows)
+	// Neither part can fail or takes long, and half an index is of no use.
+	_ = work.For(context.WithoutCancel(ctx), 2, func(_, part int) error {
+		if part == 0 {
+			x.postings = newPostings(rows, sizes)
+		} else if sieved {
+			x.sieve = newSieve(rows, sizes)
+		}
+		return nil
+	})
+	return x
+}
+
+// columnSizes counts the values in each column that are not zero.
+func columnSizes(rows sdk.Matrix) []uint32 {
+	sizes := make([]uint32, rows.Width)
+	for e, column := range rows.Columns {
+		if rows.Values[e] != 0 {
+			sizes[column]++
+		}
+	}
+	return sizes
 }
 
 // Len returns the number of rows.
-func (x *Index) Len() int { return x.postings.Width }
+func (x *Index) Len() int { return int(x.postings.rows) }
 
 // Save adds the index to a container.
-func (x *Index) Save(w *store.Writer, name string) { w.Matrix(name, x.postings) }
+func (x *Index) Save(w *store.Writer, name string) {
+	w.JSON(name+"/rows", x.postings.rows)
+	w.Uint32s(name+"/offsets", x.postings.offsets)
+	w.Float32s(name+"/postings", x.postings.data)
+	w.JSON(name+"/sieve/unit", x.sieve.unit)
+	w.Uint32s(name+"/sieve/offsets", x.sieve.offsets)
+	store.PutArray(w, name+"/sieve/sketches", x.sieve.sketches)
+	w.Uint32s(name+"/sieve/starts", x.sieve.starts)
+	store.PutArray(w, name+"/sieve/entries", x.sieve.entries)
+}
 
-// LoadIndex returns a saved index that works from the memory of f. Check f.Err,
-// and that Len is as expected, before using it.
-func LoadIndex(f *store.File, name string) *Index { return &Index{postings: f.Matrix(name)} }
+// LoadIndex returns a saved index that works from the memory of f, in constant
+// time. Check f.Err, and that Len is as expected, before using it. Searches
+// check bounds as they read, so an inconsistent index gives wrong answers at
+// worst, and never a row past Len.
+func LoadIndex(f *store.File, name string) *Index {
+	x := &Index{
+		postings: postings{offsets: f.Uint32s(name + "/offsets"), data: f.Float32s(name + "/postings")},
+		sieve: sieve{
+			offsets:  f.Uint32s(name + "/sieve/offsets"),
+			sketches: store.Array[sketch](f, name+"/sieve/sketches"),
+			starts:   f.Uint32s(name + "/sieve/starts"),
+			entries:  store.Array[entry](f, name+"/sieve/entries"),
+		},
+	}
+	f.JSON(name+"/rows", &x.postings.rows)
+	f.JSON(name+"/sieve/unit", &x.sieve.unit)
+	if len(x.sieve.starts) > 0 && len(x.sieve.starts) != x.Len()+1 {
+		f.Damaged("the parts of its index differ in size")
+	}
+	return x
+}
+
+// part returns the ith piece of data as offsets cut it, or nil if there is none.
+func part[T any](data []T, offsets []uint32, i uint32) []T {
+	if int(i)+1 >= len(offsets) {
+		return nil
+	}
+	if lo, hi := offsets[i], offsets[i+1]; lo <= hi && int(hi) <= len(data) {
+		return data[lo:hi]
+	}
+	return nil
+}
 
 // Searcher holds the memory of one goroutine's searches.
 type Searcher struct {
 	index *Index
-	sums  Accumulator
 	best  Best
+
+	search uint8   // numbers the current search
+	seen   []uint8 // the last search that offered each row to best
+
+	summing
+	sifting
 }
 
 // Searcher returns a new Searcher.
-func (x *Index) Searcher() *Searcher { return &Searcher{index: x} }
+func (x *Index) Searcher() *Searcher { return &Searcher{index: x, seen: make([]uint8, x.Len())} }
 
 // Top returns the k rows with the highest scores, best first, with ties going to
 // the lower row. The hits are valid until the next call.
@@ -46,21 +121,29 @@ func (x *Index) Searcher() *Searcher { return &Searcher{index: x} }
 // which the query is not zero. The query's columns must ascend; those past the
 // matrix's width are ignored.
 func (s *Searcher) Top(columns []uint32, values []float32, k int) []Hit {
-	for e, column := range columns {
-		if int(column) < s.index.postings.Len() && values[e] != 0 {
-			rows, weights := s.index.postings.Row(int(column))
-			for i, row := range rows {
-				if weights[i] != 0 {
-					s.sums.Add(row, float32(weights[i]*values[e]))
-				}
-			}
-		}
+	return s.top(columns, values, k, s.index.sieve.suits(values, k))
+}
+
+func (s *Searcher) top(columns []uint32, values []float32, k int, sieved bool) []Hit {
+	if s.search == math.MaxUint8 {
+		clear(s.seen)
+		s.search = 0
 	}
+	s.search++
 	s.best.Reset(k)
-	for i, row := range s.sums.columns {
-		s.best.Offer(Hit{row, s.sums.sums[i]})
-		s.sums.place[row] = 0
+	if sieved {
+		s.sift(columns, values)
+	} else {
+		s.sum(columns, values)
 	}
-	s.sums.columns, s.sums.sums = s.sums.columns[:0], s.sums.sums[:0]
 	return s.best.Hits()
+}
+
+// first reports whether the current search meets row for the first time.
+func (s *Searcher) first(row uint32) bool {
+	if int(row) >= len(s.seen) || s.seen[row] == s.search {
+		return false
+	}
+	s.seen[row] = s.search
+	return true
 }

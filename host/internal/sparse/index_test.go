@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"flag"
 	"maps"
+	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"testing"
@@ -84,17 +86,129 @@ func saveAndLoad(t rapid.TB, x *Index) *Index {
 	return x
 }
 
+// checkRoads holds both roads to brute force.
+func checkRoads(t rapid.TB, s *Searcher, rows sdk.Matrix, columns []uint32, values []float32, k int) {
+	want := bruteForce(rows, columns, values, k)
+	for _, sieved := range []bool{false, s.index.sieve.takes(values)} {
+		if got := s.top(columns, values, k, sieved); !slices.Equal(got, want) {
+			t.Fatalf("query %v %v, sieved %v: got %v, want %v", columns, values, sieved, got, want)
+		}
+	}
+}
+
 func TestTopEqualsBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		width := rapid.IntRange(1, 30).Draw(t, "width")
+		width := rapid.IntRange(1, 80).Draw(t, "width")
 		rows, queries := drawMatrix(t, width), drawMatrix(t, width+2)
-		searcher := saveAndLoad(t, NewIndex(t.Context(), rows)).Searcher()
+		searcher := saveAndLoad(t, newIndex(t.Context(), rows, true)).Searcher()
 		for i := range queries.Len() {
 			columns, values := queries.Row(i)
-			k := rapid.IntRange(0, 70).Draw(t, "k")
-			if got, want := searcher.Top(columns, values, k), bruteForce(rows, columns, values, k); !slices.Equal(got, want) {
-				t.Fatalf("query %d: got %v, want %v", i, got, want)
+			checkRoads(t, searcher, rows, columns, values, rapid.IntRange(0, 70).Draw(t, "k"))
+		}
+	})
+}
+
+// textLike returns rows of words drawn by Zipf's law, a tenth of them repeated.
+func textLike(seed uint64, rows, length, width int, value func(r *rand.Rand, position int) float32) sdk.Matrix {
+	random := rand.New(rand.NewPCG(seed, 0))
+	words := rand.NewZipf(random, 1.1, 4, uint64(width-1))
+	m := sdk.Matrix{Width: width}
+	var row Accumulator
+	for i := range rows {
+		if i%10 == 9 {
+			m.Append(m.Row(random.IntN(i)))
+			continue
+		}
+		for position := range length {
+			row.Add(uint32(words.Uint64()), value(random, position))
+		}
+		row.Flush(&m)
+	}
+	return m
+}
+
+func binomial(_ *rand.Rand, position int) float32 {
+	return []float32{1, 10, 45, 120, 210, 252, 210, 120, 45, 10, 1}[position]
+}
+
+func normal(r *rand.Rand, _ int) float32 { return float32(r.NormFloat64()) }
+
+func TestTopEqualsBruteForceOnLongLists(t *testing.T) {
+	for name, c := range map[string]struct {
+		length int
+		value  func(*rand.Rand, int) float32
+	}{
+		"binomial": {11, binomial},
+		"uniform":  {6, func(*rand.Rand, int) float32 { return 1 }},
+		"signed":   {30, normal},
+		"wide":     {8, func(r *rand.Rand, _ int) float32 { return float32(math.Exp(-60 * r.Float64())) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rows, queries := textLike(1, 2000, c.length, 3000, c.value), textLike(2, 150, c.length, 3100, c.value)
+			searcher := newIndex(t.Context(), rows, true).Searcher()
+			for i := range queries.Len() {
+				columns, values := queries.Row(i)
+				checkRoads(t, searcher, rows, columns, values, 1+i%12)
+			}
+		})
+	}
+}
+
+func TestIndexChoosesItsRoadByTheData(t *testing.T) {
+	short := textLike(1, sieveRows, 11, 3000, binomial)
+	_, query := short.Row(0)
+	sieve := NewIndex(t.Context(), short).sieve
+	if !sieve.suits(query, 10) {
+		t.Error("many short rows are not sieved")
+	}
+	if sieve.suits(query, 1000) || sieve.suits(slices.Repeat(query, 10), 10) {
+		t.Error("a deep or a long query is sieved")
+	}
+	if suitsSieve(textLike(1, sieveRows, 60, 3000, normal)) {
+		t.Error("long rows are sieved")
+	}
+}
+
+func TestInconsistentIndexStaysWithinItsRows(t *testing.T) {
+	rows := textLike(1, 200, 11, 100, binomial)
+	rapid.Check(t, func(t *rapid.T) {
+		x := newIndex(t.Context(), rows, true)
+		for range 30 {
+			at, junk := rapid.IntRange(0, 1<<20).Draw(t, "at"), rapid.Uint32().Draw(t, "junk")
+			for _, array := range [][]uint32{x.postings.offsets, x.sieve.offsets, x.sieve.starts} {
+				array[at%len(array)] = junk
+			}
+			x.postings.data[at%len(x.postings.data)] = math.Float32frombits(junk)
+			x.sieve.entries[at%len(x.sieve.entries)] = entry{junk, math.Float32frombits(^junk)}
+			x.sieve.sketches[at%len(x.sieve.sketches)] = sketch{uint64(junk) << 8, uint64(junk)}
+		}
+		searcher := saveAndLoad(t, x).Searcher()
+		for i := range 40 {
+			columns, values := rows.Row(i)
+			for _, hit := range searcher.top(columns, values, 10, i%2 == 0) {
+				if int(hit.Row) >= rows.Len() {
+					t.Fatalf("row %d is past the end", hit.Row)
+				}
 			}
 		}
 	})
+}
+
+func BenchmarkTop(b *testing.B) {
+	for _, c := range []struct {
+		name          string
+		rows, queries sdk.Matrix
+	}{
+		{"short rows", textLike(1, 100_000, 11, 50_000, binomial), textLike(2, 5000, 11, 50_000, binomial)},
+		{"37 labels", textLike(1, 37, 20_000, 300_000, normal), textLike(2, 5000, 200, 300_000, normal)},
+		{"8000 labels", textLike(1, 8000, 400, 300_000, normal), textLike(2, 5000, 60, 300_000, normal)},
+	} {
+		searcher := NewIndex(b.Context(), c.rows).Searcher()
+		b.Run(c.name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				columns, values := c.queries.Row(i % c.queries.Len())
+				searcher.Top(columns, values, 10)
+			}
+		})
+	}
 }

@@ -141,11 +141,14 @@ func (f *File) Bytes(name string) []byte {
 	return data
 }
 
+// Array returns what PutArray added.
+func Array[T any](f *File, name string) []T { return view[T](f.Bytes(name)) }
+
 // Uint32s returns an array of integers.
-func (f *File) Uint32s(name string) []uint32 { return view[uint32](f.Bytes(name)) }
+func (f *File) Uint32s(name string) []uint32 { return Array[uint32](f, name) }
 
 // Float32s returns an array of numbers.
-func (f *File) Float32s(name string) []float32 { return view[float32](f.Bytes(name)) }
+func (f *File) Float32s(name string) []float32 { return Array[float32](f, name) }
 
 // JSON decodes a section into value.
 func (f *File) JSON(name string, value any) {

@@ -50,11 +50,11 @@ func checksum(sum uint32, data []byte) uint32 {
 }
 
 // view returns the memory of from as a slice of another type.
-func view[To, From byte | uint32 | float32](from []From) []To {
-	if len(from) == 0 {
-		return nil
-	}
+func view[To, From any](from []From) []To {
 	var to To
 	size := uintptr(len(from)) * unsafe.Sizeof(from[0])
+	if size < unsafe.Sizeof(to) {
+		return nil
+	}
 	return unsafe.Slice((*To)(unsafe.Pointer(&from[0])), size/unsafe.Sizeof(to))
 }

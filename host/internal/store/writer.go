@@ -32,11 +32,15 @@ func (w *Writer) Bytes(name string, data []byte) {
 	w.sections = append(w.sections, data)
 }
 
+// PutArray adds an array as it lies in memory. T must hold only numbers of fixed
+// size, with no padding between them.
+func PutArray[T any](w *Writer, name string, values []T) { w.Bytes(name, view[byte](values)) }
+
 // Uint32s adds an array of integers.
-func (w *Writer) Uint32s(name string, values []uint32) { w.Bytes(name, view[byte](values)) }
+func (w *Writer) Uint32s(name string, values []uint32) { PutArray(w, name, values) }
 
 // Float32s adds an array of numbers.
-func (w *Writer) Float32s(name string, values []float32) { w.Bytes(name, view[byte](values)) }
+func (w *Writer) Float32s(name string, values []float32) { PutArray(w, name, values) }
 
 // JSON adds a value as encoding/json writes it.
 func (w *Writer) JSON(name string, value any) {

@@ -1,0 +1,151 @@
+package sparse
+
+import (
+	"math"
+
+	"github.com/tphakala/simd/f32"
+
+	"github.com/postil/postil/sdk"
+)
+
+const (
+	denseShare = 4   // a column is stored in full if one row in so many has it
+	scanShare  = 12  // with a posting for one row in so many, scanning all scores beats finding them
+	scanBlock  = 128 // scores that one SIMD maximum can rule out
+)
+
+// postings holds a matrix by columns. A column of as many numbers as there are
+// rows is dense. Any other is pairs: the bits of a row's number, and its value.
+type postings struct {
+	rows    uint32
+	offsets []uint32
+	data    []float32
+}
+
+func newPostings(rows sdk.Matrix, sizes []uint32) postings {
+	p := postings{rows: uint32(rows.Len()), offsets: make([]uint32, len(sizes)+1)}
+	const dense = math.MaxUint32
+	next := make([]uint32, len(sizes))
+	for column, size := range sizes {
+		if int(size)*denseShare >= rows.Len() {
+			next[column], p.offsets[column+1] = dense, p.offsets[column]+p.rows
+		} else {
+			next[column], p.offsets[column+1] = p.offsets[column], p.offsets[column]+2*size
+		}
+	}
+	p.data = make([]float32, p.offsets[len(sizes)])
+	for row := range p.rows {
+		columns, values := rows.Row(int(row))
+		for e, column := range columns {
+			if at := next[column]; at == dense {
+				p.data[p.offsets[column]+row] = values[e]
+			} else if values[e] != 0 {
+				p.data[at], p.data[at+1] = math.Float32frombits(row), values[e]
+				next[column] += 2
+			}
+		}
+	}
+	return p
+}
+
+// summing is the memory of a search through the postings.
+type summing struct {
+	scores   []float32 // of each row; all zero between searches
+	products []float32
+	lists    []list
+}
+
+// list is the postings of one of the query's columns.
+type list struct {
+	data   []float32
+	weight float32
+}
+
+// sum scores every row that shares a column with the query.
+func (s *Searcher) sum(columns []uint32, values []float32) {
+	p := &s.index.postings
+	if s.scores == nil {
+		s.scores, s.products = make([]float32, p.rows), make([]float32, p.rows)
+	}
+	// Looking all lists up first lets their cache misses overlap.
+	lists, size := s.lists[:0], 0
+	for e, column := range columns {
+		if data := part(p.data, p.offsets, column); len(data) > 0 && values[e] != 0 {
+			lists, size = append(lists, list{data, values[e]}), size+len(data)/2
+		}
+	}
+	s.lists = lists
+	for _, l := range lists {
+		if len(l.data) == len(s.scores) {
+			// Two steps, since a fused multiply-add would round differently.
+			f32.Scale(s.products, l.data, l.weight)
+			f32.Add(s.scores, s.scores, s.products)
+		} else {
+			scatter(s.scores, l.data, l.weight)
+		}
+	}
+	if size*scanShare < len(s.scores) {
+		s.collect()
+	} else {
+		s.scan()
+	}
+}
+
+func scatter(scores, pairs []float32, weight float32) {
+	for i := 1; i < len(pairs); i += 2 {
+		if row := uint(math.Float32bits(pairs[i-1])); row < uint(len(scores)) {
+			scores[row] += float32(pairs[i] * weight)
+		}
+	}
+}
+
+// scan finds the best scores by looking at all, and clears them.
+func (s *Searcher) scan() {
+	zeros := false
+	for lo := 0; lo < len(s.scores); lo += scanBlock {
+		block := s.scores[lo:min(lo+scanBlock, len(s.scores))]
+		if f32.Max(block) <= s.best.bar.Score {
+			continue
+		}
+		for i, score := range block {
+			if score <= s.best.bar.Score {
+				continue
+			}
+			if score == 0 {
+				zeros = true
+			} else {
+				s.best.Offer(Hit{uint32(lo + i), score})
+			}
+		}
+	}
+	// A score of zero counts only if the row is in a list.
+	if zeros && s.best.bar.Score < 0 {
+		s.best.Reset(s.best.k)
+		s.collect()
+	} else {
+		clear(s.scores)
+	}
+}
+
+// collect finds the best scores by walking the lists again, and clears them.
+func (s *Searcher) collect() {
+	take := func(row uint32) {
+		if s.first(row) {
+			s.best.Offer(Hit{row, s.scores[row]})
+			s.scores[row] = 0
+		}
+	}
+	for _, l := range s.lists {
+		if len(l.data) == len(s.scores) {
+			for row, value := range l.data {
+				if value != 0 {
+					take(uint32(row))
+				}
+			}
+		} else {
+			for i := 0; i < len(l.data); i += 2 {
+				take(math.Float32bits(l.data[i]))
+			}
+		}
+	}
+}
