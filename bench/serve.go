@@ -1,0 +1,121 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/postil/postil/host"
+)
+
+func init() { suites["serve"] = serveSuite }
+
+const (
+	loadClients = 64
+	loadTime    = time.Minute
+	// loadCopies of the target make loading the model a small part of annotate's time.
+	loadCopies = 10
+)
+
+// serveSuite loads a server of its own on loopback, and compares it with annotate on the same documents.
+func serveSuite(l *lab) {
+	model, target := l.scratch("serve.model"), l.scratch("serve.jsonl")
+	must(execute(l.postil, "train", l.shared("data/transfer/disease/source.jsonl.gz"), "-o", model))
+	var bodies [][]byte
+	for document, err := range host.ReadCorpus(l.shared("data/transfer/disease/target.jsonl.gz"), host.Format{}) {
+		check(err)
+		bodies = append(bodies, must(json.Marshal(map[string]string{"text": document.Text})))
+	}
+	check(os.WriteFile(target, bytes.Join(slices.Repeat(bodies, loadCopies), []byte("\n")), 0o666))
+	annotate := l.command("annotate", model, target, "-o", l.scratch("served.jsonl"))
+
+	server, url := startServer(l.postil, model)
+	var memory []string
+	latencies, elapsed, err := load(url+"/annotate", bodies, func() { memory = append(memory, residentMemory(server.Process.Pid)) })
+	check(errors.Join(err, server.Process.Signal(os.Interrupt), server.Wait()))
+
+	// Both rows are scaled to the documents that annotate was given.
+	share := float64(loadCopies*len(bodies)) / float64(len(latencies))
+	state := server.ProcessState
+	served := timing{time.Duration(share * float64(elapsed)), time.Duration(share * float64(state.UserTime()+state.SystemTime())), peakMemory(state)}
+	slices.Sort(latencies)
+	percentile := func(p int) time.Duration { return latencies[len(latencies)*p/100].Round(100 * time.Microsecond) }
+	l.report(fmt.Sprintf("disease, %d documents", loadCopies*len(bodies)), "command", annotate, "", timing{})
+	l.report(fmt.Sprintf("the same at the rate of %d clients: %d requests, no error, p50 %v, p99 %v, resident %q",
+		loadClients, len(latencies), percentile(50), percentile(99), memory), "server", served, "annotate", annotate)
+}
+
+// startServer returns a running server, and the URL on loopback that it chose.
+func startServer(postil, model string) (*exec.Cmd, string) {
+	server := exec.Command(postil, "serve", model, "--listen", "127.0.0.1:0")
+	server.Env = append(os.Environ(), "POSTIL_TOKEN=")
+	log := bufio.NewScanner(must(server.StderrPipe()))
+	check(server.Start())
+	for log.Scan() {
+		if url := regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(log.Text()); url != "" {
+			return server, url
+		}
+	}
+	check(fmt.Errorf("the server did not start: %w", server.Wait()))
+	return nil, ""
+}
+
+// load posts the bodies in turn for loadTime, and calls sample after each quarter of it.
+func load(url string, bodies [][]byte, sample func()) (latencies []time.Duration, elapsed time.Duration, err error) {
+	var (
+		client   = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: loadClients}, Timeout: loadTime}
+		next     atomic.Int64
+		clients  sync.WaitGroup
+		measured = make([][]time.Duration, loadClients)
+		failures = make([]error, loadClients)
+		start    = time.Now()
+	)
+	defer client.CloseIdleConnections()
+	for i := range loadClients {
+		clients.Go(func() {
+			for sent := time.Now(); sent.Sub(start) < loadTime && failures[i] == nil; sent = time.Now() {
+				failures[i] = post(client, url, bodies[int(next.Add(1))%len(bodies)])
+				measured[i] = append(measured[i], time.Since(sent))
+			}
+		})
+	}
+	for range 4 {
+		time.Sleep(loadTime / 4)
+		sample()
+	}
+	clients.Wait()
+	return slices.Concat(measured...), time.Since(start), errors.Join(failures...)
+}
+
+func post(client *http.Client, url string, body []byte) error {
+	response, err := client.Post(url, "application/json", bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return errors.New(response.Status)
+	}
+	_, err = io.Copy(io.Discard, response.Body)
+	return err
+}
+
+// residentMemory returns a running process's memory, or "" where there is no /proc.
+func residentMemory(pid int) string {
+	var size, pages int64
+	statm, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/statm")
+	_, _ = fmt.Sscan(string(statm), &size, &pages)
+	return mebibytes(pages * int64(os.Getpagesize()))
+}
