@@ -1,6 +1,67 @@
 package config
 
-// Rerank holds the settings under [rerank].
-type Rerank struct{}
+import "cmp"
 
-func defaultRerank() Rerank { return Rerank{} }
+// MaxExpansion is the most neighbours that may be added for one word of a query.
+const MaxExpansion = 1000
+
+// Rerank holds the settings under [rerank].
+type Rerank struct {
+	Weights Signals `toml:"weights"`
+	K1      float64 `toml:"k1"`
+	B       float64 `toml:"b"`
+	// Echo is the power to which a term's weight follows how often the answers
+	// to a question that holds it repeat it. 0 turns that off.
+	Echo float64 `toml:"echo"`
+	// Dimensions is the size of the latent space.
+	Dimensions int `toml:"dimensions"`
+
+	// Terms is a dictionary of key terms.
+	Terms Path `toml:"terms"`
+	// Segment matches the dictionary's terms of several words as wholes too.
+	Segment bool `toml:"segment"`
+	// Relax cuts a query down to its key terms and the word on each side of them.
+	Relax bool `toml:"relax"`
+
+	// Expand says which neighbours of a query's words are added to it: "none",
+	// "global", "filtered", "thread", or "auto" for "thread" if vectors.file is set.
+	Expand     string `toml:"expand"`
+	Neighbours int    `toml:"neighbours"`
+	// NeighbourWeight times its cosine is the weight of an added word.
+	NeighbourWeight float64 `toml:"neighbour_weight"`
+	// Adapt adapts the vectors as [vectors] says before they are used.
+	Adapt bool `toml:"adapt"`
+}
+
+// Signals holds the weight of each signal in a candidate's score.
+type Signals struct {
+	Words  float64 `toml:"words"`
+	Grams  float64 `toml:"grams"`
+	Latent float64 `toml:"latent"`
+}
+
+func defaultRerank() Rerank {
+	return Rerank{
+		Weights: Signals{Words: 1, Grams: 1, Latent: 1},
+		K1:      1.2, B: 0.75, Echo: 0.5, Dimensions: 300,
+		Segment: true,
+		Expand:  "auto", Neighbours: 10, NeighbourWeight: 0.1,
+	}
+}
+
+// Validate returns an error if a setting is out of range.
+func (r Rerank) Validate() error {
+	const large = 1000
+	return cmp.Or(
+		numberWithin("weights.words", r.Weights.Words, 0, large),
+		numberWithin("weights.grams", r.Weights.Grams, 0, large),
+		numberWithin("weights.latent", r.Weights.Latent, 0, large),
+		numberWithin("k1", r.K1, 0, large),
+		numberWithin("b", r.B, 0, 1),
+		numberWithin("echo", r.Echo, 0, 2),
+		numberWithin("dimensions", r.Dimensions, 1, MaxLearnedDimensions),
+		choiceAmong("expand", r.Expand, "auto", "none", "global", "filtered", "thread"),
+		numberWithin("neighbours", r.Neighbours, 1, MaxExpansion),
+		numberWithin("neighbour_weight", r.NeighbourWeight, 0, 1),
+	)
+}

@@ -4,6 +4,7 @@ package vectors
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tphakala/simd/f32"
 )
@@ -60,6 +61,15 @@ func (s *Space) Vector(word string) []float32 {
 		return s.rows[i]
 	}
 	return nil
+}
+
+// Find returns word if s has it, and else its lower case. ok is false if s has neither.
+func (s *Space) Find(word string) (key string, ok bool) {
+	if _, ok = s.index[word]; !ok {
+		word = strings.ToLower(word)
+		_, ok = s.index[word]
+	}
+	return word, ok
 }
 
 // Cosine returns the cosine of two words' vectors. ok is false if either word is

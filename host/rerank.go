@@ -1,0 +1,76 @@
+package host
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/metric"
+	"github.com/postil/postil/host/internal/report"
+	"github.com/postil/postil/host/internal/rerank"
+)
+
+type (
+	// Thread is a query with its candidates, in the search engine's order.
+	Thread = rerank.Thread
+	// Candidate is an earlier question with its answers, or any text with none.
+	Candidate = rerank.Candidate
+	// Ranking is the candidates of one query, best first.
+	Ranking = rerank.Ranking
+)
+
+// Rerank orders the candidates of each thread. The weights of words are learned
+// from all the threads, so pass them together. docs/rerank.md describes the method.
+func Rerank(ctx context.Context, cfg *Config, threads []Thread) ([]Ranking, error) {
+	rankings, _, err := rerank.Rank(ctx, cfg, threads)
+	return rankings, err
+}
+
+// RerankJob names the files of a re-ranking. Formats that are empty follow the names.
+type RerankJob struct {
+	Threads, InputFormat string
+	Output, OutputFormat string
+	// Gold, unless it is empty, holds the judgments by which the result is scored.
+	Gold string
+}
+
+// RankingQuality holds means over the judged queries, at depth 10 and times 100.
+type RankingQuality struct {
+	MAP     float64 `json:"map"`
+	MRR     float64 `json:"mrr"`
+	NDCG    float64 `json:"ndcg"`
+	Queries int     `json:"queries"`
+}
+
+// Rerank is [Rerank] from file to file. It returns nil if the job has no gold.
+func (j RerankJob) Rerank(ctx context.Context, cfg *Config) (*RankingQuality, error) {
+	_, err := rerank.OutputFormat(j.Output, j.OutputFormat)
+	if err = cmp.Or(distinctOutputs(cfg, []string{j.Threads, j.Gold}, j.Output), err); err != nil {
+		return nil, err
+	}
+	threads, gold, err := rerank.Read(j.Threads, j.InputFormat, cfg.Vectors.Encoding)
+	if err == nil && j.Gold != "" && j.Gold != j.Threads {
+		gold, err = rerank.ReadGold(j.Gold, cfg.Vectors.Encoding)
+	}
+	if err != nil {
+		return nil, err
+	}
+	rankings, err := Rerank(ctx, cfg, threads)
+	if err != nil {
+		return nil, err
+	}
+	var quality *RankingQuality
+	if j.Gold != "" {
+		scores, err := gold.Score(rankings)
+		if err != nil {
+			return nil, files.At(j.Gold, 0, err)
+		}
+		values := metric.Runs{scores}.Values()
+		quality = &RankingQuality{values[0], values[1], values[2], len(scores.Units)}
+	}
+	return quality, rerank.Write(ctx, j.Output, j.OutputFormat, rankings)
+}
+
+func (q RankingQuality) String() string {
+	return report.Table{Header: []string{"map", "mrr", "ndcg", "queries"}, Rows: [][]report.Cell{report.Cells(q.MAP, q.MRR, q.NDCG, q.Queries)}}.String()
+}

@@ -1,0 +1,192 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/postil/postil/host/internal/config"
+	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/metric"
+	"github.com/postil/postil/host/internal/report"
+	"github.com/postil/postil/host/internal/strategy"
+	"github.com/postil/postil/host/internal/vectors"
+)
+
+type (
+	// Vectors is a list of words with their vectors. docs/vectors.md describes its uses.
+	Vectors = vectors.Space
+	// VectorsFormat says how a file of vectors is read. The zero value goes by its name.
+	VectorsFormat = vectors.Options
+	// Neighbour is a word and its cosine with another.
+	Neighbour = vectors.Neighbour
+	// Path is a setting that names a file.
+	Path = config.Path
+)
+
+// ReadVectors loads word2vec's text or binary format, GloVe's or fastText's .vec.
+func ReadVectors(ctx context.Context, path string, format VectorsFormat) (*Vectors, error) {
+	return vectors.Read(ctx, path, format)
+}
+
+// VectorsJob names the files that Build writes. Those left empty are not written.
+type VectorsJob struct {
+	Output, Contexts, Pairs string
+	// OutputFormat is that of Output and Contexts, or empty to go by their names.
+	OutputFormat string
+}
+
+// Build reads the vectors that cfg names under [vectors], or trains them on its
+// corpus, adapts them unless its method is "none", and writes the job's files.
+func (j VectorsJob) Build(ctx context.Context, cfg *Config) (*Vectors, error) {
+	format := vectors.Format(j.OutputFormat)
+	_, err := format.For(j.Output)
+	err = cmp.Or(err, strategy.RefuseUnused(cfg, "word vectors take no strategy"), distinctOutputs(cfg, nil, j.Output, j.Contexts, j.Pairs))
+	if err != nil {
+		return nil, err
+	}
+	built, err := vectors.Build(ctx, cfg, nil)
+	if err == nil && j.Contexts != "" {
+		if built.Contexts == nil {
+			return nil, errors.New("only trained vectors have context vectors to write")
+		}
+		err = built.Contexts.Write(ctx, j.Contexts, format)
+	}
+	if err == nil && j.Pairs != "" {
+		err = vectors.WritePairs(ctx, j.Pairs, built.Pairs)
+	}
+	if err == nil && j.Output != "" {
+		err = built.After.Write(ctx, j.Output, format)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return built.After, nil
+}
+
+// distinctOutputs refuses an output that is an input, a file that cfg names, or another output.
+func distinctOutputs(cfg *Config, inputs []string, outputs ...string) error {
+	cfg.MapPaths(func(_ string, path Path) Path {
+		inputs = append(inputs, string(path))
+		return path
+	})
+	taken := map[Path]bool{}
+	for _, output := range outputs {
+		if output == "" {
+			continue
+		}
+		if err := files.Distinct(output, inputs...); err != nil {
+			return err
+		}
+		absolute := Path(filepath.Clean(output)).Abs()
+		if taken[absolute] {
+			return files.Errorf(output, 0, "two outputs have this name")
+		}
+		taken[absolute], inputs = true, append(inputs, output)
+	}
+	return nil
+}
+
+// ConvertVectors writes the vectors at in to out, in the given format or by its name.
+func ConvertVectors(ctx context.Context, in string, from VectorsFormat, out, format string) error {
+	_, err := vectors.Format(format).For(out)
+	if err = cmp.Or(err, files.Distinct(out, in)); err != nil {
+		return err
+	}
+	space, err := vectors.Read(ctx, in, from)
+	if err != nil {
+		return err
+	}
+	return space.Write(ctx, out, vectors.Format(format))
+}
+
+// Neighbourhoods holds the neighbours of some words. Its String method gives a table.
+type Neighbourhoods []Neighbourhood
+
+// Neighbourhood is a word with its neighbours, the nearest first.
+type Neighbourhood struct {
+	Word       string      `json:"word"`
+	Neighbours []Neighbour `json:"neighbours"`
+}
+
+// ListNeighbours finds the k nearest words for each of words, and of those on the
+// lines of wordsFile unless it is empty. A word is also tried in lower case. Those
+// without a direction are logged, and it is an error if no word has one.
+func ListNeighbours(ctx context.Context, space *Vectors, words []string, wordsFile, encoding string, k int) (Neighbourhoods, error) {
+	words = slices.Clone(words)
+	if wordsFile != "" {
+		for line, err := range files.Lines(wordsFile, encoding) {
+			if err != nil {
+				return nil, err
+			}
+			if word := strings.Trim(line.Text, " \t"); word != "" {
+				words = append(words, word)
+			}
+		}
+	}
+	keys := make([]string, len(words))
+	for i, word := range words {
+		keys[i], _ = space.Find(word)
+	}
+	found, err := space.Neighbours(ctx, keys, k)
+	if err != nil {
+		return nil, err
+	}
+	all := make(Neighbourhoods, len(words))
+	var missing []string
+	for i, word := range words {
+		if all[i] = (Neighbourhood{word, append([]Neighbour{}, found[i]...)}); len(found[i]) == 0 {
+			missing = append(missing, word)
+		}
+	}
+	switch {
+	case len(words) == 0:
+		return nil, errors.New("there are no words to look up")
+	case len(missing) == len(words):
+		return nil, fmt.Errorf("%q has no neighbours: it is not among the vectors, or its vector is zero", missing[0])
+	case len(missing) > 0:
+		hclog.FromContext(ctx).Warn("words are missing or have zero vectors", "words", len(missing), "first", missing[0])
+	}
+	return all, nil
+}
+
+func (all Neighbourhoods) String() string {
+	t := report.Table{Header: []string{"word", "neighbour", "cosine"}, Grouped: true}
+	for _, one := range all {
+		for _, neighbour := range one.Neighbours {
+			t.Rows = append(t.Rows, report.Cells(one.Word, neighbour.Word, float64(neighbour.Cosine)))
+		}
+	}
+	return t.String()
+}
+
+// Agreement is how well cosines follow people's ratings of word pairs.
+type Agreement struct {
+	Spearman float64 `json:"spearman"`
+	// Of all the Pairs, those count that are Covered: both words have vectors.
+	Covered int `json:"covered"`
+	Pairs   int `json:"pairs"`
+}
+
+// RateVectors compares cosines with the ratings in a table such as SimLex-999.
+func RateVectors(space *Vectors, ratingsFile, encoding string) (Agreement, error) {
+	ratings, err := vectors.ReadRatings(ratingsFile, encoding)
+	if err != nil {
+		return Agreement{}, err
+	}
+	scores, covered, err := space.Rate(ratings)
+	if err != nil {
+		return Agreement{}, files.At(ratingsFile, 0, err)
+	}
+	return Agreement{metric.Runs{scores}.Values()[0], covered, len(ratings)}, nil
+}
+
+func (a Agreement) String() string {
+	return report.Table{Header: []string{"spearman", "covered", "pairs"}, Rows: [][]report.Cell{report.Cells(a.Spearman, a.Covered, a.Pairs)}}.String()
+}
