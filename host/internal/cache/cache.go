@@ -86,6 +86,29 @@ func Get[T any](ctx context.Context, key Key, compute func() (T, error)) (T, err
 	}
 }
 
+// Take removes the result under key from the cache of ctx and returns it, if it is there.
+func Take[T any](ctx context.Context, key Key) (value T, ok bool) {
+	c, ok := ctx.Value(contextKey{}).(*Cache)
+	if !ok {
+		return value, false
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	e := c.entries[slot{key, reflect.TypeFor[T]()}]
+	if e == nil || e.place == nil {
+		return value, false
+	}
+	c.drop(e)
+	value, ok = e.value.(T)
+	return value, ok
+}
+
+func (c *Cache) drop(e *entry) {
+	c.recent.Remove(e.place)
+	delete(c.entries, e.slot)
+	c.free += e.bytes
+}
+
 // claim returns the entry for s, and whether the caller must compute it.
 func (c *Cache) claim(s slot) (e *entry, mine bool) {
 	c.mutex.Lock()
@@ -115,8 +138,6 @@ func (c *Cache) settle(e *entry) {
 	}
 	e.place = c.recent.PushFront(e)
 	for c.free -= e.bytes; c.free < 0 && c.recent.Len() > 0; {
-		oldest := c.recent.Remove(c.recent.Back()).(*entry)
-		delete(c.entries, oldest.slot)
-		c.free += oldest.bytes
+		c.drop(c.recent.Back().Value.(*entry))
 	}
 }

@@ -42,6 +42,12 @@ func TestGet(t *testing.T) {
 	expect("with room for two", 2)
 	get(ctx, 1001)
 	expect("after it was dropped", 1)
+
+	for _, want := range []int{1001, 0} {
+		if got, ok := Take[[]byte](ctx, NewKey("stage", 1001)); len(got) != want || ok != (want > 0) {
+			t.Errorf("took %d bytes, want %d", len(got), want)
+		}
+	}
 }
 
 func TestErrorsAreNotKept(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/postil/postil/host/internal/cache"
 	"github.com/postil/postil/host/internal/config"
+	"github.com/postil/postil/host/internal/metric"
 	"github.com/postil/postil/host/internal/version"
 )
 
@@ -50,6 +51,7 @@ type trial struct {
 	Guarded bool `json:"guarded,omitempty"`
 
 	config *config.Config
+	scores *metric.Scores // nil until it is scored
 }
 
 func (t *trial) String() string {

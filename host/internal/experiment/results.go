@@ -170,6 +170,9 @@ func (v *VariantResult) average() {
 
 // scoreTrial returns a trial's scores on those of the config's measures that it has.
 func (p *plan) scoreTrial(ctx context.Context, t *trial) (*metric.Scores, error) {
+	if t.scores != nil {
+		return t.scores, nil
+	}
 	all, err := p.task.Score(ctx, p.trialOf(t))
 	if err != nil || all == nil || len(all.Units) == 0 {
 		return nil, err

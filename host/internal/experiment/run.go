@@ -39,7 +39,10 @@ func Run(ctx context.Context, cfg *config.Config, options Options) (*Results, er
 	ctx, shared := p.withCache(ctx)
 	for i, t := range missing {
 		log.Info("running "+t.String(), "seed", t.Seed, "trial", len(p.Trials)-len(missing)+i+1, "of", len(p.Trials))
-		if err := p.predict(ctx, t); err != nil {
+		if err = p.predict(ctx, t); err == nil {
+			t.scores, err = p.scoreTrial(ctx, t) // now, so that bad gold stops the run early
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", t, err)
 		}
 	}

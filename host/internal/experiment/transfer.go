@@ -48,17 +48,22 @@ func formatOf(t Trial) corpus.Options {
 }
 
 // maxHeld is the size on disk up to which a corpus is read once for all trials.
-const maxHeld = 32 << 20
+const maxHeld = 16 << 20
+
+func held(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && info.Size() <= maxHeld
+}
 
 // corpusOf returns the corpus in a role, or nil if the data set has none.
 func corpusOf(ctx context.Context, t Trial, role string) corpus.Stream {
 	path := t.Inputs.One(role)
-	switch info, err := os.Stat(path); {
+	switch {
 	case path == "":
 		return nil
 	case role == "reviewed":
 		return corpus.ReadReviewed(path, formatOf(t))
-	case err != nil || info.IsDir() || info.Size() > maxHeld:
+	case !held(path):
 		return corpus.Read(path, formatOf(t))
 	}
 	return func(yield func(corpus.Document, error) bool) {
@@ -135,8 +140,18 @@ func (transferTask) Predict(ctx context.Context, t Trial) error {
 	if err := t.Save(ctx, findingsFile, model.Findings); err != nil {
 		return err
 	}
-	return corpus.Write(ctx, t.Predictions, corpus.Options{}, model.Annotate(ctx, corpusOf(ctx, t, "target"), transferOptions(t)))
+	predictions := model.Annotate(ctx, corpusOf(ctx, t, "target"), transferOptions(t))
+	if held(t.Inputs.One("target")) { // then Score need not parse them again
+		documents, err := cache.Get(ctx, predictionsKey(t), func() ([]corpus.Document, error) { return corpus.Collect(predictions) })
+		if err != nil {
+			return err
+		}
+		predictions = corpus.Of(documents)
+	}
+	return corpus.Write(ctx, t.Predictions, corpus.Options{}, predictions)
 }
+
+func predictionsKey(t Trial) cache.Key { return cache.NewKey("predictions", t.Predictions) }
 
 func (task transferTask) PredictGuarded(ctx context.Context, t Trial) (float64, error) {
 	if err := task.Predict(ctx, t); err != nil {
@@ -267,11 +282,15 @@ func protocolsOf(t Trial) []metric.Protocol {
 }
 
 func (transferTask) Score(ctx context.Context, t Trial) (*metric.Scores, error) {
+	predictions := predictionsOf(t)
+	if documents, ok := cache.Take[[]corpus.Document](ctx, predictionsKey(t)); ok {
+		predictions = corpus.Of(documents)
+	}
 	gold, err := goldOf(ctx, t)
 	if gold == nil {
 		return nil, err
 	}
-	results, err := gold.Evaluate(ctx, predictionsOf(t), protocolsOf(t)...)
+	results, err := gold.Evaluate(ctx, predictions, protocolsOf(t)...)
 	if err != nil {
 		return nil, err
 	}

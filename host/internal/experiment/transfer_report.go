@@ -50,7 +50,7 @@ func (transferTask) Report(ctx context.Context, trials []Trial) ([]report.Block,
 			return nil, err
 		}
 	}
-	blocks := []report.Block{report.Section{Title: "Suggestions of " + shown.Name, Blocks: []report.Block{highlighted(documents, total, gold, protocol)}}}
+	blocks := []report.Block{report.Section{Title: "Suggestions: " + shown.Name, Blocks: []report.Block{highlighted(documents, total, gold, protocol)}}}
 	if gold != nil {
 		results, err := gold.Evaluate(ctx, predictionsOf(shown), protocol)
 		if err != nil {
@@ -198,7 +198,7 @@ func labelSection(name string, result *metric.Result, gold *metric.Gold) report.
 			Series: []report.Series{{Points: []report.Point{{}, {X: 1, Y: 1}}}, observed},
 		})
 	}
-	return report.Section{Title: "Labels of " + name, Blocks: []report.Block{report.Text(coverageText(gold.Coverage())), row}}
+	return report.Section{Title: "Labels: " + name, Blocks: []report.Block{report.Text(coverageText(gold.Coverage())), row}}
 }
 
 // corporaSections shows how the corpora differ: in words by the given findings,

@@ -153,7 +153,11 @@ func (t Table) String() string {
 		}
 		w.AppendRow(row)
 	}
-	return strings.TrimSpace(printable(t.Title)+"\n"+w.Render()+"\n"+text.WrapSoft(printable(t.Caption), captionWidth)) + "\n"
+	out := printable(t.Title) + "\n" + w.Render()
+	for line := range strings.Lines(text.WrapSoft(printable(t.Caption), captionWidth)) {
+		out += "\n" + strings.TrimSpace(line)
+	}
+	return strings.TrimSpace(out) + "\n"
 }
 
 // markup writes a row's cells on one line each, in a language with the given

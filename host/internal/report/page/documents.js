@@ -111,7 +111,9 @@ function startViewer(viewer) {
     list.replaceChildren(found.length ? "" : element("p", {}, "Nothing passes these filters."));
     list.scrollTop = 0;
     drawMore(found);
-    aside.replaceChildren(element("p", {}, "Click on a highlight for its details."));
+    aside.replaceChildren();
+    list.querySelector("mark")?.click();
+    if (aside.firstChild) aside.append(element("p", { className: "hint" }, "Click on any highlight for its details."));
   };
   form.addEventListener("input", update);
   update();
