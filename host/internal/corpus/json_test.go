@@ -3,6 +3,7 @@ package corpus
 import (
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -16,6 +17,21 @@ func TestNativeKeepsMetadata(t *testing.T) {
 	contains(t, content(t, path), `"id":"s1"`, `"meta"`, "!Q1")
 	_, log = save(t, "out", Options{}, documents...)
 	contains(t, log, "brat output cannot hold metadata")
+}
+
+func TestScoresAreWrittenShortest(t *testing.T) {
+	for n := range 10_001 {
+		for _, score := range []float32{float32(float64(n) / 1e4), float32(n) / 7} {
+			equal(t, string(object{}.score(score)), strconv.FormatFloat(float64(score), 'f', -1, 32))
+		}
+	}
+}
+
+func TestRecordsShareNothing(t *testing.T) {
+	lines := `{"id":"a","text":"a","spans":[{"start":0,"end":1,"label":"A","alternatives":[{"label":"B","score":1}],"n":1}],"n":1}` + "\n" +
+		`{"id":"b","text":"b","spans":[{"start":0,"end":1,"label":"","alternatives":[{"label":"C","score":1}]}]}` + "\n"
+	path, _ := save(t, "a.jsonl", Options{}, load(t, put(t, "a.jsonl", lines))...)
+	equal(t, content(t, path), lines)
 }
 
 func TestProdigy(t *testing.T) {

@@ -14,8 +14,19 @@ import (
 type record struct {
 	ID    jsontext.Value `json:"id"`
 	Text  *string        `json:"text"`
-	Spans []recordSpan   `json:"spans"`
+	Spans spanList       `json:"spans"`
 	Rest  jsontext.Value `json:",embed"`
+}
+
+// spanList keeps its memory from one record to the next.
+type spanList struct {
+	items []recordSpan
+	given bool
+}
+
+func (s *spanList) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	s.given = decoder.PeekKind() == '['
+	return json.UnmarshalDecode(decoder, &s.items)
 }
 
 type recordSpan struct {
@@ -66,13 +77,14 @@ func (r *record) document(options Options) (Document, error) {
 	if err := r.findText(&document, options.TextColumn); err != nil {
 		return document, err
 	}
-	if r.Spans == nil {
+	if !r.Spans.given {
 		if key := doccanoKey(document.meta); key != "" {
 			return document, document.fromDoccano(key)
 		}
 	}
-	document.Spans = make([]Span, len(r.Spans))
-	for i, s := range r.Spans {
+	document.Spans = make([]Span, len(r.Spans.items))
+	for i := range r.Spans.items {
+		s := &r.Spans.items[i]
 		if !s.Start.given || !s.End.given {
 			return document, errors.New(`a span lacks its "start" or its "end"`)
 		}

@@ -37,6 +37,14 @@ func (o object) text(value string) object {
 func (o object) whole(value int) object { return strconv.AppendInt(o.comma(), int64(value), 10) }
 
 func (o object) score(value float32) object {
+	// Most scores are rounded to four places, and their digits need no search.
+	if n := int(value*1e4 + 0.5); n > 0 && n < 1e4 && float32(float64(n)/1e4) == value {
+		o = append(o.comma(), '0', '.', byte('0'+n/1000), byte('0'+n/100%10), byte('0'+n/10%10), byte('0'+n%10))
+		for o[len(o)-1] == '0' {
+			o = o[:len(o)-1]
+		}
+		return o
+	}
 	if v := float64(value); !math.IsNaN(v) && !math.IsInf(v, 0) {
 		return jsontext.AppendFloat(o.comma(), v, 32)
 	}

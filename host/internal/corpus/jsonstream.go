@@ -26,7 +26,7 @@ func lenient() json.Options {
 
 // eachRecord decodes the objects of a JSON file one by one, whether they stand
 // one to a line, indented, or in arrays, and passes each with its first line.
-func eachRecord[T any](in files.Input, take func(record *T, line int) error) error {
+func eachRecord(in files.Input, take func(r *record, line int) error) error {
 	file, err := in.Open()
 	if err != nil {
 		return err
@@ -34,14 +34,13 @@ func eachRecord[T any](in files.Input, take func(record *T, line int) error) err
 	defer file.Close()
 	lines := &lineCounter{from: file}
 	decoder := jsontext.NewDecoder(lines, lenient())
-	for {
+	for next := new(record); ; *next = (record{Spans: spanList{items: next.Spans.items[:0]}}) {
 		kind, unread := decoder.PeekKind(), decoder.UnreadBuffer()
 		line := lines.advance(decoder.InputOffset() + int64(len(unread)-len(bytes.TrimLeft(unread, " \t\r\n,"))))
-		var record T
 		switch {
 		case kind == '{':
-			if err = json.UnmarshalDecode(decoder, &record); err == nil {
-				if err := take(&record, line); err != nil {
+			if err = json.UnmarshalDecode(decoder, next); err == nil {
+				if err := take(next, line); err != nil {
 					return files.At(in.Path, line, err)
 				}
 			}
@@ -132,6 +131,10 @@ type offset struct {
 }
 
 func (o *offset) UnmarshalJSON(data []byte) (err error) {
+	if n, err := strconv.ParseInt(string(data), 10, 32); err == nil {
+		*o = offset{int(n), true}
+		return nil
+	}
 	if o.given = string(data) != "null"; o.given {
 		o.value, err = wholeNumber(string(bytes.Trim(data, `"`)))
 	}
@@ -139,9 +142,6 @@ func (o *offset) UnmarshalJSON(data []byte) (err error) {
 }
 
 func wholeNumber(text string) (int, error) {
-	if n, err := strconv.ParseInt(text, 10, 32); err == nil {
-		return int(n), nil
-	}
 	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	if err != nil || n != math.Trunc(n) || math.Abs(n) > math.MaxInt32 {
 		return 0, fmt.Errorf("%.40q is not a whole number of characters", text)

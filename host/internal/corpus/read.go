@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/postil/postil/host/internal/files"
 )
@@ -94,7 +93,7 @@ func (d Document) Check() error {
 	if len(d.Spans) == 0 {
 		return nil
 	}
-	length := utf8.RuneCountInString(d.Text)
+	length := countPoints(d.Text)
 	for _, span := range d.Spans {
 		if err := span.check(length); err != nil {
 			return d.Errorf("%w", err)
