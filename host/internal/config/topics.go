@@ -20,8 +20,8 @@ func defaultTopics() Topics {
 	return Topics{Count: Counts{15}, Iterations: 40, Alpha: 5, Beta: 0.01}
 }
 
-// Check returns an error if a setting is out of range.
-func (t Topics) Check() error {
+// Validate returns an error if a setting is out of range.
+func (t Topics) Validate() error {
 	if len(t.Count) == 0 {
 		return fmt.Errorf("topics.count is an empty list")
 	}

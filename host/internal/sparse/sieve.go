@@ -11,8 +11,8 @@ import (
 // The sieve pays within these sizes.
 const (
 	sieveRows        = 8192 // at least
-	sieveRowLength   = 24   // at most, for the row of the average entry
-	sieveQueryLength = 32   // at most
+	sieveRowLength   = 13   // at most, for the row of the average entry
+	sieveQueryLength = 16   // at most
 	sieveRowsPerHit  = 256  // at least
 	sieveNormSpread  = 3    // at most: the longest row's norm over the mean
 )

@@ -34,7 +34,7 @@ func (p *Pair) Count() int { return p.Source.Topics.Len() }
 // counts over one vocabulary. Of several counts of topics it takes the one with
 // the lowest held-out perplexity.
 func Fit(ctx context.Context, source, target sdk.Matrix, settings config.Topics, seed uint64) (*Pair, error) {
-	if err := settings.Check(); err != nil {
+	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
 	if len(source.Values) == 0 {

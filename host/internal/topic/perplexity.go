@@ -66,8 +66,9 @@ func HoldOut(documents sdk.Matrix, seed uint64) Split {
 func (s Split) Perplexity(ctx context.Context, topics sdk.Dense, alpha float64) (float64, error) {
 	theta, phi := sdk.NewDense(s.Seen.Len(), topics.Len()), transpose(topics)
 	f32.AddScalar(theta.Values, theta.Values, 1)
+	prior := topicPrior(s.Seen, topics.Len(), alpha)
 	for range foldInPasses {
-		if err := update(ctx, s.Seen, theta, phi, float32(alpha)/float32(theta.Width)); err != nil {
+		if err := update(ctx, s.Seen, theta, phi, prior); err != nil {
 			return 0, err
 		}
 	}
