@@ -118,24 +118,28 @@ func newSieve(rows sdk.Matrix, sizes []uint32) sieve {
 	var spare []sketch
 	for column := range sizes {
 		if list := part(v.sketches, v.offsets, uint32(column)); len(list) > 1 {
-			spare = append(spare[:0], list...)
-			sortByNorm(list, spare)
+			// Among equal norms high values go first, to raise the score to beat early.
+			spare = slices.Grow(spare[:0], len(list))[:len(list)]
+			sortByDigit(spare, list, valueBits-normBits)
+			sortByDigit(list, spare, valueBits)
 		}
 	}
 	return v
 }
 
-// sortByNorm copies from to to, by falling norm.
-func sortByNorm(to, from []sketch) {
+// sortByDigit copies from to to, in stable falling order of the normBits bits of
+// their heads that start at shift.
+func sortByDigit(to, from []sketch, shift uint) {
 	var next [normSteps + 1]uint32
 	for _, s := range from {
-		next[s.level()]++
+		next[s.head>>shift%normSteps]++
 	}
-	for level := normSteps - 1; level >= 0; level-- {
-		next[level] += next[level+1]
+	for digit := normSteps - 1; digit >= 0; digit-- {
+		next[digit] += next[digit+1]
 	}
 	for _, s := range from {
-		to[next[s.level()+1]] = s
-		next[s.level()+1]++
+		at := &next[s.head>>shift%normSteps+1]
+		to[*at] = s
+		*at++
 	}
 }

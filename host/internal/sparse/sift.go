@@ -11,6 +11,7 @@ const (
 	slack      = 1.0001 // covers the rounding of scores and bounds
 	batch      = 8      // rows that wait to be fetched together
 	lightShare = 0.25   // of the score to beat, that a test may grant to columns that it ignores
+	faintShare = 0.01   // of the norm of a query, that its columns may have whose lists are not walked
 )
 
 // sifting is the memory of a search through the sieve.
@@ -67,14 +68,36 @@ func (s *Searcher) sift(columns []uint32, values []float32) {
 		}
 		s.leads[at] = l
 	}
-	for i := range s.leads {
-		s.touched += s.leads[i].sketches[0].row()
+	faint, faintSquares := 0, float32(0)
+	for ; faint < len(s.leads); faint++ {
+		more := faintSquares + s.leads[faint].value*s.leads[faint].value
+		if more > faintShare*faintShare*squares {
+			break
+		}
+		faintSquares = more
 	}
-	// Heavy columns go first, since they raise the score to beat the most.
-	for i := len(s.leads) - 1; i >= 0; i-- {
-		s.walk(&s.leads[i])
+	for _, l := range s.leads[faint:] {
+		s.touched += l.sketches[0].row()
+	}
+	// Heavy columns go first, since they raise the score to beat the most. Each
+	// also looks after the rows that a faint column leads, by granting them all
+	// that such columns can add.
+	for i := len(s.leads) - 1; i >= faint; i-- {
+		var before float32
+		for j := range faint {
+			if l := &s.leads[j]; l.place > s.leads[i].place {
+				before += l.value * l.value
+			}
+		}
+		s.walk(&s.leads[i], sqrt(before))
 	}
 	s.score()
+	if s.bar() <= sqrt(faintSquares) { // a row that shares only faint columns may do
+		for i := range faint {
+			s.walk(&s.leads[i], 0)
+		}
+		s.score()
+	}
 	for _, column := range columns {
 		if int(column) < len(s.query) {
 			s.query[column] = 0
@@ -82,13 +105,20 @@ func (s *Searcher) sift(columns []uint32, values []float32) {
 	}
 }
 
-// walk goes down one column's list while a row there can still be among the best.
-func (s *Searcher) walk(l *lead) {
+// bar returns a number below the score to beat.
+func (s *Searcher) bar() float32 { return s.best.bar.Score / slack }
+
+// walk goes down one column's list while a row there can still be among the
+// best, if it gains grant from earlier columns.
+func (s *Searcher) walk(l *lead, grant float32) {
 	t, stale := test{}, float32(0)
 	for rest := l.sketches; len(rest) > 0; {
 		list := rest[:min(stride, len(rest))]
+		if len(s.best.heap) < s.best.k { // all will pass, so take no more than are needed
+			list = list[:min(s.best.k, len(list))]
+		}
 		rest = rest[len(list):]
-		bar, norm := s.best.bar.Score/slack, list[0].norm()
+		bar, norm := s.bar()-grant, list[0].norm()
 		if bar < 1e-30 { // too small to compare bounds with
 			bar = -1
 		}
