@@ -22,6 +22,13 @@ type Model struct {
 	Documents sdk.Dense // θ: each document's distribution over topics
 }
 
+// Early iterations flatten θ by a power, which rises to 1. Without that, topics
+// settle on the documents that they start near, and predict new ones worse.
+const (
+	firstPower = 0.55
+	annealed   = 0.9 // the share of the iterations after which the power is 1
+)
+
 // Train fits count topics to documents, whose rows are word counts n[d,w]. The
 // settings must be valid.
 //
@@ -39,9 +46,12 @@ func Train(ctx context.Context, documents sdk.Matrix, count int, settings config
 	words := sparse.Transpose(documents)
 	alpha, beta := topicPrior(documents, count, settings.Alpha), wordPrior(words, settings.Beta)
 	theta, phi := start(documents, count, seed)
-	for range settings.Iterations {
+	for i := range settings.Iterations {
 		if err := update(ctx, documents, theta, phi, alpha); err != nil {
 			return Model{}, err
+		}
+		if done := float32(i+1) / float32(settings.Iterations); done < annealed {
+			f32.PowInPlace(theta.Values, firstPower+(1-firstPower)*done/annealed)
 		}
 		normaliseRows(theta)
 		if err := update(ctx, words, phi, theta, beta); err != nil {
