@@ -2,8 +2,8 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 )
 
 // Limits on an experiment.
@@ -141,8 +141,10 @@ func (e Experiment) Validate() error {
 				return Invalid(fmt.Sprintf("system.%d.predictions", i), "has no file for the data set %q", name)
 			}
 		}
-		if len(s.Predictions) > len(data) {
-			return Invalid(fmt.Sprintf("system.%d.predictions", i), "has a file for a data set that is not among %s", strings.Join(data, ", "))
+		for _, name := range slices.Sorted(maps.Keys(s.Predictions)) {
+			if len(data) > 0 && !slices.Contains(data, name) {
+				return Invalid(fmt.Sprintf("system.%d.predictions.%s", i, name), "there is no such data set; the nearest is %q", Nearest(name, data))
+			}
 		}
 	}
 	return nil

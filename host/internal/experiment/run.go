@@ -35,10 +35,13 @@ func Run(ctx context.Context, cfg *config.Config, options Options) (*Results, er
 	if p.complete() {
 		return p.readResults(ctx)
 	}
-	log, missing := hclog.FromContext(ctx), p.missing()
+	log := hclog.FromContext(ctx)
 	ctx, shared := p.withCache(ctx)
-	for i, t := range missing {
-		log.Info("running "+t.String(), "seed", t.Seed, "trial", len(p.Trials)-len(missing)+i+1, "of", len(p.Trials))
+	for i, t := range p.Trials {
+		if p.done(t) {
+			continue
+		}
+		log.Info("running "+t.String(), "seed", t.Seed, "trial", i+1, "of", len(p.Trials))
 		if err = p.predict(ctx, t); err == nil {
 			t.scores, err = p.scoreTrial(ctx, t) // now, so that bad gold stops the run early
 		}
