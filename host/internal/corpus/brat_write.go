@@ -115,9 +115,12 @@ func (s *standoff) newID(kind byte) string {
 }
 
 func (s *standoff) render(spans []Span) string {
-	mine := map[*bratLine]bool{}
-	for _, line := range s.old {
+	mine, gave := map[*bratLine]bool{}, map[identity]*bratLine{}
+	for _, line := range slices.Backward(s.old) {
 		mine[line] = true
+		for _, label := range line.labels {
+			gave[identity{line.place.extent(), label}] = line
+		}
 	}
 	type suggestion struct{ id, note string }
 	var suggestions []suggestion
@@ -128,7 +131,7 @@ func (s *standoff) render(spans []Span) string {
 		}
 		from, _ := inherited[bratSpan](span)
 		if !mine[from.entity] {
-			from = bratSpan{}
+			from = bratSpan{entity: gave[span.identity()]} // as for a reviewed span from another file
 		}
 		trimmed := spanOver(pieces)
 		s.out.loseIf(trimmed.Start != span.Start || trimmed.End != span.End, "line breaks at the edges of spans")

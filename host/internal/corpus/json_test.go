@@ -77,6 +77,13 @@ func TestLabelStudioKeepsAnnotations(t *testing.T) {
 	equal(t, show(load(t, path)), `7 "a b c" 0-1:A? 2-3:B?`)
 }
 
+func TestLabelStudioKeepsSpansReviewedElsewhere(t *testing.T) {
+	document := load(t, put(t, "a.json", annotatedTask))[0]
+	document.Spans = append(document.Spans, load(t, put(t, "a.json", strings.Replace(annotatedTask, "Old", "New", 1)))[0].Spans[0])
+	path, _ := save(t, "a.json", Options{}, document)
+	equal(t, show(load(t, path)), `7 "a b c" 0-1:New 0-1:Old 2-3:Old`)
+}
+
 func TestAnAnnotationSettlesThePrediction(t *testing.T) {
 	path, _ := save(t, "a.json", Options{},
 		Document{ID: "d", Text: "a b", Spans: []Span{suggestion(0, 1, "A"), suggestion(2, 3, "B")}},

@@ -43,9 +43,13 @@ func writeTasks(ctx context.Context, out *output, documents Stream) (err error) 
 func (t *task) add(o object, out *output, document Document, config LabelConfig) object {
 	var moving []Span
 	staying, foreign := map[identity]bool{}, false
+	for _, id := range t.annotated {
+		staying[id] = false
+	}
 	for _, span := range document.Spans {
+		_, annotated := staying[span.identity()]
 		switch from, ok := unchanged[taskSpan](span); {
-		case ok && from.home == inAnnotation && t.annotated != nil:
+		case annotated && !span.Suggested:
 			staying[span.identity()] = true
 		case ok && from.home == inOtherPrediction && t.predictions != nil:
 			foreign = true
