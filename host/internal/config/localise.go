@@ -1,6 +1,83 @@
 package config
 
-// Localise holds the settings under [localise].
-type Localise struct{}
+import "math"
 
-func defaultLocalise() Localise { return Localise{} }
+// Limits on the settings of localisation.
+const (
+	MaxBeam         = 10_000
+	MaxPhraseLength = 20
+	MaxModelOrder   = 6
+	MaxRounds       = 100 // of aligning, and of tuning
+	MaxAlternatives = 20
+)
+
+// Localise holds the settings under [localise].
+type Localise struct {
+	// From and To are the languages, where the command line does not name them.
+	From string `toml:"from"`
+	To   string `toml:"to"`
+
+	// DomainLexicon learns from the lexicons, and favours the entries and sentences of the ontology's domain.
+	DomainLexicon bool `toml:"domain_lexicon"`
+	// CategoryThreshold is the share of the titles that match labels which a category must hold.
+	CategoryThreshold float64 `toml:"category_threshold"`
+	// TopicFeature scores each phrase by its CL-ESA similarity to the label and its neighbours.
+	TopicFeature bool `toml:"topic_feature"`
+	// WeightedModel weighs the language model's counts by each document's ONETA relevance.
+	WeightedModel bool `toml:"weighted_model"`
+
+	// LearnFromOntology trains and tunes on the translations that the ontology holds.
+	LearnFromOntology bool `toml:"learn_from_ontology"`
+	// Cognates spells out rare words by rules that are learned from the training data.
+	Cognates bool `toml:"cognates"`
+	// Inflections looks words up under other endings, and offers other endings for their translations.
+	Inflections bool `toml:"inflections"`
+
+	AlignRounds     int `toml:"align_rounds"`
+	PhraseLength    int `toml:"phrase_length"`
+	ModelOrder      int `toml:"model_order"`
+	Beam            int `toml:"beam"`
+	DistortionLimit int `toml:"distortion_limit"`
+	TuneRounds      int `toml:"tune_rounds"`
+	// Alternatives is how many other translations the review sheet offers.
+	Alternatives int `toml:"alternatives"`
+	// Weights fixes the weights of features, by name. Tuning leaves them alone.
+	Weights map[string]float64 `toml:"weights"`
+}
+
+func defaultLocalise() Localise {
+	return Localise{
+		DomainLexicon: true, CategoryThreshold: 0.03,
+		LearnFromOntology: true, Cognates: true, Inflections: true,
+		AlignRounds: 4, PhraseLength: 6, ModelOrder: 3, Beam: 60, DistortionLimit: 8, TuneRounds: 2, Alternatives: 3,
+	}
+}
+
+// Validate refuses a setting that is out of range.
+func (l Localise) Validate() error {
+	for _, s := range []struct {
+		key                string
+		value, least, most int
+	}{
+		{"align_rounds", l.AlignRounds, 1, MaxRounds},
+		{"phrase_length", l.PhraseLength, 1, MaxPhraseLength},
+		{"model_order", l.ModelOrder, 1, MaxModelOrder},
+		{"beam", l.Beam, 1, MaxBeam},
+		{"distortion_limit", l.DistortionLimit, 0, 64},
+		{"tune_rounds", l.TuneRounds, 0, MaxRounds},
+		{"alternatives", l.Alternatives, 0, MaxAlternatives},
+	} {
+		if s.value < s.least || s.value > s.most {
+			return Invalid(s.key, "must be from %d to %d, not %d", s.least, s.most, s.value)
+		}
+	}
+	if !(0 <= l.CategoryThreshold && l.CategoryThreshold <= 1) {
+		return Invalid("category_threshold", "must be from 0 to 1, not %g", l.CategoryThreshold)
+	}
+	for _, weight := range l.Weights {
+		if !(math.Abs(weight) <= 1000) {
+			return Invalid("weights", "must each be from -1000 to 1000")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package bitext
+
+import (
+	"errors"
+	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/table"
+)
+
+// Pair is a text and its translation, as a file holds them.
+type Pair struct {
+	Source, Target string
+	Document       string // empty if the file names none
+}
+
+// Reader reads pairs in two languages.
+type Reader struct {
+	From, To string
+	Encoding string // of text files, or empty for UTF-8
+}
+
+// Read calls found with each pair of a file that has both its sides. The file is TMX,
+// TBX, a table, or one of two plain files: see Twins. One without any pair is an error.
+func (r Reader) Read(path string, found func(Pair) error) (err error) {
+	count := 0
+	keep := func(p Pair) error {
+		if p.Source, p.Target = strings.TrimSpace(p.Source), strings.TrimSpace(p.Target); p.Source == "" || p.Target == "" {
+			return nil
+		}
+		count++
+		return found(p)
+	}
+	switch source, target, plain := r.Twins(path); {
+	case plain:
+		err = r.readTwins(source, target, keep)
+	case slices.Contains([]string{".tmx", ".tbx", ".xml"}, files.Ext(path)):
+		err = r.readXML(path, keep)
+	default:
+		err = r.readTable(path, keep)
+	}
+	if err == nil && count == 0 {
+		return files.Errorf(path, 0, "found no text in both %s and %s: expected two columns, TMX, TBX, or two files named like NAME.%[1]s and NAME.%[2]s", r.From, r.To)
+	}
+	return err
+}
+
+// Twins returns the two plain files that path is one of. Their names differ only in the
+// language that ends them, as news.en and news.es do, or news.en.txt.gz and news.es.txt.gz.
+func (r Reader) Twins(path string) (source, target string, ok bool) {
+	stem := strings.TrimSuffix(files.Uncompressed(path), ".txt")
+	language := filepath.Ext(stem)
+	name, rest := strings.TrimSuffix(stem, language)+".", path[len(stem):]
+	return name + r.From + rest, name + r.To + rest, language == "."+r.From || language == "."+r.To
+}
+
+func (r Reader) readTwins(source, target string, found func(Pair) error) error {
+	next, stop := iter.Pull2(files.Lines(target, r.Encoding))
+	defer stop()
+	unequal := func(longer string, line int, shorter string) error {
+		return files.Errorf(longer, line, "this line has no translation, since %s has fewer lines", shorter)
+	}
+	for line, err := range files.Lines(source, r.Encoding) {
+		twin, twinErr, more := next()
+		if err = errors.Join(err, twinErr); err == nil && !more && strings.TrimSpace(line.Text) != "" {
+			err = unequal(source, line.Number, target)
+		}
+		if err == nil {
+			err = found(Pair{Source: line.Text, Target: twin.Text})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for twin, err, more := next(); more; twin, err, more = next() {
+		if err != nil {
+			return err
+		} else if strings.TrimSpace(twin.Text) != "" {
+			return unequal(target, twin.Number, source)
+		}
+	}
+	return nil
+}
+
+// readTable takes the columns that a header names. Without one, the source is first,
+// unless the file's name has the languages the other way round, as in news.es-en.tsv.
+func (r Reader) readTable(path string, found func(Pair) error) error {
+	columns := []table.Column{
+		{Name: "source", Chosen: r.From, Aliases: []string{Primary(r.From)}, Required: true},
+		{Name: "target", Chosen: r.To, Aliases: []string{Primary(r.To)}, Required: true},
+		{Name: "document", Aliases: []string{"doc", "document id", "doc id"}},
+	}
+	if slices.Contains(strings.Split(strings.ToLower(filepath.Base(path)), "."), Primary(r.To)+"-"+Primary(r.From)) {
+		columns[0], columns[1] = columns[1], columns[0]
+	}
+	for row, err := range table.Read(path, table.Options{Columns: columns, Encoding: r.Encoding, Plain: true}) {
+		if err == nil {
+			err = found(Pair{row.Get("source"), row.Get("target"), row.Get("document")})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Unqualified returns a title without a final qualifier in brackets: "Mercury" for "Mercury (planet)".
+func Unqualified(title string) string {
+	if open := strings.LastIndex(title, " ("); open > 0 && strings.HasSuffix(title, ")") {
+		return title[:open]
+	}
+	return title
+}
+
+// Speaks reports whether a text with the given tag is in the wanted language. Where that
+// has no region, every region will do.
+func Speaks(tag, wanted string) bool {
+	return strings.EqualFold(strings.ReplaceAll(tag, "_", "-"), wanted) || Primary(tag) == strings.ToLower(wanted)
+}

@@ -1,0 +1,74 @@
+package localise
+
+import (
+	"context"
+	"slices"
+
+	"github.com/postil/postil/host/internal/localise/bitext"
+	"github.com/postil/postil/host/internal/localise/decode"
+	"github.com/postil/postil/host/internal/localise/feature"
+	"github.com/postil/postil/host/internal/localise/order"
+	"github.com/postil/postil/host/internal/localise/phrase"
+	"github.com/postil/postil/host/internal/localise/spelling"
+	"github.com/postil/postil/host/internal/work"
+)
+
+// engine translates some labels with the help of some of the ontology's own translations.
+// Tuning makes engines that do not know the translations of the labels that they are given.
+type engine struct {
+	*adapted
+	todo    []int        // the labels that it translates
+	knows   map[int]bool // the pairs that it has learned from
+	tables  []*phrase.Table
+	order   *order.Model
+	models  decode.Models
+	similar *lookalikes
+
+	madeUp  map[bitext.Word][]decode.Option // by source word: its cognates, and its copy
+	options [][]decode.Option               // by node of wanted
+}
+
+// speller returns the cognate rules of the general data and the given pairs, or nil if cognates are off.
+func (a *adapted) speller(known []int) *spelling.Cognates {
+	if !a.settings.Cognates {
+		return nil
+	}
+	own := spelling.Linked(a.corpus, known)
+	return spelling.LearnCognates(slices.Concat(a.linked, own, own))
+}
+
+func (a *adapted) newEngine(ctx context.Context, todo, known []int, speller *spelling.Cognates) (*engine, error) {
+	e := &engine{adapted: a, todo: todo, knows: map[int]bool{}, tables: []*phrase.Table{a.table}, order: a.order}
+	var words, endings decode.Model
+	if len(known) > 0 {
+		table, err := phrase.Extract(ctx, a.corpus, known, a.wanted, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range known {
+			e.knows[p] = true
+		}
+		e.tables, e.order, e.similar = append(e.tables, table), a.order.Refine(a.corpus, known, a.seed), newLookalikes(ctx, a.corpus, known)
+		words.Model, endings.Model = a.wordModel(known, nil), a.endingModel(known)
+	}
+	if err := e.makeUpWords(ctx, speller); err != nil {
+		return nil, err
+	}
+	a.classes.extend(&a.corpus.Target)
+	endings.Classes = a.classes.of
+	e.models = decode.Models{{Model: a.general}, {Model: a.terms}, {Model: a.endings, Classes: a.classes.of}, words, endings}
+	return e, e.listOptions(ctx)
+}
+
+// translate calls found, on any goroutine, with the n best translations of the i-th label to do.
+func (e *engine) translate(ctx context.Context, weights *feature.Vector, n int, found func(i int, best []decode.Translation)) error {
+	workers := make([]translator, work.Threads(ctx))
+	return work.Chunks(ctx, len(e.todo), 16, func(worker, lo, hi int) error {
+		t := &workers[worker]
+		t.engine, t.Models, t.Weights, t.Beam, t.DistortionLimit = e, &e.models, weights, e.settings.Beam, e.settings.DistortionLimit
+		for i := lo; i < hi; i++ {
+			found(i, t.Translate(t.problem(&e.labels[e.todo[i]]), n))
+		}
+		return nil
+	})
+}

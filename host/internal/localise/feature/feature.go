@@ -1,0 +1,129 @@
+// Package feature names the scores whose weighted sum ranks translations.
+package feature
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Feature is a place in a Vector.
+type Feature int
+
+// The features. f is a source phrase and e its translation; all logarithms are natural.
+const (
+	Direct         Feature = iota // log p(e|f)
+	Inverse                       // log p(f|e)
+	LexicalDirect                 // log lex(e|f)
+	LexicalInverse                // log lex(f|e)
+	Unknown                       // words that are copied for want of a translation
+	Phrases                       // the number of phrases
+	Words                         // the number of target words
+	Distortion                    // the source words jumped over
+
+	LanguageModel // log p(e) by the general model
+	TermModel     // by the model of lexicon entries
+	EndingModel   // by the model of word endings, which holds agreement
+	KnownModel    // by the model of the ontology's own translations
+	KnownEndings  // by the model of their endings
+
+	Rare       // 1 / the count of the pair
+	Terms      // how much likelier e is among lexicon entries, as a logarithm
+	Domain     // how much likelier it is in the domain lexicon
+	Entry      // phrases that are a whole lexicon entry
+	WholeEntry // the whole label is a lexicon entry
+	NameOnly   // phrases that only proper names support
+	Topic      // the CL-ESA similarity of e and the label's context
+
+	Known      // how much likelier e is among the ontology's own translations
+	KnownPair  // source words in pairs that they hold
+	KnownLabel // the whole label is one of them
+	Neighbours // how far neighbours with the same words have e too
+	Similar    // how far the labels most like this one do
+
+	Likeness   // how alike f and e are spelled
+	Spelled    // words that are spelled out as cognates
+	Spelling   // their log probability
+	Confirmed  // extracted words that the cognate rules give too
+	Needless   // for a spelled or copied word, the log count of its source
+	Unattested // spelled or inflected words that no text holds
+	Inflected  // words that are given another ending
+	Inflection // the log probability of that change
+	Variant    // phrases that are looked up under another form of their last word
+	Shortened  // those where that form is a prefix, as a singular often is
+	ShortHead  // those of them that end the label
+	Dropped    // words that are left out
+	KeptName   // capitalised words that stay as they are
+
+	Order // how strongly the order model objects
+	Join  // the log probability of what stands between phrases
+	Joins // the places where something does
+
+	Count // the number of features
+)
+
+// Models is the number of language models, whose features start at LanguageModel.
+const Models = int(KnownEndings-LanguageModel) + 1
+
+// Vector holds a value or a weight for each feature.
+type Vector [Count]float32
+
+// Dot returns the sum of the products of v and w.
+func (v *Vector) Dot(w *Vector) (sum float32) {
+	for f := range v {
+		sum += v[f] * w[f]
+	}
+	return sum
+}
+
+// Add adds w to v.
+func (v *Vector) Add(w *Vector) {
+	for f := range v {
+		v[f] += w[f]
+	}
+}
+
+// Set sets the named features.
+func (v *Vector) Set(values map[string]float64) error {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		f := slices.Index(names[:], name)
+		if f < 0 {
+			return fmt.Errorf("there is no feature %q: use one of %s", name, strings.Join(names[:], ", "))
+		}
+		v[f] = float32(values[name])
+	}
+	return nil
+}
+
+// Named returns the values by name, as Set takes them.
+func (v *Vector) Named() map[string]float64 {
+	values := map[string]float64{}
+	for f, value := range v {
+		values[names[f]] = float64(value)
+	}
+	return values
+}
+
+// Among returns the features that values names.
+func Among(values map[string]float64) (features []Feature) {
+	for f, name := range names {
+		if _, ok := values[name]; ok {
+			features = append(features, Feature(f))
+		}
+	}
+	return features
+}
+
+// String returns the feature's name in a config.
+func (f Feature) String() string { return names[f] }
+
+var names = [Count]string{
+	"direct", "inverse", "lexical_direct", "lexical_inverse", "unknown", "phrases", "words", "distortion",
+	"language_model", "term_model", "ending_model", "known_model", "known_endings",
+	"rare", "terms", "domain", "entry", "whole_entry", "name_only", "topic",
+	"known", "known_pair", "known_label", "neighbours", "similar",
+	"likeness", "spelled", "spelling", "confirmed", "needless", "unattested", "inflected", "inflection",
+	"variant", "shortened", "short_head", "dropped", "kept_name",
+	"order", "join", "joins",
+}

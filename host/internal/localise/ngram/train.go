@@ -1,0 +1,86 @@
+package ngram
+
+import (
+	"math"
+
+	"github.com/postil/postil/host/internal/localise/trie"
+)
+
+// discount is what Kneser-Ney smoothing takes from a whole count.
+const discount = 0.8
+
+// Counter gathers the n-grams of weighted texts.
+type Counter struct {
+	order int
+	grams *trie.Trie
+	nodes []node // score holds the count, until Model
+}
+
+// NewCounter returns a counter of n-grams up to the given order, with room for size of them.
+func NewCounter(order, size int) *Counter {
+	return &Counter{order: order, grams: trie.New(size), nodes: make([]node, 1, size+1)}
+}
+
+// Add counts a text weight times. The weight may be any positive number.
+func (c *Counter) Add(text []uint32, weight float32) {
+	history, length := c.gram(trie.Root, Begin), 1
+	for i := range len(text) + 1 {
+		symbol := uint32(End)
+		if i < len(text) {
+			symbol = text[i]
+		}
+		if length == c.order {
+			history = c.nodes[history].shorter
+			length--
+		}
+		history = c.gram(history, symbol)
+		length++
+		c.nodes[history].score += weight
+	}
+}
+
+// gram returns the node of a history and a symbol. A new one is made after its suffixes.
+func (c *Counter) gram(history, symbol uint32) uint32 {
+	if gram := c.grams.Child(history, symbol); gram != trie.Root {
+		return gram
+	}
+	var n node
+	if history != trie.Root {
+		n.shorter = c.gram(c.nodes[history].shorter, symbol)
+	}
+	c.nodes = append(c.nodes, n)
+	return c.grams.Add(history, symbol)
+}
+
+// Model smooths the counts by interpolated Kneser-Ney, and ends the counter's use.
+// An n-gram of count c is present to the degree min(1, c). It loses that share of
+// the discount, and adds that much to the count of its suffix, so
+//
+//	p(w|h) = (c(hw) - D·min(1, c(hw)) + D·Σᵥ min(1, c(hv)) · p(w|h')) / Σᵥ c(hv)
+//
+// and below the unigrams all of the given number of symbols are equally likely.
+func (c *Counter) Model(symbols int) *Model {
+	nodes, edges := c.nodes, c.grams.Edges
+	totals := make([]float32, len(nodes))
+	for gram := len(nodes) - 1; gram > trie.Root; gram-- {
+		count, history := nodes[gram].score, edges[gram].Parent
+		nodes[nodes[gram].shorter].score += min(1, count)
+		nodes[history].backoff += discount * min(1, count)
+		totals[history] += count
+	}
+	nodes[trie.Root].score = 1 / float32(symbols+1)
+	for gram := 1; gram < len(nodes); gram++ {
+		n, history := &nodes[gram], edges[gram].Parent
+		n.score = (n.score - discount*min(1, n.score) + nodes[history].backoff*nodes[n.shorter].score) / totals[history]
+	}
+	for gram := range nodes {
+		n := &nodes[gram]
+		if n.score = log(n.score); totals[gram] > 0 {
+			n.backoff = log(n.backoff / totals[gram])
+		}
+	}
+	nodes[trie.Root].score += nodes[trie.Root].backoff
+	return newModel(c.grams, nodes)
+}
+
+func log(x float32) float32 { return float32(math.Log(float64(x))) }

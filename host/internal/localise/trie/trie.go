@@ -1,0 +1,113 @@
+// Package trie numbers sequences of symbols: phrases, n-grams and word pairs.
+package trie
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// Root is the node of the empty sequence. It is nobody's child, so it also stands for "none".
+const Root = 0
+
+// Edge leads to a node from its parent.
+type Edge struct{ Parent, Symbol uint32 }
+
+type slot struct {
+	Edge
+	child uint32
+}
+
+// Trie keeps all edges in one open hash table. Nodes are numbered in the order in
+// which they are added, so what belongs to them can be kept in slices.
+type Trie struct {
+	Edges []Edge // by node
+	slots []slot
+	shift uint
+}
+
+// New returns a trie that holds only Root, and has room for size nodes before it grows.
+func New(size int) *Trie {
+	t := &Trie{Edges: make([]Edge, 1, size+1)}
+	t.resize(uint(bits.Len(uint(size + size/2 + 4))))
+	return t
+}
+
+// Len returns the number of nodes, Root included.
+func (t *Trie) Len() int { return len(t.Edges) }
+
+func (t *Trie) slot(e Edge) *slot {
+	mask := uint64(len(t.slots) - 1)
+	for i := (uint64(e.Parent)*0xD6E8FEB86659FD93 + uint64(e.Symbol)*0x9E3779B97F4A7C15) >> t.shift; ; i++ {
+		if s := &t.slots[i&mask]; s.Edge == e || s.child == Root {
+			return s
+		}
+	}
+}
+
+// Child returns the node of parent's sequence followed by symbol, or Root if there is none.
+func (t *Trie) Child(parent, symbol uint32) uint32 { return t.slot(Edge{parent, symbol}).child }
+
+// Add is Child, but makes the node if it is missing.
+func (t *Trie) Add(parent, symbol uint32) uint32 {
+	e := Edge{parent, symbol}
+	s := t.slot(e)
+	if s.child != Root {
+		return s.child
+	}
+	child := uint32(len(t.Edges))
+	*s, t.Edges = slot{e, child}, append(t.Edges, e)
+	if 3*len(t.Edges) > 2*len(t.slots) {
+		t.resize(65 - t.shift)
+	}
+	return child
+}
+
+func (t *Trie) resize(power uint) {
+	old := t.slots
+	t.slots, t.shift = make([]slot, 1<<power), 64-power
+	for _, s := range old {
+		if s.child != Root {
+			*t.slot(s.Edge) = s
+		}
+	}
+}
+
+// Insert adds a sequence and its prefixes, and returns its node.
+func (t *Trie) Insert(sequence []uint32) (node uint32) {
+	for _, symbol := range sequence {
+		node = t.Add(node, symbol)
+	}
+	return node
+}
+
+// Find returns the node of a sequence, or Root if there is none.
+func (t *Trie) Find(sequence []uint32) (node uint32) {
+	for _, symbol := range sequence {
+		if node = t.Child(node, symbol); node == Root {
+			break
+		}
+	}
+	return node
+}
+
+// Sequence returns the symbols that lead to node.
+func (t *Trie) Sequence(node uint32) (sequence []uint32) {
+	for ; node != Root; node = t.Edges[node].Parent {
+		sequence = append(sequence, t.Edges[node].Symbol)
+	}
+	slices.Reverse(sequence)
+	return sequence
+}
+
+// Matches calls found with each stretch [start, end) of text that the trie holds.
+func (t *Trie) Matches(text []uint32, found func(start, end int, node uint32)) {
+	for start := range text {
+		node := uint32(Root)
+		for end := start; end < len(text); end++ {
+			if node = t.Child(node, text[end]); node == Root {
+				break
+			}
+			found(start, end+1, node)
+		}
+	}
+}

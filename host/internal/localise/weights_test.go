@@ -1,0 +1,91 @@
+package localise
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/postil/postil/host/internal/config"
+	"github.com/postil/postil/host/internal/localise/bitext"
+	"github.com/postil/postil/host/internal/localise/feature"
+	"github.com/postil/postil/host/internal/localise/ontology"
+)
+
+const sharedData = "../../../../shared/data/localise/"
+
+var retune = flag.Bool("retune", false, "tune the default weights on the shared half-translated ontologies, and print them")
+
+func sharedJob(t *testing.T) Job {
+	job := Job{From: "en", To: "es"}
+	job.Parallel, _ = filepath.Glob(sharedData + "parallel/*.en-es.tsv.gz")
+	job.Lexicons, _ = filepath.Glob(sharedData + "lexicon/*.en-es.tsv.gz")
+	if len(job.Parallel) == 0 {
+		t.Skip("no shared data")
+	}
+	return job
+}
+
+// sharedTrials returns trials on the translated labels of both shared ontologies. Unless
+// the settings learn from the ontology, their engines know none of its translations.
+func sharedTrials(t *testing.T, cfg *config.Config, job Job, weights feature.Vector) (trials []*trial) {
+	ctx := context.Background()
+	cfg.Localise.TuneRounds, cfg.Localise.Weights = 0, weights.Named()
+	for _, name := range []string{"unesco", "hpo"} {
+		o, err := ontology.Read(sharedData+name+"/half.ttl.gz", ontology.Options{From: job.From, To: job.To})
+		check(t, err)
+		a, err := prepare(ctx, cfg, &job, o.Labels)
+		check(t, err)
+		if cfg.Localise.LearnFromOntology {
+			held, err := a.heldOut(ctx)
+			check(t, err)
+			trials = append(trials, held...)
+			continue
+		}
+		var todo []int
+		for i, l := range a.labels {
+			if l.Existing != "" {
+				todo = append(todo, i)
+			}
+		}
+		e, err := a.newEngine(ctx, bitext.Thin(todo, mostExamples), nil, a.speller(nil))
+		check(t, err)
+		trials = append(trials, newTrial(e))
+	}
+	return trials
+}
+
+// TestRetune makes feature.Defaults. It tunes for ontologies without translations first,
+// and then only the features that come with translations.
+func TestRetune(t *testing.T) {
+	if !*retune {
+		t.Skip("run with -retune")
+	}
+	job, weights := sharedJob(t), feature.Defaults()
+	own := []feature.Feature{feature.KnownModel, feature.KnownEndings, feature.Known, feature.KnownPair, feature.Neighbours, feature.Similar}
+	for _, learn := range []bool{false, true} {
+		var fixed []feature.Feature
+		for f := range feature.Count {
+			if slices.Contains(own, f) != learn {
+				fixed = append(fixed, f)
+			}
+		}
+		cfg := config.Default()
+		cfg.Localise.LearnFromOntology = learn
+		var err error
+		weights, err = fit(context.Background(), sharedTrials(t, cfg, job, weights), 3, weights, fixed)
+		check(t, err)
+	}
+	for f := range feature.Count {
+		fmt.Printf("%s = %.2f\n", f, weights[f])
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

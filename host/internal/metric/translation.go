@@ -1,0 +1,223 @@
+package metric
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// The places of a label's statistics in a row of Scores.Units.
+const (
+	atLabels = iota
+	atExact
+	atHypothesis // tokens
+	atReference
+	atMeteor
+	atWordEdits
+	atBagErrors
+	atShiftEdits
+	atShiftLength
+	atMatches                             // for each n-gram order
+	atTotals      = atMatches + nistOrder // n-grams of the hypothesis, for each order
+	atInformation = atTotals + nistOrder  // of the matches, for each order
+	atCharacters  = atInformation + nistOrder
+	statistics    = atCharacters + 3*chrfOrder
+)
+
+const nistOrder, chrfOrder = 5, 6
+
+// TranslationMeasures returns the measures of Translations. All but NIST are percentages.
+func TranslationMeasures() []Measure {
+	percent := func(name string, part, whole int, isError bool) Measure {
+		return Measure{Name: name, LowerIsBetter: isError, Of: func(s []float64) float64 { return 100 * Share(s[part], s[whole]) }}
+	}
+	return []Measure{
+		{Name: "chrf", Of: func(s []float64) float64 { return chrF(s[atCharacters:]) }},
+		percent("exact", atExact, atLabels, false),
+		{Name: "bleu", Of: func(s []float64) float64 { return bleu(s, 4) }},
+		{Name: "bleu2", Of: func(s []float64) float64 { return bleu(s, 2) }},
+		percent("meteor", atMeteor, atLabels, false),
+		{Name: "nist", Of: nist},
+		percent("per", atBagErrors, atReference, true),
+		percent("wer", atWordEdits, atReference, true),
+		percent("ter", atShiftEdits, atShiftLength, true),
+	}
+}
+
+// Translations scores each hypothesis against its one reference, in lower case. BLEU,
+// chrF and TER are sacrebleu's, with its defaults. NIST and METEOR are NLTK's on BLEU's
+// tokens, and METEOR matches words and then their stems, but no synonyms.
+func Translations(hypotheses, references []string, stem func(string) string) *Scores {
+	scores := &Scores{Unit: "labels", Measures: TranslationMeasures()}
+	wanted := make([][]string, len(references))
+	frequency := map[string]float64{} // of each n-gram in all references; the empty one counts their words
+	for i, reference := range references {
+		wanted[i] = tokens13a(strings.ToLower(reference))
+		frequency[""] += float64(len(wanted[i]))
+		for n := 1; n <= nistOrder; n++ {
+			for _, gram := range wordGrams(wanted[i], n) {
+				frequency[gram]++
+			}
+		}
+	}
+	for i, want := range wanted {
+		hypothesis, reference := strings.ToLower(hypotheses[i]), strings.ToLower(references[i])
+		have, row := tokens13a(hypothesis), make([]float64, statistics)
+		if slices.Equal(have, want) {
+			row[atExact] = 1
+		}
+		row[atLabels], row[atHypothesis], row[atReference] = 1, float64(len(have)), float64(len(want))
+		for n := range nistOrder {
+			grams := wordGrams(have, n+1)
+			row[atTotals+n] = float64(len(grams))
+			for _, gram := range common(grams, wordGrams(want, n+1)) {
+				row[atMatches+n]++
+				row[atInformation+n] += math.Log2(frequency[gram[:max(0, strings.LastIndexByte(gram, ' '))]] / frequency[gram])
+			}
+		}
+		row[atMeteor] = meteor(have, want, stem)
+		row[atWordEdits] = float64(editTable(have, want)[len(have)][len(want)])
+		row[atBagErrors] = float64(max(len(have), len(want))) - row[atMatches]
+		row[atShiftEdits] = float64(shiftEdits(strings.Fields(hypothesis), strings.Fields(reference)))
+		row[atShiftLength] = float64(len(strings.Fields(reference)))
+		countCharacters(row[atCharacters:], hypothesis, reference)
+		scores.Units = append(scores.Units, row)
+	}
+	return scores
+}
+
+// ChrF returns the chrF of one hypothesis, from 0 to 100.
+func ChrF(hypothesis, reference string) float64 {
+	var counts [3 * chrfOrder]float64
+	countCharacters(counts[:], hypothesis, reference)
+	return chrF(counts[:])
+}
+
+// tokens13a cuts text as mteval-v13a does: at spaces and around ASCII punctuation, but
+// not at an apostrophe, a point or comma between digits, or a hyphen that follows no digit.
+func tokens13a(text string) []string {
+	digit := func(i int) bool { return i >= 0 && i < len(text) && '0' <= text[i] && text[i] <= '9' }
+	var spaced []byte
+	for i, b := range []byte(text) {
+		if strings.IndexByte("!\"#$%&()*+/:;<=>?@[\\]^_`{|}~", b) >= 0 ||
+			(b == '.' || b == ',') && (!digit(i-1) || !digit(i+1)) || b == '-' && digit(i-1) {
+			spaced = append(spaced, ' ', b, ' ')
+		} else {
+			spaced = append(spaced, b)
+		}
+	}
+	return strings.Fields(string(spaced))
+}
+
+func wordGrams(words []string, n int) (grams []string) {
+	for i := n; i <= len(words); i++ {
+		grams = append(grams, strings.Join(words[i-n:i], " "))
+	}
+	return grams
+}
+
+// common returns the intersection of two multisets, which it sorts. It overwrites the first.
+func common(a, b []string) []string {
+	slices.Sort(a)
+	slices.Sort(b)
+	both := a[:0]
+	for len(a) > 0 && len(b) > 0 {
+		switch order := strings.Compare(a[0], b[0]); {
+		case order < 0:
+			a = a[1:]
+		case order > 0:
+			b = b[1:]
+		default:
+			both, a, b = append(both, a[0]), a[1:], b[1:]
+		}
+	}
+	return both
+}
+
+// countCharacters sets three counts for each order: the character n-grams of the hypothesis, of the reference and of both.
+func countCharacters(counts []float64, hypothesis, reference string) {
+	cutter := func(text string) func(n int) []string {
+		text = strings.Join(strings.Fields(text), "")
+		starts := make([]int, 0, len(text)+1)
+		for i := range text {
+			starts = append(starts, i)
+		}
+		starts = append(starts, len(text))
+		grams := make([]string, 0, len(starts))
+		return func(n int) []string {
+			grams = grams[:0]
+			for i := n; i < len(starts); i++ {
+				grams = append(grams, text[starts[i-n]:starts[i]])
+			}
+			return grams
+		}
+	}
+	haveGrams, wantGrams := cutter(hypothesis), cutter(reference)
+	for n := range chrfOrder {
+		if have, want := haveGrams(n+1), wantGrams(n+1); len(want) > 0 {
+			counts[3*n], counts[3*n+1], counts[3*n+2] = float64(len(have)), float64(len(want)), float64(len(common(have, want)))
+		}
+	}
+}
+
+// chrF is the F₂ of the mean precision and the mean recall, over the orders that both sides have.
+func chrF(counts []float64) float64 {
+	var precision, recall, orders float64
+	for n := range chrfOrder {
+		if have, want, both := counts[3*n], counts[3*n+1], counts[3*n+2]; have > 0 && want > 0 {
+			precision, recall, orders = precision+both/have, recall+both/want, orders+1
+		}
+	}
+	return 100 * Share(5*precision*recall, orders*(4*precision+recall))
+}
+
+// bleu is the geometric mean of the n-gram precisions, times the brevity penalty. The
+// k-th order without a match counts 1/2ᵏ of one.
+func bleu(s []float64, order int) float64 {
+	if s[atMatches] == 0 || s[atTotals+order-1] == 0 {
+		return 0
+	}
+	sum, smoothed := 0.0, 1.0
+	for n := range order {
+		matches := s[atMatches+n]
+		if matches == 0 {
+			smoothed /= 2
+			matches = smoothed
+		}
+		sum += math.Log(matches / s[atTotals+n])
+	}
+	return 100 * math.Exp(sum/float64(order)+min(0, 1-s[atReference]/s[atHypothesis]))
+}
+
+// nist sums the mean information of each order's n-grams. Its penalty is ½ at two thirds of the reference's length.
+func nist(s []float64) (sum float64) {
+	for n := range nistOrder {
+		sum += Share(s[atInformation+n], s[atTotals+n])
+	}
+	shortfall := math.Log(min(1, Share(s[atHypothesis], s[atReference]))) / math.Log(1.5)
+	return sum * math.Pow(0.5, shortfall*shortfall)
+}
+
+// meteor is the harmonic mean that weighs recall nine times, less a penalty of ½·(chunks/matches)³.
+func meteor(have, want []string, stem func(string) string) float64 {
+	partners, taken := make([]int, len(have)), make([]bool, len(want)) // one more than each word's place in want
+	for _, key := range []func(string) string{func(word string) string { return word }, stem} {
+		for i := len(have) - 1; i >= 0; i-- {
+			for j := len(want) - 1; j >= 0 && partners[i] == 0; j-- {
+				if !taken[j] && key(have[i]) == key(want[j]) {
+					partners[i], taken[j] = j+1, true
+				}
+			}
+		}
+	}
+	var matches, chunks float64
+	for i, partner := range partners {
+		if partner == 0 {
+			continue
+		}
+		if matches++; i == 0 || partners[i-1] == 0 || partners[i-1]+1 != partner {
+			chunks++
+		}
+	}
+	return Share(matches, 0.9*float64(len(want))+0.1*float64(len(have))) * (1 - 0.5*math.Pow(Share(chunks, matches), 3))
+}
