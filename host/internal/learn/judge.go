@@ -7,7 +7,7 @@ import (
 	"github.com/tphakala/simd/f32"
 )
 
-const hidden = 16
+const hidden = 32
 
 var (
 	judgeSteps         = 1500

@@ -32,7 +32,7 @@ func NewFinder(texts []Text, seed uint64) *Finder {
 }
 
 // SignalCount is the number of a proposal's signals.
-const SignalCount = 16
+const SignalCount = 20
 
 // Proposal is a run of words that may deserve a label.
 type Proposal struct {
@@ -43,6 +43,10 @@ type Proposal struct {
 
 var (
 	leastTag  float32 = -1.8 // the tagger proposes runs whose answers all have these log-odds
+	leastRoot float32 = -1.2 // runs of words whose roots have these log-odds are proposed,
+	leastEdge float32 = -20 // unless the tagger puts their edges below these
+	unknownRoot float32 = -3
+	maxRooted = 3
 	leastSeen float32 = -4.5 // the lexicon proposes phrases with these log-odds
 )
 
@@ -67,6 +71,19 @@ func (f *Finder) Propose(doc *window.Document) []Proposal {
 			}
 		}
 	}
+	roots := make([]float32, len(doc.Words)+2) // the log-odds of each word's root, between two edges
+	roots[0], roots[len(roots)-1] = unknownRoot, unknownRoot
+	for i := range doc.Words {
+		roots[i+1] = unknownRoot
+		if known := f.lexicon.record(root(doc.Form(i))); known.annotated > 0 {
+			roots[i+1] = known.logOdds()
+		}
+		for lo := i; lo >= 0 && lo > i-maxRooted && roots[lo+1] > leastRoot && (lo == i || !parted(doc, lo+1)); lo-- {
+			if tagged[i][ends] > leastEdge && tagged[lo][begins] > leastEdge {
+				runs = append(runs, window.Run{Lo: lo, Hi: i + 1})
+			}
+		}
+	}
 	if len(doc.Expansions) > 0 {
 		likely := map[int]bool{}
 		for _, run := range runs {
@@ -81,7 +98,7 @@ func (f *Finder) Propose(doc *window.Document) []Proposal {
 	slices.SortFunc(runs, func(a, b window.Run) int { return cmp.Or(a.Lo-b.Lo, a.Hi-b.Hi) })
 	proposals := make([]Proposal, 0, len(runs))
 	for _, run := range slices.Compact(runs) {
-		proposals = append(proposals, Proposal{run, f.signals(doc, tagged, run)})
+		proposals = append(proposals, Proposal{run, f.signals(doc, tagged, roots, run)})
 	}
 	compare(proposals)
 	return proposals
@@ -90,7 +107,7 @@ func (f *Finder) Propose(doc *window.Document) []Proposal {
 // The signals that compare sets.
 const bestAround, bestWithin = SignalCount - 2, SignalCount - 1
 
-func (f *Finder) signals(doc *window.Document, tagged []tags, run window.Run) [SignalCount]float32 {
+func (f *Finder) signals(doc *window.Document, tagged []tags, roots []float32, run window.Run) [SignalCount]float32 {
 	const outside = -6
 	var before, after, abbreviated float32 = outside, outside, 0
 	if run.Lo > 0 && doc.Gap(run.Lo) != "." {
@@ -99,6 +116,7 @@ func (f *Finder) signals(doc *window.Document, tagged []tags, run window.Run) [S
 	if run.Hi < len(tagged) && doc.Gap(run.Hi) != "." {
 		after = tagged[run.Hi][inside]
 	}
+	rootBefore, rootAfter := roots[run.Lo], roots[run.Hi+1]
 	spelling := f.lexicon.record(chainOf(doc, run).spelling)
 	// An abbreviation is as good as its long form.
 	if long, ok := doc.Expansions[doc.Words[run.Lo].Form]; ok && run.Len() == 1 {
@@ -121,6 +139,7 @@ func (f *Finder) signals(doc *window.Document, tagged []tags, run window.Run) [S
 		guess, min(1, terms.annotated), terms.logOdds(), log(1 + terms.seen),
 		min(1, spelling.annotated), spelling.logOdds(), log(1 + spelling.seen),
 		first, last, least, before, after, abbreviated, plain,
+		slices.Min(roots[run.Lo+1:run.Hi+1]), roots[run.Hi], rootBefore, rootAfter,
 		outside, outside,
 	}
 }

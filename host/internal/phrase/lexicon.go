@@ -10,7 +10,8 @@ import (
 const MaxWords = 16
 
 // lexicon knows how often each annotated phrase occurs and how often it is
-// annotated, both by its terms and by its very spelling.
+// annotated, both by its terms and by its very spelling. It knows the same of the
+// roots of their words.
 type lexicon struct {
 	table window.Table // the phrases, and the beginnings of those by terms
 	// counts has two numbers for each: the times annotated, and the times seen.
@@ -53,6 +54,11 @@ func newLexicon(texts []Text) lexicon {
 			add(keys.terms, t.Weight)
 			add(keys.spelling, t.Weight)
 		}
+		for i, truth := range t.tags() {
+			if truth[inside] > 0 {
+				add(root(t.Doc.Form(i)), t.Weight)
+			}
+		}
 	}
 	for _, t := range texts {
 		l.matches(t.Doc, func(_ window.Run, keys chain) {
@@ -62,9 +68,19 @@ func newLexicon(texts []Text) lexicon {
 				l.counts[2*number+1] += t.Weight
 			}
 		})
+		for i := range t.Doc.Words {
+			if number, ok := l.table.Find(root(t.Doc.Form(i))); ok {
+				l.counts[2*number+1] += t.Weight
+			}
+		}
 	}
 	return l
 }
+
+var rootLetters = 7
+
+// root returns a key that the words of one family share, such as "nephropathy" and "nephropathic".
+func root(form *window.Form) uint64 { return window.Mix(3, beginning(form.Term.Text, rootLetters)) }
 
 // matches calls found for each run of words whose terms were ever annotated.
 func (l *lexicon) matches(doc *window.Document, found func(window.Run, chain)) {

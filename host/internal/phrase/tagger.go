@@ -50,7 +50,7 @@ func clues(doc *window.Document, i int) [cluesPerWord]uint64 {
 		window.Mix(before.Term.Hash, left), window.Mix(after.Term.Hash, right), at(i - 2).Term.Hash, at(i + 2).Term.Hash,
 		window.Mix(this.Shape.Hash, left), window.Mix(this.Shape.Hash, right),
 		window.Mix(window.Mix(before.Shape.Hash, this.Shape.Hash), after.Shape.Hash),
-		ending(this, 2), ending(this, 3), ending(this, 5), beginning(this, 4),
+		ending(this, 2), ending(this, 3), ending(this, 5), beginning(this.Lower.Text, 4),
 		window.Mix(ending(before, 3), left), window.Mix(ending(after, 3), right),
 	}
 	for kind, hash := range found {
@@ -71,8 +71,8 @@ func ending(form *window.Form, letters int) uint64 {
 	return window.NewPiece(word[at:]).Hash
 }
 
-func beginning(form *window.Form, letters int) uint64 {
-	word, at := form.Lower.Text, 0
+func beginning(word string, letters int) uint64 {
+	at := 0
 	for range letters {
 		_, size := utf8.DecodeRuneInString(word[at:])
 		at += size
@@ -117,16 +117,22 @@ func newTagger(texts []Text, seed uint64) tagger {
 	return t
 }
 
-// learn takes an AdaGrad step for each word of a text that it gets wrong.
-func (t tagger) learn(text Text, squares []float32, random *rand.Rand) {
-	const settled = 0.02
-	truth := make([]tags, len(text.Doc.Words))
-	for _, run := range text.Phrases {
+// tags returns the right answers for each word, as 0 or 1.
+func (t Text) tags() []tags {
+	truth := make([]tags, len(t.Doc.Words))
+	for _, run := range t.Phrases {
 		truth[run.Lo][begins], truth[run.Hi-1][ends] = 1, 1
 		for i := run.Lo; i < run.Hi; i++ {
 			truth[i][inside] = 1
 		}
 	}
+	return truth
+}
+
+// learn takes an AdaGrad step for each word of a text that it gets wrong.
+func (t tagger) learn(text Text, squares []float32, random *rand.Rand) {
+	const settled = 0.02
+	truth := text.tags()
 	for i := range truth {
 		all := clues(text.Doc, i)
 		found := all[:]

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	folds = 5
+	folds = 2
 	// foldBudget is how many windows all folds together are trained on. A large
 	// source runs fewer folds, each of which has more to say.
 	foldBudget = 60_000
@@ -56,6 +56,7 @@ func (c *course) calibrate(ctx context.Context) error {
 }
 
 var blockFolds = 0
+var invert = 0
 
 func (c *course) holdOut(ctx context.Context) ([]trial, error) {
 	foldOf, documents, windows := make([]int, len(c.source)), 0, 0
@@ -72,15 +73,16 @@ func (c *course) holdOut(ctx context.Context) ([]trial, error) {
 		return nil, nil
 	}
 	trials := make([]trial, max(1, min(folds, documents, (foldBudget+windows/2)/max(1, windows))))
+	held := func(i, fold int) bool { return foldOf[i] >= 0 && (foldOf[i] == fold) != (invert > 0) }
 	finders := make([]head, len(trials))
 	err := work.For(ctx, len(trials), func(_, fold int) error {
 		if finders[fold] = *c.head; c.kind == phrases {
-			finders[fold].finder = c.newFinder(func(i int) bool { return foldOf[i] != fold })
+			finders[fold].finder = c.newFinder(func(i int) bool { return !held(i, fold) })
 		}
 		return nil
 	})
 	for fold := 0; err == nil && fold < len(trials); fold++ {
-		trials[fold], err = c.try(ctx, &finders[fold], func(i int) bool { return foldOf[i] == fold })
+		trials[fold], err = c.try(ctx, &finders[fold], func(i int) bool { return held(i, fold) })
 	}
 	return trials, err
 }
@@ -95,7 +97,7 @@ func (c *course) try(ctx context.Context, h *head, held func(lesson int) bool) (
 	for i, s := range c.taught {
 		if held(i) {
 			lessons = append(lessons, i)
-			for _, label := range s.truth.Columns {
+			for _, label := range s.withoutHints().truth.Columns {
 				if t.head.support[label] > 0 {
 					t.due++
 				}
@@ -106,7 +108,7 @@ func (c *course) try(ctx context.Context, h *head, held func(lesson int) bool) (
 	return t, work.For(ctx, len(lessons), func(worker, i int) error {
 		s := &t.sheets[i]
 		if c.kind != phrases {
-			*s = c.taught[lessons[i]]
+			*s = c.taught[lessons[i]].withoutHints()
 			return c.scorers[worker].score(t.head, s)
 		}
 		l := &c.source[lessons[i]]

@@ -140,6 +140,7 @@ func (c *course) sheetOf(l *lesson) sheet {
 	case c.kind == sentences && l.origin != fromLabels:
 		s := c.head.openSheet(l.Document, c.cfg.Windows)
 		s.label(c.marksOf(l))
+		s.addHints(c.marksOf(l))
 		return s
 	default:
 		return markedSheet(l.Document, c.marksOf(l))

@@ -22,6 +22,9 @@ type syllabus struct{ plain, transformed []learn.Example }
 func (y *syllabus) add(s *sheet, labels sdk.Matrix, weight func(place int) float32) {
 	for i := range s.places {
 		example := learn.Example{Weight: weight(i)}
+		if i >= len(s.places)-s.hints {
+ example.Weight *= hintWeight
+}
 		if example.Weight == 0 {
 			continue
 		}

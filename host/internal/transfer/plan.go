@@ -66,46 +66,54 @@ func (f *fitter) plans(in Inputs) []plan {
 }
 
 var (
-	phraseWords = 4    // a span of at most this many words looks like a phrase
-	phraseShare = 0.75 // a label sits on phrases if this share of its spans look so
-	corpusPull  = 2.0  // the corpus's own share counts for this many of a label's spans
+	phraseWords  = 4    // a span of at most this many words is a phrase, unless it is a sentence
+	passageWords = 12   // a span of at least this many is a passage
+	phraseShare  = 0.75 // a label sits on phrases if this share of its spans are phrases
 )
 
-// phraseLabels says of each label whether it sits on words and phrases, rather than on passages.
+// spanShape is what a span's length says of its label.
+type spanShape int
+
+const (
+	likePhrase spanShape = iota
+	likeEither
+	likePassage
+)
+
+// phraseLabels says of each label whether it sits on words and phrases, rather
+// than on passages. A span that could be either counts as the corpus's spans do
+// on the whole, and each label is taken to have one such span more.
 func (f *fitter) phraseLabels() []bool {
-	short, all := make([]float64, len(f.labels)), make([]float64, len(f.labels))
-	allShort, total := 0.5, 0.5 // with nothing but names to go by, they are phrases
+	counts := make([][likePassage + 1]float64, len(f.labels))
+	short, all := 0.5, 0.5 // with nothing but names to go by, they are phrases
 	for i := range f.source {
-		l := &f.source[i]
-		for _, m := range l.marks {
-			if l.origin == fromLabels {
-				continue
-			}
-			all[m.label], total = all[m.label]+1, total+1
-			if looksLikePhrase(l.Document, m.Place) {
-				short[m.label], allShort = short[m.label]+1, allShort+1
+		if l := &f.source[i]; l.origin != fromLabels {
+			for _, m := range l.marks {
+				shape := shapeOf(l.Document, m.Place)
+				counts[m.label][shape]++
+				if all++; shape == likePhrase {
+					short++
+				}
 			}
 		}
 	}
 	onPhrases := make([]bool, len(f.labels))
-	for label := range onPhrases {
-		pull := min(corpusPull, all[label]/4+0.01)
-		if allShort/total > 0.9 {
-			pull = 4 * corpusPull // a long name among short ones is still a name
-		}
-		onPhrases[label] = short[label]+pull*allShort/total >= phraseShare*(all[label]+pull)
+	for label, n := range counts {
+		either := n[likeEither] + 0.9
+		onPhrases[label] = n[likePhrase]+either*short/all >= phraseShare*(n[likePhrase]+either+n[likePassage])
 	}
 	return onPhrases
 }
 
-// looksLikePhrase reports whether a place is short, and no sentence of its own.
-func looksLikePhrase(doc *window.Document, place window.Place) bool {
-	if place.Len() > phraseWords {
-		return false
+func shapeOf(doc *window.Document, place window.Place) spanShape {
+	stops := func(i int) bool { return slices.Contains([]string{".", "!", "?", "؟", "\n"}, doc.Gap(i)) }
+	isSentence := place.Len() > 1 && (place.Lo == 0 || stops(place.Lo)) && stops(place.Hi)
+	switch {
+	case place.Len() >= passageWords || isSentence && place.End > int(doc.Words[place.Hi-1].End):
+		return likePassage
+	case place.Len() > phraseWords || isSentence:
+		return likeEither
+	default:
+		return likePhrase
 	}
-	ends := func(i int) bool {
-		return slices.Contains([]string{".", "!", "?", "؟", "\n"}, doc.Gap(i))
-	}
-	opens, closes := place.Lo == 0 || ends(place.Lo), place.Hi == len(doc.Words) || ends(place.Hi)
-	return place.Len() < 2 || !opens || !closes
 }

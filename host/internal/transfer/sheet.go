@@ -17,6 +17,7 @@ type sheet struct {
 	places    []window.Place
 	proposals []phrase.Proposal // if a finder chose the places
 	truth     sdk.Matrix        // the labels that people gave, if any did
+	hints     int // the last so many places are only there to be learned from
 
 	plain   sdk.Matrix     // the windows, not negative
 	windows sdk.Matrix     // as the similarity and the adapters left them
@@ -82,6 +83,34 @@ func (s *sheet) label(marks []mark) {
 		row = slices.Compact(row)
 		s.truth.Append(row, slices.Repeat([]float32{1}, len(row)))
 	}
+}
+
+var hintShare = 0.7
+var hintWeight float32 = 1
+
+// addHints adds, to a labelled sheet of sentences, the marks that are a small
+// part of theirs. They show which words of the sentence earned the label.
+func (s *sheet) addHints(marks []mark) {
+	all, sentences := markedSheet(s.doc, marks), s.places
+	for i, place := range all.places {
+		at, _ := slices.BinarySearchFunc(sentences, place.Start+1, func(p window.Place, start int) int { return p.End - start })
+		if at < len(sentences) && float64(place.Len()) < hintShare*float64(sentences[at].Len()) {
+			s.places, s.hints = append(s.places, place), s.hints+1
+			s.truth.Append(all.truth.Row(i))
+		}
+	}
+}
+
+// withoutHints returns the sheet of the places that a head would choose.
+func (s sheet) withoutHints() sheet {
+	s.places, s.hints = s.places[:len(s.places)-s.hints], 0
+	for _, m := range []*sdk.Matrix{&s.truth, &s.plain, &s.windows} {
+		if m.Len() > len(s.places) {
+			end := m.Offsets[len(s.places)]
+			m.Offsets, m.Columns, m.Values = m.Offsets[:len(s.places)+1], m.Columns[:end], m.Values[:end]
+		}
+	}
+	return s
 }
 
 // best returns the labels of each place in their final order.

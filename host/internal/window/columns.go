@@ -15,7 +15,7 @@ import (
 const Unknown = uint32(groupCount)
 
 // shares is the length of each group's part of a window, at full influence.
-var shares = [groupCount]float32{Word: 1, Pair: 0.6, Phrase: 0.5, Gram: 0.8, Shape: 0.3, Neighbour: 0.8, Context: 0.8, Position: 0.25}
+var shares = [groupCount]float32{Word: 1, Pair: 0.9, Phrase: 0.5, Gram: 1.1, Shape: 0.3, Neighbour: 0.8, Context: 0.8, Position: 0.25}
 
 var contextFade float32 = 0.25
 
