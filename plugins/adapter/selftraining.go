@@ -15,8 +15,8 @@ var SelfTraining = sdk.Plugin[sdk.Adapter]{
 	Name:    "self-training",
 	Summary: "learns the target windows that the model is surest of, a share of each label's",
 	Params: []sdk.Param{
-		sdk.Float("share", 0.5, "the share of each label's windows to learn").Between(0, 1),
-		sdk.Float("confidence", 0.4, "the least probability of a window that is learned").Between(0, 1),
+		sdk.Float("share", 1, "the share of each label's windows to learn").Between(0, 1),
+		sdk.Float("confidence", 0.6, "the least probability of a window that is learned").Between(0, 1),
 		sdk.Float("weight", 0.3, "how much such a window counts, against 1 for a source window").Between(0, 1),
 		sdk.Int("rounds", 1, "how often to label the target and learn from it").Between(1, 20),
 	},

@@ -165,7 +165,7 @@ func guardTransfer(ctx context.Context, t Trial) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return transfer.Reverse(quietly(ctx), t.Config, in)
+	return transfer.GuardScore(quietly(ctx), t.Config, in)
 }
 
 // quietly is for fitting a trial again: its stages have been logged once.

@@ -229,10 +229,11 @@ func (t *trainer) begin(s *scratch, label int) {
 // touched marks a dual that has been above 0, and so has left its columns in the row.
 const touched = 1e-30
 
+var recheck = 1
 var shrinkAt float32 = 0.05
 
 func (t *trainer) descend(s *scratch, random *rand.Rand) {
-	active, checked := len(s.duals), false
+	active, checked := len(s.duals), recheck == 0
 	for pass := range maxPasses {
 		// The first pass goes in order, which is kind to the cache where it is longest.
 		if pass > 0 && active < len(s.duals) {

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,41 +19,51 @@ type stance struct {
 	head         *head
 	taught, open []sheet // the target's are scored
 	advice       []sdk.Advice
-	names        []string // of the adapters that gave it
 }
 
-// adapt asks each adapter in turn for advice, and takes what the guard allows.
-func (c *course) adapt(ctx context.Context) error {
-	if len(c.strategies.adapters) == 0 {
-		return nil
+// adapt asks each adapter in turn for advice, takes what the guard allows, and returns the last stance.
+func (c *course) adapt(ctx context.Context) (*stance, error) {
+	now := &stance{head: c.head, taught: c.taught, open: sample(c.open)}
+	if len(c.strategies.adapters) == 0 || !slices.ContainsFunc(now.open, func(s sheet) bool { return len(s.places) > 0 }) {
+		return now, nil
 	}
-	if !slices.ContainsFunc(c.open, func(s sheet) bool { return len(s.places) > 0 }) {
-		c.log.Debug("the target has no places to adapt to", "places", c.kind)
-		return nil
-	}
-	now := &stance{head: c.head, taught: c.taught, open: c.open}
-	if err := c.scoreTarget(ctx, now, true); err != nil {
-		return err
+	err := c.each(ctx, now.open, func(sc *scorer, s *sheet) error { return sc.transform(now.head, s) })
+	if err = cmp.Or(err, c.scoreTarget(ctx, now)); err != nil {
+		return nil, err
 	}
 	columns, err := c.columnNames(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	g := c.newGuard(now)
+	g := guard{c, now}
 	for _, adapter := range c.strategies.adapters {
 		if now, err = c.consult(ctx, adapter, now, columns, g); err != nil {
-			return err
+			return nil, err
 		}
-		for i := len(columns) - c.head.columns.Len(); len(columns) < now.head.rows.Width; i++ {
-			columns = append(columns, fmt.Sprintf("added:%d", i))
+		for len(columns) < now.head.rows.Width {
+			columns = append(columns, fmt.Sprintf("added:%d", len(columns)-c.head.columns.Len()))
 		}
 	}
-	c.head, c.taught, c.open = now.head, now.taught, now.open
-	return nil
+	return now, nil
+}
+
+// mostAdapted is about the most target windows that adapters see.
+var mostAdapted = 30_000
+
+// sample returns every sheet or, if they have many places, every second, third, and so on.
+func sample(sheets []sheet) (some []sheet) {
+	places := 0
+	for _, s := range sheets {
+		places += len(s.places)
+	}
+	for i := 0; i < len(sheets); i += 1 + places/mostAdapted {
+		some = append(some, sheets[i])
+	}
+	return some
 }
 
 // consult runs the rounds of one adapter, until the guard refuses one.
-func (c *course) consult(ctx context.Context, handle *strategy.Handle[sdk.Adapter], before *stance, columns []string, g *guard) (*stance, error) {
+func (c *course) consult(ctx context.Context, handle *strategy.Handle[sdk.Adapter], before *stance, columns []string, g guard) (*stance, error) {
 	adapter, now := handle.With(ctx), before
 	situation := sdk.Situation{
 		Seed: c.cfg.Seed, Columns: columns, Labels: c.labels,
@@ -79,7 +90,7 @@ func (c *course) consult(ctx context.Context, handle *strategy.Handle[sdk.Adapte
 		if err != nil {
 			return nil, err
 		}
-		harm, evidence, err := g.check(ctx, now, next)
+		harm, evidence, err := g.check(ctx, next)
 		if err != nil {
 			return nil, err
 		}
@@ -109,6 +120,8 @@ func update(old, latest sdk.Advice) sdk.Advice {
 	}
 	return old
 }
+
+func recastsSource(a sdk.Advice) bool { return len(a.SourceWeights)+a.NewColumns.Len() > 0 }
 
 func describeAdvice(a sdk.Advice) (facts []any) {
 	for _, part := range []struct {
@@ -147,18 +160,21 @@ func (c *course) follow(ctx context.Context, before *stance, advice sdk.Advice) 
 			}
 		}
 	}
-	if len(advice.SourceWeights)+advice.TargetLabels.Len()+advice.NewColumns.Len() > 0 {
-		if next.head, err = c.rebuilt(ctx, &h, c.advised(next, everyLesson)); err != nil {
+	if recastsSource(advice) || advice.TargetLabels.Len() > 0 {
+		y := c.weighted(next, everyLesson)
+		for _, advice := range next.advice {
+			y.addTarget(next.open, advice.TargetLabels)
+		}
+		if next.head, err = c.rebuilt(ctx, &h, y); err != nil {
 			return nil, err
 		}
 		next.head.support = h.support // the judge knows only what people's examples are worth
 	}
-	return next, c.scoreTarget(ctx, next, false)
+	return next, c.scoreTarget(ctx, next)
 }
 
-// advised returns the windows that a stance's advice says to learn: those of the
-// chosen source lessons under every adapter's weights, and each adapter's of the target.
-func (c *course) advised(st *stance, chosen func(lesson int) bool) (y syllabus) {
+// weighted returns the windows of the chosen source lessons, under the weights of all of a stance's advice.
+func (c *course) weighted(st *stance, chosen func(lesson int) bool) (y syllabus) {
 	first := 0
 	for i := range st.taught {
 		s := &st.taught[i]
@@ -178,16 +194,14 @@ func (c *course) advised(st *stance, chosen func(lesson int) bool) (y syllabus) 
 		}
 		first += len(s.places)
 	}
-	for _, advice := range st.advice {
-		if advice.TargetLabels.Len() > 0 {
-			y.addTarget(st.open, advice.TargetLabels)
-		}
-	}
 	return y
 }
 
 // addTarget appends the target's windows that have labels, each with the weight of its strongest.
 func (y *syllabus) addTarget(open []sheet, labels sdk.Matrix) {
+	if labels.Len() == 0 {
+		return
+	}
 	labels = withOwnValues(labels)
 	for i := range open {
 		part := labels
@@ -207,19 +221,12 @@ func (y *syllabus) addTarget(open []sheet, labels sdk.Matrix) {
 }
 
 // scoreTarget scores the target's sheets under a stance's head.
-func (c *course) scoreTarget(ctx context.Context, st *stance, transform bool) error {
+func (c *course) scoreTarget(ctx context.Context, st *stance) error {
 	h := *st.head
 	if h.Judge == nil {
 		h.Judge = &learn.Judge{} // adapters are promised probabilities
 	}
-	return c.each(ctx, st.open, func(sc *scorer, s *sheet) error {
-		if transform {
-			if err := sc.transform(&h, s); err != nil {
-				return err
-			}
-		}
-		return sc.score(&h, s)
-	})
+	return c.each(ctx, st.open, func(sc *scorer, s *sheet) error { return sc.score(&h, s) })
 }
 
 // examples returns the windows of sheets as an adapter gets them, without those of pruned lessons.

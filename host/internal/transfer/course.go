@@ -18,52 +18,53 @@ type course struct {
 	scorers []*scorer
 	// taught and open hold a sheet for each lesson of the source and of the target.
 	taught, open []sheet
+	trials []trial
 	rowScale     []float32 // the weighting's factor for each column of a row, if any
 }
 
-func (f *fitter) fitHead(ctx context.Context, p plan) (*course, error) {
-	c, err := f.beginCourse(ctx, p, f.strategies.cutTarget(f.cfg))
-	if err != nil {
-		return nil, err
-	}
-	return c, c.finish(ctx)
-}
-
-func (f *fitter) beginCourse(ctx context.Context, p plan, withTarget bool) (*course, error) {
+// fitHead returns the course of a head and its last stance. With tried, it runs
+// trials even if nothing in the course needs them.
+func (f *fitter) fitHead(ctx context.Context, p plan, tried bool) (*course, *stance, error) {
 	c := &course{fitter: f, plan: p, head: &head{traits: traits{Kind: p.kind}}, scorers: f.model.scorers(ctx)}
-	if p.kind == phrases {
-		c.head.finder = c.newFinder(func(int) bool { return true })
+	tried = tried || f.cfg.Suggest.Calibrate || f.cfg.Guard.Enabled && len(f.strategies.adapters) > 0
+	err := c.prepare(ctx)
+	if err == nil {
+		err = c.build(ctx, tried)
 	}
-	key := cache.NewKey("windows", f.key, p.kind, p.takes, withTarget, f.cfg.Windows, f.cfg.Columns, f.strategies.influence.Key())
-	if p.kind == phrases {
-		key = key.With(f.weights, f.cfg.Seed)
+	if err == nil && tried {
+		err = c.holdOut(ctx)
 	}
-	cut, err := cache.Get(ctx, key, func() (cutSheets, error) { return c.cutAll(ctx, withTarget) })
+	if err == nil && f.cfg.Suggest.Calibrate {
+		err = c.calibrate(ctx)
+	}
 	if err != nil {
-		return nil, err
-	}
-	sheets := slices.Clone(cut.sheets)
-	c.head.columns, c.taught, c.open = cut.columns, sheets[:len(f.source)], sheets[len(f.source):]
-	c.weighColumns(sheets)
-	c.observe()
-	return c, nil
-}
-
-func (c *course) finish(ctx context.Context) error {
-	if err := c.build(ctx); err != nil {
-		return err
-	}
-	if c.cfg.Suggest.Calibrate {
-		if err := c.calibrate(ctx); err != nil {
-			return err
-		}
+		return nil, nil, err
 	}
 	facts := []any{"places", c.kind, "columns", c.head.columns.Len() - int(window.Unknown), "entries", len(c.head.rows.Values)}
-	if c.kind.holdsBack() {
+	if c.head.Threshold > 0 {
 		facts = append(facts, "threshold", round(c.head.Threshold))
 	}
 	c.note("fitted", facts...)
-	return c.adapt(ctx)
+	last, err := c.adapt(ctx)
+	return c, last, err
+}
+
+// prepare gives the course its sheets, as far as their plain windows.
+func (c *course) prepare(ctx context.Context) error {
+	withTarget := c.strategies.cutTarget(c.cfg)
+	key := cache.NewKey("windows", c.key, c.kind, c.takes, withTarget, c.cfg.Windows, c.cfg.Columns, c.strategies.influence.Key())
+	if c.kind == phrases {
+		c.head.finder, key = c.newFinder(everyLesson), key.With(c.weights, c.cfg.Seed)
+	}
+	cut, err := cache.Get(ctx, key, func() (cutSheets, error) { return c.cutAll(ctx, withTarget) })
+	if err != nil {
+		return err
+	}
+	sheets := slices.Clone(cut.sheets)
+	c.head.columns, c.taught, c.open = cut.columns, sheets[:len(c.source)], sheets[len(c.source):]
+	c.weighColumns(sheets)
+	c.observe()
+	return nil
 }
 
 // cutSheets holds a sheet for each lesson, as far as its plain windows.

@@ -55,7 +55,7 @@ type fitter struct {
 
 // Fit returns the model of the inputs. The caller must close it.
 func Fit(ctx context.Context, cfg *config.Config, in Inputs) (*Model, error) {
-	f, err := newFitter(ctx, cfg, in, false)
+	f, err := newFitter(ctx, cfg, in)
 	if err != nil {
 		return nil, err
 	}
@@ -67,14 +67,14 @@ func Fit(ctx context.Context, cfg *config.Config, in Inputs) (*Model, error) {
 	return f.model, nil
 }
 
-func newFitter(ctx context.Context, cfg *config.Config, in Inputs, readTarget bool) (*fitter, error) {
+func newFitter(ctx context.Context, cfg *config.Config, in Inputs) (*fitter, error) {
 	chosen, err := openStrategies(ctx, cfg, in.Target != nil)
 	if err != nil {
 		return nil, err
 	}
 	f := &fitter{cfg: cfg, strategies: chosen, log: hclog.FromContext(ctx)}
 	f.model = &Model{settings: cfg.Transfer, influence: chosen.influence, similarity: chosen.similarity, keys: chosen.keys()}
-	if !readTarget && !in.Findings && !chosen.readTarget(cfg) {
+	if !in.Findings && !chosen.readTarget(cfg) {
 		in.Target = nil
 	}
 	if f.study, err = newStudy(ctx, cfg, in); err == nil {
@@ -95,11 +95,11 @@ func newFitter(ctx context.Context, cfg *config.Config, in Inputs, readTarget bo
 
 func (f *fitter) fit(ctx context.Context, in Inputs) error {
 	for _, plan := range f.plans(in) {
-		h, err := f.fitHead(ctx, plan)
+		_, last, err := f.fitHead(ctx, plan, false)
 		if err != nil {
 			return err
 		}
-		f.model.heads = append(f.model.heads, h.head)
+		f.model.heads = append(f.model.heads, last.head)
 	}
 	if in.Explain {
 		f.model.examples = f.chooseExamples()

@@ -53,19 +53,23 @@ func (c *course) syllabus(chosen func(lesson int) bool) (y syllabus) {
 
 func everyLesson(int) bool { return true }
 
-// build gives the head the matrix of the whole source.
-func (c *course) build(ctx context.Context) (err error) {
+// build gives the head the matrix of the whole source. If it is to be tried, it
+// transforms the source's windows even where training does not need them.
+func (c *course) build(ctx context.Context, tried bool) (err error) {
 	h := c.head
 	if h.notes, err = c.centroids(ctx, h, c.syllabus(everyLesson)); err != nil {
 		return err
 	}
-	if c.cfg.Training.Enabled || c.cfg.Suggest.Calibrate {
+	if c.cfg.Training.Enabled || tried {
 		err = c.each(ctx, c.taught, func(sc *scorer, s *sheet) error { return sc.transform(h, s) })
 	}
 	if err == nil && c.cfg.Training.Enabled && len(c.labels) > fewLabels {
 		index := sparse.NewIndex(ctx, strongest(h.rows))
 		err = c.each(ctx, c.taught, func(sc *scorer, s *sheet) error {
 			s.hits = sc.search(index, s.windows, rivals)
+			for i, hits := range s.hits {
+				s.hits[i] = slices.DeleteFunc(hits, func(hit sparse.Hit) bool { return hit.Score < rivalShare*hits[0].Score })
+			}
 			return nil
 		})
 	}
@@ -75,6 +79,7 @@ func (c *course) build(ctx context.Context) (err error) {
 	return c.train(ctx, h, c.syllabus(everyLesson))
 }
 
+var rivalShare float32 = 0.0
 var strongShare float32 = 0.1
 
 // strongest returns the entries that are at least a tenth of their row's greatest,
@@ -124,7 +129,7 @@ func (c *course) centroids(ctx context.Context, h *head, y syllabus) (notes []fl
 			values[j] = float32(float64(values[j]) / sum)
 		}
 	}
-	similarity := c.scorers[0].similarity
+	similarity := c.strategies.similarity.With(ctx)
 	if _, ok := similarity.(sdk.Rescorer); ok {
 		h.plain = withOwnValues(h.rows)
 	}

@@ -7,11 +7,10 @@ import (
 	"github.com/postil/postil/host/internal/learn"
 	"github.com/postil/postil/host/internal/phrase"
 	"github.com/postil/postil/host/internal/sparse"
-	"github.com/postil/postil/host/internal/window"
 )
 
 // labelSignals is the number of signals that every head gives its judge.
-const labelSignals = 14
+const labelSignals = 13
 
 func (k kind) signals() int {
 	if k == phrases {
@@ -52,7 +51,7 @@ func (t *tally) count(hits [][]sparse.Hit, labels int) {
 
 // signals calls take with the signals of each of s.hits. They tell how sure the
 // head is, and nothing of which label it is, so one judge serves all labels.
-func (sc *scorer) signals(h *head, s *sheet, take func(place, rank int, signals []float32)) {
+func (sc *scorer) signals(h *head, s *sheet, depth int, take func(place, rank int, signals []float32)) {
 	const sharpness = 4
 	sc.tally.count(s.hits, len(h.support))
 	signals := make([]float32, h.Kind.signals())
@@ -60,12 +59,12 @@ func (sc *scorer) signals(h *head, s *sheet, take func(place, rank int, signals 
 		if len(hits) == 0 {
 			continue
 		}
-		hits = hits[:min(len(hits), max(judged, sc.top))]
+		hits = hits[:min(len(hits), depth)]
 		var mass float32
 		for _, hit := range hits[:min(len(hits), judged)] {
 			mass += exp(sharpness * (hit.Score - hits[0].Score))
 		}
-		mass, length, novelty := log(mass), log(1+float32(s.places[i].Len())), novelty(s, i)
+		mass, length := log(mass), log(1+float32(s.places[i].Len()))
 		if s.proposals != nil {
 			copy(signals[labelSignals:], s.proposals[i].Signals[:])
 		}
@@ -85,7 +84,7 @@ func (sc *scorer) signals(h *head, s *sheet, take func(place, rank int, signals 
 			*(*[labelSignals]float32)(signals) = [...]float32{
 				guess(h.Kind, s, i, hit.Score, share),
 				hit.Score, hit.Score - rival, share, 1 / float32(1+rank),
-				log(1 + h.support[hit.Row]), length, novelty,
+				log(1 + h.support[hit.Row]), length,
 				elsewhere, max(0, hit.Score-elsewhere), log(1 + wins), log(float32(len(s.hits))),
 				scoreAt(s.hits, i-1, hit.Row), scoreAt(s.hits, i+1, hit.Row),
 			}
@@ -106,18 +105,6 @@ func guess(k kind, s *sheet, place int, score, logShare float32) float32 {
 	}
 }
 
-// novelty returns the share of a window that is in no column.
-func novelty(s *sheet, place int) float32 {
-	var sum float32
-	columns, values := s.windows.Row(place)
-	for j := 0; j < len(columns) && columns[j] < window.Unknown; j++ {
-		sum += values[j] * values[j]
-	}
-	return sum * noveltyOn
-}
-
-var noveltyOn float32
-
 func scoreAt(hits [][]sparse.Hit, place int, label uint32) float32 {
 	if place >= 0 && place < len(hits) {
 		for _, hit := range hits[place] {
@@ -133,7 +120,7 @@ func scoreAt(hits [][]sparse.Hit, place int, label uint32) float32 {
 func (sc *scorer) judge(h *head, s *sheet) {
 	s.odds = make([][]sparse.Hit, len(s.hits))
 	all := make([]sparse.Hit, 0, len(s.hits)*min(judged, len(h.support)))
-	sc.signals(h, s, func(place, rank int, signals []float32) {
+	sc.signals(h, s, max(judged, sc.top), func(place, rank int, signals []float32) {
 		label, logOdds := s.hits[place][rank].Row, h.Judge.LogOdds(signals)
 		if len(h.bias) > 0 {
 			logOdds += h.bias[label]

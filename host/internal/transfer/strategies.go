@@ -10,7 +10,7 @@ import (
 )
 
 // defaultAdapters is the chain that runs where a config names none.
-var defaultAdapters = []config.Strategy{}
+var defaultAdapters = []config.Strategy{{Use: "self-training"}}
 
 // strategies holds one open strategy of each kind, and the chain of adapters.
 type strategies struct {
