@@ -38,11 +38,13 @@ type Signals struct {
 	Words  float64 `toml:"words"`
 	Grams  float64 `toml:"grams"`
 	Latent float64 `toml:"latent"`
+	// Feedback builds on the other three, and has no effect without them.
+	Feedback float64 `toml:"feedback"`
 }
 
 func defaultRerank() Rerank {
 	return Rerank{
-		Weights: Signals{Words: 1, Grams: 1, Latent: 1},
+		Weights: Signals{Words: 1, Grams: 1, Latent: 0.5, Feedback: 0.1},
 		K1:      1.2, B: 0.75, Echo: 0.5, Dimensions: 300,
 		Segment: true,
 		Expand:  "auto", Neighbours: 10, NeighbourWeight: 0.1,
@@ -56,6 +58,7 @@ func (r Rerank) Validate() error {
 		numberWithin("weights.words", r.Weights.Words, 0, large),
 		numberWithin("weights.grams", r.Weights.Grams, 0, large),
 		numberWithin("weights.latent", r.Weights.Latent, 0, large),
+		numberWithin("weights.feedback", r.Weights.Feedback, 0, large),
 		numberWithin("k1", r.K1, 0, large),
 		numberWithin("b", r.B, 0, 1),
 		numberWithin("echo", r.Echo, 0, 2),

@@ -165,7 +165,7 @@ func weigh(m sdk.Matrix, weights []float32) {
 	}
 }
 
-// tfidf returns (1 + ln count) × weight, with rows of length 1. No count may be below 1.
+// tfidf returns (1 + ln count) × weight, with rows of length 1.
 func tfidf(counts sdk.Matrix, weights []float32) sdk.Matrix {
 	m := copied(counts)
 	for i, count := range m.Values {

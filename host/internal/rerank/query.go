@@ -148,7 +148,8 @@ func (r *ranker) vectors(ctx context.Context, texts []string) (*vectors.Space, e
 	if !r.settings.Adapt {
 		cfg.Vectors.Method = "none"
 	}
-	built, err := vectors.Build(ctx, cfg, texts)
+	// A candidate of several queries must not count its pairs several times.
+	built, err := vectors.Build(ctx, cfg, slices.Compact(slices.Sorted(slices.Values(texts))))
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/postil/postil/host/internal/config"
@@ -51,6 +52,10 @@ type ranker struct {
 	expansions [][]addition
 	adaptation *vectors.Result
 	rankings   []Ranking
+
+	profiles       sdk.Matrix
+	profileWeights []float32
+	means          []float64 // of the signals so far
 }
 
 // Rank orders the candidates of each thread; ties keep the search engine's order.
@@ -137,36 +142,51 @@ func (r *ranker) analyse(ctx context.Context, threads []Thread) (texts []string,
 // score returns the weighted mean of each candidate's standardised signals.
 func (r *ranker) score(ctx context.Context) ([]float64, error) {
 	w := r.settings.Weights
+	if w.Words+w.Grams+w.Latent == 0 {
+		w.Feedback = 0 // there is nothing to feed back
+	}
 	signals := []struct {
 		weight float64
 		scores func(context.Context) ([]float32, error)
-	}{{w.Words, r.words}, {w.Grams, r.grams}, {w.Latent, r.latent}}
+	}{{w.Words, r.words}, {w.Grams, r.grams}, {w.Latent, r.latent}, {w.Feedback, r.feedback}}
 	progress := work.Start(ctx, "scoring candidates", len(signals))
 	defer progress.Done()
-	total, wide := make([]float64, len(r.questions)), make([]float64, len(r.questions))
+	r.means = make([]float64, len(r.questions))
+	var sum float64
 	for _, signal := range signals {
-		if signal.weight == 0 || len(total) == 0 {
-			continue
-		}
-		scores, err := signal.scores(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for i, score := range scores {
-			wide[i] = float64(score)
-		}
-		for t := range r.queries {
-			thread := wide[r.starts[t]:r.starts[t+1]]
-			// Differences as small as rounding must not be blown up to full scale.
-			if mean, spread := stat.PopMeanStdDev(thread, nil); spread > 1e-5*math.Abs(mean) {
-				for i, score := range thread {
-					total[r.starts[t]+i] += signal.weight / (w.Words + w.Grams + w.Latent) * (score - mean) / spread
-				}
+		if signal.weight > 0 && len(r.means) > 0 {
+			scores, err := signal.scores(ctx)
+			if err != nil {
+				return nil, err
+			}
+			sum += signal.weight
+			for i, z := range r.standardise(scores) {
+				r.means[i] += signal.weight / sum * (z - r.means[i])
 			}
 		}
 		progress.Add(1)
 	}
-	return total, nil
+	return r.means, nil
+}
+
+// standardise gives the scores of each thread mean 0 and standard deviation 1, or
+// makes them all 0 if they differ only by rounding.
+func (r *ranker) standardise(scores []float32) []float64 {
+	const rounding = 1e-5
+	z := make([]float64, len(scores))
+	for i, score := range scores {
+		z[i] = float64(score)
+	}
+	for t := range r.queries {
+		thread := z[r.starts[t]:r.starts[t+1]]
+		if mean, spread := stat.PopMeanStdDev(thread, nil); spread > rounding*math.Abs(mean) {
+			floats.AddConst(-mean, thread)
+			floats.Scale(1/spread, thread)
+		} else {
+			clear(thread)
+		}
+	}
+	return z
 }
 
 // order sorts the candidates, and rounds their scores to four decimals that fall strictly.

@@ -3,17 +3,21 @@ package rerank
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/tphakala/simd/f32"
 
+	"github.com/postil/postil/host/internal/metric"
 	"github.com/postil/postil/host/internal/sparse"
 	"github.com/postil/postil/host/internal/vectors"
 	"github.com/postil/postil/host/internal/work"
 	"github.com/postil/postil/sdk"
 )
 
-// A signal returns a score for every candidate of every thread.
+// A signal returns a score for every candidate of every thread. Only the
+// differences within a thread count. A signal whose 0 carries rounding errors adds
+// 1, so that standardising sees how small they are.
 
 // words compares the stems of each query, with its segments and expansion, to
 // those of a candidate's question and answer together.
@@ -90,19 +94,67 @@ func (r *ranker) grams(ctx context.Context) ([]float32, error) {
 	return r.search(ctx, tfidf(questions, weights), tfidf(queries, weights))
 }
 
-// latent is the cosine of the query and a candidate's question in a space learned
-// from all candidates (latent semantic analysis), where words that share answers lie close.
-func (r *ranker) latent(ctx context.Context) ([]float32, error) {
-	whole, err := build(ctx, len(r.questions), r.stems.width, func(row *sparse.Accumulator, i int) {
-		r.stems.add(row, r.questions[i])
-		r.stems.add(row, r.answers[i])
+// profile returns the TF-IDF of each candidate's question and answer together,
+// and the weight of each stem in it.
+func (r *ranker) profile(ctx context.Context) (sdk.Matrix, []float32, error) {
+	if r.profileWeights == nil {
+		whole, err := build(ctx, len(r.questions), r.stems.width, func(row *sparse.Accumulator, i int) {
+			r.stems.add(row, r.questions[i])
+			r.stems.add(row, r.answers[i])
+		})
+		if err != nil {
+			return sdk.Matrix{}, nil, err
+		}
+		r.profileWeights = idf(whole)
+		f32.Mul(r.profileWeights, r.profileWeights, r.stems.echo(r.questions, r.answers, r.settings.Echo, r.stems.width))
+		r.profiles = tfidf(whole, r.profileWeights)
+	}
+	return r.profiles, r.profileWeights, nil
+}
+
+// feedback is a candidate's mean cosine with the others in its thread, each
+// weighted by e to the power of its score so far.
+func (r *ranker) feedback(ctx context.Context) ([]float32, error) {
+	profiles, _, err := r.profile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The cap keeps one candidate from drowning the rest in float32.
+	const highest = 5
+	trust := func(i int) float32 { return float32(math.Exp(min(highest, r.means[i]))) }
+	centres, err := build(ctx, len(r.queries), profiles.Width, func(row *sparse.Accumulator, t int) {
+		for i := r.starts[t]; i < r.starts[t+1]; i++ {
+			columns, values := profiles.Row(i)
+			row.AddRow(columns, values, trust(i))
+		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	weights := idf(whole)
-	f32.Mul(weights, weights, r.stems.echo(r.questions, r.answers, r.settings.Echo, r.stems.width))
-	_, terms, err := vectors.SVD(ctx, tfidf(whole, weights), r.settings.Dimensions, r.cfg.Seed)
+	scores, err := r.search(ctx, profiles, centres)
+	for t := range r.queries {
+		var all float32
+		for i := r.starts[t]; i < r.starts[t+1]; i++ {
+			all += trust(i)
+		}
+		for i := r.starts[t]; i < r.starts[t+1]; i++ {
+			_, values := profiles.Row(i)
+			cosine := metric.Share(float64(scores[i]-trust(i)*f32.SumOfSquares(values)), float64(all-trust(i)))
+			scores[i] = float32(1 + cosine)
+		}
+	}
+	return scores, err
+}
+
+// latent is the cosine of the query and a candidate's question in a space learned
+// from all candidates (latent semantic analysis), where words that share answers lie close.
+func (r *ranker) latent(ctx context.Context) ([]float32, error) {
+	profiles, weights, err := r.profile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	const steps = 3
+	_, terms, err := vectors.SVD(ctx, profiles, r.settings.Dimensions, steps, r.cfg.Seed)
 	scores := make([]float32, len(r.questions))
 	if err != nil || terms.Width == 0 {
 		return scores, err
@@ -118,7 +170,7 @@ func (r *ranker) latent(ctx context.Context) ([]float32, error) {
 	}
 	for t := range r.queries {
 		for i := r.starts[t]; i < r.starts[t+1]; i++ {
-			scores[i] = f32.DotProduct(places.Row(i), places.Row(len(scores)+t))
+			scores[i] = 1 + f32.DotProduct(places.Row(i), places.Row(len(scores)+t))
 		}
 	}
 	return scores, context.Cause(ctx)

@@ -33,7 +33,8 @@ func Train(ctx context.Context, d *Domain, settings config.Eigenwords, seed uint
 			settings.MinCount)
 	}
 	whiten(counts)
-	u, v, err := SVD(ctx, counts, settings.Dimensions, seed)
+	const steps = 4
+	u, v, err := SVD(ctx, counts, settings.Dimensions, steps, seed)
 	if err != nil {
 		return nil, nil, err
 	}

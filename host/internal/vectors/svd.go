@@ -16,21 +16,20 @@ import (
 
 const (
 	oversampling = 10
-	powerSteps   = 2
 	// An eigenvalue is taken for rounding below this share of the largest, and so
 	// is what remains of a row below this share of its squared length.
 	negligible, dependent = 1e-6, 1e-9
 )
 
 // SVD returns the leading left and right singular vectors of a, as the columns of
-// u and v, by randomised subspace iteration (Halko, Martinsson and Tropp). There
-// are fewer than rank of them if a's own rank is lower.
-func SVD(ctx context.Context, a sdk.Matrix, rank int, seed uint64) (u, v sdk.Dense, err error) {
+// u and v, by steps of randomised subspace iteration (Halko, Martinsson and
+// Tropp), at least one. There are fewer than rank if a's own rank is lower.
+func SVD(ctx context.Context, a sdk.Matrix, rank, steps int, seed uint64) (u, v sdk.Dense, err error) {
 	width := min(rank+oversampling, a.Len(), a.Width)
 	if width == 0 {
 		return u, v, nil
 	}
-	progress := work.Start(ctx, "factorising", powerSteps+2)
+	progress := work.Start(ctx, "factorising", steps+1)
 	defer progress.Done()
 	transposed := sparse.Transpose(a)
 	u, v = sdk.NewDense(a.Len(), width), sdk.NewDense(a.Width, width)
@@ -41,7 +40,7 @@ func SVD(ctx context.Context, a sdk.Matrix, rank int, seed uint64) (u, v sdk.Den
 	// The columns of q become an orthonormal basis of the leading left subspace.
 	q := sdk.NewDense(width, a.Len())
 	Multiply(ctx, u, a, v)
-	for range powerSteps + 1 {
+	for range steps {
 		transposeInto(q, u)
 		orthonormalise(ctx, q)
 		transposeInto(u, q)

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/postil/postil/host"
+)
+
+func init() { suites["rerank"] = rerankSuite }
+
+// sklearnRerank joins the default's three main signals as a script would: words,
+// character 4-grams and a latent space. It has no stemming, echo or feedback.
+const sklearnRerank = `
+import gzip, sys
+import xml.etree.ElementTree as ET
+import numpy as np
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
+
+path = sys.argv[1]
+queries, places, pairs = [], {}, []
+for q in ET.parse(gzip.open(path) if path.endswith(".gz") else path).getroot():
+    text = lambda e, *tags: " ".join(x.text or "" for tag in tags for x in e.iter(tag))
+    name = q.get("QID") or q.get("ORGQ_ID")
+    if places.setdefault(name, len(queries)) == len(queries):
+        queries.append(text(q, "Qtext", "OrgQSubject", "OrgQBody"))
+    for c in q.findall("QApair") + q.findall("Thread"):
+        pairs.append((name, c.get("QAID") or c.get("THREAD_SEQUENCE"),
+                      text(c, "QAquestion", "RelQSubject", "RelQBody"), text(c, "QAanswer", "RelCText")))
+thread = np.array([places[p[0]] for p in pairs])
+questions = [p[2] for p in pairs]
+
+words = TfidfVectorizer(sublinear_tf=True, dtype=np.float32)
+whole = words.fit_transform(p[2] + " " + p[3] for p in pairs)
+asked = words.transform(queries)
+grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(4, 4), sublinear_tf=True, dtype=np.float32)
+svd = TruncatedSVD(300, n_iter=2, random_state=0).fit(whole)
+signals = [
+    (1, whole.multiply(asked[thread]).sum(1)),
+    (1, grams.fit_transform(questions).multiply(grams.transform(queries)[thread]).sum(1)),
+    (0.5, (normalize(svd.transform(words.transform(questions))) * normalize(svd.transform(asked))[thread]).sum(1)),
+]
+mean = lambda x: (np.bincount(thread, x) / np.bincount(thread))[thread]
+score = 0
+for weight, signal in signals:
+    centred = np.asarray(signal).ravel() - mean(np.asarray(signal).ravel())
+    score += weight * centred / (np.sqrt(mean(centred ** 2)) + 1e-9)
+with open(sys.argv[2], "w") as out:
+    for p, s in zip(pairs, score):
+        print(p[0], p[1], 0, s, "true" if s > 0 else "false", sep="\t", file=out)
+`
+
+func rerankSuite(l *lab) {
+	arabic, out := l.shared("data/rerank/arabic-medical/threads.xml.gz"), l.scratch("reranked.pred")
+	large := l.generated("threads10.xml", func(path string) { writeThreadCopies(arabic, path, 10) })
+	for _, c := range [][2]string{
+		{"english-forum", l.shared("data/rerank/english-forum/threads.xml.gz")},
+		{"arabic-medical", arabic},
+		{"ten copies of arabic-medical", large},
+	} {
+		peer := l.peer(l.python, "-c", sklearnRerank, c[1], out)
+		l.report(c[0], "command", l.command("rerank", c[1], "-o", out), "scikit-learn", peer)
+		l.report(c[0], "Go API", l.api(func(ctx context.Context) error {
+			_, err := host.RerankJob{Threads: c[1], Output: out}.Rerank(ctx, must(host.LoadConfig("")))
+			return err
+		}), "scikit-learn", peer)
+	}
+}
+
+// writeThreadCopies repeats the questions of a compressed file of subtask D under new ids.
+func writeThreadCopies(from, to string, copies int) {
+	content := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(from)))))))
+	questions := content[bytes.Index(content, []byte("<Question ")):bytes.LastIndex(content, []byte("</xml>"))]
+	all := []byte("<xml>")
+	for i := range copies {
+		all = append(all, bytes.ReplaceAll(questions, []byte(`QID = "`), fmt.Appendf(nil, `QID = "%d-`, i))...)
+	}
+	check(os.WriteFile(to, append(all, "</xml>"...), 0o666))
+}
