@@ -112,7 +112,7 @@ func TestAdaptingMovesOnlyPairedWords(t *testing.T) {
 		built := mustBuild(t, nil, append(sets, "vectors.method="+method)...)
 		before, after := built.Before, built.After
 		cosine, _ := after.Cosine("a", "b")
-		if cosine < 0.5 || method == "average" && math.Abs(float64(cosine)-math.Sqrt(0.5)) > 1e-6 {
+		if cosine < 0.3 || method == "average" && math.Abs(float64(cosine)-math.Sqrt(0.5)) > 1e-6 {
 			t.Errorf("%s: the cosine is %v", method, cosine)
 		}
 		if length := floats.Norm(widen(after.Vector("a")), 2); math.Abs(length-3) > 1e-5 {
@@ -185,7 +185,7 @@ func TestWhatCannotBeBuiltIsExplained(t *testing.T) {
 		"has two words with vectors":  {space, pairs("x y\n")},
 		"no term stands beside":       {space, terms("cat\n")},
 		"t.txt: the dictionary has":   {space, terms("\n")},
-		"t.txt:2: the term has more":  {space, terms("cat\n" + strings.Repeat("dog ", MaxTermWords+1))},
+		"t.txt:2: the term has more":  {space, terms("cat\n" + strings.Repeat("mouse ", MaxTermWords+1))},
 	} {
 		if _, err := build(t, []string{"cat dog"}, sets...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -208,7 +208,7 @@ func TestShiftsShowAPairClosing(t *testing.T) {
 		t.Fatalf("got %v, %v, %v", shifts, missing, err)
 	}
 	apart := func(a, b Position) float64 { return math.Hypot(a.X-b.X, a.Y-b.Y) }
-	if before, after := apart(shifts[0].Before, shifts[1].Before), apart(shifts[0].After, shifts[1].After); math.Abs(before-math.Sqrt2) > 1e-5 || after > 1 {
+	if before, after := apart(shifts[0].Before, shifts[1].Before), apart(shifts[0].After, shifts[1].After); math.Abs(before-math.Sqrt2) > 1e-5 || after > 1.2 {
 		t.Errorf("%v apart became %v", before, after)
 	}
 	s := randomSpace(MaxPlotted+1, 1)

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/blevesearch/bleve/v2/analysis"
+	"github.com/blevesearch/bleve/v2/analysis/lang/ar"
+
 	"github.com/postil/postil/host/internal/config"
 	"github.com/postil/postil/host/internal/text"
 	"github.com/postil/postil/host/internal/work"
@@ -45,6 +48,9 @@ func NewDomain(ctx context.Context, settings config.Text, texts []string) (*Doma
 	if err != nil {
 		return nil, err
 	}
+	if settings.Language == "ar" {
+		foldArabic(analysed)
+	}
 	d := &Domain{Texts: make([][]uint32, len(texts)), Words: make([]Word, len(analysed.Terms)), Analyzer: stemming}
 	counts := make([]int, len(analysed.Forms))
 	for i, tokens := range analysed.Tokens {
@@ -78,6 +84,18 @@ func NewDomain(ctx context.Context, settings config.Text, texts []string) (*Doma
 		d.Words[i].Term = d.Terms.Add(stem)
 	}
 	return d, err
+}
+
+// foldArabic merges the terms that differ only by vowel marks or by the form of a
+// letter, which an Analyzer does only as it stems.
+func foldArabic(c *text.Corpus) {
+	var folded text.Vocabulary
+	filter := ar.NewArabicNormalizeFilter()
+	for i, form := range c.Forms {
+		stream := filter.Filter(analysis.TokenStream{{Term: []byte(c.Terms[form.Term])}})
+		c.Forms[i].Term = folded.Add(string(stream[0].Term))
+	}
+	c.Terms = folded.Words
 }
 
 // NewSentences is NewDomain with each sentence as a text of its own.
