@@ -1,6 +1,9 @@
 package config
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // MaxTopics is the most topics that a model may have.
 const MaxTopics = 1000
@@ -12,18 +15,18 @@ type Topics struct {
 	Iterations int    `toml:"iterations"`
 	// Alpha is the prior weight of all topics together in a document, in words.
 	Alpha float64 `toml:"alpha"`
-	// Beta is the prior count of each word in each topic.
+	// Beta is the prior count of the average word in each topic.
 	Beta float64 `toml:"beta"`
 }
 
 func defaultTopics() Topics {
-	return Topics{Count: Counts{15}, Iterations: 40, Alpha: 5, Beta: 0.01}
+	return Topics{Count: Counts{15}, Iterations: 50, Alpha: 5, Beta: 0.002}
 }
 
 // Validate returns an error if a setting is out of range.
 func (t Topics) Validate() error {
 	if len(t.Count) == 0 {
-		return fmt.Errorf("topics.count is an empty list")
+		return errors.New("topics.count is an empty list")
 	}
 	for _, count := range t.Count {
 		if count < 1 || count > MaxTopics {

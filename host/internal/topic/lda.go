@@ -22,11 +22,12 @@ type Model struct {
 	Documents sdk.Dense // θ: each document's distribution over topics
 }
 
-// Early iterations flatten θ by a power, which rises to 1. Without that, topics
-// settle on the documents that they start near, and predict new ones worse.
 const (
-	firstPower = 0.55
-	annealed   = 0.9 // the share of the iterations after which the power is 1
+	// θ is flattened by a power that rises from this to 1. Without that, topics
+	// settle on the documents that they start near, and predict new ones worse.
+	firstPower = 0.6
+	// θ is carried on by this power of its last change, which saves iterations.
+	momentum = 0.85
 )
 
 // Train fits count topics to documents, whose rows are word counts n[d,w]. The
@@ -46,21 +47,27 @@ func Train(ctx context.Context, documents sdk.Matrix, count int, settings config
 	words := sparse.Transpose(documents)
 	alpha, beta := topicPrior(documents, count, settings.Alpha), wordPrior(words, settings.Beta)
 	theta, phi := start(documents, count, seed)
+	settled, change := sdk.NewDense(theta.Len(), count), make([]float32, len(theta.Values)) // θ before its momentum
 	for i := range settings.Iterations {
 		if err := update(ctx, documents, theta, phi, alpha); err != nil {
 			return Model{}, err
 		}
-		if done := float32(i+1) / float32(settings.Iterations); done < annealed {
-			f32.PowInPlace(theta.Values, firstPower+(1-firstPower)*done/annealed)
-		}
+		f32.PowInPlace(theta.Values, firstPower+(1-firstPower)*float32(i+1)/float32(settings.Iterations))
 		normaliseRows(theta)
+		f32.Div(change, theta.Values, settled.Values)
+		copy(settled.Values, theta.Values)
+		if i > 1 { // the first changes only undo the start
+			f32.PowInPlace(change, momentum)
+			f32.Mul(theta.Values, theta.Values, change)
+			normaliseRows(theta)
+		}
 		if err := update(ctx, words, phi, theta, beta); err != nil {
 			return Model{}, err
 		}
 		normaliseColumns(phi)
 		progress.Add(1)
 	}
-	return Model{Topics: transpose(phi), Documents: theta}, nil
+	return Model{Topics: transpose(phi), Documents: settled}, nil
 }
 
 // topicPrior returns each document's prior count of a topic.
@@ -69,13 +76,15 @@ func topicPrior(documents sdk.Matrix, count int, alpha float64) []float32 {
 }
 
 // wordPrior returns each word's prior count in a topic. The counts average beta,
-// and follow the words' frequencies, so that a topic falls back on the corpus.
+// and follow the roots of the words' frequencies, so that a topic falls back on
+// the corpus and still leaves room for rare words.
 func wordPrior(words sdk.Matrix, beta float64) []float32 {
 	prior := make([]float32, words.Len())
 	for word := range prior {
 		_, counts := words.Row(word)
 		prior[word] = f32.Sum(counts) + 1
 	}
+	f32.Sqrt(prior, prior)
 	f32.Scale(prior, prior, float32(beta)/f32.Mean(prior))
 	return prior
 }
