@@ -51,18 +51,25 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// Like any fit of LDA, Train can stop with two planted topics merged, so the test counts starts.
 func TestTrainRecoversPlantedTopics(t *testing.T) {
-	for seed := range uint64(8) {
+	const starts, enough = 20, 16
+	recovered := 0
+	for seed := range uint64(starts) {
 		model := must(Train(t.Context(), planted(seed, 200), plantedTopics, settings(), seed))
-		for want := range plantedTopics {
-			var best float32
-			for topic := range plantedTopics {
-				best = max(best, f32.Sum(model.Topics.Row(topic)[want*wordsPerTopic:][:wordsPerTopic]))
-			}
-			if best < 0.95 {
-				t.Errorf("seed %d: no topic has more than %.2f of its weight on planted topic %d", seed, best, want)
+		found := map[int]bool{}
+		for topic := range plantedTopics {
+			words := model.Topics.Row(topic)
+			if own := f32.MaxIdx(words) / wordsPerTopic; f32.Sum(words[own*wordsPerTopic:][:wordsPerTopic]) > 0.95 {
+				found[own] = true
 			}
 		}
+		if len(found) == plantedTopics {
+			recovered++
+		}
+	}
+	if t.Logf("%d of %d starts recover every topic", recovered, starts); recovered < enough {
+		t.Fail()
 	}
 }
 
