@@ -140,8 +140,8 @@ func (b *bratDocument) read(in files.Input, text *ruler, normalised bool) ([]Spa
 			}
 			about[id] = append(about[id], line)
 		}
-		b.named = b.with(strings.Contains("R*", line.id[:1]), "relations").with(line.id[0] == 'E', "events").
-			with(strings.Contains("AM", line.id[:1]), "attributes").with(line.id[0] == '#', "notes").
+		b.named = b.with(startsWithAny(line.id, "R*"), "relations").with(line.id[0] == 'E', "events").
+			with(startsWithAny(line.id, "AM"), "attributes").with(line.id[0] == '#', "notes").
 			with(line.id[0] == 'N' && !normalised, "normalisations").with(line.id[0] == 'T' && normalised, "entity types").
 			with(line.id[0] == 'T' && line.place.End == 0, "spans of no width")
 		return false
@@ -198,7 +198,7 @@ func cutLinks(note string) (string, int) {
 
 func parseBratLine(raw string, text *ruler) (*bratLine, error) {
 	id, rest, found := strings.Cut(raw, "\t")
-	if !found || id == "" || strings.Contains(id, " ") || !strings.Contains("TREAMN#*", id[:1]) {
+	if !found || id == "" || strings.ContainsAny(id, " \r") || !startsWithAny(id, "TREAMN#*") {
 		return nil, errors.New("not a line of brat standoff: expected an id such as T1, and then a tab")
 	}
 	body, tail, _ := strings.Cut(rest, "\t")
@@ -266,7 +266,7 @@ func joinLines(pieces []Fragment, text *ruler) []Fragment {
 func (l *bratLine) findRefs(ids map[string]bool) {
 	for i, word := range l.words {
 		id := ref(word)
-		isID := ids[id] || len(id) > 1 && strings.Contains("TER", id[:1]) && strings.Trim(id[1:], "0123456789") == ""
+		isID := ids[id] || len(id) > 1 && startsWithAny(id, "TER") && strings.Trim(id[1:], "0123456789") == ""
 		if l.id[0] == 'T' || !isID || i == 0 && l.id[0] != 'E' {
 			continue
 		}
@@ -277,4 +277,4 @@ func (l *bratLine) findRefs(ids map[string]bool) {
 }
 
 // isLink tells relations and events from what describes one annotation.
-func (l *bratLine) isLink() bool { return strings.Contains("RE*", l.id[:1]) }
+func (l *bratLine) isLink() bool { return startsWithAny(l.id, "RE*") }

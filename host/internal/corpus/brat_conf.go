@@ -163,17 +163,17 @@ func (c *bratConf) files() map[string]string {
 
 // skeleton declares the relations, events and attributes that were written, on any type.
 func (c *bratConf) skeleton() string {
-	conf := "[entities]\n"
+	lines := []string{"[entities]"}
 	for _, section := range []string{"relations", "events", "attributes"} {
-		conf += "\n[" + section + "]\n"
+		lines = append(lines, "", "["+section+"]")
 		if section == "relations" {
-			conf += "<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>\n"
+			lines = append(lines, "<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>")
 		}
 		for _, name := range slices.Sorted(maps.Keys(c.declared[section])) {
-			conf += name + arguments(section, slices.Sorted(maps.Keys(c.declared[section][name]))) + "\n"
+			lines = append(lines, name+arguments(section, slices.Sorted(maps.Keys(c.declared[section][name]))))
 		}
 	}
-	return conf
+	return strings.Join(lines, "\n") + "\n"
 }
 
 func arguments(section string, details []string) string {

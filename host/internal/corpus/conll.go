@@ -38,7 +38,7 @@ func conllCells(line string) []string {
 }
 
 func isTag(cell string) bool {
-	return cell == "O" || len(cell) > 2 && strings.Contains("BIESLU", cell[:1]) && (cell[1] == '-' || cell[1] == '_')
+	return cell == "O" || len(cell) > 2 && startsWithAny(cell, "BIESLU") && (cell[1] == '-' || cell[1] == '_')
 }
 
 func isDocStart(line string) bool {
@@ -113,10 +113,10 @@ func (r *conllReader) add(cells []string, column int) error {
 	spans := r.document.Spans
 	switch {
 	case tag == "O":
-	case r.open && strings.Contains("IEL", tag[:1]) && spans[len(spans)-1].Label == tag[2:]:
+	case r.open && startsWithAny(tag, "IEL") && spans[len(spans)-1].Label == tag[2:]:
 		spans[len(spans)-1].End = r.length
 	default:
-		r.document.Spans = append(spans, Span{Start: start, End: r.length, Label: tag[2:]})
+		r.document.Spans = append(r.document.Spans, Span{Start: start, End: r.length, Label: tag[2:]})
 	}
 	r.open = tag[0] == 'B' || tag[0] == 'I'
 	return nil

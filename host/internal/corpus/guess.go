@@ -83,7 +83,7 @@ func sniff(in files.Input) (string, error) {
 		}
 	}
 	switch {
-	case tagged > 1 && tagged == filled:
+	case tagged > 1 && 2*tagged > filled: // the reader names a line that is damaged
 		return "conll", nil
 	case filled == 0 && files.Ext(in.Path) == "":
 		return "jsonl", nil

@@ -80,13 +80,13 @@ func content(t *testing.T, path string) string {
 func show(documents []Document) string {
 	var lines []string
 	for _, d := range documents {
-		line := fmt.Sprintf("%s %q", d.ID, d.Text)
+		line := fmt.Appendf(nil, "%s %q", d.ID, d.Text)
 		for _, s := range sorted(d.Spans) {
-			if line += fmt.Sprintf(" %d-%d:%s", s.Start, s.End, s.Label); s.Suggested {
-				line += "?"
+			if line = fmt.Appendf(line, " %d-%d:%s", s.Start, s.End, s.Label); s.Suggested {
+				line = append(line, '?')
 			}
 		}
-		lines = append(lines, line)
+		lines = append(lines, string(line))
 	}
 	return strings.Join(lines, " | ")
 }

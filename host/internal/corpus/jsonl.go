@@ -15,7 +15,7 @@ type record struct {
 	ID    jsontext.Value `json:"id"`
 	Text  *string        `json:"text"`
 	Spans spanList       `json:"spans"`
-	Rest  jsontext.Value `json:",embed"`
+	Rest  jsontext.Value `json:",embed"` //nolint:staticcheck // embed takes the unknown keys
 }
 
 // spanList keeps its memory from one record to the next.
@@ -39,7 +39,7 @@ type recordSpan struct {
 	Suggested    bool           `json:"suggested"`
 	Explanation  *Explanation   `json:"explanation"`
 	Fragments    []Fragment     `json:"fragments"`
-	Rest         jsontext.Value `json:",embed"`
+	Rest         jsontext.Value `json:",embed"` //nolint:staticcheck // embed takes the unknown keys
 }
 
 func readJSON(in files.Input, options Options, emit emit) error {

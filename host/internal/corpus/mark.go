@@ -68,13 +68,11 @@ func parseMark(note string) (Span, bool) {
 }
 
 // adopt makes the span a suggestion if it is the one that a mark describes.
-func (s *Span) adopt(marked Span) bool {
-	if marked.Start != s.Start || marked.End != s.End || marked.Label != s.Label {
-		return false
+func (s *Span) adopt(marked Span) {
+	if marked.Start == s.Start && marked.End == s.End && marked.Label == s.Label {
+		marked.Fragments = s.Fragments
+		*s = marked
 	}
-	marked.Fragments = s.Fragments
-	*s = marked
-	return true
 }
 
 // applyMark is adopt for a note, and reports whether that is a mark at all.

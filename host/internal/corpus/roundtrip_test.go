@@ -94,11 +94,11 @@ func TestRoundTrips(t *testing.T) {
 func TestCoNLLRoundTrip(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.conll")
 	outline := func(d Document) string {
-		line := d.Text
+		line := []byte(d.Text)
 		for _, s := range d.Spans {
-			line += "/" + s.Label + "/" + newRuler(d.Text).cut(s.Start, s.End)
+			line = fmt.Appendf(line, "/%s/%s", s.Label, newRuler(d.Text).cut(s.Start, s.End))
 		}
-		return strings.Join(strings.Fields(line), "")
+		return strings.Join(strings.Fields(string(line)), "")
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		want := corpora(t, true)[0]

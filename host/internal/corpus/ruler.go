@@ -158,3 +158,8 @@ func oneLine(s string) string {
 		return r
 	}, s)
 }
+
+// startsWithAny reports whether s starts with one of the given ASCII characters.
+func startsWithAny(s, characters string) bool {
+	return s != "" && strings.IndexByte(characters, s[0]) >= 0
+}

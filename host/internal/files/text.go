@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -73,10 +74,10 @@ func (v *validator) Read(p []byte) (int, error) {
 		good = whole
 	}
 	for good < n {
-		rest := p[good:n:n]
+		rest := p[good:n]
 		for more := 1; !utf8.FullRune(rest) && more < utf8.UTFMax; more++ {
 			ahead, _ := v.from.Peek(more) // a character that stays short is reported below
-			rest = append(p[good:n:n], ahead...)
+			rest = slices.Concat(p[good:n], ahead)
 		}
 		character, size := utf8.DecodeRune(rest)
 		if character == utf8.RuneError && size == 1 {
