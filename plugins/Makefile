@@ -2,7 +2,8 @@
 # and Rust if their compilers can target WebAssembly. `make everything` insists on all.
 CLANG ?= clang
 RUSTC ?= rustc
-POSTIL ?= ../bin/postil
+POSTIL ?= $(abspath ../bin/postil)
+KINDS := influence similarity weighting distance alignment pruner adapter
 
 built = $(addsuffix plugin.wasm,$(dir $(wildcard */*/$(1))))
 IN_GO := $(call built,main.go)
@@ -13,7 +14,7 @@ C_FLAGS := --target=wasm32 -O2 -Wall -msimd128 -mbulk-memory -nostdlib -Wl,--no-
 HAS_C := $(shell $(CLANG) $(C_FLAGS) -x c /dev/null -o .probe.wasm 2>/dev/null && echo yes; rm -f .probe.wasm)
 HAS_RUST := $(wildcard $(shell $(RUSTC) --print target-libdir --target wasm32-unknown-unknown 2>/dev/null))
 
-.PHONY: found everything check clean $(IN_GO)
+.PHONY: found everything check check-examples clean $(IN_GO)
 
 found: $(IN_GO) $(if $(HAS_C),$(IN_C)) $(if $(HAS_RUST),$(IN_RUST))
 	@$(if $(HAS_C),:,echo "Skipped the examples in C: they need clang and lld.")
@@ -21,9 +22,16 @@ found: $(IN_GO) $(if $(HAS_C),$(IN_C)) $(if $(HAS_RUST),$(IN_RUST))
 
 everything: $(IN_GO) $(IN_C) $(IN_RUST)
 
-# Runs the conformance kit on every example.
-check: everything
-	@for plugin in $(IN_GO) $(IN_C) $(IN_RUST); do $(POSTIL) plugin check $$plugin && echo || exit 1; done
+# Runs the conformance kit on every example, and on a new plugin of each kind in each
+# language, which it also tries.
+check: check-examples $(foreach language,go c rust,$(KINDS:%=check-new/$(language)/%))
+
+check-examples: everything
+	for plugin in $(IN_GO) $(IN_C) $(IN_RUST); do $(POSTIL) plugin check $$plugin || exit 1; done
+
+check-new/%:
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && $(POSTIL) plugin new $(*F) "$$dir/new" --lang $(*D) && \
+		GOPROXY=off $(MAKE) -C "$$dir/new" check try POSTIL="$(POSTIL)"
 
 # Go knows best what is up to date.
 $(IN_GO):

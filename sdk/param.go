@@ -125,7 +125,7 @@ func (p Param) value(setting any) (Value, bool) {
 		return Value{}, p.Type == TypeBool
 	case string:
 		chosen := len(p.Choices) == 0 || slices.Contains(p.Choices, s)
-		return Value{Bytes: []byte(s)}, p.Type == TypeString && chosen || p.Type == TypeFile && s == ""
+		return Value{Bytes: []byte(s)}, p.Type == TypeString && chosen || p.Type == TypeFile && s == "" && p.Default != nil
 	case []byte:
 		return Value{Bytes: s}, p.Type == TypeFile
 	}

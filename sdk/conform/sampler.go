@@ -24,13 +24,14 @@ type sampler struct{ *rand.Rand }
 
 func newSampler(seed int) sampler { return sampler{rand.New(rand.NewPCG(uint64(seed), 1))} }
 
-// windows has a single word first, a long window second, and spans anywhere.
+// windows has a single word first, a long window second, and spans anywhere,
+// some of them empty.
 func (s sampler) windows(n int) []sdk.Window {
 	windows := []sdk.Window{{Size: 1, End: 1}, {Size: 2001, Start: 1000, End: 1001}}
 	for len(windows) < n {
 		size := 1 + s.Uint32N(21)
 		start := s.Uint32N(size)
-		windows = append(windows, sdk.Window{Size: size, Start: start, End: start + 1 + s.Uint32N(size-start)})
+		windows = append(windows, sdk.Window{Size: size, Start: start, End: start + s.Uint32N(size-start+1)})
 	}
 	return windows[:n]
 }

@@ -68,7 +68,7 @@ func hash(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(conten
 func (h *Handle[S]) Freeze() Frozen { return h.frozen }
 
 // Close frees a plugin's code and instances. No call may be under way. A nil
-// Handle can be closed too.
+// Handle can be closed too, and any Handle twice.
 func (h *Handle[S]) Close() {
 	if h != nil && h.release != nil {
 		h.release()

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/postil/postil/host/internal/config"
 	"github.com/postil/postil/host/internal/files"
@@ -124,7 +125,7 @@ func (h *Handle[S]) loadPlugin(ctx context.Context, guards config.Plugins, read 
 	if err != nil {
 		return err
 	}
-	h.manifest, h.release = module.Manifest, module.Close
+	h.manifest, h.release = module.Manifest, sync.OnceFunc(module.Close)
 	h.bind = func(ctx context.Context) S { return any(module.With(ctx)).(S) }
 	if kind := sdk.KindOf[S](); h.manifest.Kind != kind {
 		return fmt.Errorf("wrong kind: it belongs under [%s], not [%s]", h.manifest.Kind, kind)

@@ -3,12 +3,15 @@ package wasm
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -177,5 +180,22 @@ func TestCompiledCodeIsCachedAndADamagedCacheIsSurvived(t *testing.T) {
 	}
 	if err := loadFixture(ctx, t).With(ctx).Windows(two(1), nil); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestTheCacheDropsItsOldestEntries(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Mkdir(filepath.Join(dir, "v1"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	for age, name := range []string{"b", "c", "a"} {
+		path, written := filepath.Join(dir, "v1", name), time.Now().Add(-time.Duration(age)*time.Hour)
+		if err := errors.Join(os.WriteFile(path, make([]byte, 10), 0o666), os.Chtimes(path, written, written)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	trim(dir, 25)
+	if left, _ := fs.Glob(os.DirFS(dir), "*/*"); fmt.Sprint(left) != "[v1/b v1/c]" {
+		t.Errorf("left %v", left)
 	}
 }

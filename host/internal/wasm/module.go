@@ -9,8 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -85,10 +83,7 @@ func compileInTime(ctx context.Context, binary []byte, guards config.Plugins) (*
 	}
 	done := make(chan result)
 	go func() {
-		m, err := compile(ctx, binary, guards, diskCache())
-		if err != nil && ctx.Err() == nil { // a damaged or full cache is no reason to fail
-			m, err = compile(ctx, binary, guards, wazero.NewCompilationCache())
-		}
+		m, err := compileCached(ctx, binary, guards)
 		select {
 		case done <- result{m, err}:
 		case <-ctx.Done():
@@ -103,17 +98,6 @@ func compileInTime(ctx context.Context, binary []byte, guards config.Plugins) (*
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-}
-
-// diskCache keeps compiled code by the hash of the module. No setting can move it:
-// it holds machine code, so a stranger's config must not point at a stranger's.
-func diskCache() wazero.CompilationCache {
-	if dir, err := os.UserCacheDir(); err == nil {
-		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(dir, "postil", "wasm")); err == nil {
-			return cache
-		}
-	}
-	return wazero.NewCompilationCache()
 }
 
 func compile(ctx context.Context, binary []byte, guards config.Plugins, cache wazero.CompilationCache) (*Module, error) {

@@ -27,16 +27,19 @@ func main() {}
 type bm25 struct{ k1, b float64 }
 
 // Rows turns each count f into f·(k1+1) / (f + k1·(1 − b + b·length/mean length)).
-// The notes are each column's IDF, ln(1 + (N − n + ½) / (n + ½)).
+// Rows come as distributions, so a row's length is taken to be its number of
+// columns, and a count is its share of that. The notes are each column's IDF,
+// ln(1 + (N − n + ½) / (n + ½)).
 func (s bm25) Rows(rows sdk.Matrix) ([]float32, error) {
 	all := float64(rows.Len())
-	mean := sum(rows.Values) / all
+	mean := float64(len(rows.Values)) / all
 	holding := make([]float64, rows.Width)
 	for i := range rows.Len() {
 		columns, values := rows.Row(i)
-		damping := s.k1 * (1 - s.b + s.b*sum(values)/mean)
+		length, mass := float64(len(values)), sum(values)
+		damping := s.k1 * (1 - s.b + s.b*length/mean)
 		for j, value := range values {
-			if f := float64(value); f > 0 {
+			if f := length * float64(value) / mass; f > 0 {
 				values[j] = float32(f * (s.k1 + 1) / (f + damping))
 				holding[columns[j]]++
 			}

@@ -2,11 +2,14 @@ package meter
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 )
 
 // fault is what a reader panics with. Instrument turns it into its error.
 type fault struct{ error }
+
+var cutShort = fault{errors.New("it is cut short or damaged")}
 
 func refuse(format string, args ...any) { panic(fault{fmt.Errorf(format, args...)}) }
 
@@ -17,7 +20,7 @@ type reader struct{ in, out []byte }
 // take consumes n bytes without copying them.
 func (r *reader) take(n uint32) []byte {
 	if uint64(n) > uint64(len(r.in)) {
-		refuse("it is cut short or damaged")
+		panic(cutShort)
 	}
 	taken := r.in[:n]
 	r.in = r.in[n:]
@@ -31,8 +34,11 @@ func (r *reader) bytes(n uint32) []byte {
 }
 
 func (r *reader) byte() byte {
-	b := r.take(1)[0]
-	r.out = append(r.out, b)
+	if len(r.in) == 0 {
+		panic(cutShort)
+	}
+	b := r.in[0]
+	r.in, r.out = r.in[1:], append(r.out, b)
 	return b
 }
 
@@ -40,7 +46,7 @@ func (r *reader) byte() byte {
 func (r *reader) takeNumber() uint32 {
 	value, size := binary.Uvarint(r.in)
 	if size <= 0 || size > binary.MaxVarintLen32 || value >= 1<<32 {
-		refuse("it is cut short or damaged")
+		panic(cutShort)
 	}
 	r.in = r.in[size:]
 	return uint32(value)
@@ -48,6 +54,9 @@ func (r *reader) takeNumber() uint32 {
 
 // number copies an unsigned number, in its shortest form.
 func (r *reader) number() uint32 {
+	if len(r.in) > 0 && r.in[0] < 0x80 {
+		return uint32(r.byte())
+	}
 	value := r.takeNumber()
 	r.out = appendNumber(r.out, value)
 	return value
