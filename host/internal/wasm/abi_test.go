@@ -163,6 +163,21 @@ func TestOnlyCallsOnBatchesShareAnInstance(t *testing.T) {
 	}
 }
 
+func TestNotesAreSentOnceThoughSeveralTakeTurns(t *testing.T) {
+	ctx, log := logging(t.Context())
+	s := loadFixture(ctx, t).With(ctx)
+	first, second := []float32{71}, []float32{72}
+	for _, notes := range [][]float32{first, second, first, second} {
+		if err := s.Windows(two(1), notes); err != nil {
+			t.Fatal(err)
+		}
+		notes[0] = 0 // which the plugin would see if they were sent again
+	}
+	if strings.Count(log.String(), "71 |") != 2 || strings.Count(log.String(), "72 |") != 2 {
+		t.Errorf("the plugin saw\n%s", log)
+	}
+}
+
 func TestCompiledCodeIsCachedAndADamagedCacheIsSurvived(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	t.Setenv("HOME", t.TempDir())

@@ -27,7 +27,7 @@ type instance struct {
 
 	// Blocks of the guest's memory that the host fills.
 	params, scratch block
-	notes, rows     resident
+	notes, rows     residents
 
 	// The guards' view of the call under way.
 	allowed, spent time.Duration
@@ -134,7 +134,7 @@ func outOfRange(what string, at uint32) error {
 
 // handed returns the bytes of the guest's memory that hold the host's data.
 func (in *instance) handed() uint64 {
-	return in.params.size + in.scratch.size + in.notes.size + in.rows.size
+	return in.params.size + in.scratch.size + in.notes.size() + in.rows.size()
 }
 
 // invoke hands a record to an export, and copies the results back.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/postil/postil/sdk"
@@ -154,25 +155,44 @@ func (r *record) receive(memory []byte) {
 	}
 }
 
-// resident is an argument that is the same on every call, and so is sent once.
+// residents holds an argument that is the same on every call, and so is sent once.
+// A model has a matrix for each kind of place, and calls on them in turn.
+type residents struct {
+	slots  [4]resident
+	oldest int
+}
+
 type resident struct {
 	block
 	values []float32 // the host's, by whose address the argument is recognised
 	words  []uint32
 }
 
+func (r *residents) size() (total uint64) {
+	for i := range r.slots {
+		total += r.slots[i].size
+	}
+	return total
+}
+
 // keep adds to r the words that describe writes, and sends their arrays unless the
 // instance has them.
-func (in *instance) keep(ctx context.Context, r *record, kept *resident, values []float32, describe func(*record)) error {
-	if len(values) == 0 || len(values) != len(kept.values) || &values[0] != &kept.values[0] {
+func (in *instance) keep(ctx context.Context, r *record, kept *residents, values []float32, describe func(*record)) error {
+	if len(values) == 0 {
+		describe(r)
+		return nil
+	}
+	at := slices.IndexFunc(kept.slots[:], func(s resident) bool { return len(s.values) == len(values) && &s.values[0] == &values[0] })
+	if at < 0 {
+		at, kept.oldest = kept.oldest, (kept.oldest+1)%len(kept.slots)
 		var part record
 		describe(&part)
-		if err := in.send(ctx, &part, &kept.block); err != nil {
+		if err := in.send(ctx, &part, &kept.slots[at].block); err != nil {
 			return err
 		}
-		kept.values, kept.words = values, part.words
+		kept.slots[at].values, kept.slots[at].words = values, part.words
 	}
-	r.words = append(r.words, kept.words...)
+	r.words = append(r.words, kept.slots[at].words...)
 	return nil
 }
 

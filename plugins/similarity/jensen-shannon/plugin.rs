@@ -47,7 +47,8 @@ impl Similarity for JensenShannon {
         self.depth
     }
 
-    /// Only shared words count: ½ Σ p·log₂((p+q)/p) + q·log₂((p+q)/q).
+    /// Only shared words count: ½ Σ p·log₂((p+q)/p) + q·log₂((p+q)/q). A row is
+    /// a distribution already.
     fn rescore(&self, rows: &Matrix, windows: &Matrix, best: &mut Matrix) -> Result {
         for i in 0..windows.rows {
             let (words, in_window) = windows.row(i);
@@ -55,11 +56,10 @@ impl Similarity for JensenShannon {
             let (found, scores) = best.row_mut(i);
             for (&row, score) in found.iter().zip(scores) {
                 let (columns, in_row) = rows.row(row as usize);
-                let row_mass = mass(in_row);
                 *score = 0.0;
                 for (word, value) in words.iter().zip(in_window) {
                     let Ok(at) = columns.binary_search(word) else { continue };
-                    let (p, q) = ((value / window_mass) as f64, (in_row[at] / row_mass) as f64);
+                    let (p, q) = ((value / window_mass) as f64, in_row[at] as f64);
                     if p > 0.0 && q > 0.0 {
                         *score += ((p * ((p + q) / p).log2() + q * ((p + q) / q).log2()) / 2.0) as f32;
                     }
