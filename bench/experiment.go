@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/postil/postil/host"
+)
+
+func init() { suites["experiment"] = experimentSuite }
+
+const sweepValues = 20
+
+func experimentSuite(l *lab) {
+	benchSweep(l)
+	benchEval(l, "attack")
+	benchEval(l, "senses")
+}
+
+// benchSweep times a sweep of the weighting factor, with pruning on, beside one run for each value.
+func benchSweep(l *lab) {
+	config, folder := l.scratch("sweep.toml"), l.scratch("sweep")
+	pair := l.shared("data/transfer/contracts")
+	check(os.WriteFile(config, fmt.Appendf(nil, `extends = %q
+pruner.use = "threshold"
+weighting.use = "shift"
+[experiment]
+places = "given"
+data = [{ name = "contracts", inputs = { source = %q, target = %q } }]
+system = [{ name = "both" }]
+`, must(filepath.Abs("configs/paper-baseline.toml")), filepath.Join(pair, "source.jsonl.gz"), filepath.Join(pair, "target.jsonl.gz")), 0o666))
+	run := func(setting string) (timing, error) {
+		check(os.RemoveAll(folder))
+		return execute(l.postil, "run", config, "-o", folder, "--set", setting)
+	}
+	var values []string
+	var separate timing
+	for i := range sweepValues {
+		values = append(values, fmt.Sprintf("%.1f", math.Pow(1000, float64(i)/(sweepValues-1))))
+		one := must(run("weighting.params.wf=" + values[i]))
+		separate = timing{separate.wall + one.wall, separate.cpu + one.cpu, max(separate.memory, one.memory)}
+	}
+	sweep := "experiment.system.0.sweep.weighting.params.wf=[" + strings.Join(values, ",") + "]"
+	name, peer := fmt.Sprintf("sweep of %d values on contracts", sweepValues), fmt.Sprint(sweepValues, " separate runs")
+	l.report(name, "command", must(l.median(func() (timing, error) { return run(sweep) })), peer, separate)
+	l.report(name, "Go API", l.api(func(ctx context.Context) error {
+		check(os.RemoveAll(folder))
+		_, err := host.Run(ctx, must(host.LoadConfig(config, sweep)), host.RunOptions{Dir: folder})
+		return err
+	}), peer, separate)
+}
+
+// benchEval times all four protocols beside the script's one, by sentence.
+func benchEval(l *lab, pair string) {
+	source, gold := l.shared("data/transfer/"+pair+"/source.jsonl.gz"), l.shared("data/transfer/"+pair+"/target.jsonl.gz")
+	predicted := l.generated("eval-"+pair+".jsonl", func(path string) {
+		must(execute(l.postil, "transfer", "-c", "configs/paper-baseline.toml", "--given", source, gold, "-o", path))
+	})
+	peer := l.peer(l.python, "-B", l.shared("tools/score.py"), "sentence", source, gold, predicted)
+	l.report("eval on "+pair, "command", l.command("eval", gold, predicted, "--source", source), "score.py", peer)
+	l.report("eval on "+pair, "Go API", l.api(func(ctx context.Context) error {
+		read := func(path string) host.Corpus { return host.ReadCorpus(path, host.Format{}) }
+		_, err := host.Evaluate(ctx, read(gold), read(predicted), host.EvaluateOptions{Source: read(source)})
+		return err
+	}), "score.py", peer)
+}
