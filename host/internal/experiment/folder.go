@@ -136,6 +136,16 @@ func (p *plan) trialOf(t *trial) Trial {
 	}
 }
 
+// tidy removes the hidden half-written files that killed processes have left, as far as it can.
+func (p *plan) tidy() {
+	_ = filepath.WalkDir(p.dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && strings.HasPrefix(entry.Name(), ".postil-unfinished-") {
+			_ = os.Remove(path)
+		}
+		return nil
+	})
+}
+
 // stillOurs fails if another run has claimed the folder since this one did.
 func (p *plan) stillOurs() error {
 	current, err := readPlan(p.dir)

@@ -103,6 +103,7 @@ func (p *plan) finish(ctx context.Context) (*Results, error) {
 		return nil, err
 	}
 	p.Finished = true
+	p.tidy()
 	return results, writeJSON(ctx, p.path(planFile), p)
 }
 

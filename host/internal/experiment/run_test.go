@@ -152,6 +152,7 @@ func TestAStoppedRunResumes(t *testing.T) {
 	if _, err := runToy(t, "stopped"); err == nil || err.Error() != "swept windows.size=1 on d: killed" {
 		t.Fatalf("got %v", err)
 	}
+	write(t, filepath.Join("stopped", trialsFolder, ".postil-unfinished-x"), "half")
 	for _, predictions := range []int{5, 0} {
 		*task = toy{}
 		if got := mustRunToy(t, "stopped").String(); got != want || task.predicted != predictions {

@@ -50,7 +50,9 @@ func (transferTask) Report(ctx context.Context, trials []Trial) ([]report.Block,
 			return nil, err
 		}
 	}
-	blocks := []report.Block{report.Section{Title: "Suggestions: " + shown.Name, Blocks: []report.Block{highlighted(documents, total, gold, protocol)}}}
+	blocks := []report.Block{report.Section{Title: "Suggestions", Blocks: []report.Block{
+		report.Text(fmt.Sprintf("The target, as the system “%s” annotates it.", shown.Name)), highlighted(documents, total, gold, protocol),
+	}}}
 	if gold != nil {
 		results, err := gold.Evaluate(ctx, predictionsOf(shown), protocol)
 		if err != nil {
@@ -186,7 +188,7 @@ func labelSection(name string, result *metric.Result, gold *metric.Gold) report.
 		row = append(row, confusionTable(breakdown.Confusions))
 	}
 	if gap := breakdown.CalibrationError; gap != nil {
-		observed := report.Series{Name: name}
+		observed := report.Series{Name: "each tenth of the scores"}
 		for _, bin := range result.Bins {
 			if bin.Count > 0 {
 				observed.Points = append(observed.Points, report.Point{X: bin.Scores / float64(bin.Count), Y: metric.Share(bin.Right, bin.Count)})
@@ -198,7 +200,8 @@ func labelSection(name string, result *metric.Result, gold *metric.Gold) report.
 			Series: []report.Series{{Points: []report.Point{{}, {X: 1, Y: 1}}}, observed},
 		})
 	}
-	return report.Section{Title: "Labels: " + name, Blocks: []report.Block{report.Text(coverageText(gold.Coverage())), row}}
+	about := fmt.Sprintf("These are the figures of “%s”, under the %s protocol. %s", name, result.Protocol, coverageText(gold.Coverage()))
+	return report.Section{Title: "Labels", Blocks: []report.Block{report.Text(about), row}}
 }
 
 // corporaSections shows how the corpora differ: in words by the given findings,

@@ -94,10 +94,14 @@ function startViewer(viewer) {
     aside.replaceChildren(...marks.flatMap(explain));
   };
   const drawMore = (rest) => {
-    list.append(...rest.slice(0, documentsAtOnce).map(([entry, marks]) => drawDocument(entry, marks, choose)));
-    if (rest.length <= documentsAtOnce) return;
-    const more = element("button", { className: "more" }, `More documents (${rest.length - documentsAtOnce})`);
-    more.onclick = () => (more.remove(), drawMore(rest.slice(documentsAtOnce)));
+    for (let n = 0, drawn = 0; rest.length && n < documentsAtOnce && drawn < marksAtOnce; n++) {
+      const [entry, marks] = rest.shift();
+      list.append(drawDocument(entry, marks, choose));
+      drawn += marks.length;
+    }
+    if (!rest.length) return;
+    const more = element("button", { className: "more" }, `More documents (${rest.length})`);
+    more.onclick = () => (more.remove(), drawMore(rest));
     list.append(more);
   };
   const update = () => {
@@ -109,13 +113,12 @@ function startViewer(viewer) {
     form.querySelector("output").value = least.toFixed(2);
     form.querySelector(".count").textContent = `${all.filter(passes).length} highlights in ${found.length} documents`;
     list.replaceChildren(found.length ? "" : element("p", {}, "Nothing passes these filters."));
-    list.scrollTop = 0;
     drawMore(found);
     aside.replaceChildren();
     list.querySelector("mark")?.click();
     if (aside.firstChild) aside.append(element("p", { className: "hint" }, "Click on any highlight for its details."));
   };
-  form.addEventListener("input", update);
+  form.addEventListener("input", () => (update(), list.scrollTo(0, 0)));
   update();
 }
 
