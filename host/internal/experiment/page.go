@@ -177,7 +177,7 @@ func (d DataResults) sweepPlot(variants []*VariantResult) (report.Plot, bool) {
 	if len(first.Variant) > 1 || len(names) == 1 {
 		names, plot.Y.Label = names[:1], names[0]
 	}
-	plot.Title = fmt.Sprintf("%s: %s against %s", first.System, strings.Join(names, ", "), key)
+	plot.Title = fmt.Sprintf("%s, against %s", first.System, key)
 	for m, name := range names {
 		for i, v := range variants {
 			if len(v.Variant) > 1 {
