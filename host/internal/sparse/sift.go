@@ -11,7 +11,7 @@ const (
 	slack      = 1.0001 // covers the rounding of scores and bounds
 	batch      = 8      // rows that wait to be fetched together
 	lightShare = 0.25   // of the score to beat, that a test may grant to columns that it ignores
-	faintShare = 0.01   // of the norm of a query, that its columns may have whose lists are not walked
+	faintShare = 0.01   // of the norm of a query, up to which its lightest columns are faint
 )
 
 // sifting is the memory of a search through the sieve.
@@ -35,9 +35,8 @@ type lead struct {
 	place    int     // the number of later columns
 }
 
-// sift scores the rows that the sieve cannot rule out.
-func (s *Searcher) sift(columns []uint32, values []float32) {
-	v := &s.index.sieve
+// prepare takes in a query, and returns the sum of the squares of its leads.
+func (s *sifting) prepare(v *sieve, columns []uint32, values []float32) (squares float32) {
 	if s.query == nil {
 		s.query = make([]float32, len(v.offsets))
 	}
@@ -50,10 +49,7 @@ func (s *Searcher) sift(columns []uint32, values []float32) {
 	}
 	slices.Sort(s.order)
 	s.leads, s.byBit = s.leads[:0], [64]float32{}
-	var (
-		later   uint64
-		squares float32
-	)
+	var later uint64
 	for _, key := range slices.Backward(s.order) {
 		// No magnitude is so small that its square would vanish.
 		column, value := columns[uint32(key)], max(abs(values[uint32(key)])*v.unit, 1e-18)
@@ -68,6 +64,12 @@ func (s *Searcher) sift(columns []uint32, values []float32) {
 		}
 		s.leads[at] = l
 	}
+	return squares
+}
+
+// sift scores the rows that the sieve cannot rule out.
+func (s *Searcher) sift(columns []uint32, values []float32) {
+	squares := s.prepare(&s.index.sieve, columns, values)
 	faint, faintSquares := 0, float32(0)
 	for ; faint < len(s.leads); faint++ {
 		more := faintSquares + s.leads[faint].value*s.leads[faint].value
@@ -119,7 +121,7 @@ func (s *Searcher) walk(l *lead, grant float32) {
 		}
 		rest = rest[len(list):]
 		bar, norm := s.bar()-grant, list[0].norm()
-		if bar < 1e-30 { // too small to compare bounds with
+		if bar < 1e-30 { // bounds may vanish below this, so let all pass
 			bar = -1
 		}
 		if norm*l.norm < bar {

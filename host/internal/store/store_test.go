@@ -164,7 +164,7 @@ func TestStringsFindTheFirstPosition(t *testing.T) {
 	word := rapid.StringMatching("[abé]{0,3}")
 	rapid.Check(t, func(t *rapid.T) {
 		list, key := rapid.SliceOf(word).Draw(t, "list"), word.Draw(t, "key")
-		got, found := NewStrings(list).FindBytes([]byte(key))
+		got, found := NewStrings(list).Find(key)
 		if want := slices.Index(list, key); found != (want >= 0) || found && int(got) != want {
 			t.Fatalf("got %d, %v, want %d", got, found, want)
 		}

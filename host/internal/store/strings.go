@@ -21,7 +21,7 @@ func NewStrings(list []string) *Strings {
 	for i, s := range list {
 		t.text = append(t.text, s...)
 		t.ends[i] = uint32(len(t.text))
-		if slot, found := probe(t, s); !found {
+		if slot, found := t.probe(s); !found {
 			t.slots[slot] = uint32(i + 1)
 		}
 	}
@@ -43,21 +43,16 @@ func (t *Strings) All() []string {
 	return all
 }
 
-// Find returns the first position of s.
-func (t *Strings) Find(s string) (position uint32, found bool) { return find(t, s) }
-
-// FindBytes is Find for a key in a reused buffer.
-func (t *Strings) FindBytes(s []byte) (position uint32, found bool) { return find(t, s) }
-
-func find[Key string | []byte](t *Strings, key Key) (uint32, bool) {
-	if slot, found := probe(t, key); found {
+// Find returns the first position of key.
+func (t *Strings) Find(key string) (position uint32, found bool) {
+	if slot, found := t.probe(key); found {
 		return t.slots[slot] - 1, true
 	}
 	return 0, false
 }
 
 // probe returns the slot that holds key, or else the free one where it belongs.
-func probe[Key string | []byte](t *Strings, key Key) (slot uint64, found bool) {
+func (t *Strings) probe(key string) (slot uint64, found bool) {
 	// FNV-1a, with a last multiplication that carries its low bits to the top.
 	hash := uint64(14695981039346656037)
 	for i := range len(key) {
@@ -69,7 +64,7 @@ func probe[Key string | []byte](t *Strings, key Key) (slot uint64, found bool) {
 		if held == 0 || held > len(t.ends) {
 			break
 		}
-		if string(t.bytes(held-1)) == string(key) {
+		if string(t.bytes(held-1)) == key {
 			return slot, true
 		}
 		if slot++; slot == uint64(len(t.slots)) {
