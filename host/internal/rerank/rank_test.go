@@ -155,7 +155,7 @@ func TestEchoFavoursWhatAnswersRepeat(t *testing.T) {
 	}
 }
 
-// reversing scores each row by its number.
+// reversing prefers the row with the lower first count.
 type reversing struct{ bm25 }
 
 func (reversing) Depth() int { return 1 }

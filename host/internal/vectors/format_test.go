@@ -97,6 +97,7 @@ func TestBadFiles(t *testing.T) {
 		{"a.vec", "1 3\na 1 2\n", `a.vec:2: "a": the row has 2 numbers, but the header promises 3`},
 		{"a.vec", "1 0\n", "a.vec:1: vectors must have 1 to 65536 numbers"},
 		{"a.vec", fmt.Sprintln(1, MaxDimensions+1), "a.vec:1: vectors must have"},
+		{"a.vec", "1 1 2\r2 3 4\r", "a.vec:1: lines end in CR alone"},
 		{"a.vec", "300\na 1 2\n", "a.vec:1: expected a header"},
 		{"a.vec", "a 1 2\n\nb 1 2 3\n", `a.vec:3: "b": the row has 3 numbers, but the first row has 2`},
 		{"a.vec", "a 1 2\nb 1 NaN\n", `a.vec:2: "b": NaN is not a finite number`},

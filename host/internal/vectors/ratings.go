@@ -23,7 +23,7 @@ func ReadRatings(path, encoding string) ([]Rating, error) {
 	err := eachPair(path, encoding, score, func(left, right, cell string) error {
 		// Scores are only compared, so a comma can be nothing but a decimal mark.
 		score, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-		if err != nil || math.IsNaN(score) {
+		if err != nil || math.IsNaN(score) || math.IsInf(score, 0) {
 			return fmt.Errorf("the score is %.40q: expected a number, in the third column or one headed score", cell)
 		}
 		ratings = append(ratings, Rating{left, right, score})

@@ -101,6 +101,8 @@ func (l *loader) readFirstLine(b block, format Format) (block, error) {
 		switch fields := countFields(line); {
 		case fields == 0:
 			b = after
+		case bytes.ContainsRune(bytes.Trim(line, " \t\r\n"), '\r'):
+			return b, files.Errorf(l.path, b.line, "lines end in CR alone: save the file with LF or CRLF")
 		case isHeader && format != GloVe:
 			l.header, l.promised = b.line, words
 			return after, l.begin(b.line, dimensions)
