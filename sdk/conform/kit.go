@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 )
 
@@ -64,17 +63,12 @@ func Run[S any](s S, name string) (Report, error) {
 		report.Passed = append(report.Passed, "does not depend on the batches")
 	}
 
-	var calls sync.WaitGroup
-	errs := make([]error, 3)
-	for i := range errs {
-		calls.Add(1)
-		go func() {
-			defer calls.Done()
-			errs[i] = same("beside other calls", input.whole)
-		}()
-	}
-	calls.Wait()
-	if err := cmp.Or(errs...); err != nil {
+	errs := make(chan error)
+	beside := func() { errs <- same("beside other calls", input.whole) }
+	go beside()
+	go beside()
+	go beside()
+	if err := cmp.Or(<-errs, <-errs, <-errs); err != nil {
 		return report, err
 	}
 	report.Passed = append(report.Passed, "can be called from several threads")

@@ -134,16 +134,17 @@ func describeParam(p sdk.Param) string {
 
 // pinnedConfig returns the lines that choose exactly this plugin.
 func pinnedConfig(path string, v host.PluginVerdict) string {
-	lines := fmt.Sprintf("%s\nwasm = %s\nsha256 = %q\n",
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s\nwasm = %s\nsha256 = %q\n",
 		configTable(v.Manifest.Kind), tomlValue(filepath.ToSlash(path), sdk.TypeFile), v.SHA256)
 	for _, p := range v.Manifest.Params {
 		if p.Default == nil {
-			lines += fmt.Sprintf("# params.%s must be set to %s\n", p.Name, p.Accepts())
+			fmt.Fprintf(&out, "# params.%s must be set to %s\n", p.Name, p.Accepts())
 		} else if p.Type != sdk.TypeFile {
-			lines += fmt.Sprintf("params.%s = %s\n", p.Name, tomlValue(p.Default, p.Type))
+			fmt.Fprintf(&out, "params.%s = %s\n", p.Name, tomlValue(p.Default, p.Type))
 		}
 	}
-	return lines
+	return out.String()
 }
 
 func configTable(kind sdk.Kind) string {

@@ -42,11 +42,16 @@ func logLine(ctx context.Context, module api.Module, stack []uint64) {
 	if !ok {
 		in.abort(outOfRange("a log line", uint32(stack[0])))
 	}
-	in.log.Write(text)
-	in.log.Write([]byte{'\n'})
+	in.log.add(text)
+	in.log.add([]byte{'\n'})
 }
 
 func (l *logger) Write(text []byte) (int, error) {
+	l.add(text)
+	return len(text), nil
+}
+
+func (l *logger) add(text []byte) {
 	l.call.written += uint64(len(text))
 	if limit := MaxLogPerCall + l.owner.handed(); l.call.written > limit {
 		l.call.line = nil
@@ -58,7 +63,6 @@ func (l *logger) Write(text []byte) (int, error) {
 			l.flush()
 		}
 	}
-	return len(text), nil
 }
 
 // flush logs the line that has been gathered.

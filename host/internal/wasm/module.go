@@ -73,7 +73,7 @@ func Load(ctx context.Context, binary []byte, guards config.Plugins) (*Module, e
 
 // compileInTime gives up on a module that is made to keep the compiler busy.
 func compileInTime(ctx context.Context, binary []byte, guards config.Plugins) (*Module, error) {
-	limit := allowance(guards, compileWork*float64(len(binary)))
+	limit := max(time.Minute, allowance(guards, compileWork*float64(len(binary))))
 	ctx, cancel := context.WithTimeoutCause(ctx, limit,
 		fmt.Errorf("it did not compile within %s (plugins.timeout)", limit.Round(time.Millisecond)))
 	defer cancel()
