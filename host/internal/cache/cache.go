@@ -34,11 +34,7 @@ type Cache struct {
 	entries map[slot]*entry
 	recent  list.List
 	free    int64
-	stats   Stats
 }
-
-// Stats counts the calls of Get.
-type Stats struct{ Computed, Reused int }
 
 // New returns an empty cache that holds about the given number of bytes at most.
 func New(bytes int64) *Cache {
@@ -53,13 +49,6 @@ func With(ctx context.Context, c *Cache) context.Context {
 // Active reports whether ctx carries a cache, so that a caller can skip the work
 // of making a key when it does not.
 func Active(ctx context.Context) bool { return ctx.Value(contextKey{}) != nil }
-
-// Stats returns how many results were computed and how many reused.
-func (c *Cache) Stats() Stats {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.stats
-}
 
 // Get returns the result of compute, which runs only if the cache of ctx has none
 // under key. Callers who ask at the same time share one run. They also share the
@@ -114,13 +103,11 @@ func (c *Cache) claim(s slot) (e *entry, mine bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if e, ok := c.entries[s]; ok {
-		c.stats.Reused++
 		if e.place != nil {
 			c.recent.MoveToFront(e.place)
 		}
 		return e, false
 	}
-	c.stats.Computed++
 	e = &entry{slot: s, ready: make(chan struct{}), err: errors.New("a shared stage did not finish")}
 	c.entries[s] = e
 	return e, true

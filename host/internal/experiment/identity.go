@@ -1,10 +1,10 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -117,7 +117,7 @@ func checkStrategies(ctx context.Context, trials []*trial) error {
 	seen := map[cache.Key]bool{}
 	for _, t := range trials {
 		c := t.config
-		if err := errors.Join(
+		if err := cmp.Or(
 			checkKind(ctx, seen, c, strategy.Influence, c.Influence),
 			checkKind(ctx, seen, c, strategy.Similarity, c.Similarity),
 			checkKind(ctx, seen, c, strategy.Weighting, c.Weighting),

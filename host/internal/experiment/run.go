@@ -36,7 +36,7 @@ func Run(ctx context.Context, cfg *config.Config, options Options) (*Results, er
 		return p.readResults(ctx)
 	}
 	log := hclog.FromContext(ctx)
-	ctx, shared := p.withCache(ctx)
+	ctx = p.withCache(ctx)
 	for i, t := range p.Trials {
 		if p.done(t) {
 			continue
@@ -49,13 +49,11 @@ func Run(ctx context.Context, cfg *config.Config, options Options) (*Results, er
 			return nil, fmt.Errorf("%s: %w", t, err)
 		}
 	}
-	log.Debug("shared stages", "computed", shared.Stats().Computed, "reused", shared.Stats().Reused)
 	return p.finish(ctx)
 }
 
-func (p *plan) withCache(ctx context.Context) (context.Context, *cache.Cache) {
-	shared := cache.New(int64(p.config.Experiment.CacheMiB) << 20)
-	return cache.With(ctx, shared), shared
+func (p *plan) withCache(ctx context.Context) context.Context {
+	return cache.With(ctx, cache.New(int64(p.config.Experiment.CacheMiB)<<20))
 }
 
 func (p *plan) predict(ctx context.Context, t *trial) (err error) {

@@ -74,7 +74,7 @@ func RunStep(ctx context.Context, dir, name string) error {
 	if err != nil {
 		return err
 	}
-	ctx, _ = p.withCache(ctx)
+	ctx = p.withCache(ctx)
 	if s.kind == stepMerge {
 		return p.merge(ctx)
 	}

@@ -18,6 +18,7 @@ type Gold struct {
 	// Spans is the number of annotations, and Counted of those whose label counts.
 	Spans, Counted int
 
+	suggested int             // spans that were left out
 	known     map[string]bool // nil if every label counts
 	position  map[string]int
 	sentences []func() []stretch
@@ -55,7 +56,7 @@ func ReadGold(gold corpus.Stream, sources ...corpus.Stream) (*Gold, error) {
 				g.Counted += count(g.Counts(span.Label))
 			}
 		}
-		g.Spans += len(spans)
+		g.Spans, g.suggested = g.Spans+len(spans), g.suggested+len(document.Spans)-len(spans)
 		g.position[document.ID] = len(g.Documents)
 		g.Documents = append(g.Documents, corpus.Document{ID: document.ID, Text: document.Text, Spans: spans})
 		g.sentences = append(g.sentences, sync.OnceValue(func() []stretch { return sentencesOf(document.Text) }))
@@ -138,6 +139,9 @@ func (g *Gold) match(ctx context.Context, predictions corpus.Stream) ([][]corpus
 	}
 	if matched < len(g.Documents) {
 		log.Warn("gold documents are missing from the predictions, and count as left empty", "documents", len(g.Documents)-matched)
+	}
+	if g.suggested > 0 {
+		log.Warn("the gold has spans that are marked as suggestions, and they do not count", "spans", g.suggested)
 	}
 	if rewritten > 0 {
 		log.Warn("the predictions have another text than the gold, so offsets may not agree", "documents", rewritten)
