@@ -30,8 +30,8 @@ func (seen measurer) behind(v reflect.Value) (bytes int64) {
 			return int64(v.Elem().Type().Size()) + seen.behind(v.Elem())
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
-			bytes += seen.behind(v.Field(i))
+		for _, field := range v.Fields() {
+			bytes += seen.behind(field)
 		}
 	case reflect.Slice:
 		step := v.Len()/sampled + 1

@@ -80,7 +80,7 @@ func TestAdapters(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for _, test := range []struct{ file, set, want string }{
-		{file: "[text]\n\nlangauge = 'en'", want: `a.toml:3: unknown key "text.langauge"; the nearest known one is "text.language"`},
+		{file: "[text]\n\nlanguag = 'en'", want: `a.toml:3: unknown key "text.languag"; the nearest known one is "text.language"`},
 		{file: "stop_words = true", want: `a.toml:1: unknown key "stop_words"; the nearest known one is "text.stop_words"`},
 		{file: "[weighting]\nbeta = 2", want: `"weighting.params.beta"`},
 		{file: "[[adapter]]\nuse = '''\n[x\n'''\n[[adapter]] # [\nuse = 3\n[[adapter]]\nuse = 'c'", want: "a.toml:6: adapter.1.use: must be a string, not 3"},

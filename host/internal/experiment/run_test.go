@@ -129,14 +129,14 @@ func TestRowsAndChoices(t *testing.T) {
 		{"experiment.data.0.inputs.gold=[]", "base; swept (guard: windows.size=4); elsewhere; "},
 	} {
 		task := setUp(t)
-		got := ""
+		var rows strings.Builder
 		for _, row := range mustRunToy(t, "run", strings.Fields(test.set)...).Data[0].Rows {
-			if got += row.name(); row.Estimates != nil {
-				got += fmt.Sprintf(" %.2f", row.Estimates[0].Value)
+			if rows.WriteString(row.name()); row.Estimates != nil {
+				fmt.Fprintf(&rows, " %.2f", row.Estimates[0].Value)
 			}
-			got += "; "
+			rows.WriteString("; ")
 		}
-		if got != test.want || task.predicted != 8 || task.shared != 1 {
+		if got := rows.String(); got != test.want || task.predicted != 8 || task.shared != 1 {
 			t.Errorf("%s: got %s from %+v, want %s", test.set, got, task, test.want)
 		}
 		if page := folderContents("run")[reportFile]; !strings.Contains(page, "shown: swept") || !strings.Contains(page, "against windows.size") {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/postil/postil/host/internal/config"
@@ -81,12 +82,10 @@ func RunStep(ctx context.Context, dir, name string) error {
 	if s.trial < 0 || s.trial >= len(p.Trials) {
 		return fmt.Errorf("%s has no trial %d", dir, s.trial)
 	}
-	for _, left := range p.stepsLeft(s.trial) {
-		if left == s {
-			return p.runStep(ctx, s)
-		}
+	if !slices.Contains(p.stepsLeft(s.trial), s) {
+		return nil
 	}
-	return nil
+	return p.runStep(ctx, s)
 }
 
 // openPlan reads a run folder's plan and config, if it still holds the run with the given id.
@@ -173,8 +172,7 @@ func (p *plan) merge(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err := p.finish(ctx)
-	if err != nil {
+	if _, err := p.finish(ctx); err != nil {
 		return err
 	}
 	return os.RemoveAll(p.path(slurmFolder, trialsFolder))

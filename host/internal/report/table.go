@@ -118,6 +118,15 @@ func printable(s string) string {
 	}, s)
 }
 
+// printableLines is printable for each line of s, which it trims.
+func printableLines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(printable(line))
+	}
+	return strings.Join(lines, "\n")
+}
+
 const captionWidth = 100
 
 // String returns the table for a terminal.
@@ -144,20 +153,12 @@ func (t Table) String() string {
 			if cell.Numeric {
 				gap = "  "
 			}
-			entry := printable(cell.Text)
-			for note := range strings.Lines(cell.Note) {
-				entry += gap + strings.TrimSpace(printable(note))
-				gap = "\n"
-			}
-			row = append(row, entry)
+			row = append(row, strings.TrimSuffix(printable(cell.Text)+gap+printableLines(cell.Note), gap))
 		}
 		w.AppendRow(row)
 	}
-	out := printable(t.Title) + "\n" + w.Render()
-	for line := range strings.Lines(text.WrapSoft(printable(t.Caption), captionWidth)) {
-		out += "\n" + strings.TrimSpace(line)
-	}
-	return strings.TrimSpace(out) + "\n"
+	caption := printableLines(text.WrapSoft(printable(t.Caption), captionWidth))
+	return strings.TrimSpace(printable(t.Title)+"\n"+w.Render()+"\n"+caption) + "\n"
 }
 
 // markup writes a row's cells on one line each, in a language with the given

@@ -1,0 +1,66 @@
+package host_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/postil/postil/host"
+)
+
+func ExampleRun() {
+	ctx := host.Runtime{}.Context(context.Background())
+	dir, err := os.MkdirTemp("", "run")
+	if err != nil {
+		log.Panic(err)
+	}
+	defer os.RemoveAll(dir)
+
+	cfg, err := host.LoadConfig("../configs/quickstart.toml")
+	if err != nil {
+		log.Panic(err)
+	}
+	results, err := host.Run(ctx, cfg, host.RunOptions{Dir: dir})
+	if err != nil {
+		log.Panic(err)
+	}
+	for _, row := range results.Data[0].Rows {
+		if versus := row.Estimates[0].Versus; versus != nil && versus.Value < 0 && versus.Holm < 0.05 {
+			fmt.Printf("%s, as the %s tunes it, is behind %s\n", row.System, row.ChosenBy, results.Baseline)
+		}
+	}
+	// Output:
+	// published, as the guard tunes it, is behind no adaptation
+	// published, as the oracle tunes it, is behind no adaptation
+}
+
+// TestBundledConfigs loads every config, and runs the experiments on bundled data.
+func TestBundledConfigs(t *testing.T) {
+	paths, _ := filepath.Glob("../configs/*.toml")
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			cfg, err := host.LoadConfig(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			outside := func(file string) bool { // or, as a plugin is, yet to be built
+				return strings.HasPrefix(filepath.ToSlash(file), "../../") || filepath.Ext(file) == ".wasm"
+			}
+			if len(cfg.Experiment.Data) == 0 || slices.ContainsFunc(cfg.Files(), outside) {
+				return
+			}
+			results, err := host.Run(host.Runtime{}.Context(t.Context()), cfg, host.RunOptions{Dir: t.TempDir()})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, err := os.Stat(results.Report); err != nil || len(results.Data[0].Rows) == 0 {
+				t.Errorf("no report, or an empty table: %v\n%s", err, results)
+			}
+		})
+	}
+}
