@@ -48,11 +48,10 @@ func TestBundledConfigs(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			outside := func(file string) bool { // or, as a plugin is, yet to be built
-				return strings.HasPrefix(filepath.ToSlash(file), "../../") || filepath.Ext(file) == ".wasm"
-			}
-			if len(cfg.Experiment.Data) == 0 || slices.ContainsFunc(cfg.Files(), outside) {
-				return
+			outside := func(file string) bool { return strings.HasPrefix(filepath.ToSlash(file), "../../") }
+			text, _ := os.ReadFile(path)
+			if len(cfg.Experiment.Data) == 0 || slices.ContainsFunc(cfg.Files(), outside) || strings.Contains(string(text), ".wasm") {
+				return // it has no data, other people's, or plugins that must be built first
 			}
 			results, err := host.Run(host.Runtime{}.Context(t.Context()), cfg, host.RunOptions{Dir: t.TempDir()})
 			if err != nil {
