@@ -40,10 +40,11 @@ type adapted struct {
 	table    *phrase.Table
 	classes  classes
 
-	general, terms, endings *ngram.Model
-	linked                  []spelling.Pair
-	inflections             spelling.Endings
-	source, target          *domain.Space // nil if nothing needs them
+	general, endings *ngram.Model
+	speller          *spelling.Cognates // of all the data; may be nil
+	linked           []spelling.Pair
+	inflections      spelling.Endings
+	source, target   *domain.Space // nil if nothing needs them
 }
 
 // adapt draws from the system what the labels need. pairs is as remember returns it.
@@ -79,8 +80,8 @@ func (s *system) adapt(ctx context.Context, cfg *config.Config, labels []ontolog
 			}
 			return err
 		},
-		func() error { a.trainGeneral(weights); return nil },
-		func() error { a.trainOthers(); return nil },
+		func() error { a.trainModels(weights); return nil },
+		func() error { a.learnSpelling(); return nil },
 	}
 	return a, work.For(ctx, len(stages), func(_, i int) error {
 		defer progress.Add(1)
@@ -109,7 +110,7 @@ func (a *adapted) findVariants() error {
 		return nil
 	}
 	side := &a.corpus.Source
-	analyzer, err := side.Analyzer(true)
+	analyzer, err := bitext.Analyzer(side.Language, true)
 	if err != nil {
 		return err
 	}

@@ -49,8 +49,8 @@ func (t *translator) problem(l *label) *decode.Problem {
 				f[feature.WholeEntry] = f[feature.Entry]
 				f[feature.KnownLabel] = f[feature.Entry] * min(1, f[feature.KnownPair]) * (1 - f[feature.Variant]) * (1 - f[feature.Inflected])
 			}
-			if len(source) == 1 && len(o.Target) == 1 && t.corpus.Target.Words[o.Target[0]] == t.corpus.Source.Words[source[0]] && t.style.isName(l.tokens, start) {
-				f[feature.KeptName] = 1
+			if len(source) == 1 && len(o.Target) == 1 && t.corpus.Target.Words[o.Target[0]] == t.corpus.Source.Words[source[0]] {
+				f[feature.KeptName] = t.style.nameness(l.tokens, start)
 			}
 			f[feature.Neighbours] = t.support(byNeighbours, o.Target) * float32(end-start)
 			f[feature.Similar] = t.support(bySimilar, o.Target) * float32(end-start)

@@ -13,6 +13,9 @@ import (
 	"github.com/postil/postil/host/internal/work"
 )
 
+// fewestCognates is how many cognates it takes to learn rules that beat copying a word.
+const fewestCognates = 300
+
 // engine translates some labels with the help of some of the ontology's own translations.
 // Tuning makes engines that do not know the translations of the labels that they are given.
 type engine struct {
@@ -28,13 +31,17 @@ type engine struct {
 	options [][]decode.Option               // by node of wanted
 }
 
-// speller returns the cognate rules of the general data and the given pairs, or nil if cognates are off.
-func (a *adapted) speller(known []int) *spelling.Cognates {
+// learnCognates returns the cognate rules of the general data and the given pairs, which count
+// twice. It returns nil if cognates are off, or too few.
+func (a *adapted) learnCognates(known []int) *spelling.Cognates {
 	if !a.settings.Cognates {
 		return nil
 	}
 	own := spelling.Linked(a.corpus, known)
-	return spelling.LearnCognates(slices.Concat(a.linked, own, own))
+	if rules := spelling.LearnCognates(slices.Concat(a.linked, own, own)); rules.Examples >= fewestCognates {
+		return rules
+	}
+	return nil
 }
 
 func (a *adapted) newEngine(ctx context.Context, todo, known []int, speller *spelling.Cognates) (*engine, error) {
@@ -56,7 +63,7 @@ func (a *adapted) newEngine(ctx context.Context, todo, known []int, speller *spe
 	}
 	a.classes.extend(&a.corpus.Target)
 	endings.Classes = a.classes.of
-	e.models = decode.Models{{Model: a.general}, {Model: a.terms}, {Model: a.endings, Classes: a.classes.of}, words, endings}
+	e.models = decode.Models{{Model: a.general}, {Model: a.endings, Classes: a.classes.of}, words, endings}
 	return e, e.listOptions(ctx)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -68,21 +69,26 @@ func (j *Job) settle(settings config.Localise) error {
 			return err
 		}
 	}
-	taken := []string{j.Ontology, j.LanguageModel, j.System, j.Categories, j.Comparable}
+	inputs := []string{j.Ontology, j.LanguageModel, j.System, j.Categories, j.Comparable}
 	for _, path := range training {
-		taken = append(taken, path)
+		inputs = append(inputs, path)
 		if source, target, plain := j.reader().Twins(path); plain {
-			taken = append(taken, source, target)
+			inputs = append(inputs, source, target)
 		}
 	}
+	written := map[string]bool{}
 	for _, output := range []string{j.Output, j.Review, j.Save} {
 		if output == "" {
 			continue
 		}
-		if err := files.Distinct(output, taken...); err != nil {
+		place, err := filepath.Abs(output)
+		if err = cmp.Or(err, files.Distinct(output, inputs...)); err != nil {
 			return err
 		}
-		taken = append(taken, output)
+		if written[place] {
+			return files.Errorf(output, 0, "two outputs cannot share this path")
+		}
+		written[place] = true
 	}
 	return nil
 }

@@ -72,19 +72,17 @@ func (a *adapted) endingModel(pairs []int) *ngram.Model {
 	return counter.Model(symbols)
 }
 
-func (a *adapted) trainGeneral(weights []float32) {
+// trainModels learns the language models of the general data. weights is by pair.
+func (a *adapted) trainModels(weights []float32) {
 	if a.general = a.given; a.general == nil {
-		a.general = a.wordModel(a.pairs(bitext.Sentence, bitext.Term, bitext.Name), weights)
+		a.general = a.wordModel(a.pairs(bitext.Sentence, bitext.Term), weights)
 	}
+	a.endings = a.endingModel(slices.Concat(bitext.Thin(a.pairs(bitext.Sentence), endingSentences), a.pairs(bitext.Term)))
 }
 
-// trainOthers learns the smaller language models, and what spelling needs.
-func (a *adapted) trainOthers() {
-	terms := a.pairs(bitext.Term)
-	a.terms = a.wordModel(terms, nil)
-	a.endings = a.endingModel(slices.Concat(bitext.Thin(a.pairs(bitext.Sentence), endingSentences), terms))
+func (a *adapted) learnSpelling() {
 	a.linked = spelling.Linked(a.corpus, a.pairs(bitext.Sentence, bitext.Term))
-	if a.settings.Inflections {
+	if a.speller = a.learnCognates(a.pairs(bitext.Known)); a.settings.Inflections {
 		a.inflections = spelling.LearnEndings(a.linked)
 	}
 }

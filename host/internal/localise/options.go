@@ -22,6 +22,8 @@ const (
 	maxCognates  = 4
 	inflectedTop = 3  // how many of a phrase's translations are also inflected
 	commonWord   = 50 // a word that is seen this often needs no cognates
+	// oftenDropped is how often a word must go untranslated before it may be left out. "Not" must never be.
+	oftenDropped = 0.2
 )
 
 // Where the phrases of a translation come from.
@@ -137,6 +139,9 @@ func (e *engine) candidates(options []decode.Option, node uint32) []decode.Optio
 		return options
 	}
 	seen := e.seen(node)
+	for _, variant := range e.variants[edge.Symbol] {
+		seen.Add(e.seen(e.wanted.Child(trie.Root, variant)))
+	}
 	for _, made := range e.madeUp[edge.Symbol] {
 		at := slices.IndexFunc(options[:own], func(o decode.Option) bool { return slices.Equal(o.Target, made.Target) })
 		if at >= 0 && made.Origin == fromCognate {
@@ -163,11 +168,11 @@ func (e *engine) extracted(options []decode.Option, node uint32) []decode.Option
 		return options
 	}
 	first, source, seen := len(options), e.wanted.Sequence(node), e.seen(node)
-	shape := shapeOf(&e.corpus.Source, source)
 	for i := range rows {
-		option := e.option(source, &seen, &rows[i])
-		option.Features[feature.Likeness] = shape.Likeness(shapeOf(&e.corpus.Target, option.Target)) * float32(len(source))
-		options = append(options, option)
+		if len(rows[i].Target) == 0 && rows[i].Pooled() < oftenDropped*seen.Pooled() {
+			continue
+		}
+		options = append(options, e.option(source, &seen, &rows[i]))
 	}
 	if len(source) > 1 || e.corpus.Source.IsFunction(source[0]) {
 		return options
@@ -188,10 +193,6 @@ func (e *engine) extracted(options []decode.Option, node uint32) []decode.Option
 		}
 	}
 	return options
-}
-
-func shapeOf(side *bitext.Side, words []bitext.Word) spelling.Shape {
-	return spelling.ShapeOf(bitext.Bare(strings.Join(side.Spell(words), " ")))
 }
 
 // option scores one row. seen counts its source phrase.
@@ -227,9 +228,7 @@ func (e *engine) option(source []bitext.Word, seen *phrase.Counts, row *phrase.R
 		o.Origin, f[feature.KnownPair] = fromOntology, float32(len(source))
 	case count == 0:
 		o.Origin = fromTable
-	case by[bitext.Sentence]+by[bitext.Term] == 0:
-		o.Origin, f[feature.NameOnly] = fromLexicon, 1
-	case row.Whole > 0 || by[bitext.Term] > by[bitext.Sentence]:
+	case row.Whole > 0 || by[bitext.Term]+by[bitext.Name] > by[bitext.Sentence]:
 		o.Origin = fromLexicon
 	default:
 		o.Origin = fromParallel
@@ -242,6 +241,11 @@ func (e *engine) option(source []bitext.Word, seen *phrase.Counts, row *phrase.R
 func (e *engine) prune(options []decode.Option) (kept []decode.Option) {
 	promises, ranks := make([]float32, len(options)), make([]int, len(options))
 	for i := range options {
+		for _, word := range options[i].Target {
+			if e.corpus.Target.Words[word] == "-" {
+				options[i].Features[feature.Hyphens]++
+			}
+		}
 		options[i].Alone = e.models.Alone(options[i].Target)
 		promises[i], ranks[i] = options[i].Promise(&e.weights), i
 	}

@@ -128,8 +128,7 @@ func (a *adapted) translateRest(ctx context.Context) (labels []Label, best []str
 	}
 	progress := work.Start(ctx, "translating", len(todo))
 	defer progress.Done()
-	known := a.pairs(bitext.Known)
-	e, err := a.newEngine(ctx, todo, known, a.speller(known))
+	e, err := a.newEngine(ctx, todo, a.pairs(bitext.Known), a.speller)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -76,6 +76,18 @@ func (s style) isName(tokens []string, i int) bool {
 	return bitext.IsCapitalised(token) && (utf8.RuneCountInString(token) == 1 || !s.source.title && (i > 0 || !s.source.initial))
 }
 
+// nameness says how surely a label's token should stay as it is: 2 for an acronym or a
+// code, 1 for another name or a hyphen before one, and otherwise 0.
+func (s style) nameness(tokens []string, i int) float32 {
+	switch {
+	case s.isName(tokens, i) && bitext.HasInnerCapital(tokens[i]):
+		return 2
+	case s.isName(tokens, i), tokens[i] == "-" && i+1 < len(tokens) && s.isName(tokens, i+1):
+		return 1
+	}
+	return 0
+}
+
 // write spells a label's translation in the ontology's style.
 func (s style) write(c *bitext.Corpus, l *label, t *decode.Translation) string {
 	var tokens []string
@@ -105,12 +117,13 @@ func (s style) write(c *bitext.Corpus, l *label, t *decode.Translation) string {
 // spell returns a target word as it is written within a label, where it translates part of span.
 func (s style) spell(c *bitext.Corpus, l *label, span *decode.Span, word bitext.Word, inName bool) string {
 	token := c.Target.Words[word]
+	usual := c.Casing.Spelling(word, inName)
 	for i := span.Start; i < span.End; i++ {
-		if s.isName(l.tokens, i) && strings.ToLower(l.tokens[i]) == token {
+		// A copied word that no text has in lower case is most likely a name, even at the start of a label.
+		if strings.ToLower(l.tokens[i]) == token && (s.isName(l.tokens, i) || usual == "" && !s.source.upper && !s.source.title) {
 			return l.tokens[i]
 		}
 	}
-	usual := c.Casing.Spelling(word, inName)
 	switch {
 	case c.Target.IsFunction(word):
 		return token

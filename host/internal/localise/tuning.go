@@ -95,7 +95,7 @@ func (a *adapted) heldOut(ctx context.Context) (trials []*trial, err error) {
 		}
 		return slices.DeleteFunc(a.pairs(bitext.Known), func(p int) bool { return hidden[p] })
 	}
-	speller := a.speller(without(examples))
+	speller := a.learnCognates(without(examples))
 	for fold := range folds {
 		var todo []int
 		for i := fold; i < len(examples); i += folds {

@@ -1,7 +1,6 @@
 package localise
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"path/filepath"
@@ -31,7 +30,7 @@ func sharedJob(t *testing.T) Job {
 // sharedTrials returns trials on the translated labels of both shared ontologies. Unless
 // the settings learn from the ontology, their engines know none of its translations.
 func sharedTrials(t *testing.T, cfg *config.Config, job Job, weights feature.Vector) (trials []*trial) {
-	ctx := context.Background()
+	ctx := quiet()
 	cfg.Localise.TuneRounds, cfg.Localise.Weights = 0, weights.Named()
 	for _, name := range []string{"unesco", "hpo"} {
 		o, err := ontology.Read(sharedData+name+"/half.ttl.gz", ontology.Options{From: job.From, To: job.To})
@@ -50,7 +49,7 @@ func sharedTrials(t *testing.T, cfg *config.Config, job Job, weights feature.Vec
 				todo = append(todo, i)
 			}
 		}
-		e, err := a.newEngine(ctx, bitext.Thin(todo, mostExamples), nil, a.speller(nil))
+		e, err := a.newEngine(ctx, bitext.Thin(todo, mostExamples), nil, a.speller)
 		check(t, err)
 		trials = append(trials, newTrial(e))
 	}
@@ -64,18 +63,20 @@ func TestRetune(t *testing.T) {
 		t.Skip("run with -retune")
 	}
 	job, weights := sharedJob(t), feature.Defaults()
+	job.Comparable = sharedData + "comparable/wikipedia.en-es.tsv.gz"
 	own := []feature.Feature{feature.KnownModel, feature.KnownEndings, feature.Known, feature.KnownPair, feature.Neighbours, feature.Similar}
 	for _, learn := range []bool{false, true} {
-		var fixed []feature.Feature
+		// Whether labels turn singular is one ontology's style, and a liking for jumps is one language pair's.
+		fixed := []feature.Feature{feature.ShortHead, feature.Distortion}
 		for f := range feature.Count {
 			if slices.Contains(own, f) != learn {
 				fixed = append(fixed, f)
 			}
 		}
 		cfg := config.Default()
-		cfg.Localise.LearnFromOntology = learn
+		cfg.Localise.LearnFromOntology, cfg.Localise.TopicFeature = learn, true
 		var err error
-		weights, err = fit(context.Background(), sharedTrials(t, cfg, job, weights), 3, weights, fixed)
+		weights, err = fit(quiet(), sharedTrials(t, cfg, job, weights), 2, weights, fixed)
 		check(t, err)
 	}
 	for f := range feature.Count {

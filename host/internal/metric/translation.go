@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // The places of a label's statistics in a row of Scores.Units.
@@ -136,27 +137,29 @@ func common(a, b []string) []string {
 
 // countCharacters sets three counts for each order: the character n-grams of the hypothesis, of the reference and of both.
 func countCharacters(counts []float64, hypothesis, reference string) {
-	cutter := func(text string) func(n int) []string {
-		text = strings.Join(strings.Fields(text), "")
-		starts := make([]int, 0, len(text)+1)
-		for i := range text {
-			starts = append(starts, i)
-		}
-		starts = append(starts, len(text))
-		grams := make([]string, 0, len(starts))
-		return func(n int) []string {
-			grams = grams[:0]
-			for i := n; i < len(starts); i++ {
-				grams = append(grams, text[starts[i-n]:starts[i]])
+	letters := func(text string) []rune { return slices.DeleteFunc([]rune(text), unicode.IsSpace) }
+	have, want := letters(hypothesis), letters(reference)
+	taken := make([]uint, len(want)) // a bit for each order whose n-gram at that place has a match
+	var both [chrfOrder]float64
+	for i, first := range have {
+		var matched uint
+		for j, other := range want {
+			if first != other {
+				continue
 			}
-			return grams
+			n := 1
+			for n < min(chrfOrder, len(have)-i, len(want)-j) && have[i+n] == want[j+n] {
+				n++
+			}
+			free := (1<<n - 1) &^ (matched | taken[j])
+			matched, taken[j] = matched|free, taken[j]|free
+		}
+		for n := range both {
+			both[n] += float64(matched >> n & 1)
 		}
 	}
-	haveGrams, wantGrams := cutter(hypothesis), cutter(reference)
-	for n := range chrfOrder {
-		if have, want := haveGrams(n+1), wantGrams(n+1); len(want) > 0 {
-			counts[3*n], counts[3*n+1], counts[3*n+2] = float64(len(have)), float64(len(want)), float64(len(common(have, want)))
-		}
+	for n := range min(chrfOrder, len(want)) {
+		counts[3*n], counts[3*n+1], counts[3*n+2] = float64(max(0, len(have)-n)), float64(len(want)-n), both[n]
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package align finds which words of a pair translate each other.
 //
 // It trains IBM model 2 in both directions at once, by agreement: a link's expected
-// count is the product of its two posteriors. Words that are spelled alike start with
+// count is the product of its two posteriors. Words that are spelled alike have
 // an advantage, which decides for words that are seen only once.
 package align
 
@@ -32,22 +32,23 @@ const (
 // side is one language's share of the model.
 type side struct {
 	*bitext.Side
-	stems      []uint32 // by word
-	shapes     []spelling.Shape
-	null       []float32 // p(stem | no word), by stem
+	stems      []uint32         // by word
+	shapes     []spelling.Shape // by stem
+	null       []float32        // p(stem | no word), by stem
 	nullCounts []int64
 }
 
 func newSide(s *bitext.Side) *side {
-	made := &side{Side: s, stems: make([]uint32, len(s.Words)), shapes: make([]spelling.Shape, len(s.Words))}
+	made := &side{Side: s, stems: make([]uint32, len(s.Words))}
 	var stems text.Vocabulary
 	for word, token := range s.Words {
 		letters := bitext.Bare(token)
-		made.shapes[word] = spelling.ShapeOf(letters)
 		if !s.IsFunction(bitext.Word(word)) {
 			token = string(letters[:min(len(letters), stemLength)])
 		}
-		made.stems[word] = stems.Add(token)
+		if made.stems[word] = stems.Add(token); len(made.shapes) < len(stems.Words) {
+			made.shapes = append(made.shapes, spelling.ShapeOf(letters))
+		}
 	}
 	made.null, made.nullCounts = make([]float32, len(stems.Words)), make([]int64, len(stems.Words))
 	for stem := range made.null {
@@ -116,29 +117,31 @@ func (m *model) expect(g *grid, p int) {
 	// The prior exp(-pull·|x-y|) is the smaller of exp(pull·x)/exp(pull·y) and its inverse.
 	pull := tension * min(1, float64(max(0, max(rows, columns)-shortText/2))/(2*shortText))
 	var up, down, columnSums [bitext.MaxTokens]float32
-	var shapes [bitext.MaxTokens]spelling.Shape
+	halfStep := func(n int) float32 { return float32(math.Exp(pull / float64(2*n))) }
+	columnStep, rowStep := halfStep(columns), halfStep(rows)
+	columnUp, rowUp := 1/columnStep, 1/rowStep
 	for j, word := range g.target {
-		up[j] = float32(math.Exp(pull * (float64(j) + 0.5) / float64(columns)))
-		down[j], shapes[j] = 1/up[j], m.target.shapes[word]
+		columnUp *= columnStep * columnStep
+		up[j], down[j] = columnUp, 1/columnUp
 		g.targetNull[j] = nullPrior * float32(rows) * m.target.null[m.target.stems[word]]
 		columnSums[j] = g.targetNull[j]
 	}
 	for i, word := range g.source {
-		rowUp := float32(math.Exp(pull * (float64(i) + 0.5) / float64(rows)))
-		rowDown, shape := 1/rowUp, m.source.shapes[word]
+		rowUp *= rowStep * rowStep
+		rowDown := 1 / rowUp
 		null := nullPrior * float32(columns) * m.source.null[m.source.stems[word]]
 		sum := null
 		forward, backward := g.forward[i*columns:][:columns], g.backward[i*columns:][:columns]
+		// Looking up the whole row first lets the cache misses overlap.
 		for j, cell := range cells[i*columns:][:columns] {
+			forward[j], backward[j] = m.probabilities[cell].forward, m.probabilities[cell].backward
+		}
+		for j := range forward {
 			prior := rowUp * down[j]
 			if prior > 1 {
 				prior = rowDown * up[j]
 			}
-			if like := shape.Likeness(shapes[j]); like > 0.4 {
-				prior *= 1 + 40*(like-0.4)
-			}
-			t := m.probabilities[cell]
-			forward[j], backward[j] = prior*t.forward, prior*t.backward
+			forward[j], backward[j] = prior*forward[j], prior*backward[j]
 			columnSums[j] += forward[j]
 			sum += backward[j]
 		}

@@ -13,11 +13,12 @@ type table struct {
 
 	rows          []uint32 // each source stem's first entry
 	targets       []uint32 // each entry's target stem
+	advantages    []uint8  // the factor by which its spelling favours each entry
 	probabilities []probability
 	counts        []int64
 }
 
-// probability holds t(target | source) and t(source | target).
+// probability holds t(target | source) and t(source | target), times the advantage.
 type probability struct{ forward, backward float32 }
 
 // index numbers the entries. It visits the occurrences of one source stem after
@@ -40,7 +41,7 @@ func (m *model) index(ctx context.Context) error {
 	}
 	m.cells = make([]uint32, m.starts[m.corpus.Len()])
 	latest := make([]uint32, len(m.target.null)) // one more than each target stem's last entry
-	for _, places := range occurrences {
+	for source, places := range occurrences {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -52,7 +53,8 @@ func (m *model) index(ctx context.Context) error {
 			for j, word := range words {
 				stem := m.target.stems[word]
 				if latest[stem] <= first {
-					m.targets = append(m.targets, stem)
+					like := m.source.shapes[source].Likeness(m.target.shapes[stem])
+					m.targets, m.advantages = append(m.targets, stem), append(m.advantages, uint8(1+40*max(0, like-0.4)))
 					latest[stem] = uint32(len(m.targets))
 				}
 				cells[j] = latest[stem] - 1
@@ -61,8 +63,8 @@ func (m *model) index(ctx context.Context) error {
 	}
 	m.rows = append(m.rows, uint32(len(m.targets)))
 	m.probabilities, m.counts = make([]probability, len(m.targets)), make([]int64, len(m.targets))
-	for entry := range m.probabilities {
-		m.probabilities[entry] = probability{1, 1}
+	for entry, advantage := range m.advantages {
+		m.probabilities[entry] = probability{float32(advantage), float32(advantage)}
 	}
 	return nil
 }
@@ -82,7 +84,7 @@ func (m *model) maximise() {
 			rowSum += count
 		}
 		for entry := lo; entry < hi; entry++ {
-			count := float32(m.counts[entry]) + floor
+			count := (float32(m.counts[entry]) + floor) * float32(m.advantages[entry])
 			m.probabilities[entry] = probability{count / (float32(rowSum) + damping), count / (float32(columnSums[m.targets[entry]]) + damping)}
 		}
 	}

@@ -67,9 +67,9 @@ func (s *Side) Spell(words []Word) []string {
 // IsFunction reports whether word is a stop word or punctuation.
 func (s *Side) IsFunction(word Word) bool { return int(word) < len(s.Function) && s.Function[word] }
 
-// Analyzer returns the rules of the side's language, or plain ones if it has none.
-func (s *Side) Analyzer(stem bool) (*text.Analyzer, error) {
-	language := Primary(s.Language)
+// Analyzer returns the rules of a tag's language, or plain ones if it has none.
+func Analyzer(tag string, stem bool) (*text.Analyzer, error) {
+	language := Primary(tag)
 	if !slices.Contains(text.Languages(), language) {
 		language = "none"
 	}
@@ -90,7 +90,7 @@ func (s *Side) Counts(pairs []int) []float32 {
 // markFunction sets Function. Without a list of stop words, the commonest words stand in.
 func (s *Side) markFunction(pairs []int) error {
 	const commonShare, leastCount, longest = 0.003, 50, 24
-	analyzer, err := s.Analyzer(false)
+	analyzer, err := Analyzer(s.Language, false)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,6 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/blas/blas32"
-
 	"github.com/postil/postil/host/internal/localise/bitext"
 	"github.com/postil/postil/host/internal/sparse"
 	"github.com/postil/postil/host/internal/text"
@@ -31,7 +29,7 @@ type Space struct {
 
 // NewSpace returns the space of documents, which are in the language of side.
 func NewSpace(ctx context.Context, side *bitext.Side, documents []string) (*Space, error) {
-	analyzer, err := side.Analyzer(true)
+	analyzer, err := bitext.Analyzer(side.Language, true)
 	if err != nil {
 		return nil, err
 	}
@@ -111,13 +109,19 @@ func (s *Space) Project(texts ...[]bitext.Word) []float32 {
 
 // Cosine returns the dot product of two vectors of unit length. For a projection from
 // each language's space, that is their CL-ESA similarity.
-func Cosine(a, b []float32) float32 { return blas32.Dot(dense(a), dense(b)) }
-
-func dense(v []float32) blas32.Vector { return blas32.Vector{N: len(v), Inc: 1, Data: v} }
+// The sum is in order: gonum's float32 kernel would round by where the vectors lie in memory.
+func Cosine(a, b []float32) (sum float32) {
+	for i, value := range a {
+		sum += value * b[i]
+	}
+	return sum
+}
 
 func normalise(v []float32) {
 	if length := float32(math.Sqrt(float64(Cosine(v, v)))); length > 0 {
-		blas32.Scal(1/length, dense(v))
+		for i := range v {
+			v[i] /= length
+		}
 	}
 }
 

@@ -23,7 +23,6 @@ const (
 	Distortion                    // the source words jumped over
 
 	LanguageModel // log p(e) by the general model
-	TermModel     // by the model of lexicon entries
 	EndingModel   // by the model of word endings, which holds agreement
 	KnownModel    // by the model of the ontology's own translations
 	KnownEndings  // by the model of their endings
@@ -33,7 +32,6 @@ const (
 	Domain     // how much likelier it is in the domain lexicon
 	Entry      // phrases that are a whole lexicon entry
 	WholeEntry // the whole label is a lexicon entry
-	NameOnly   // phrases that only proper names support
 	Topic      // the CL-ESA similarity of e and the label's context
 
 	Known      // how much likelier e is among the ontology's own translations
@@ -42,11 +40,10 @@ const (
 	Neighbours // how far neighbours with the same words have e too
 	Similar    // how far the labels most like this one do
 
-	Likeness   // how alike f and e are spelled
 	Spelled    // words that are spelled out as cognates
 	Spelling   // their log probability
 	Confirmed  // extracted words that the cognate rules give too
-	Needless   // for a spelled or copied word, the log count of its source
+	Needless   // for a spelled or copied word, the log count of its source in any form
 	Unattested // spelled or inflected words that no text holds
 	Inflected  // words that are given another ending
 	Inflection // the log probability of that change
@@ -54,7 +51,8 @@ const (
 	Shortened  // those where that form is a prefix, as a singular often is
 	ShortHead  // those of them that end the label
 	Dropped    // words that are left out
-	KeptName   // capitalised words that stay as they are
+	Hyphens    // in the translation
+	KeptName   // names, codes and numbers that stay as they are
 
 	Order // how strongly the order model objects
 	Join  // the log probability of what stands between phrases
@@ -120,10 +118,10 @@ func (f Feature) String() string { return names[f] }
 
 var names = [Count]string{
 	"direct", "inverse", "lexical_direct", "lexical_inverse", "unknown", "phrases", "words", "distortion",
-	"language_model", "term_model", "ending_model", "known_model", "known_endings",
-	"rare", "terms", "domain", "entry", "whole_entry", "name_only", "topic",
+	"language_model", "ending_model", "known_model", "known_endings",
+	"rare", "terms", "domain", "entry", "whole_entry", "topic",
 	"known", "known_pair", "known_label", "neighbours", "similar",
-	"likeness", "spelled", "spelling", "confirmed", "needless", "unattested", "inflected", "inflection",
-	"variant", "shortened", "short_head", "dropped", "kept_name",
+	"spelled", "spelling", "confirmed", "needless", "unattested", "inflected", "inflection",
+	"variant", "shortened", "short_head", "dropped", "hyphens", "kept_name",
 	"order", "join", "joins",
 }

@@ -28,7 +28,11 @@ type node struct {
 	backoff float32 // the price of shortening the n-gram as a history
 	shorter uint32  // its longest proper suffix in the model
 	next    State   // its longest suffix that some n-gram extends
+	// follows has the bit of each symbol that extends it, which spares most look-ups that would fail.
+	follows uint64
 }
+
+func bit(symbol uint32) uint64 { return 1 << (symbol * 0x9E3779B1 >> 26) }
 
 // Start returns the state at the beginning of a text.
 func (m *Model) Start() State { return m.nodes[m.grams.Child(trie.Root, Begin)].next }
@@ -36,26 +40,27 @@ func (m *Model) Start() State { return m.nodes[m.grams.Child(trie.Root, Begin)].
 // Score returns log p(symbol | state), and the state after the symbol.
 func (m *Model) Score(state State, symbol uint32) (score float32, next State) {
 	for {
-		if gram := m.grams.Child(state, symbol); gram != trie.Root {
-			return score + m.nodes[gram].score, m.nodes[gram].next
+		history := &m.nodes[state]
+		if history.follows&bit(symbol) != 0 {
+			if gram := m.grams.Child(state, symbol); gram != trie.Root {
+				return score + m.nodes[gram].score, m.nodes[gram].next
+			}
 		}
 		if state == trie.Root {
-			return score + m.nodes[state].score, state
+			return score + history.score, state
 		}
-		score += m.nodes[state].backoff
-		state = m.nodes[state].shorter
+		score, state = score+history.backoff, history.shorter
 	}
 }
 
 // newModel sets each node's next state. A node must come after its shorter one.
 func newModel(grams *trie.Trie, nodes []node) *Model {
 	m := &Model{grams, nodes}
-	extended := make([]bool, len(m.nodes))
-	for _, edge := range m.grams.Edges {
-		extended[edge.Parent] = true
+	for _, edge := range m.grams.Edges[1:] {
+		nodes[edge.Parent].follows |= bit(edge.Symbol)
 	}
 	for gram := range m.nodes {
-		if n := &m.nodes[gram]; extended[gram] || n.backoff != 0 {
+		if n := &m.nodes[gram]; n.follows != 0 || n.backoff != 0 {
 			n.next = State(gram)
 		} else {
 			n.next = m.nodes[n.shorter].next

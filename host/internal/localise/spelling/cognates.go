@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	ruleOrder = 6   // of the n-gram model over rules
-	maxEdits  = 0.4 // the share of a cognate's letters that may differ
-	beam      = 12
+	ruleOrder = 5   // of the n-gram model over rules
+	maxEdits  = 0.5 // the share of a cognate's letters that may differ
+	beam      = 8
 	margin    = 7 // how far below the best a partial spelling is still followed
 )
 
@@ -25,6 +25,9 @@ type rule struct {
 // Cognates spells source words in the target language. It is an n-gram model over
 // the rules that spell the cognates of the training data, letter by letter.
 type Cognates struct {
+	// Examples is how many pairs it has learned from.
+	Examples int
+
 	model   *ngram.Model
 	rules   []rule
 	byInput map[[2]rune][]uint32 // the rules that are not rare
@@ -48,6 +51,7 @@ func LearnCognates(pairs []Pair) *Cognates {
 		}
 		if len(sequence) > 0 {
 			counter.Add(sequence, 1)
+			c.Examples++
 		}
 	}
 	totals := map[[2]rune]uint32{}
