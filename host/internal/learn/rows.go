@@ -233,12 +233,13 @@ var recheck = 1
 var shrinkAt float32 = 0.05
 
 func (t *trainer) descend(s *scratch, random *rand.Rand) {
-	active, checked := len(s.duals), recheck == 0
+	active, checks, ordered := len(s.duals), recheck, true
 	for pass := range maxPasses {
-		// The first pass goes in order, which is kind to the cache where it is longest.
-		if pass > 0 && active < len(s.duals) {
+		// A pass over all examples goes in order, which is kind to the cache where it is longest.
+		if active < len(s.duals) || pass > 0 && !ordered {
 			random.Shuffle(active, func(i, j int) { s.duals[i], s.duals[j] = s.duals[j], s.duals[i] })
 		}
+		ordered = false
 		var worst float32
 		kept := 0
 		for i := range active {
@@ -250,7 +251,7 @@ func (t *trainer) descend(s *scratch, random *rand.Rand) {
 				alpha := max(touched, d.alpha-gradient/(t.squares[d.example]+d.slack))
 				addScaled(s.row, example.Columns, example.Values, d.sign*(alpha-d.alpha))
 				d.alpha = alpha
-			} else if gradient > shrinkAt {
+			} else if gradient > shrinkAt && d.sign < 0 {
 				continue // well past its margin: set aside until the final check
 			}
 			s.duals[kept], *d = *d, s.duals[kept]
@@ -258,10 +259,10 @@ func (t *trainer) descend(s *scratch, random *rand.Rand) {
 		}
 		active = kept
 		if worst < tolerance {
-			if checked {
+			if checks == 0 {
 				return
 			}
-			active, checked = len(s.duals), true
+			active, checks, ordered = len(s.duals), checks-1, true
 		}
 	}
 }

@@ -24,7 +24,7 @@ type stance struct {
 // adapt asks each adapter in turn for advice, takes what the guard allows, and returns the last stance.
 func (c *course) adapt(ctx context.Context) (*stance, error) {
 	now := &stance{head: c.head, taught: c.taught, open: sample(c.open)}
-	if len(c.strategies.adapters) == 0 || !slices.ContainsFunc(now.open, func(s sheet) bool { return len(s.places) > 0 }) {
+	if len(c.strategies.chain(c.kind)) == 0 || !slices.ContainsFunc(now.open, func(s sheet) bool { return len(s.places) > 0 }) {
 		return now, nil
 	}
 	err := c.each(ctx, now.open, func(sc *scorer, s *sheet) error { return sc.transform(now.head, s) })
@@ -170,7 +170,43 @@ func (c *course) follow(ctx context.Context, before *stance, advice sdk.Advice) 
 		}
 		next.head.support = h.support // the judge knows only what people's examples are worth
 	}
-	return next, c.scoreTarget(ctx, next)
+	if err := c.scoreTarget(ctx, next); err != nil || advice.TargetLabels.Len() == 0 || h.Judge == nil {
+		return next, err
+	}
+	return next, c.sober(ctx, next, certainty(before.open, 0))
+}
+
+// sober shifts all log-odds until a stance is as certain of the target as given.
+// Learning its own answers makes a head surer of them, but is no evidence.
+func (c *course) sober(ctx context.Context, st *stance, want float64) error {
+	var lo, hi float32 = -8, 0
+	for range 12 {
+		if middle := (lo + hi) / 2; certainty(st.open, middle) > want {
+			hi = middle
+		} else {
+			lo = middle
+		}
+	}
+	bias := slices.Repeat([]float32{hi}, len(c.labels))
+	for label, old := range st.head.bias {
+		bias[label] += old
+	}
+	st.head.bias = bias
+	return c.each(ctx, st.open, func(sc *scorer, s *sheet) error { sc.judge(st.head, s); return nil })
+}
+
+// certainty returns the sum of each place's best probability, after a shift of its log-odds.
+func certainty(sheets []sheet, shift float32) (sum float64) {
+	factor := float64(exp(shift))
+	for _, s := range sheets {
+		for _, odds := range s.odds {
+			if len(odds) > 0 {
+				p := float64(odds[0].Score)
+				sum += p * factor / (p*factor + 1 - p)
+			}
+		}
+	}
+	return sum
 }
 
 // weighted returns the windows of the chosen source lessons, under the weights of all of a stance's advice.

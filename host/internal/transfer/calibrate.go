@@ -21,7 +21,7 @@ var (
 	// plainThreshold holds where they do.
 	plainThreshold float32 = 0.15
 	// shiftAllowance is the share of its held-out F1 that a head is expected to keep in another domain.
-	shiftAllowance float32 = 0.8
+	shiftAllowance float32 = 0.7
 )
 
 // trial is source lessons as a head that has not seen them scores them. Half of

@@ -26,7 +26,7 @@ type course struct {
 // trials even if nothing in the course needs them.
 func (f *fitter) fitHead(ctx context.Context, p plan, tried bool) (*course, *stance, error) {
 	c := &course{fitter: f, plan: p, head: &head{traits: traits{Kind: p.kind}}, scorers: f.model.scorers(ctx)}
-	tried = tried || f.cfg.Suggest.Calibrate || f.cfg.Guard.Enabled && len(f.strategies.adapters) > 0
+	tried = tried || f.cfg.Suggest.Calibrate || f.cfg.Guard.Enabled && len(f.strategies.chain(p.kind)) > 0
 	err := c.prepare(ctx)
 	if err == nil {
 		err = c.build(ctx, tried)
@@ -51,7 +51,7 @@ func (f *fitter) fitHead(ctx context.Context, p plan, tried bool) (*course, *sta
 
 // prepare gives the course its sheets, as far as their plain windows.
 func (c *course) prepare(ctx context.Context) error {
-	withTarget := c.strategies.cutTarget(c.cfg)
+	withTarget := c.strategies.cutTarget(c.cfg, c.kind)
 	key := cache.NewKey("windows", c.key, c.kind, c.takes, withTarget, c.cfg.Windows, c.cfg.Columns, c.strategies.influence.Key())
 	if c.kind == phrases {
 		c.head.finder, key = c.newFinder(everyLesson), key.With(c.weights, c.cfg.Seed)

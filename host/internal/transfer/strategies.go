@@ -9,7 +9,8 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// defaultAdapters is the chain that runs where a config names none.
+// defaultAdapters is the chain that runs where a config names none. It runs only
+// where every place has a label: elsewhere it would learn no window without one.
 var defaultAdapters = []config.Strategy{{Use: "self-training"}}
 
 // strategies holds one open strategy of each kind, and the chain of adapters.
@@ -21,6 +22,7 @@ type strategies struct {
 	distance   *strategy.Handle[sdk.Distance]
 	alignment  *strategy.Handle[sdk.Alignment]
 	adapters   []*strategy.Handle[sdk.Adapter]
+	byDefault bool // the config named no chain
 }
 
 // openStrategies opens all that cfg chooses, and refuses what could have no effect.
@@ -62,7 +64,7 @@ func (s *strategies) open(ctx context.Context, cfg *config.Config, hasTarget boo
 	}
 	chain := cfg.Adapters
 	if chain == nil && hasTarget && cfg.Training.Enabled {
-		chain = defaultAdapters
+		chain, s.byDefault = defaultAdapters, true
 	}
 	for _, choice := range chain {
 		adapter, err := strategy.Adapter.Open(ctx, choice, cfg.Plugins)
@@ -102,12 +104,20 @@ func (s *strategies) refuseUnused(cfg *config.Config, hasTarget bool) error {
 
 // readTarget reports whether any stage of fitting looks at the target.
 func (s *strategies) readTarget(cfg *config.Config) bool {
-	return s.weighting.On() || s.pruner.On() || s.cutTarget(cfg) || cfg.Columns.Vectors != ""
+	return s.weighting.On() || s.pruner.On() || s.cutTarget(cfg, givenPlaces) || cfg.Columns.Vectors != ""
 }
 
 // cutTarget reports whether any stage of fitting looks at the target's windows.
-func (s *strategies) cutTarget(cfg *config.Config) bool {
-	return len(s.adapters) > 0 || cfg.Columns.IDF && cfg.Columns.TargetIDF
+func (s *strategies) cutTarget(cfg *config.Config, k kind) bool {
+	return len(s.chain(k)) > 0 || cfg.Columns.IDF && cfg.Columns.TargetIDF
+}
+
+// chain returns the adapters for a kind of head.
+func (s *strategies) chain(k kind) []*strategy.Handle[sdk.Adapter] {
+	if s.byDefault && k.holdsBack() {
+		return nil
+	}
+	return s.adapters
 }
 
 // closeFitting closes the strategies that annotating does not need.
