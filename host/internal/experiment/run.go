@@ -11,6 +11,7 @@ import (
 	"github.com/postil/postil/host/internal/config"
 	"github.com/postil/postil/host/internal/files"
 	"github.com/postil/postil/host/internal/report"
+	"github.com/postil/postil/host/internal/work"
 )
 
 // Options say where an experiment is written.
@@ -35,21 +36,41 @@ func Run(ctx context.Context, cfg *config.Config, options Options) (*Results, er
 	if p.complete() {
 		return p.readResults(ctx)
 	}
-	log := hclog.FromContext(ctx)
 	ctx = p.withCache(ctx)
-	for i, t := range p.Trials {
-		if p.done(t) {
-			continue
+	for lo, hi := 0, 1; lo < len(p.Trials); lo, hi = hi, hi+1 {
+		first := p.Trials[lo]
+		for hi < len(p.Trials) && first.Variant != nil && p.Trials[hi].Data == first.Data && p.Trials[hi].System == first.System {
+			hi++
 		}
-		log.Info("running "+t.String(), "seed", t.Seed, "trial", i+1, "of", len(p.Trials))
-		if err = p.predict(ctx, t); err == nil {
-			t.scores, err = p.scoreTrial(ctx, t) // now, so that bad gold stops the run early
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", t, err)
+		abreast := work.WithThreads(ctx, min(variantsAtOnce, work.Threads(ctx)))
+		if err := work.For(abreast, hi-lo, func(_, i int) error { return p.run(ctx, lo+i) }); err != nil {
+			return nil, err
 		}
 	}
 	return p.finish(ctx)
+}
+
+// variantsAtOnce is how many trials of a sweep run side by side. What they do not
+// share is largely serial, such as compressing; more at once would cost memory.
+const variantsAtOnce = 2
+
+// run predicts and scores trial i, unless it is done.
+func (p *plan) run(ctx context.Context, i int) error {
+	t := p.Trials[i]
+	if p.done(t) {
+		return nil
+	}
+	log := hclog.FromContext(ctx).Named(fmt.Sprintf("trial %d of %d", i+1, len(p.Trials)))
+	log.Info("running "+t.String(), "seed", t.Seed)
+	ctx = hclog.WithContext(ctx, log)
+	err := p.predict(ctx, t)
+	if err == nil {
+		t.scores, err = p.scoreTrial(ctx, t) // now, so that bad gold stops the run early
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", t, err)
+	}
+	return nil
 }
 
 func (p *plan) withCache(ctx context.Context) context.Context {

@@ -15,6 +15,7 @@ import (
 	"github.com/postil/postil/host/internal/config"
 	"github.com/postil/postil/host/internal/metric"
 	"github.com/postil/postil/host/internal/report"
+	"github.com/postil/postil/host/internal/work"
 )
 
 // toy gets the first windows.size + seed of 20 units right, and its guard prefers a size of 4.
@@ -99,7 +100,7 @@ func runToy(t *testing.T, dir string, sets ...string) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Run(quietly(t.Context()), cfg, Options{Dir: dir})
+	return Run(work.WithThreads(quietly(t.Context()), 1), cfg, Options{Dir: dir})
 }
 
 func mustRunToy(t *testing.T, dir string, sets ...string) *Results {
