@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"sort"
-
 )
 
 // RankingDepth is how many of a query's answers the ranking measures look at.

@@ -142,7 +142,7 @@ func TestBM25Formula(t *testing.T) {
 	if _, err := (bm25{1.2, 0.75}).Rows(rows); err != nil {
 		t.Fatal(err)
 	}
-	if want := math.Log(1+1.5/1.5) * 2 / (2 + 1.2*(0.25+0.75*3/2)); math.Abs(float64(rows.Values[0])-want) > 1e-6 {
+	if want := math.Ln2 * 2 / (2 + 1.2*(0.25+0.75*3/2)); math.Abs(float64(rows.Values[0])-want) > 1e-6 {
 		t.Errorf("got %v, want %v", rows.Values[0], want)
 	}
 }

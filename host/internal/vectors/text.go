@@ -14,7 +14,7 @@ import (
 	"github.com/postil/postil/host/internal/work"
 )
 
-const blockSize = 512 << 10
+const blockSize = 256 << 10
 
 // block is a run of whole lines.
 type block struct {
