@@ -66,7 +66,8 @@ func TestABuiltinAndItsSourceAsWASMGiveTheSameAnnotations(t *testing.T) {
 				around, choose = []string{"training.enabled=true", "guard.enabled=false"}, "adapter=[{%s}]"
 			}
 			annotations := func(threads int, choice string) string {
-				settings := append(slices.Clip(around), fmt.Sprintf(choose, choice))
+				// The race detector makes compiling many times slower.
+				settings := append(slices.Clip(around), fmt.Sprintf(choose, choice), "plugins.timeout=60")
 				got, err := transferWith(host.Runtime{Threads: threads}.Context(t.Context()), job, settings...)
 				if err != nil {
 					t.Fatal(err)

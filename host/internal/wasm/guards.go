@@ -20,8 +20,8 @@ const (
 	// workPerTimeout is the work that earns a call another plugins.timeout. A unit
 	// is a byte handed over, or a step of a comparison of all pairs.
 	workPerTimeout = 2e7
-	compileWork    = 50 // for each byte of code
-	adapterWork    = 10 // for each byte, since an adapter may train a model
+	compileWork    = 100 // for each byte of code
+	adapterWork    = 10  // for each byte, since an adapter may train a model
 
 	// memoryPerByte is what each byte handed over adds to plugins.memory.
 	memoryPerByte = 8
