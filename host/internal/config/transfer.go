@@ -91,7 +91,7 @@ func defaultTransfer() Transfer {
 	return Transfer{
 		Windows:  Windows{Around: AroundSpan, Context: 12, Size: 11, Find: FindAuto, Count: 10},
 		Columns:  Columns{Groups: slices.Clone(ColumnGroups), IDF: true, TargetIDF: true, Abbreviations: true, Likeness: 0.55},
-		Training: Training{Enabled: true, Cost: 1, ReviewedWeight: 3},
+		Training: Training{Enabled: true, Cost: 0.7, ReviewedWeight: 3},
 		Guard:    Guard{Enabled: true},
 		Suggest:  Suggest{Calibrate: true, Top: 10},
 	}

@@ -7,14 +7,13 @@ import (
 	"github.com/tphakala/simd/f32"
 )
 
-const hidden = 32
-
-var (
-	judgeSteps         = 1500
-	judgeBatch         = 128
-	judgeRate  float32 = 0.01
-	judgeDecay float32 = 20 // the pull toward zero of each weight, in cases
-	judgeFloor float32 = 1e-4
+const (
+	hidden     = 32 // units
+	judgeSteps = 1500
+	judgeBatch = 128
+	judgeRate  = 0.01
+	judgeDecay = 20   // the pull toward zero of each weight, in cases
+	judgeFloor = 1e-4 // and what is left of it with any number of cases
 )
 
 // Cases are what a Judge learns from, a row of signals for each.
@@ -105,7 +104,7 @@ func TrainJudge(cases *Cases, seed uint64) Judge {
 	decay, steps := judgeFloor+judgeDecay/float32(count), min(judgeSteps, 200+count/4)
 	var p pass
 	for step := range steps {
-		f32.Scale(gradient, j.Weights, decay*float32(judgeBatch))
+		f32.Scale(gradient, j.Weights, decay*judgeBatch)
 		for range judgeBatch {
 			i := random.IntN(count)
 			miss := Sigmoid(j.forward(&p, cases.Row(i)))

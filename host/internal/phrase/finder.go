@@ -41,73 +41,93 @@ type Proposal struct {
 	Signals [SignalCount]float32
 }
 
-var (
-	leastTag  float32 = -1.8 // the tagger proposes runs whose answers all have these log-odds
-	leastRoot float32 = -1.2 // runs of words whose roots have these log-odds are proposed,
-	leastEdge float32 = -20 // unless the tagger puts their edges below these
-	unknownRoot float32 = -3
-	maxRooted = 3
-	leastSeen float32 = -4.5 // the lexicon proposes phrases with these log-odds
+// What is proposed. The limits are log-odds.
+const (
+	leastSeen   = -4.5 // a known phrase that is annotated this often
+	leastTag    = -1.8 // a run for which all the tagger's answers reach this,
+	maxTagged   = 8    // of at most this many words
+	leastRoot   = -1.2 // a run of words whose roots are annotated this often,
+	maxRooted   = 3    // of at most this many words
+	unknownRoot = -3   // what stands for a root that was never annotated
 )
 
-const maxTagged = 8 // words in a run that only the tagger proposes
+// reading is a document with what a finder knows of each word.
+type reading struct {
+	*window.Document
+	tagged []tags
+	roots  []float32 // the log-odds of each word's root, with one more at each edge
+}
+
+func (f *Finder) read(doc *window.Document) reading {
+	r := reading{doc, f.tagger.tag(doc), slices.Repeat([]float32{unknownRoot}, len(doc.Words)+2)}
+	for i := range doc.Words {
+		if known := f.lexicon.record(root(doc.Form(i))); known.annotated > 0 {
+			r.roots[i+1] = known.logOdds()
+		}
+	}
+	return r
+}
 
 // Propose returns the proposals for a document, in order.
 func (f *Finder) Propose(doc *window.Document) []Proposal {
-	tagged := f.tagger.tag(doc)
+	r := f.read(doc)
 	var runs []window.Run
 	f.lexicon.matches(doc, func(run window.Run, keys chain) {
 		if f.lexicon.record(keys.terms).logOdds() > leastSeen || f.lexicon.record(keys.spelling).annotated > 0 {
 			runs = append(runs, run)
 		}
 	})
-	for lo := range tagged {
-		for hi := lo + 1; tagged[lo][begins] > leastTag && hi <= min(len(tagged), lo+maxTagged); hi++ {
-			if tagged[hi-1][inside] <= leastTag || hi > lo+1 && parted(doc, hi-1) {
-				break
-			}
-			if tagged[hi-1][ends] > leastTag {
-				runs = append(runs, window.Run{Lo: lo, Hi: hi})
-			}
-		}
-	}
-	roots := make([]float32, len(doc.Words)+2) // the log-odds of each word's root, between two edges
-	roots[0], roots[len(roots)-1] = unknownRoot, unknownRoot
-	for i := range doc.Words {
-		roots[i+1] = unknownRoot
-		if known := f.lexicon.record(root(doc.Form(i))); known.annotated > 0 {
-			roots[i+1] = known.logOdds()
-		}
-		for lo := i; lo >= 0 && lo > i-maxRooted && roots[lo+1] > leastRoot && (lo == i || !parted(doc, lo+1)); lo-- {
-			if tagged[i][ends] > leastEdge && tagged[lo][begins] > leastEdge {
-				runs = append(runs, window.Run{Lo: lo, Hi: i + 1})
-			}
-		}
-	}
-	if len(doc.Expansions) > 0 {
-		likely := map[int]bool{}
-		for _, run := range runs {
-			likely[run.Hi] = true
-		}
-		for i, word := range doc.Words {
-			if long, ok := doc.Expansions[word.Form]; ok && likely[long.Hi] {
-				runs = append(runs, window.Run{Lo: i, Hi: i + 1})
-			}
-		}
-	}
+	runs = r.addAbbreviations(r.addLikely(runs))
 	slices.SortFunc(runs, func(a, b window.Run) int { return cmp.Or(a.Lo-b.Lo, a.Hi-b.Hi) })
-	proposals := make([]Proposal, 0, len(runs))
-	for _, run := range slices.Compact(runs) {
-		proposals = append(proposals, Proposal{run, f.signals(doc, tagged, roots, run)})
+	runs = slices.Compact(runs)
+	proposals := make([]Proposal, len(runs))
+	for i, run := range runs {
+		proposals[i] = Proposal{run, f.signals(r, run)}
 	}
 	compare(proposals)
 	return proposals
 }
 
+// addLikely appends the runs that the tagger or their roots speak for.
+func (r reading) addLikely(runs []window.Run) []window.Run {
+	for lo := range r.Words {
+		tagged, rooted := r.tagged[lo][begins] > leastTag, true
+		for last := lo; last < len(r.Words); last++ {
+			tagged = tagged && last < lo+maxTagged && r.tagged[last][inside] > leastTag
+			rooted = rooted && last < lo+maxRooted && r.roots[last+1] > leastRoot
+			if !tagged && !rooted || last > lo && parted(r.Document, last) {
+				break
+			}
+			if rooted || r.tagged[last][ends] > leastTag {
+				runs = append(runs, window.Run{Lo: lo, Hi: last + 1})
+			}
+		}
+	}
+	return runs
+}
+
+// addAbbreviations appends each abbreviation whose long form ends where a run does.
+func (r reading) addAbbreviations(runs []window.Run) []window.Run {
+	if len(r.Expansions) == 0 {
+		return runs
+	}
+	ends := make([]bool, len(r.Words)+1)
+	for _, run := range runs {
+		ends[run.Hi] = true
+	}
+	for i, word := range r.Words {
+		if long, ok := r.Expansions[word.Form]; ok && ends[long.Hi] {
+			runs = append(runs, window.Run{Lo: i, Hi: i + 1})
+		}
+	}
+	return runs
+}
+
 // The signals that compare sets.
 const bestAround, bestWithin = SignalCount - 2, SignalCount - 1
 
-func (f *Finder) signals(doc *window.Document, tagged []tags, roots []float32, run window.Run) [SignalCount]float32 {
+func (f *Finder) signals(r reading, run window.Run) [SignalCount]float32 {
+	doc, tagged, roots := r.Document, r.tagged, r.roots
 	const outside = -6
 	var before, after, abbreviated float32 = outside, outside, 0
 	if run.Lo > 0 && doc.Gap(run.Lo) != "." {
@@ -139,7 +159,7 @@ func (f *Finder) signals(doc *window.Document, tagged []tags, roots []float32, r
 		guess, min(1, terms.annotated), terms.logOdds(), log(1 + terms.seen),
 		min(1, spelling.annotated), spelling.logOdds(), log(1 + spelling.seen),
 		first, last, least, before, after, abbreviated, plain,
-		slices.Min(roots[run.Lo+1:run.Hi+1]), roots[run.Hi], rootBefore, rootAfter,
+		slices.Min(roots[run.Lo+1 : run.Hi+1]), roots[run.Hi], rootBefore, rootAfter,
 		outside, outside,
 	}
 }

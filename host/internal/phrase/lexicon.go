@@ -77,7 +77,7 @@ func newLexicon(texts []Text) lexicon {
 	return l
 }
 
-var rootLetters = 7
+const rootLetters = 7
 
 // root returns a key that the words of one family share, such as "nephropathy" and "nephropathic".
 func root(form *window.Form) uint64 { return window.Mix(3, beginning(form.Term.Text, rootLetters)) }

@@ -21,12 +21,12 @@ const (
 // tags holds the log-odds of each answer.
 type tags [questions]float32
 
-const cluesPerWord = 17
-
-var (
-	taggerPasses         = 3
-	taggerRate   float32 = 0.15
-	wordDropout          = 0.3 // the share of steps that hide the word itself, so that its surroundings are learned
+const (
+	cluesPerWord = 17
+	ownClues     = 4 // the first so many name the word itself
+	taggerPasses = 3
+	taggerRate   = 0.15
+	wordDropout  = 0.3 // the share of steps that hide those, so that the others are learned
 )
 
 // tagger tells where annotated phrases begin, lie and end, whatever their label,
@@ -34,7 +34,7 @@ var (
 // for a power of two of clues.
 type tagger []float32
 
-// clues returns the hashes of what can be seen at word i. The first three name the word itself.
+// clues returns the hashes of what can be seen at word i.
 func clues(doc *window.Document, i int) [cluesPerWord]uint64 {
 	var edge window.Form
 	at := func(i int) *window.Form {
@@ -58,8 +58,6 @@ func clues(doc *window.Document, i int) [cluesPerWord]uint64 {
 	}
 	return found
 }
-
-const ownClues = 4
 
 func ending(form *window.Form, letters int) uint64 {
 	word := form.Lower.Text

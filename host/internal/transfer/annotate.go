@@ -71,6 +71,9 @@ func (m *Model) describe(spelling string) window.Form {
 
 // analyse returns the document of a text. It is valid until the next call.
 func (a *annotator) analyse(s string) *window.Document {
+	if doc := a.model.analysed[s]; doc != nil {
+		return doc
+	}
 	a.scanner.Trim()
 	a.tokens = a.scanner.Scan(a.tokens[:0], s)
 	return window.NewDocument(s, a.tokens, a.scanner.Forms, a.model.settings)

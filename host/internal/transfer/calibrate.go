@@ -10,18 +10,20 @@ import (
 	"github.com/postil/postil/host/internal/work"
 )
 
-var (
+const (
 	// bothHalves is the most windows in a source of which each half is held out in
 	// turn. One half of a larger source says enough.
-	bothHalves = 80_000
+	bothHalves = 50_000
 	// mostHeld is about the most annotations that one trial scores.
 	mostHeld = 15_000
 	// leastRight is the number of right answers below which trials say too little.
 	leastRight = 20
 	// plainThreshold holds where they do.
-	plainThreshold float32 = 0.15
+	plainThreshold = 0.15
+	// leastThreshold holds where they say that nothing can be found.
+	leastThreshold = 0.02
 	// shiftAllowance is the share of its held-out F1 that a head is expected to keep in another domain.
-	shiftAllowance float32 = 0.7
+	shiftAllowance = 0.85
 )
 
 // trial is source lessons as a head that has not seen them scores them. Half of
@@ -60,8 +62,6 @@ func (c *course) calibrate(ctx context.Context) error {
 	}
 	return nil
 }
-
-const leastThreshold = 0.02
 
 // holdOut runs the trials. Reviewed documents and source documents alternate between the halves.
 func (c *course) holdOut(ctx context.Context) error {

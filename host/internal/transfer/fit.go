@@ -14,9 +14,11 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/postil/postil/host/internal/cache"
 	"github.com/postil/postil/host/internal/config"
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/store"
+	"github.com/postil/postil/host/internal/window"
 )
 
 // Inputs is what a model is fitted to, and what for.
@@ -100,6 +102,12 @@ func (f *fitter) fit(ctx context.Context, in Inputs) error {
 			return err
 		}
 		f.model.heads = append(f.model.heads, last.head)
+	}
+	if cache.Active(ctx) {
+		f.model.analysed = make(map[string]*window.Document, len(f.target))
+		for _, l := range f.target {
+			f.model.analysed[l.Text] = l.Document
+		}
 	}
 	if in.Explain {
 		f.model.examples = f.chooseExamples()

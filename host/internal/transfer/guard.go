@@ -9,7 +9,7 @@ import (
 	"github.com/postil/postil/host/internal/sparse"
 )
 
-var (
+const (
 	// sourceSlack is how far the held-out score may fall, beyond its standard error.
 	sourceSlack = 0.01
 	// leastKept is the share of its expected score that the target must keep.

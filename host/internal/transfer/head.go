@@ -36,8 +36,10 @@ type traits struct {
 	Kind      kind         `json:"kind"`
 	Judge     *learn.Judge `json:"judge,omitempty"` // nil leaves the scores as they are
 	Threshold float32      `json:"threshold"`
-	Several   bool         `json:"several"` // a place may have several labels
-	Nested    bool         `json:"nested"`  // phrases may overlap
+	// Floor is the score below which a place is not worth judging.
+	Floor   float32 `json:"floor"`
+	Several bool    `json:"several"` // a place may have several labels
+	Nested  bool    `json:"nested"`  // phrases may overlap
 }
 
 // judged is the least number of labels that a judge weighs at each place.

@@ -9,7 +9,7 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-var (
+const (
 	fewLabels = 128 // up to this many, each label is trained against all windows
 	rivals    = 16  // past it, each window counts against this many of its nearest labels
 )
@@ -22,9 +22,6 @@ type syllabus struct{ plain, transformed []learn.Example }
 func (y *syllabus) add(s *sheet, labels sdk.Matrix, weight func(place int) float32) {
 	for i := range s.places {
 		example := learn.Example{Weight: weight(i)}
-		if i >= len(s.places)-s.hints {
- example.Weight *= hintWeight
-}
 		if example.Weight == 0 {
 			continue
 		}
@@ -67,9 +64,6 @@ func (c *course) build(ctx context.Context, tried bool) (err error) {
 		index := sparse.NewIndex(ctx, strongest(h.rows))
 		err = c.each(ctx, c.taught, func(sc *scorer, s *sheet) error {
 			s.hits = sc.search(index, s.windows, rivals)
-			for i, hits := range s.hits {
-				s.hits[i] = slices.DeleteFunc(hits, func(hit sparse.Hit) bool { return hit.Score < rivalShare*hits[0].Score })
-			}
 			return nil
 		})
 	}
@@ -78,9 +72,6 @@ func (c *course) build(ctx context.Context, tried bool) (err error) {
 	}
 	return c.train(ctx, h, c.syllabus(everyLesson))
 }
-
-var rivalShare float32 = 0.0
-var strongShare float32 = 0.1
 
 // strongest returns the entries that are at least a tenth of their row's greatest,
 // which are enough to find a window's rivals by.
@@ -93,7 +84,7 @@ func strongest(rows sdk.Matrix) sdk.Matrix {
 			most = max(most, value)
 		}
 		for j, value := range values {
-			if value >= strongShare*most {
+			if value >= most/10 {
 				strong.Columns, strong.Values = append(strong.Columns, columns[j]), append(strong.Values, value)
 			}
 		}
@@ -161,12 +152,4 @@ func (c *course) train(ctx context.Context, h *head, y syllabus) (err error) {
 	}
 	h.index = sparse.NewIndex(ctx, h.rows)
 	return nil
-}
-
-func plainWindows(sheets []sheet) []sdk.Matrix {
-	windows := make([]sdk.Matrix, len(sheets))
-	for i, s := range sheets {
-		windows[i] = s.plain
-	}
-	return slices.Clip(windows)
 }

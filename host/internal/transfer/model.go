@@ -12,6 +12,7 @@ import (
 	"github.com/postil/postil/host/internal/store"
 	"github.com/postil/postil/host/internal/strategy"
 	"github.com/postil/postil/host/internal/text"
+	"github.com/postil/postil/host/internal/window"
 	"github.com/postil/postil/sdk"
 )
 
@@ -30,6 +31,9 @@ type Model struct {
 	heads         []*head
 	examples      *examples // nil if the model cannot explain
 	reviewed      map[textHash][]review
+
+	// analysed holds, in an experiment, the target's texts as fitting analysed them.
+	analysed map[string]*window.Document
 
 	file *store.File // that the model works from, if it was loaded
 	idle sync.Pool   // of annotators

@@ -65,7 +65,7 @@ func (f *fitter) plans(in Inputs) []plan {
 	return plans
 }
 
-var (
+const (
 	phraseWords  = 4    // a span of at most this many words is a phrase, unless it is a sentence
 	passageWords = 12   // a span of at least this many is a passage
 	phraseShare  = 0.75 // a label sits on phrases if this share of its spans are phrases

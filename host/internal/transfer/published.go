@@ -104,7 +104,12 @@ func (f *fitter) weighWords(ctx context.Context) error {
 	if len(f.target) == 0 {
 		return errNoTarget
 	}
-	vocabulary := sdk.Vocabulary{Words: f.words.Terms, Source: f.usage(f.source, f.weights), Target: f.usage(f.target, nil)}
+	vocabulary, err := cache.Get(ctx, f.key.With("usage", f.weights), func() (sdk.Vocabulary, error) {
+		return sdk.Vocabulary{Words: f.words.Terms, Source: f.usage(f.source, f.weights), Target: f.usage(f.target, nil)}, nil
+	})
+	if err != nil {
+		return err
+	}
 	f.wordWeights = make([]float32, len(vocabulary.Words))
 	if err := f.strategies.weighting.With(ctx).Weigh(vocabulary, f.wordWeights); err != nil {
 		return err

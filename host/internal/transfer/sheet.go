@@ -17,7 +17,7 @@ type sheet struct {
 	places    []window.Place
 	proposals []phrase.Proposal // if a finder chose the places
 	truth     sdk.Matrix        // the labels that people gave, if any did
-	hints     int // the last so many places are only there to be learned from
+	hints     int               // the last so many places are only there to be learned from
 
 	plain   sdk.Matrix     // the windows, not negative
 	windows sdk.Matrix     // as the similarity and the adapters left them
@@ -85,8 +85,8 @@ func (s *sheet) label(marks []mark) {
 	}
 }
 
-var hintShare = 0.7
-var hintWeight float32 = 1
+// hintShare is the share of its sentence's words below which a mark is a hint.
+const hintShare = 0.7
 
 // addHints adds, to a labelled sheet of sentences, the marks that are a small
 // part of theirs. They show which words of the sentence earned the label.

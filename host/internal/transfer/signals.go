@@ -56,7 +56,7 @@ func (sc *scorer) signals(h *head, s *sheet, depth int, take func(place, rank in
 	sc.tally.count(s.hits, len(h.support))
 	signals := make([]float32, h.Kind.signals())
 	for i, hits := range s.hits {
-		if len(hits) == 0 {
+		if len(hits) == 0 || hits[0].Score < h.Floor {
 			continue
 		}
 		hits = hits[:min(len(hits), depth)]

@@ -22,7 +22,7 @@ type strategies struct {
 	distance   *strategy.Handle[sdk.Distance]
 	alignment  *strategy.Handle[sdk.Alignment]
 	adapters   []*strategy.Handle[sdk.Adapter]
-	byDefault bool // the config named no chain
+	byDefault  bool // the config named no chain
 }
 
 // openStrategies opens all that cfg chooses, and refuses what could have no effect.

@@ -17,8 +17,6 @@ const Unknown = uint32(groupCount)
 // shares is the length of each group's part of a window, at full influence.
 var shares = [groupCount]float32{Word: 1, Pair: 0.9, Phrase: 0.5, Gram: 1.1, Shape: 0.3, Neighbour: 0.8, Context: 0.8, Position: 0.25}
 
-var contextFade float32 = 0.25
-
 // Columns numbers the features of windows, and weighs them.
 type Columns struct {
 	table  Table
@@ -167,7 +165,7 @@ func (c *Columns) Weigh(windows sdk.Matrix) {
 			scale[group] *= shares[group] / max(sqrt(squares[group]), math.SmallestNonzeroFloat32)
 		}
 		// The more a span says itself, the less its surroundings matter.
-		fade := float32(math.Pow(float64(max(1, words)), -float64(contextFade)))
+		fade := 1 / sqrt(sqrt(float32(max(1, words))))
 		scale[Context] *= fade
 		scale[Neighbour] *= fade
 		for j, column := range columns {

@@ -5,6 +5,7 @@ package work
 import (
 	"context"
 	"iter"
+	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -77,15 +78,18 @@ const lookahead = 8
 // error. It reads only a few items ahead, so memory does not grow with the input.
 func Map[In, Out any](ctx context.Context, items iter.Seq2[In, error], do func(worker int, item In) (Out, error)) iter.Seq2[Out, error] {
 	type job struct {
-		in   In
-		out  Out
-		err  error
-		done chan struct{}
+		number int64
+		in     In
+		out    Out
+		err    error
+		done   chan struct{}
 	}
 	return func(yield func(Out, error) bool) {
 		threads := Threads(ctx)
 		todo, ordered := make(chan *job, lookahead*threads), make(chan *job, lookahead*threads)
 		running, stop := context.WithCancel(ctx)
+		var failed atomic.Int64 // the number of a job that failed, after which none is begun
+		failed.Store(math.MaxInt64)
 		var workers sync.WaitGroup
 		defer workers.Wait()
 		defer stop()
@@ -93,8 +97,10 @@ func Map[In, Out any](ctx context.Context, items iter.Seq2[In, error], do func(w
 		// The reader is not waited for, since it may be blocked on a pipe.
 		go func() {
 			defer close(ordered)
+			var number int64
 			for in, err := range items {
-				j := &job{in: in, err: err, done: make(chan struct{})}
+				number++
+				j := &job{number: number, in: in, err: err, done: make(chan struct{})}
 				if !send(running, ordered, j) || !send(running, todo, j) || err != nil {
 					return
 				}
@@ -103,8 +109,10 @@ func Map[In, Out any](ctx context.Context, items iter.Seq2[In, error], do func(w
 		for worker := range threads {
 			workers.Go(func() {
 				for j, ok := receive(running, todo); ok; j, ok = receive(running, todo) {
-					if j.err == nil {
-						j.out, j.err = do(worker, j.in)
+					if j.err == nil && j.number < failed.Load() {
+						if j.out, j.err = do(worker, j.in); j.err != nil {
+							failed.Store(j.number)
+						}
 					}
 					close(j.done)
 				}
