@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 )
 
@@ -26,20 +25,23 @@ func defaultTopics() Topics {
 // Validate returns an error if a setting is out of range.
 func (t Topics) Validate() error {
 	if len(t.Count) == 0 {
-		return errors.New("topics.count is an empty list")
+		return Invalid("count", "is an empty list")
 	}
 	for _, count := range t.Count {
 		if count < 1 || count > MaxTopics {
-			return fmt.Errorf("topics.count must be from 1 to %d, not %d", MaxTopics, count)
+			return Invalid("count", "must be from 1 to %d, not %d", MaxTopics, count)
 		}
 	}
 	if t.Iterations < 1 {
-		return fmt.Errorf("topics.iterations must be at least 1, not %d", t.Iterations)
+		return Invalid("iterations", "must be at least 1, not %d", t.Iterations)
 	}
 	// Beyond these, products of probabilities leave the range of float32.
 	const least, most = 1e-6, 1e6
-	if !(least <= min(t.Alpha, t.Beta) && max(t.Alpha, t.Beta) <= most) {
-		return fmt.Errorf("topics.alpha and topics.beta must be from %g to %g, not %g and %g", least, most, t.Alpha, t.Beta)
+	switch {
+	case !(least <= t.Alpha && t.Alpha <= most):
+		return Invalid("alpha", "must be from %g to %g, not %g", least, most, t.Alpha)
+	case !(least <= t.Beta && t.Beta <= most):
+		return Invalid("beta", "must be from %g to %g, not %g", least, most, t.Beta)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"context"
-	"slices"
 
 	"github.com/postil/postil/host/internal/learn"
 	"github.com/postil/postil/host/internal/sparse"
