@@ -1,0 +1,49 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/postil/postil/host"
+)
+
+func init() { commands = append(commands, triageCommand) }
+
+func triageCommand(g *globals) *cobra.Command {
+	var (
+		job     host.TriageJob
+		formats formatFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "triage CORPUS CANDIDATES -o OUT.jsonl",
+		Short: "Say which new documents add something to a corpus",
+		Long: `Say which new documents add something to a corpus.
+
+OUT gets a line for each candidate: whether it is known, extended, revised or
+unrelated, its nearest corpus document, its rank by what it adds, its new
+passages, and the annotations that carry over to the rest.`,
+		Example: `  postil triage corpus.jsonl candidates.jsonl -o verdicts.jsonl
+  postil triage corpus.jsonl inbox/ -o verdicts.jsonl --accept grown.jsonl
+  postil triage corpus.jsonl candidates.jsonl -o verdicts.jsonl --set triage.decide=indicators`,
+		Args: takes("CORPUS", "CANDIDATES"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, err := g.config()
+			if err != nil {
+				return err
+			}
+			job.Corpus, job.Candidates, job.In, job.Out = args[0], args[1], formats.input(), formats.output()
+			result, err := job.Triage(cmd.Context(), cfg)
+			if err != nil {
+				return err
+			}
+			if job.Output == "-" || job.Accept == "-" {
+				cmd.SetOut(cmd.ErrOrStderr())
+			}
+			return g.show(cmd, result.Summary, result.Summary.String())
+		},
+	}
+	cmd.Flags().StringVarP(&job.Output, "output", "o", "", "write the verdicts to `FILE`")
+	cmd.Flags().StringVar(&job.Accept, "accept", "", "write the corpus with the accepted candidates to `NEW_CORPUS`")
+	formats.readsAndWrites(cmd)
+	_ = cmd.MarkFlagRequired("output") // the flag exists
+	return cmd
+}
