@@ -60,7 +60,7 @@ func (a *Analyzer) Analyse(ctx context.Context, texts []string) (*Corpus, error)
 // renumber replaces each scanner's own numbers by ones that do not depend on
 // which thread read which text.
 func (c *Corpus) renumber(scanners []*Scanner[string], scannedBy []int) {
-	var spellings Vocabulary
+	var spelled spellings
 	shared := make([][]uint32, len(scanners)) // the final number plus one, once it is known
 	for i, scanner := range scanners {
 		shared[i] = make([]uint32, len(scanner.Forms))
@@ -69,14 +69,14 @@ func (c *Corpus) renumber(scanners []*Scanner[string], scannedBy []int) {
 		numbers, forms := shared[scannedBy[i]], scanners[scannedBy[i]].Forms
 		for j, token := range tokens {
 			if numbers[token.Form] == 0 {
-				numbers[token.Form] = spellings.Add(forms[token.Form]) + 1
+				spelling := forms[token.Form]
+				number := spelled.number(spelling, Range{End: len(spelling)}, uint32(len(c.Forms)))
+				if numbers[token.Form] = number + 1; int(number) == len(c.Forms) {
+					c.Forms = append(c.Forms, Form{Spelling: spelling})
+				}
 			}
 			tokens[j].Form = numbers[token.Form] - 1
 		}
-	}
-	c.Forms = make([]Form, len(spellings.Words))
-	for i, spelling := range spellings.Words {
-		c.Forms[i].Spelling = spelling
 	}
 }
 

@@ -15,23 +15,20 @@ type Scanner[T any] struct {
 	Forms []T
 
 	describe func(spelling string) T
-	numbers  map[string]uint32
+	numbers  spellings
 }
 
 // NewScanner returns a scanner that describes spellings with the given function.
 func NewScanner[T any](describe func(spelling string) T) *Scanner[T] {
-	return &Scanner[T]{describe: describe, numbers: map[string]uint32{}}
+	return &Scanner[T]{describe: describe}
 }
 
 // Scan appends the words of s to tokens.
 func (sc *Scanner[T]) Scan(tokens []Token, s string) []Token {
 	for at := nextWord(s, 0); at.Start < len(s); at = nextWord(s, at.End) {
-		form, ok := sc.numbers[at.Of(s)]
-		if !ok {
-			spelling := strings.Clone(at.Of(s))
-			form = uint32(len(sc.Forms))
-			sc.numbers[spelling] = form
-			sc.Forms = append(sc.Forms, sc.describe(spelling))
+		form := sc.numbers.number(s, at, uint32(len(sc.Forms)))
+		if int(form) == len(sc.Forms) {
+			sc.Forms = append(sc.Forms, sc.describe(strings.Clone(at.Of(s))))
 		}
 		tokens = append(tokens, Token{uint32(at.Start), uint32(at.End), form})
 	}
@@ -42,7 +39,6 @@ func (sc *Scanner[T]) Scan(tokens []Token, s string) []Token {
 // Call it between the texts of a stream to keep memory flat.
 func (sc *Scanner[T]) Trim() {
 	if len(sc.Forms) > maxRemembered {
-		clear(sc.numbers)
-		sc.Forms = sc.Forms[:0]
+		sc.numbers, sc.Forms = spellings{}, sc.Forms[:0]
 	}
 }

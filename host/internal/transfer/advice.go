@@ -113,8 +113,8 @@ func certainty(sheets []sheet, shift float32) (sum float64) {
 }
 
 // weighted returns the windows of the chosen source lessons, under the weights of all of a stance's advice.
-func (c *course) weighted(st *stance, chosen func(lesson int) bool) (y syllabus) {
-	first := 0
+func (c *course) weighted(st *stance, chosen func(lesson int) bool) syllabus {
+	y, first := newSyllabus(st.taught, chosen), 0
 	for i := range st.taught {
 		s := &st.taught[i]
 		if c.weights[i] == 0 {

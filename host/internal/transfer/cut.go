@@ -35,7 +35,10 @@ func (c *course) cutAll(ctx context.Context, withTarget bool) (cutSheets, error)
 		sheets := cut.sheets[lo:hi]
 		err := work.For(ctx, len(sheets), func(worker, i int) error {
 			sheets[i] = c.sheetOf(c.lesson(lo + i))
-			return c.scorers[worker].cutter.Cut(&features[i], sheets[i].doc, sheets[i].places)
+			sc := c.scorers[worker]
+			err := sc.cutter.Cut(&sc.features, sheets[i].doc, sheets[i].places)
+			features[i] = window.Features{All: slices.Clone(sc.features.All), Ends: slices.Clone(sc.features.Ends)}
+			return err
 		})
 		if err != nil {
 			return cut, err

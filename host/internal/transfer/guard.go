@@ -125,7 +125,7 @@ func (s *study) likeness(lessons []int) []float64 {
 	likeness := make([]float64, len(lessons))
 	for i, lesson := range lessons {
 		var sum, count float64
-		for _, token := range s.source[lesson].tokens {
+		for _, token := range s.source[lesson].Words {
 			if form := s.words.Forms[token.Form]; !form.Stop {
 				sum, count = sum+ratios[form.Term], count+1
 			}

@@ -17,6 +17,17 @@ const (
 // examples: before the similarity's transform, and after.
 type syllabus struct{ plain, transformed []learn.Example }
 
+// newSyllabus returns an empty syllabus with room for the chosen sheets.
+func newSyllabus(sheets []sheet, chosen func(int) bool) syllabus {
+	plain, transformed := 0, 0
+	for i := range sheets {
+		if s := &sheets[i]; chosen(i) {
+			plain, transformed = plain+min(len(s.places), len(s.truth.Columns)), transformed+s.windows.Len()
+		}
+	}
+	return syllabus{make([]learn.Example, 0, plain), make([]learn.Example, 0, transformed)}
+}
+
 // add appends the places of a sheet under the given labels. weight returns each place's.
 func (y *syllabus) add(s *sheet, labels sdk.Matrix, weight func(place int) float32) {
 	for i := range s.places {
@@ -38,7 +49,8 @@ func (y *syllabus) add(s *sheet, labels sdk.Matrix, weight func(place int) float
 }
 
 // syllabus returns the windows of the source lessons that are chosen.
-func (c *course) syllabus(chosen func(lesson int) bool) (y syllabus) {
+func (c *course) syllabus(chosen func(lesson int) bool) syllabus {
+	y := newSyllabus(c.taught, chosen)
 	for i := range c.taught {
 		if chosen(i) {
 			y.add(&c.taught[i], c.taught[i].truth, func(int) float32 { return c.weights[i] })
@@ -53,7 +65,8 @@ func everyLesson(int) bool { return true }
 // transforms the source's windows even where training does not need them.
 func (c *course) build(ctx context.Context, tried bool) (err error) {
 	h := c.head
-	if h.notes, err = c.centroids(ctx, h, c.syllabus(everyLesson)); err != nil {
+	y := c.syllabus(everyLesson)
+	if h.notes, err = c.centroids(ctx, h, y); err != nil {
 		return err
 	}
 	if c.cfg.Training.Enabled || tried {
@@ -69,7 +82,10 @@ func (c *course) build(ctx context.Context, tried bool) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.train(ctx, h, c.syllabus(everyLesson))
+	if c.cfg.Training.Enabled {
+		y = c.syllabus(everyLesson) // now with the transformed windows
+	}
+	return c.train(ctx, h, y)
 }
 
 // strongest returns the entries that are at least a tenth of their row's greatest,

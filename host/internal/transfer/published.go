@@ -68,7 +68,7 @@ func (s *study) termCounts(lessons []lesson) sdk.Matrix {
 	counts := sdk.Matrix{Width: len(s.words.Terms)}
 	var sums sparse.Accumulator
 	for _, l := range lessons {
-		for _, token := range l.tokens {
+		for _, token := range l.Words {
 			if form := &s.words.Forms[token.Form]; !form.Stop {
 				sums.Add(form.Term, 1)
 			}

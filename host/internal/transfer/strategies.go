@@ -6,6 +6,7 @@ import (
 
 	"github.com/postil/postil/host/internal/config"
 	"github.com/postil/postil/host/internal/strategy"
+	"github.com/postil/postil/host/internal/work"
 	"github.com/postil/postil/sdk"
 )
 
@@ -44,22 +45,14 @@ func (s *strategies) open(ctx context.Context, cfg *config.Config, hasTarget boo
 	if cfg.Windows.Around == config.AroundMiddle {
 		influence = "binomial"
 	}
-	if s.influence, err = strategy.Influence.Open(ctx, cfg.Influence.Or(influence), cfg.Plugins); err != nil {
-		return err
-	}
-	if s.similarity, err = strategy.Similarity.Open(ctx, cfg.Similarity.Or("cosine"), cfg.Plugins); err != nil {
-		return err
-	}
-	if s.weighting, err = strategy.Weighting.Open(ctx, cfg.Weighting.Or(strategy.None), cfg.Plugins); err != nil {
-		return err
-	}
-	if s.pruner, err = strategy.Pruner.Open(ctx, cfg.Pruner.Or(strategy.None), cfg.Plugins); err != nil {
-		return err
-	}
-	if s.distance, err = strategy.Distance.Open(ctx, cfg.Distance.Or("hellinger"), cfg.Plugins); err != nil {
-		return err
-	}
-	if s.alignment, err = strategy.Alignment.Open(ctx, cfg.Alignment.Or("optimal"), cfg.Plugins); err != nil {
+	err = work.All(ctx, // compiling a plugin takes a while
+		opener(ctx, &s.influence, strategy.Influence, cfg.Influence.Or(influence), cfg),
+		opener(ctx, &s.similarity, strategy.Similarity, cfg.Similarity.Or("cosine"), cfg),
+		opener(ctx, &s.weighting, strategy.Weighting, cfg.Weighting.Or(strategy.None), cfg),
+		opener(ctx, &s.pruner, strategy.Pruner, cfg.Pruner.Or(strategy.None), cfg),
+		opener(ctx, &s.distance, strategy.Distance, cfg.Distance.Or("hellinger"), cfg),
+		opener(ctx, &s.alignment, strategy.Alignment, cfg.Alignment.Or("optimal"), cfg))
+	if err != nil {
 		return err
 	}
 	chain := cfg.Adapters
@@ -76,6 +69,13 @@ func (s *strategies) open(ctx context.Context, cfg *config.Config, hasTarget boo
 		}
 	}
 	return nil
+}
+
+func opener[S any](ctx context.Context, handle **strategy.Handle[S], kind strategy.Kind[S], choice config.Strategy, cfg *config.Config) func() error {
+	return func() (err error) {
+		*handle, err = kind.Open(ctx, choice, cfg.Plugins)
+		return err
+	}
 }
 
 func (s *strategies) refuseUnused(cfg *config.Config, hasTarget bool) error {

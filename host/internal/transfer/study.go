@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/postil/postil/host/internal/cache"
@@ -28,8 +29,7 @@ type lesson struct {
 	*window.Document
 	id     string
 	origin origin
-	tokens []text.Token // with the stop words
-	marks  []mark       // by place, then label; the target's have no labels
+	marks  []mark // by place, then label; the target's have no labels
 }
 
 // mark is an annotation.
@@ -69,46 +69,45 @@ func newStudy(ctx context.Context, cfg *config.Config, in Inputs) (*study, error
 		m.Documents[fromTarget] = slices.DeleteFunc(m.Documents[fromTarget], func(d corpus.Document) bool {
 			return len(s.reviewed) > 0 && s.reviewed[hashText(d.Text)] != nil
 		})
-		if err := s.count(m); err != nil {
-			return nil, err
+		if s.documents = len(m.Documents[fromSource]); s.documents == 0 {
+			return nil, ErrEmptySource
 		}
 		return s, s.analyse(ctx, cfg, m)
 	})
 }
 
-// count lists the labels, and refuses a source that has none.
-func (s *study) count(m material) error {
-	var labels text.Vocabulary
+// listLabels numbers the labels, and refuses a source that has none.
+func (s *study) listLabels(m material) (numbers map[string]uint32, err error) {
+	numbers = map[string]uint32{}
 	for from, documents := range m.Documents[:fromTarget] {
 		for _, document := range documents {
 			for _, span := range document.Spans {
 				if span.Label == "" {
-					return document.Errorf("the span from %d to %d has no label", span.Start, span.End)
+					return nil, document.Errorf("the span from %d to %d has no label", span.Start, span.End)
 				}
-				labels.Add(span.Label)
+				numbers[span.Label] = 0
 			}
 			if origin(from) == fromSource {
-				s.documents, s.annotations = s.documents+1, s.annotations+len(document.Spans)
+				s.annotations += len(document.Spans)
 			}
 		}
 	}
-	switch {
-	case s.documents == 0:
-		return ErrEmptySource
-	case len(labels.Words) == 0:
-		return ErrUnannotatedSource
+	if len(numbers) == 0 {
+		return nil, ErrUnannotatedSource
 	}
-	s.labels = labels.Words
-	slices.Sort(s.labels)
+	s.labels = slices.Sorted(maps.Keys(numbers))
+	for i, label := range s.labels {
+		numbers[label] = uint32(i)
+	}
 	if len(m.Labels) > 0 {
 		s.names = make([]string, len(s.labels))
 	}
 	for _, label := range m.Labels {
-		if i, found := slices.BinarySearch(s.labels, label.ID); found {
+		if i, found := numbers[label.ID]; found {
 			s.names[i] = label.Name
 		}
 	}
-	return nil
+	return numbers, nil
 }
 
 func (s *study) analyse(ctx context.Context, cfg *config.Config, m material) (err error) {
@@ -128,7 +127,11 @@ func (s *study) analyse(ctx context.Context, cfg *config.Config, m material) (er
 	if s.analyzer, err = text.New(cfg.Text, texts[:s.documents]...); err != nil {
 		return cfg.Errorf("text.language", "%w", err)
 	}
-	if s.words, err = s.analyzer.Analyse(ctx, texts); err != nil {
+	var labels map[string]uint32
+	err = work.All(ctx,
+		func() (err error) { labels, err = s.listLabels(m); return err },
+		func() (err error) { s.words, err = s.analyzer.Analyse(ctx, texts); return err })
+	if err != nil {
 		return err
 	}
 	s.source, s.target = lessons[:len(lessons)-len(m.Documents[fromTarget])], lessons[len(lessons)-len(m.Documents[fromTarget]):]
@@ -141,21 +144,19 @@ func (s *study) analyse(ctx context.Context, cfg *config.Config, m material) (er
 	}
 	return work.For(ctx, len(lessons), func(_, i int) error {
 		l := &lessons[i]
-		l.tokens = s.words.Tokens[i]
-		l.Document = window.NewDocument(texts[i], l.tokens, forms, cfg.Transfer)
-		l.marks = s.marksOf(l, spans[i])
+		l.Document = window.NewDocument(texts[i], s.words.Tokens[i], forms, cfg.Transfer)
+		l.marks = l.mark(spans[i], labels)
 		progress.Add(1)
 		return nil
 	})
 }
 
-func (s *study) marksOf(l *lesson, spans []corpus.Span) []mark {
+func (l *lesson) mark(spans []corpus.Span, labels map[string]uint32) []mark {
 	marks := make([]mark, len(spans))
 	for i, span := range spans {
 		marks[i].Place = placeOf(l.Document, span)
 		if l.origin != fromTarget {
-			label, _ := slices.BinarySearch(s.labels, span.Label)
-			marks[i].label = uint32(label)
+			marks[i].label = labels[span.Label]
 		}
 	}
 	slices.SortFunc(marks, func(a, b mark) int {

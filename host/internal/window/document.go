@@ -89,16 +89,11 @@ type Document struct {
 	Expansions map[uint32]Run
 }
 
-// NewDocument returns the document of a text and its tokens, which it does not change.
+// NewDocument returns the document of a text and its tokens, which it takes over.
 func NewDocument(s string, tokens []text.Token, forms []Form, settings config.Transfer) *Document {
 	d := &Document{Text: s, Words: tokens, Forms: forms, Points: text.NewOffsets(s)}
 	if settings.Windows.Around == config.AroundMiddle {
-		d.Words = make([]text.Token, 0, len(tokens)*2/3)
-		for _, token := range tokens {
-			if !forms[token.Form].Stop {
-				d.Words = append(d.Words, token)
-			}
-		}
+		d.Words = slices.DeleteFunc(tokens, func(token text.Token) bool { return forms[token.Form].Stop })
 	}
 	if settings.Columns.Abbreviations {
 		d.Expansions = d.abbreviations()

@@ -64,6 +64,11 @@ func For(ctx context.Context, n int, do func(worker, i int) error) error {
 	return context.Cause(ctx)
 }
 
+// All is For over jobs that have nothing in common.
+func All(ctx context.Context, jobs ...func() error) error {
+	return For(ctx, len(jobs), func(_, i int) error { return jobs[i]() })
+}
+
 // Chunks is For over the ranges [lo, hi) that cut n items into pieces of the given size.
 func Chunks(ctx context.Context, n, size int, do func(worker, lo, hi int) error) error {
 	return For(ctx, (n+size-1)/size, func(worker, i int) error {
