@@ -11,6 +11,8 @@ const (
 	sampleWords = 100 // words that it reads of each
 	// minStopShare is the share of stop words that running text in a language exceeds.
 	minStopShare = 0.05
+	// minStopWords is how many different ones it takes: "dog" and "men" alone are not Danish.
+	minStopWords = 3
 	// sureStopShare is a share that no other language's text reaches on the English list.
 	sureStopShare = 0.3
 )
@@ -36,11 +38,11 @@ func Detect(texts ...string) string {
 		if err != nil {
 			continue
 		}
-		hits := 0
+		hits, distinct := 0, 0
 		for word := range stop {
-			hits += counts[word]
+			hits, distinct = hits+counts[word], distinct+min(1, counts[word])
 		}
-		if share := float64(hits) / float64(total); share > bestShare {
+		if share := float64(hits) / float64(total); share > bestShare && (distinct >= minStopWords || l.code == "en") {
 			best, bestShare = l.code, share
 		}
 		if best == "en" && bestShare > sureStopShare {

@@ -76,7 +76,7 @@ func TestTermsFollowTheDetectedLanguage(t *testing.T) {
 		{"The pumps were leaking in Parkinson’s house", "en", "pump leak parkinson hous"},
 		{"Die Häuser und die Straßen sind nicht alt", "de", "haus strass alt"},
 		{"ذهب الطالب إلى المدرسة في الصباح", "ar", "ذهب طالب مدرس صباح"},
-		{"Qwx Zzyx", "none", "qwx zzyx"},
+		{"Dog bites men", "none", "dog bites men"},
 	} {
 		analyzer, err := New(config.Default().Text, c.text)
 		if err != nil {

@@ -18,8 +18,8 @@ const (
 	mostHeld = 15_000
 	// leastRight is the number of right answers below which trials say too little.
 	leastRight = 20
-	// plainThreshold holds where they do.
-	plainThreshold = 0.15
+	// These thresholds hold where they do.
+	plainPhrase, plainSentence = 0.25, 0.15
 	// leastThreshold holds where they say that nothing can be found.
 	leastThreshold = 0.02
 	// shiftAllowance is the share of its held-out F1 that a head is expected to keep in another domain.
@@ -54,8 +54,10 @@ func (c *course) calibrate(ctx context.Context) error {
 	}
 	switch {
 	case !c.kind.holdsBack():
+	case right < leastRight && c.kind == phrases:
+		c.head.Threshold = plainPhrase
 	case right < leastRight:
-		c.head.Threshold = plainThreshold
+		c.head.Threshold = plainSentence
 	default:
 		// F1 is highest when every answer is given whose probability exceeds half of it.
 		c.head.Threshold = max(leastThreshold, shiftAllowance*bestF1(c.trials)/2)

@@ -82,7 +82,7 @@ const (
 
 // phraseLabels says of each label whether it sits on words and phrases, rather
 // than on passages. A span that could be either counts as the corpus's spans do
-// on the whole, and each label is taken to have one such span more.
+// on the whole, and each label is taken to have nearly one such span more.
 func (f *fitter) phraseLabels() []bool {
 	counts := make([][likePassage + 1]float64, len(f.labels))
 	short, all := 0.5, 0.5 // with nothing but names to go by, they are phrases
@@ -99,6 +99,10 @@ func (f *fitter) phraseLabels() []bool {
 	}
 	onPhrases := make([]bool, len(f.labels))
 	for label, n := range counts {
+		if n == [len(n)]float64{} { // only a table names it
+			onPhrases[label] = 2*short >= all
+			continue
+		}
 		either := n[likeEither] + 0.9
 		onPhrases[label] = n[likePhrase]+either*short/all >= phraseShare*(n[likePhrase]+either+n[likePassage])
 	}

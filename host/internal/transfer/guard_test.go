@@ -1,0 +1,71 @@
+package transfer
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/postil/postil/sdk"
+)
+
+func TestTheGuardRefusesHarmAndAllowsTheRest(t *testing.T) {
+	ctx := quiet(t)
+	f, err := newFitter(ctx, settings(t, "", "adapter=[]"), bundledPair(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.strategies.close()
+	c, first, err := f.fitHead(ctx, plan{kind: givenPlaces}, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := c.each(ctx, first.open, func(sc *scorer, s *sheet) error { return sc.run(first.head, s) }); err != nil {
+		t.Fatal(err)
+	}
+	labels := uint32(len(c.labels))
+	relabelled := func(shift uint32) (m sdk.Matrix) {
+		for _, s := range first.open {
+			for _, odds := range s.odds {
+				m.Append([]uint32{(odds[0].Row + shift) % labels}, []float32{1})
+			}
+		}
+		return m
+	}
+	var lopsided []float32 // drops every example of half of the labels
+	for _, s := range first.taught {
+		for i := range s.places {
+			truth, _ := s.truth.Row(i)
+			lopsided = append(lopsided, float32(truth[0]%2))
+		}
+	}
+	for name, test := range map[string]struct {
+		advice sdk.Advice
+		harm   bool
+	}{
+		"its own labels":   {sdk.Advice{TargetLabels: relabelled(0)}, false},
+		"wrong labels":     {sdk.Advice{TargetLabels: relabelled(1)}, true},
+		"even weights":     {sdk.Advice{SourceWeights: slices.Repeat([]float32{1}, len(lopsided))}, false},
+		"lopsided weights": {sdk.Advice{SourceWeights: lopsided}, true},
+		"a huge bias":      {sdk.Advice{Bias: append([]float32{20}, make([]float32, labels-1)...)}, true},
+	} {
+		next, err := c.follow(ctx, first, test.advice)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if harm, evidence, err := (guard{c, first}).check(ctx, next); err != nil || harm != test.harm {
+			t.Errorf("%s: harm is %v by %v: %v", name, harm, evidence, err)
+		}
+	}
+}
+
+func TestTheGuardsScorePrefersTheBetterConfig(t *testing.T) {
+	score := func(path string, sets ...string) float64 {
+		s, err := GuardScore(quiet(t), settings(t, path, sets...), bundledPair(t))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return s
+	}
+	if good, poor := score(""), score(baseline, "windows.size=1"); good <= poor || good > 1 || poor <= 0 {
+		t.Errorf("the default scores %v, and windows of one word %v", good, poor)
+	}
+}
