@@ -2,6 +2,7 @@ package text
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/blevesearch/bleve/v2/registry"
 )
@@ -11,7 +12,7 @@ const (
 	sampleWords = 100 // words that it reads of each
 	// minStopShare is the share of stop words that running text in a language exceeds.
 	minStopShare = 0.05
-	// minStopWords is how many different ones it takes: "dog" and "men" alone are not Danish.
+	// minStopWords is how many different ones in plain ASCII it takes: "dog" and "men" alone are not Danish.
 	minStopWords = 3
 	// sureStopShare is a share that no other language's text reaches on the English list.
 	sureStopShare = 0.3
@@ -40,7 +41,12 @@ func Detect(texts ...string) string {
 		}
 		hits, distinct := 0, 0
 		for word := range stop {
-			hits, distinct = hits+counts[word], distinct+min(1, counts[word])
+			if counts[word] == 0 {
+				continue
+			}
+			if hits, distinct = hits+counts[word], distinct+1; utf8.RuneCountInString(word) < len(word) {
+				distinct += minStopWords
+			}
 		}
 		if share := float64(hits) / float64(total); share > bestShare && (distinct >= minStopWords || l.code == "en") {
 			best, bestShare = l.code, share
