@@ -13,6 +13,14 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
+const (
+	// MaxSentence is the most words in a sentence. A longer one, as in a transcript
+	// without stops, is cut into pieces of about pieceWords. The words choose the
+	// cuts by their hash, so an insertion moves no cut elsewhere.
+	MaxSentence = 300
+	pieceWords  = 24
+)
+
 // reading is an analysed text.
 type reading struct {
 	*window.Document // with its stop words
@@ -29,13 +37,29 @@ type sentence struct {
 func newReading(s string, tokens []text.Token, forms []window.Form) reading {
 	r := reading{Document: window.NewDocument(s, tokens, forms, config.Transfer{})}
 	for _, place := range r.Sentences() {
-		var wording uint64
-		for i := place.Lo; i < place.Hi; i++ {
-			wording = window.Mix(wording, r.Form(i).Term.Hash)
+		if place.Len() <= MaxSentence {
+			r.add(place)
+			continue
 		}
-		r.sentences = append(r.sentences, sentence{Place: place, wording: wording})
+		for lo, hi := place.Lo, place.Lo+1; lo < place.Hi; hi++ {
+			if hi == place.Hi || hi-lo == MaxSentence || hi-lo > 1 && r.wording(window.Run{Lo: hi - 2, Hi: hi})%pieceWords == 0 {
+				r.add(r.Over(window.Run{Lo: lo, Hi: hi}))
+				lo = hi
+			}
+		}
 	}
 	return r
+}
+
+func (r *reading) add(place window.Place) {
+	r.sentences = append(r.sentences, sentence{Place: place, wording: r.wording(place.Run)})
+}
+
+func (r reading) wording(run window.Run) (hash uint64) {
+	for i := run.Lo; i < run.Hi; i++ {
+		hash = window.Mix(hash, r.Form(i).Term.Hash)
+	}
+	return hash
 }
 
 func (r reading) ranges() []text.Range {
@@ -78,6 +102,18 @@ func wordWindows() config.Transfer {
 	return config.Transfer{Windows: config.Windows{Around: config.AroundMiddle}, Columns: config.Columns{Groups: []string{"word"}}}
 }
 
+// centred puts the span of each window on its middle, as the published method does.
+// An influence that fades with the distance from the span would otherwise do nothing.
+type centred struct{ influence sdk.Influence }
+
+func (c centred) Influence(windows []sdk.Window, weights []float32) error {
+	shapes := make([]sdk.Window, len(windows))
+	for i, w := range windows {
+		shapes[i] = sdk.Window{Size: w.Size, Start: (w.Size - 1) / 2, End: w.Size/2 + 1}
+	}
+	return c.influence.Influence(shapes, weights)
+}
+
 // readers returns a reader for each thread.
 func (l *library) readers(ctx context.Context) []*reader {
 	readers := make([]*reader, work.Threads(ctx))
@@ -85,7 +121,7 @@ func (l *library) readers(ctx context.Context) []*reader {
 		readers[i] = &reader{
 			library:   l,
 			scanner:   text.NewScanner(func(spelling string) window.Form { return window.NewForm(spelling, l.analyzer.Word(spelling)) }),
-			cutter:    window.NewCutter(wordWindows(), l.influence),
+			cutter:    window.NewCutter(wordWindows(), centred{l.influence}),
 			searchers: map[*matrix]*sparse.Searcher{},
 			ballots:   make([]ballot, len(l.documents)),
 		}

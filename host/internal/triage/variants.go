@@ -86,27 +86,28 @@ type forger struct {
 func (f forger) variant(class Class) string {
 	sentences, foreign := f.pick(f.inside), f.pick(f.outside)
 	borrow := func() string { return foreign[f.IntN(len(foreign))] }
-	switch class {
-	case Known: // at most a touch here and there
-		for range f.some(sentences, 0, 0.04) - 1 {
-			i := f.IntN(len(sentences))
-			sentences[i] = f.edit(sentences[i], borrow())
-		}
-	case Extended: // a passage put in
-		passage := make([]string, f.some(sentences, 0.15, 1))
-		for i := range passage {
-			passage[i] = borrow()
-		}
-		sentences = slices.Insert(sentences, f.IntN(len(sentences)+1), passage...)
-	case Revised: // sentences edited or replaced throughout
-		replaced := f.Float64()
-		for _, i := range f.Perm(len(sentences))[:f.some(sentences, 0.25, 0.7)] {
+	alter := func(low, high, replaced float64) {
+		for _, i := range f.Perm(len(sentences))[:f.some(sentences, low, high)] {
 			if f.Float64() < replaced {
 				sentences[i] = borrow()
 			} else {
 				sentences[i] = f.edit(sentences[i], borrow())
 			}
 		}
+	}
+	switch class {
+	case Known: // untouched, or touched here and there
+		if f.IntN(2) == 0 {
+			alter(0, 0.05, 0.1)
+		}
+	case Extended: // a passage put in
+		passage := make([]string, f.some(sentences, 0.15, 0.5))
+		for i := range passage {
+			passage[i] = borrow()
+		}
+		sentences = slices.Insert(sentences, f.IntN(len(sentences)+1), passage...)
+	case Revised: // sentences edited or replaced throughout
+		alter(0.3, 0.8, 0.3+0.6*f.Float64())
 	case Unrelated:
 		sentences = foreign
 	}
