@@ -17,9 +17,10 @@ type formatFlags struct {
 // reads adds the flags for reading.
 func (f *formatFlags) reads(cmd *cobra.Command) {
 	readable, _ := host.Formats()
-	formatFlag(cmd, &f.in.Format, "input-format", "read corpora as `FORMAT`", readable)
 	flags := cmd.Flags()
-	flags.StringVar(&f.in.Encoding, "encoding", "", "read text files in the encoding `NAME`, such as windows-1252 (default UTF-8)")
+	flags.Var((*perFile)(&f.in.Format), "input-format", "read one corpus, or all, as `[FILE=]FORMAT`: "+strings.Join(readable, ", "))
+	complete(cmd, "input-format", readable)
+	encodingFlag(cmd, &f.in.Encoding)
 	flags.StringVar(&f.in.LabelFrom, "label-from", "", "take labels from the `id|type` of an annotation (default type in brat, id in PubTator)")
 	flags.StringVar(&f.in.TextColumn, "text-column", "", "take the text from the column or JSON key `NAME`")
 	flags.StringVar(&f.in.LabelColumn, "label-column", "", "take labels from the column `NAME`, or in CoNLL from the column of that number")
@@ -35,7 +36,27 @@ func (f *formatFlags) readsAndWrites(cmd *cobra.Command) {
 
 func formatFlag(cmd *cobra.Command, value *string, name, usage string, formats []string) {
 	cmd.Flags().StringVar(value, name, "", usage+": "+strings.Join(formats, ", "))
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	complete(cmd, name, formats)
+}
+
+func complete(cmd *cobra.Command, flag string, values []string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+func encodingFlag(cmd *cobra.Command, value *string) {
+	cmd.Flags().Var((*perFile)(value), "encoding", "read one text file, or all, in the encoding `[FILE=]NAME`, such as windows-1252 (default UTF-8)")
+}
+
+// perFile is a flag that can be repeated, once for each input. It keeps its values one to a line.
+type perFile string
+
+func (p *perFile) String() string { return string(*p) }
+
+func (p *perFile) Type() string { return "string" }
+
+func (p *perFile) Set(value string) error {
+	*p = perFile(strings.TrimPrefix(string(*p)+"\n"+value, "\n"))
+	return nil
 }
 
 func (f *formatFlags) input() host.Format { return f.in }

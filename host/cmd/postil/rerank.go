@@ -48,7 +48,7 @@ predictions if it ends in .pred, a TREC run if in .trec, or JSON Lines.`,
 	flags.StringVar(&terms, "terms", "", "segment queries by the key terms in `FILE`")
 	flags.StringVar(&vectors, "vectors", "", "expand queries from the word vectors in `FILE`")
 	flags.StringVar(&job.Gold, "gold", "", "print MAP, MRR and nDCG by the judgments in `FILE`, which may be THREADS")
-	flags.StringVar(&encoding, "encoding", "", "read terms and JSON Lines in the encoding `NAME` (default UTF-8)")
+	encodingFlag(cmd, &encoding)
 	flags.StringVarP(&job.Output, "output", "o", "", "write the rankings to `FILE`")
 	formatFlag(cmd, &job.InputFormat, "input-format", "read THREADS as `FORMAT`", []string{"semeval", "jsonl"})
 	formatFlag(cmd, &job.OutputFormat, "output-format", "write the rankings as `FORMAT`", []string{"pred", "trec", "jsonl"})

@@ -30,7 +30,7 @@ func vectorsFormatFlag(cmd *cobra.Command, value *string, name, usage string) {
 // readsVectors adds the flags of a command that reads one file of vectors.
 func readsVectors(cmd *cobra.Command, format *host.VectorsFormat) {
 	vectorsFormatFlag(cmd, (*string)(&format.Format), "input-format", "read the vectors as `FORMAT`")
-	cmd.Flags().StringVar(&format.Encoding, "encoding", "", "read text files in the encoding `NAME` (default UTF-8)")
+	encodingFlag(cmd, &format.Encoding)
 }
 
 // buildingFlags are those that adapt and train share.
@@ -43,7 +43,7 @@ func (f *buildingFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.job.Output, "output", "o", "", "write the vectors to `FILE`")
 	flags.StringVar(&f.language, "language", "", "the corpus's language `CODE`, such as ar or en (default: told from the text)")
-	flags.StringVar(&f.encoding, "encoding", "", "read the corpus, terms and pairs in the encoding `NAME` (default UTF-8)")
+	encodingFlag(cmd, &f.encoding)
 	vectorsFormatFlag(cmd, &f.job.OutputFormat, "output-format", "write the vectors as `FORMAT`")
 	_ = cmd.MarkFlagRequired("output") // the flag exists
 }

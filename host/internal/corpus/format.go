@@ -14,7 +14,8 @@ type Options struct {
 	// Format is one of Formats, or empty to go by the extension and the content.
 	Format string
 	// Encoding is that of the text files read, such as "windows-1252", or empty
-	// for UTF-8. Outputs are always UTF-8.
+	// for UTF-8. Outputs are always UTF-8. For reading, both it and Format may
+	// hold lines of the form FILE=NAME, each for one file or folder.
 	Encoding string
 	// LabelFrom picks the label where an annotation has both a type and a
 	// concept id: "type" (brat's default) or "id" (PubTator's). The type of an

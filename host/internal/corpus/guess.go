@@ -49,7 +49,7 @@ func guessInput(in files.Input) (string, error) {
 
 func unknownInput(path string) error {
 	known, _ := Formats()
-	return files.Errorf(path, 0, "unknown kind of file: save it in one of these formats, or name its own with --input-format: %s", strings.Join(known, ", "))
+	return files.Errorf(path, 0, "unknown kind of file: save it in one of these formats, or name its own with --input-format %s=FORMAT: %s", path, strings.Join(known, ", "))
 }
 
 // sniff returns the format that a file's first lines show, if any.

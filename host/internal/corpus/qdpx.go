@@ -56,7 +56,7 @@ func readProject(in files.Input, _ Options, emit emit) error {
 		if uses[source.name] > 1 || source.name == "" {
 			document.ID = strings.TrimSpace(source.name + " " + source.guid("guid"))
 		}
-		if document.Text, err = p.text(source.node, in.Encoding); err != nil {
+		if document.Text, err = p.text(source.node, in); err != nil {
 			return document.Errorf("%w", err)
 		}
 		for _, selection := range source.all("PlainTextSelection") {
@@ -152,7 +152,7 @@ func textSources(root *node) (sources []textSource) {
 	return sources
 }
 
-func (p *project) text(source *node, encoding string) (string, error) {
+func (p *project) text(source *node, in files.Input) (string, error) {
 	location := source.attr("plainTextPath")
 	if content := source.first("PlainTextContent"); content != nil || location == "" {
 		return content.content(), nil
@@ -165,7 +165,7 @@ func (p *project) text(source *node, encoding string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := files.Decode(bytes.NewReader(data), entry.Name, encoding)
+	text, err := in.Decode(bytes.NewReader(data), entry.Name)
 	if err == nil {
 		data, err = files.ReadAll(text, entry.Name, files.MaxWhole)
 	}

@@ -22,10 +22,7 @@ var errStop = errors.New("stopped")
 func Read(path string, options Options) Stream {
 	in := files.Rereadable(path, options.Encoding)
 	return func(yield func(Document, error) bool) {
-		f, err := options.choose(func() (string, error) { return guessInput(in) })
-		if err == nil && f.read == nil {
-			err = fmt.Errorf("the %s format cannot be read", f.name)
-		}
+		f, err := options.reader(in)
 		if err == nil {
 			seen := map[string]place{}
 			err = f.readAll(in, options, func(document Document) error {
@@ -42,6 +39,17 @@ func Read(path string, options Options) Stream {
 			yield(Document{}, err)
 		}
 	}
+}
+
+// reader returns the format in which to read an input.
+func (o Options) reader(in files.Input) (f format, err error) {
+	if o.Format, _, err = files.Choose(o.Format, in.Path); err != nil {
+		return f, err
+	}
+	if f, err = o.choose(func() (string, error) { return guessInput(in) }); err == nil && f.read == nil {
+		err = fmt.Errorf("the %s format cannot be read", f.name)
+	}
+	return f, err
 }
 
 // readAll reads a file, or each file of the format in a folder.

@@ -70,7 +70,7 @@ func TestSamples(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	for _, s := range []sample{
-		{[]string{"a.jsonl", "{\"text\":\"a\"}\n\n{\"text\":\"caf\xe9\"}"}, "a.jsonl:3: byte 0xE9 is not UTF-8: name the file's encoding, as in --encoding windows-1252"},
+		{[]string{"a.jsonl", "{\"text\":\"a\"}\n\n{\"text\":\"caf\xe9\"}"}, "a.jsonl:3: byte 0xE9 is not UTF-8: name the file's encoding, as in --encoding "},
 		{[]string{"d.txt", "a\ncaf\xe9", "d.ann", ""}, "d.txt:2: byte 0xE9"},
 		{[]string{"a.jsonl", `{"id":"d","text":"🙂","spans":[{"start":0,"end":2}]}`}, `a.jsonl:1: document "d": the span 0..2 ends past the text`},
 		{[]string{"a.jsonl", `{"text":"ab","spans":[{"start":1,"end":1}]}`}, "does not end after its start"},

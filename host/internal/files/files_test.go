@@ -71,7 +71,7 @@ func TestEncodings(t *testing.T) {
 	}
 	path := put(t, filepath.Join(t.TempDir(), "a.txt"), "one\ntwo\ncaf\xe9\n")
 	_, err := ReadFile(path, "utf-8")
-	wantError(t, err, "a.txt:3:", "--encoding windows-1252")
+	wantError(t, err, "a.txt:3:", "a.txt=windows-1252")
 	_, err = ReadFile(path, "klingon")
 	wantError(t, err, "unknown encoding")
 }
@@ -81,7 +81,7 @@ func FuzzValidator(f *testing.F) {
 		f.Add(seed, uint8(1))
 	}
 	f.Fuzz(func(t *testing.T, content string, size uint8) {
-		text, _ := Decode(iotest.HalfReader(strings.NewReader("..."+content)), "a", "")
+		text, _ := Input{}.Decode(iotest.HalfReader(strings.NewReader("..."+content)), "a")
 		var got bytes.Buffer
 		_, err := io.CopyBuffer(struct{ io.Writer }{&got}, text, make([]byte, 1+size%8))
 		if (err == nil) != utf8.ValidString(content) || err == nil && got.String() != "..."+content {

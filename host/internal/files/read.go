@@ -49,8 +49,9 @@ func compression(path string) string {
 // Input is a file to be read.
 type Input struct {
 	Path string
-	// Encoding is a name such as "windows-1252", or empty for UTF-8. A byte
-	// order mark overrides it.
+	// Encoding is a name such as "windows-1252", or empty for UTF-8. It may
+	// name encodings file by file, as Choose describes. A byte order mark overrides
+	// it, and UTF-8 is read as another encoding only if the file is named.
 	Encoding string
 	spool    *spool
 }
@@ -121,7 +122,7 @@ func (in Input) Open() (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := Decode(file, in.Path, in.Encoding)
+	text, err := in.Decode(file, in.Path)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}

@@ -15,8 +15,13 @@ import (
 
 const textBufferSize = 64 << 10
 
-// Decode returns the text of r, which errors call path, as Input.Open does.
-func Decode(r io.Reader, path, encoding string) (io.Reader, error) {
+// Decode returns the text of r as Open does. It comes from the input, or from an
+// entry in it, and errors call it path.
+func (in Input) Decode(r io.Reader, path string) (io.Reader, error) {
+	encoding, named, err := Choose(in.Encoding, in.Path)
+	if err != nil {
+		return nil, err
+	}
 	decoder, err := decoderFor(encoding)
 	if err != nil {
 		return nil, err
@@ -29,10 +34,43 @@ func Decode(r io.Reader, path, encoding string) (io.Reader, error) {
 	switch {
 	case string(mark) == "\ufeff":
 		_, _ = buffer.Discard(len(mark)) // cannot fail after Peek
-	case decoder != transform.Nop || isUTF16(mark):
+	case isUTF16(mark) || decoder != transform.Nop && named:
 		return transform.NewReader(buffer, unicode.BOMOverride(decoder)), nil
+	case decoder != transform.Nop:
+		refusal := Errorf(path, 0, "this is UTF-8, which %s would garble: name the input that is not, as in --encoding FILE=%[1]s", encoding)
+		return transform.NewReader(&notUTF8{from: buffer, refusal: refusal}, decoder), nil
 	}
-	return &validator{from: buffer, path: path, line: 1}, nil
+	return &validator{from: buffer, path: path, input: in.Path, line: 1}, nil
+}
+
+// notUTF8 passes bytes on, but fails at the first that is not ASCII if a whole
+// buffer from there on is UTF-8. Text in another encoding next to never is.
+type notUTF8 struct {
+	from    *bufio.Reader
+	refusal error // nil once the text has proved not to be UTF-8
+}
+
+func (g *notUTF8) Read(p []byte) (int, error) {
+	if g.refusal == nil {
+		return g.from.Read(p)
+	}
+	ahead, err := g.from.Peek(g.from.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return 0, err
+	}
+	switch ascii := slices.IndexFunc(ahead, func(b byte) bool { return b >= utf8.RuneSelf }); {
+	case len(ahead) == 0:
+		return 0, io.EOF
+	case ascii < 0:
+		p = p[:min(len(p), len(ahead))]
+	case ascii > 0:
+		p = p[:min(len(p), ascii)]
+	case utf8.Valid(ahead) || err == nil && utf8.Valid(ahead[:lastCharacter(ahead)]):
+		return 0, g.refusal
+	default:
+		g.refusal = nil
+	}
+	return g.from.Read(p)
 }
 
 func isUTF16(start []byte) bool {
@@ -56,11 +94,12 @@ func decoderFor(name string) (transform.Transformer, error) {
 
 // validator passes UTF-8 on, and fails at the first byte that is not.
 type validator struct {
-	from *bufio.Reader
-	path string
-	line int
-	owed int // bytes to come of a character that has been checked
-	err  error
+	from  *bufio.Reader
+	path  string
+	input string // the path that --encoding takes
+	line  int
+	owed  int // bytes to come of a character that has been checked
+	err   error
 }
 
 func (v *validator) Read(p []byte) (int, error) {
@@ -82,7 +121,7 @@ func (v *validator) Read(p []byte) (int, error) {
 		character, size := utf8.DecodeRune(rest)
 		if character == utf8.RuneError && size == 1 {
 			v.err = Errorf(v.path, v.line+bytes.Count(p[:good], []byte{'\n'}),
-				"byte 0x%02X is not UTF-8: name the file's encoding, as in --encoding windows-1252", rest[0])
+				"byte 0x%02X is not UTF-8: name the file's encoding, as in --encoding %s=windows-1252", rest[0], v.input)
 			return good, v.err
 		}
 		good += size

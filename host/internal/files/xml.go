@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"strings"
+
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -30,7 +32,7 @@ func NewXML(r io.Reader, path string) *XML {
 	mark, _ := buffer.Peek(3) // Token meets the error again
 	marked := string(mark) == "\ufeff" || isUTF16(mark)
 	if r = buffer; marked {
-		r, _ = Decode(buffer, path, "") // cannot fail: the encoding is known and the mark was read
+		r, _ = Input{Path: path}.Decode(buffer, path) // cannot fail: the encoding is known and the mark was read
 	}
 	decoder := xml.NewDecoder(r)
 	decoder.Entity = map[string]string{}
@@ -38,7 +40,8 @@ func NewXML(r io.Reader, path string) *XML {
 		if marked || strings.EqualFold(name, "utf-16") { // UTF-16 could not have been read this far
 			return rest, nil
 		}
-		return Decode(rest, path, name)
+		declared, err := decoderFor(name)
+		return transform.NewReader(rest, declared), err
 	}
 	return &XML{decoder: decoder, path: path}
 }
