@@ -1,11 +1,8 @@
 package host
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 
@@ -32,16 +29,5 @@ func Init(ctx context.Context, dir string) error {
 			return err
 		}
 	}
-	return files.WriteFolder(ctx, dir, func(fresh string) error {
-		for name, content := range bundle {
-			if old, err := os.ReadFile(filepath.Join(dir, name)); err == nil && !bytes.Equal(old, content) {
-				return files.Errorf(filepath.Join(dir, name), 0, "this file would be overwritten: move it, or choose another folder")
-			}
-			name = filepath.Join(fresh, name)
-			if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, content, 0o666)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return files.WriteBundle(ctx, dir, bundle)
 }

@@ -2,11 +2,7 @@ package host
 
 import (
 	"context"
-	"errors"
-	"maps"
-	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/postil/postil/host/internal/files"
 	"github.com/postil/postil/host/internal/scaffold"
@@ -27,8 +23,8 @@ func CheckPlugin(ctx context.Context, cfg *Config, path string) (PluginVerdict, 
 }
 
 // NewPlugin writes into dir a working plugin in "go", "c" or "rust", with its SDK,
-// a Makefile and a config to try it with. If any of its files is there already, it
-// writes nothing.
+// a Makefile and a config to try it with. If any of its files is there with other
+// content, it writes nothing.
 func NewPlugin(ctx context.Context, kind sdk.Kind, language, dir string) error {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
@@ -38,16 +34,5 @@ func NewPlugin(ctx context.Context, kind sdk.Kind, language, dir string) error {
 	if err != nil {
 		return err
 	}
-	return files.WriteFolder(ctx, dir, func(fresh string) error {
-		for _, name := range slices.Sorted(maps.Keys(bundle)) {
-			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-				return files.Errorf(filepath.Join(dir, name), 0, "this file would be overwritten: choose another folder")
-			}
-			path := filepath.Join(fresh, name)
-			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, bundle[name], 0o666)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return files.WriteBundle(ctx, dir, bundle)
 }

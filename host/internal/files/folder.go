@@ -1,10 +1,13 @@
 package files
 
 import (
+	"bytes"
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -48,6 +51,28 @@ func WriteFolder(ctx context.Context, path string, write func(dir string) error)
 		}
 	}
 	return At(path, 0, merge(staged, target))
+}
+
+// WriteBundle is WriteFolder for files that are held by their relative paths. If one
+// of them is there with other content, it writes nothing.
+func WriteBundle(ctx context.Context, path string, bundle map[string][]byte) error {
+	return WriteFolder(ctx, path, func(dir string) error {
+		for _, name := range slices.Sorted(maps.Keys(bundle)) {
+			final, staged := filepath.Join(path, name), filepath.Join(dir, name)
+			if _, err := os.Lstat(final); err == nil {
+				if old, err := os.ReadFile(final); err != nil || !bytes.Equal(old, bundle[name]) {
+					return Errorf(final, 0, "this file would be overwritten: move it, or choose another folder")
+				}
+			}
+			if err := os.MkdirAll(filepath.Dir(staged), 0o777); err != nil {
+				return At(final, 0, err)
+			}
+			if err := os.WriteFile(staged, bundle[name], 0o666); err != nil {
+				return At(final, 0, err)
+			}
+		}
+		return nil
+	})
 }
 
 // covers reports whether each file in old has a successor in staged.
