@@ -1,6 +1,7 @@
 export CGO_ENABLED := 0
 PYTHON ?= python3
-PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+RELEASE = $(shell sed -n 's/^const Release = "\(.*\)"/\1/p' host/internal/version/version.go)
 
 .PHONY: build demo test plugins bench dist clean
 
@@ -8,7 +9,12 @@ build:
 	go build -trimpath -o bin/postil ./host/cmd/postil
 
 demo: build
-	bin/postil run configs/quickstart.toml
+	@rm -rf runs/demo
+	bin/postil run configs/quickstart.toml -o runs/demo/quickstart --log-level warn
+	@printf '\nBuilding the example plugins\n'
+	@$(MAKE) --silent --no-print-directory plugins
+	bin/postil run configs/plugins.toml -o runs/demo/plugins --log-level warn
+	@printf '\nOpen the quickstart report in a browser:\n%s\n' "$$(pwd)/runs/demo/quickstart/report.html"
 
 test:
 	go test ./...
@@ -20,5 +26,16 @@ plugins:
 bench: build
 	go run ./bench -python $(PYTHON) $(SUITES)
 
+# Writes an archive for each of PLATFORMS into dist/. Those for Windows need zip.
+dist: $(PLATFORMS:%=dist-%)
+
+dist-%: name = postil-$(RELEASE)-$*
+dist-%:
+	rm -rf dist/$(name) dist/$(name).zip
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -trimpath -ldflags=-s -o dist/$(name)/ ./host/cmd/postil
+	cp -R LICENSE $(wildcard *.md) docs dist/$(name)
+	cd dist && $(if $(filter windows-%,$*),zip -qr $(name).zip,tar -czf $(name).tar.gz) $(name) && rm -r $(name)
+
 clean:
 	rm -rf bin dist runs
+	$(MAKE) -C plugins clean
