@@ -83,6 +83,24 @@ func (l *lab) script(method, mode, source, target string) timing {
 	return l.peer(l.python, "-B", l.shared("tools/peer.py"), method, mode, source, target, l.scratch("peer.jsonl"))
 }
 
+// begin starts the table of results anew, with these headings.
+func (l *lab) begin(headings ...string) {
+	l.results = table.NewWriter()
+	l.results.AppendHeader(row(headings))
+}
+
+func row(cells []string) (r table.Row) {
+	for _, cell := range cells {
+		r = append(r, cell)
+	}
+	return r
+}
+
+// pair returns the source and the target of a shared pair of corpora.
+func (l *lab) pair(name string) (source, target string) {
+	return l.shared("data/transfer/" + name + "/source.jsonl.gz"), l.shared("data/transfer/" + name + "/target.jsonl.gz")
+}
+
 // report adds a row. The ratio is how many times faster than the peer Postil was.
 func (l *lab) report(name, via string, ours timing, peerName string, peer timing) {
 	ratio := ""
@@ -108,6 +126,7 @@ func (l *lab) median(measure func() (timing, error)) (timing, error) {
 
 func execute(program string, args ...string) (timing, error) {
 	cmd := exec.Command(program, args...)
+	forgetPeak()
 	start := time.Now()
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return timing{}, fmt.Errorf("%s: %w\n%s", cmd, err, output)

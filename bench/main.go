@@ -13,8 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/jedib0t/go-pretty/v6/table"
 )
 
 // suites holds the benchmarks by name. Each file adds its own.
@@ -40,8 +38,7 @@ func main() {
 		if suites[name] == nil {
 			check(fmt.Errorf("no suite %q among %q", name, slices.Sorted(maps.Keys(suites))))
 		}
-		l.results = table.NewWriter()
-		l.results.AppendHeader(table.Row{"case", "interface", "time", "CPU", "memory", "peer", "its time", "its memory", "ratio"})
+		l.begin("case", "interface", "time", "CPU", "memory", "peer", "its time", "its memory", "ratio")
 		suites[name](&l)
 		fmt.Printf("\n## %s\n\n%s\n", name, l.results.RenderMarkdown())
 	}

@@ -60,7 +60,7 @@ func (s *strategies) open(ctx context.Context, cfg *config.Config, hasTarget boo
 		chain, s.byDefault = defaultAdapters, true
 	}
 	for _, choice := range chain {
-		adapter, err := strategy.Adapter.Open(ctx, choice, cfg.Plugins)
+		adapter, err := strategy.Adapter.Open(ctx, choice.Or(defaultAdapters[0].Use), cfg.Plugins)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+
+	"github.com/postil/postil/host"
+)
+
+// These suites measure accuracy, by the shared scorer, and not time.
+func init() {
+	suites["accuracy"], suites["accuracy-ablation"] = accuracySuite, ablationSuite
+	suites["accuracy-reversed"], suites["accuracy-review"] = reversedSuite, reviewSuite
+}
+
+// labelled lists the pairs, and foundBy how found places are scored on each.
+var (
+	labelled = []string{"disease", "senses", "attack", "contracts", "triples"}
+	foundBy  = map[string]string{"disease": "exact", "senses": "exact", "attack": "sentence", "contracts": "sentence", "triples": "sentence"}
+)
+
+// trial is one pair with its places given or not.
+type trial struct {
+	*lab
+	source, target, protocol string
+}
+
+// compare adds a row with a cell for each pair.
+func (l *lab) compare(name string, given, reversed bool, cell func(trial) string) {
+	cells := []string{map[bool]string{true: "given", false: "found"}[given], name}
+	for _, pair := range labelled {
+		t := trial{lab: l, protocol: foundBy[pair]}
+		if t.source, t.target = l.pair(pair); reversed {
+			t.source, t.target = t.target, t.source
+		}
+		if given {
+			t.protocol = "given"
+		}
+		cells = append(cells, cell(t))
+	}
+	l.results.AppendRow(row(cells))
+}
+
+func (l *lab) beginAccuracy() { l.begin(append([]string{"places", "system"}, labelled...)...) }
+
+func (t trial) predictions() string { return t.scratch("predicted.jsonl") }
+
+// run annotates the target, and returns the documents to review next.
+func (t trial) run(flags ...string) []string {
+	args := []string{"transfer", t.source, t.target, "-o", t.predictions(), "--fresh", "--json", fmt.Sprint("--given=", t.protocol == "given")}
+	var summary host.Summary
+	check(json.Unmarshal(must(exec.Command(t.postil, append(args, flags...)...).Output()), &summary))
+	return summary.ReviewNext
+}
+
+// score returns the PPV@1 or the F1 of the last predictions.
+func (t trial) score(gold string) string {
+	var figures map[string]float64
+	check(json.Unmarshal(must(exec.Command(t.python, "-B", t.shared("tools/score.py"), t.protocol, t.source, gold, t.predictions()).Output()), &figures))
+	return fmt.Sprintf("%.3f", figures["ppv@1"]+figures["f1"])
+}
+
+func scoreWith(flags ...string) func(trial) string {
+	return func(t trial) string {
+		t.run(flags...)
+		return t.score(t.target)
+	}
+}
+
+func accuracySuite(l *lab) {
+	l.beginAccuracy()
+	for _, given := range []bool{true, false} {
+		l.compare("no-adaptation", given, false, scoreWith("-c", noAdaptation))
+		l.compare("default (calibration error)", given, false, func(t trial) string {
+			score := scoreWith()(t)
+			var protocols map[string]json.RawMessage
+			var figures struct {
+				Error float64 `json:"calibration_error"`
+			}
+			check(json.Unmarshal(must(exec.Command(t.postil, "eval", t.target, t.predictions(), "--source", t.source, "--json").Output()), &protocols))
+			check(json.Unmarshal(protocols[t.protocol], &figures))
+			return fmt.Sprintf("%s (%.3f)", score, figures.Error)
+		})
+	}
+	l.compare("paper-baseline", true, false, scoreWith("-c", published))
+}
+
+func ablationSuite(l *lab) {
+	l.beginAccuracy()
+	vectors := "columns.vectors=" + l.shared("data/vectors/glove-10k.vec.gz")
+	for _, setting := range []string{"adapter=[]", "columns.abbreviations=false", "columns.target_idf=false", "columns.groups=[word]", "training.enabled=false", "suggest.calibrate=false", vectors} {
+		l.compare(setting, true, false, scoreWith("--set", setting))
+	}
+	for _, setting := range []string{"columns.groups=[word]", "training.enabled=false", vectors} {
+		l.compare(setting, false, false, scoreWith("--set", setting))
+	}
+}
+
+func reversedSuite(l *lab) {
+	l.beginAccuracy()
+	for _, given := range []bool{true, false} {
+		for _, method := range []string{"strings", "svm"} {
+			l.compare(method, given, true, func(t trial) string {
+				if senses, _ := l.pair("senses"); method == "svm" && t.target == senses {
+					return "" // it does not end within ten minutes
+				}
+				must(execute(t.python, "-B", t.shared("tools/peer.py"), method, map[bool]string{true: "given", false: "find"}[given], t.source, t.target, t.predictions()))
+				return t.score(t.target)
+			})
+		}
+		l.compare("no-adaptation", given, true, scoreWith("-c", noAdaptation))
+		l.compare("default", given, true, scoreWith())
+	}
+}
+
+// reviewSuite reviews the first documents that Postil asks for, and scores all but the first twenty.
+func reviewSuite(l *lab) {
+	l.beginAccuracy()
+	l.compare("0, 5 and 20 reviewed documents", false, false, func(t trial) string {
+		asked, gold := t.run(), readAll(t.target)
+		among := func(ids []string, yes bool) []host.Document {
+			return slices.DeleteFunc(slices.Clone(gold), func(d host.Document) bool { return slices.Contains(ids, d.ID) != yes })
+		}
+		rest, reviewed := l.scratch("rest.jsonl"), l.scratch("reviewed.jsonl")
+		writeAll(rest, among(asked, false))
+		curve := t.score(rest)
+		for _, n := range []int{5, 20} {
+			writeAll(reviewed, among(asked[:n], true))
+			t.run("--reviewed", reviewed)
+			curve += ", " + t.score(rest)
+		}
+		check(os.Remove(reviewed))
+		return curve
+	})
+}
