@@ -22,7 +22,8 @@ type Localise struct {
 	// CategoryThreshold is the share of the titles that match labels which a category must hold.
 	CategoryThreshold float64 `toml:"category_threshold"`
 	// TopicFeature scores each phrase by its CL-ESA similarity to the label and its neighbours.
-	TopicFeature bool `toml:"topic_feature"`
+	// If it is not set, it is on where there are comparable documents.
+	TopicFeature *bool `toml:"topic_feature"`
 	// WeightedModel weighs the language model's counts by each document's ONETA relevance.
 	WeightedModel bool `toml:"weighted_model"`
 
@@ -49,7 +50,7 @@ func defaultLocalise() Localise {
 	return Localise{
 		DomainLexicon: true, CategoryThreshold: 0.03,
 		LearnFromOntology: true, Cognates: true, Inflections: true,
-		AlignRounds: 4, PhraseLength: 6, ModelOrder: 3, Beam: 60, DistortionLimit: 8, TuneRounds: 2, Alternatives: 3,
+		AlignRounds: 4, PhraseLength: 6, ModelOrder: 3, Beam: 30, DistortionLimit: 8, TuneRounds: 2, Alternatives: 3,
 	}
 }
 

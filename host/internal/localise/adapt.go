@@ -1,6 +1,7 @@
 package localise
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -34,6 +35,7 @@ type adapted struct {
 	seed     uint64
 	labels   []label
 	style    style
+	topical  bool // whether the topic feature is on
 
 	wanted   *trie.Trie                    // every phrase of a label, and its variants
 	variants map[bitext.Word][]bitext.Word // other forms of the labels' words
@@ -60,6 +62,7 @@ func (s *system) adapt(ctx context.Context, cfg *config.Config, labels []ontolog
 		a.labels[i] = l
 	}
 	a.style = styleOf(s.corpus, a.labels)
+	a.topical = *cmp.Or(a.settings.TopicFeature, new(len(s.comparable[0]) > 0))
 	if err := a.findVariants(); err != nil {
 		return nil, err
 	}
@@ -157,7 +160,7 @@ func (a *adapted) wantPhrases() {
 
 // openSpaces builds the concept spaces, if an adaptation uses them.
 func (a *adapted) openSpaces(ctx context.Context) (err error) {
-	if !a.settings.TopicFeature && !a.settings.WeightedModel && (!a.settings.DomainLexicon || len(a.comparable[0]) == 0) {
+	if !a.topical && !a.settings.WeightedModel && (!a.settings.DomainLexicon || len(a.comparable[0]) == 0) {
 		return nil
 	}
 	concepts := a.concepts()

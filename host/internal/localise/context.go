@@ -77,7 +77,7 @@ func (t *translator) advisers(l *label) (neighbours, similar []adviser, topic *d
 			neighbours = append(neighbours, adviser{t.labels[i].pair, 1})
 		}
 	}
-	if t.settings.TopicFeature {
+	if t.topical {
 		topic = t.target.Topic(t.source.Project(texts...))
 	}
 	if t.similar == nil {

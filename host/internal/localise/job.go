@@ -64,6 +64,9 @@ func (j *Job) settle(settings config.Localise) error {
 	if j.System != "" && (len(training) > 0 || j.LanguageModel != "") {
 		return errors.New("a saved system is trained already: give either it, or the files to train on")
 	}
+	if j.Save != files.Uncompressed(j.Save) {
+		return files.Errorf(j.Save, 0, "a system is read in place, so it cannot be saved compressed")
+	}
 	if j.Output != "" {
 		if _, err := ontology.OutputFormat(j.Output, j.OutputFormat); err != nil {
 			return err

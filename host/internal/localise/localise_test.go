@@ -72,7 +72,7 @@ func TestVesselFollowsItsScheme(t *testing.T) {
 	for scheme, want := range map[string]string{"anatomy.ttl": "Vaso", "shipping.csv": "Buque"} {
 		job := exampleJob(example + scheme)
 		job.Comparable = example + "comparable.en-es.tsv"
-		expect(t, best(t, job, "localise.topic_feature=true", "localise.learn_from_ontology=false"), "Vessel", want)
+		expect(t, best(t, job, "localise.learn_from_ontology=false"), "Vessel", want)
 	}
 }
 
@@ -83,14 +83,15 @@ func TestLearnsFromTheOntology(t *testing.T) {
 }
 
 func TestCapitalsFollowTheOntology(t *testing.T) {
+	translated := strings.Repeat("Port Authority,Autoridad portuaria\n", fewestStyled)
 	for labels, want := range map[string]string{
-		"fishing boat\nport authority":                "barco de pesca",
-		"Fishing boat\nPort authority":                "Barco de pesca",
-		"Fishing Boat\nPort Authority":                "Barco de Pesca",
-		"FISHING BOAT\nPORT AUTHORITY":                "BARCO DE PESCA",
-		"Port of Vigo\nPort authority":                "Puerto de Vigo",
-		"Anchor (XR7)\nPort authority":                "Ancla (XR7)",
-		"Fishing Boat,\n" + titledWithPlainExisting(): "Barco de pesca",
+		"fishing boat\nport authority": "barco de pesca",
+		"Fishing boat\nPort authority": "Barco de pesca",
+		"Fishing Boat\nPort Authority": "Barco de Pesca",
+		"FISHING BOAT\nPORT AUTHORITY": "BARCO DE PESCA",
+		"Port of Vigo\nPort authority": "Puerto de Vigo",
+		"Anchor (XR7)\nPort authority": "Ancla (XR7)",
+		"Fishing Boat,\n" + translated: "Barco de pesca",
 	} {
 		first, _, _ := strings.Cut(labels, "\n")
 		got := best(t, exampleJob(file(t, "list.csv", "en,es\n"+labels)))
@@ -98,10 +99,6 @@ func TestCapitalsFollowTheOntology(t *testing.T) {
 			t.Errorf("%q became %q, want %q", first, got, want)
 		}
 	}
-}
-
-func titledWithPlainExisting() string {
-	return strings.Repeat("Port Authority,Autoridad portuaria\n", fewestStyled)
 }
 
 func TestOtherLanguages(t *testing.T) {
@@ -194,6 +191,19 @@ func TestLimits(t *testing.T) {
 	check(t, s.readDomain(&Job{From: "en", To: "es", Comparable: file(t, "c.tsv", strings.Repeat("a\tb\n", domain.MaxConcepts+1))}))
 	if n := len(s.comparable[0]); n != domain.MaxConcepts {
 		t.Errorf("kept %d concepts", n)
+	}
+}
+
+func TestJudge(t *testing.T) {
+	original, gold := file(t, "o.csv", "1,Port,Puerto\n2,Ship\n3,Crew"), file(t, "g.csv", "1,Port,Puerto\n2,Ship,Buque\n3,Crew,Tripulación")
+	got, err := Judge(original, gold, file(t, "p.csv", "1,Port,Puerto\n2,ship,Barco"), "en", "es")
+	if want := []Judged{{"Ship", "Buque", "Barco"}, {"Crew", "Tripulación", ""}}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for predicted, want := range map[string]string{"9,Ship,Barco": "ids differ", "2,Ship," + strings.Repeat("a", MaxScored+1): "limit of 2048"} {
+		if _, err := Judge(original, gold, file(t, "p.csv", predicted), "en", "es"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }
 

@@ -107,7 +107,7 @@ func (e *engine) listOptions(ctx context.Context) error {
 		}
 		return nil
 	})
-	for i := 0; err == nil && e.settings.TopicFeature && i < len(nodes); i++ {
+	for i := 0; err == nil && e.topical && i < len(nodes); i++ {
 		for _, option := range e.options[nodes[i]] {
 			e.target.Learn(option.Target)
 		}

@@ -9,6 +9,10 @@ import (
 	"github.com/postil/postil/host/internal/metric"
 )
 
+// MaxScored is the length in bytes of the longest translation that is scored. TER takes
+// time in proportion to its square.
+const MaxScored = 2048
+
 // Judged is a label's reference translation beside a system's, which may be empty.
 type Judged struct{ Label, Reference, Translation string }
 
@@ -23,6 +27,9 @@ func Judge(original, gold, predicted, from, to string) (judged []Judged, err err
 	}
 	given, made, found := translationsOf(read[0]), translationsOf(read[2]), false
 	for _, l := range read[1].Labels {
+		if max(len(l.Existing), len(made(&l))) > MaxScored {
+			return nil, files.Errorf(gold, 0, "a translation of %s is longer than the limit of %d bytes for scoring", l.ID(), MaxScored)
+		}
 		if l.Existing != "" && given(&l) == "" {
 			judged, found = append(judged, Judged{l.Text, l.Existing, made(&l)}), found || made(&l) != ""
 		}

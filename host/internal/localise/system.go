@@ -110,15 +110,11 @@ func (s *system) save(ctx context.Context, path string) error {
 }
 
 func loadSystem(path, from, to string) (*system, error) {
-	in, err := files.OpenBinary(path)
+	f, err := store.Open(path, format)
 	if err != nil {
 		return nil, err
 	}
-	defer in.Close()
-	f, err := store.Read(path, in, format)
-	if err != nil {
-		return nil, err
-	}
+	defer f.Close()
 	var m manifest
 	f.JSON("manifest", &m)
 	s := &system{corpus: bitext.Load(f)}

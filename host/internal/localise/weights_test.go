@@ -74,7 +74,7 @@ func TestRetune(t *testing.T) {
 			}
 		}
 		cfg := config.Default()
-		cfg.Localise.LearnFromOntology, cfg.Localise.TopicFeature = learn, true
+		cfg.Localise.LearnFromOntology = learn
 		var err error
 		weights, err = fit(quiet(), sharedTrials(t, cfg, job, weights), 2, weights, fixed)
 		check(t, err)

@@ -95,7 +95,10 @@ func Ending(word string, n int) string {
 // Bare returns the characters of word without their accents.
 func Bare(word string) []rune {
 	letters := make([]rune, 0, len(word))
-	for _, r := range norm.NFD.String(word) {
+	if strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		word = norm.NFD.String(word)
+	}
+	for _, r := range word {
 		if r < utf8.RuneSelf || !unicode.Is(unicode.Mn, r) {
 			letters = append(letters, r)
 		}

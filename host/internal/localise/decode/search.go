@@ -13,7 +13,7 @@ import (
 )
 
 // margin is how far below the most promising one a limited beam still tries an extension.
-const margin = 9
+const margin = 8
 
 // Decoder is a stack decoder with cube pruning. It serves one goroutine.
 //
@@ -34,6 +34,8 @@ type Decoder struct {
 	waiting    [MaxTokens + 1]heap[extension]
 	ceiling    [MaxTokens + 1]float32 // the highest promise in waiting
 	merged     map[signature]int32
+	paths      heap[tail]
+	tails      []tail
 }
 
 type choice struct {

@@ -17,14 +17,15 @@ const unlisted = -7 * math.Ln10
 
 // arpa builds a model from n-grams that come with their scores.
 type arpa struct {
-	Counter
+	grams  *trie.Trie
+	nodes  []node
 	listed []bool // by node; the others are only prefixes or suffixes of n-grams in the file
 }
 
 // ReadARPA reads a model in the ARPA format. number gives a word's symbol; of n-grams
 // with the same symbols, the likeliest counts.
 func ReadARPA(path, encoding string, number func(word string) uint32) (*Model, error) {
-	a, order := arpa{Counter: *NewCounter(0, 0)}, 0
+	a, order := arpa{grams: trie.New(0), nodes: []node{{}}}, 0
 	unknown := float32(unlisted)
 	for line, err := range files.Lines(path, encoding) {
 		fields := strings.Fields(line.Text)
@@ -80,6 +81,19 @@ func (a *arpa) add(words []string, number func(string) uint32, score, backoff fl
 	if n := &a.nodes[gram]; !a.listed[gram] || score > n.score {
 		n.score, n.backoff, a.listed[gram] = score, backoff, true
 	}
+}
+
+// gram returns the node of a history and a symbol. A new one is made after its suffixes.
+func (a *arpa) gram(history, symbol uint32) uint32 {
+	if gram := a.grams.Child(history, symbol); gram != trie.Root {
+		return gram
+	}
+	var n node
+	if history != trie.Root {
+		n.shorter = a.gram(a.nodes[history].shorter, symbol)
+	}
+	a.nodes = append(a.nodes, n)
+	return a.grams.Add(history, symbol)
 }
 
 // model gives each n-gram that the file leaves out the score that backing off would.

@@ -14,6 +14,8 @@ type Counter struct {
 	order int
 	grams *trie.Trie
 	nodes []node // score holds the count, until Model
+
+	symbols, shorter, longer []uint32 // Add's memory
 }
 
 // NewCounter returns a counter of n-grams up to the given order, with room for size of them.
@@ -23,33 +25,24 @@ func NewCounter(order, size int) *Counter {
 
 // Add counts a text weight times. The weight may be any positive number.
 func (c *Counter) Add(text []uint32, weight float32) {
-	history, length := c.gram(trie.Root, Begin), 1
-	for i := range len(text) + 1 {
-		symbol := uint32(End)
-		if i < len(text) {
-			symbol = text[i]
+	c.symbols = append(append(append(c.symbols[:0], Begin), text...), End)
+	// shorter and grams hold the n-gram that starts at each place, for the last length and for this one.
+	shorter, grams := append(c.shorter[:0], make([]uint32, len(c.symbols)+1)...), append(c.longer[:0], c.symbols...)
+	c.shorter, c.longer = shorter, grams
+	for length := 1; length <= min(c.order, len(c.symbols)); length++ {
+		grams = grams[:len(c.symbols)-length+1]
+		c.grams.AddAll(grams, shorter, c.symbols[length-1:])
+		for i, gram := range grams {
+			if int(gram) == len(c.nodes) {
+				c.nodes = append(c.nodes, node{shorter: shorter[i+1]})
+			}
+			// Each symbol but Begin is counted once, in the longest n-gram that it ends.
+			if i+length > 1 && (i == 0 || length == c.order) {
+				c.nodes[gram].score += weight
+			}
 		}
-		if length == c.order {
-			history = c.nodes[history].shorter
-			length--
-		}
-		history = c.gram(history, symbol)
-		length++
-		c.nodes[history].score += weight
+		shorter, grams = grams, shorter
 	}
-}
-
-// gram returns the node of a history and a symbol. A new one is made after its suffixes.
-func (c *Counter) gram(history, symbol uint32) uint32 {
-	if gram := c.grams.Child(history, symbol); gram != trie.Root {
-		return gram
-	}
-	var n node
-	if history != trie.Root {
-		n.shorter = c.gram(c.nodes[history].shorter, symbol)
-	}
-	c.nodes = append(c.nodes, n)
-	return c.grams.Add(history, symbol)
 }
 
 // Model smooths the counts by interpolated Kneser-Ney, and ends the counter's use.

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/postil/postil/host/internal/files"
 	"github.com/postil/postil/host/internal/localise/bitext"
@@ -34,7 +36,7 @@ func (o *Ontology) listColumns() []table.Column {
 }
 
 // readList reads a table of id, label, translation and parent. Without a header, a table
-// of one column holds labels.
+// of one column holds labels, and any other must start with something like an id.
 func (o *Ontology) readList(path, format, encoding string) error {
 	var rows []table.Row
 	width := 0
@@ -52,6 +54,9 @@ func (o *Ontology) readList(path, format, encoding string) error {
 	if bare {
 		l.header, l.translation = []string{o.from}, -1
 	} else if l.header == nil {
+		if id := rows[0].Get("id"); !rdf.IsIRI(id) && (!strings.ContainsFunc(id, unicode.IsDigit) || strings.Contains(id, " ")) {
+			return files.Errorf(path, rows[0].Line, "cannot tell which column holds the labels: head it %q or %q", "label", o.from)
+		}
 		l.header = []string{"id", o.from, o.to, "parent"}[:min(max(width, 3), 4)]
 	}
 	l.header = padded(l.header, width)

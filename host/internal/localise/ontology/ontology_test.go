@@ -84,6 +84,14 @@ func TestListsKeepTheirCells(t *testing.T) {
 	}
 }
 
+func TestUnclearColumnsAreRefused(t *testing.T) {
+	for _, content := range []string{"Ship,Buque\nPort,\n", "id,de\n1,Schiff\n"} {
+		if _, err := read(t, "a.csv", content); err == nil || !strings.Contains(err.Error(), "a.csv:1: cannot tell which column") {
+			t.Errorf("%q: got %v", content, err)
+		}
+	}
+}
+
 func TestWrongLanguageIsNamed(t *testing.T) {
 	if _, err := read(t, "a.ttl", prefixes+`:a r:label "Schiff"@de .`); err == nil || !strings.Contains(err.Error(), "no label in en, but some in de") {
 		t.Errorf("got %v", err)

@@ -98,6 +98,7 @@ func (l *Layout) Joins(i, j int) []Join {
 	joins := &l.joins[i*len(l.text)+j]
 	if *joins == nil {
 		p := l.model.joinProbabilities(l.text.joinCues(make([]uint32, 0, 32), i, j))
+		*joins = make([]Join, 0, 4)
 		for kind, words := range l.model.joins {
 			if kind == 0 || p[kind] >= unlikelyJoin {
 				*joins = append(*joins, Join{words, float32(math.Log(float64(p[kind]) + 1e-9))})

@@ -36,7 +36,7 @@ type Cognates struct {
 // LearnCognates learns from those pairs that are spelled alike.
 func LearnCognates(pairs []Pair) *Cognates {
 	c := &Cognates{byInput: map[[2]rune][]uint32{}}
-	counter, numbers := ngram.NewCounter(ruleOrder, 4*len(pairs)), map[rule]uint32{}
+	counter, numbers := ngram.NewCounter(ruleOrder, 2*len(pairs)), map[rule]uint32{}
 	var counts, sequence []uint32
 	for _, pair := range pairs {
 		sequence = sequence[:0]
@@ -133,7 +133,7 @@ func (c *Cognates) Spell(word string, n int) (guesses []Guess) {
 		rule   *rule
 	}
 	letters, unseen := []rune(word), 0
-	partials, lo := []partial{{state: c.model.Start()}}, 0
+	partials, lo := append(make([]partial, 0, 256), partial{state: c.model.Start()}), 0
 	for i := range letters {
 		hi, numbers := len(partials), c.byInput[input(letters, i)]
 		if numbers == nil {

@@ -35,9 +35,13 @@ func New(size int) *Trie {
 // Len returns the number of nodes, Root included.
 func (t *Trie) Len() int { return len(t.Edges) }
 
+func (t *Trie) home(e Edge) uint64 {
+	return (uint64(e.Parent)*0xD6E8FEB86659FD93 + uint64(e.Symbol)*0x9E3779B97F4A7C15) >> (t.shift & 63)
+}
+
 func (t *Trie) slot(e Edge) *slot {
 	mask := uint64(len(t.slots) - 1)
-	for i := (uint64(e.Parent)*0xD6E8FEB86659FD93 + uint64(e.Symbol)*0x9E3779B97F4A7C15) >> t.shift; ; i++ {
+	for i := t.home(e); ; i++ {
 		if s := &t.slots[i&mask]; s.Edge == e || s.child == Root {
 			return s
 		}
@@ -60,6 +64,17 @@ func (t *Trie) Add(parent, symbol uint32) uint32 {
 		t.resize(65 - t.shift)
 	}
 	return child
+}
+
+// AddAll sets each of children to Add of the parent and the symbol in its place. It
+// touches all their slots first, so that the cache misses overlap.
+func (t *Trie) AddAll(children, parents, symbols []uint32) {
+	for i := range children {
+		children[i] = t.slots[t.home(Edge{parents[i], symbols[i]})].child
+	}
+	for i := range children {
+		children[i] = t.Add(parents[i], symbols[i])
+	}
 }
 
 func (t *Trie) resize(power uint) {
