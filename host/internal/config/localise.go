@@ -33,6 +33,8 @@ type Localise struct {
 	Cognates bool `toml:"cognates"`
 	// Inflections looks words up under other endings, and offers other endings for their translations.
 	Inflections bool `toml:"inflections"`
+	// Compounds splits and joins compound words, in languages that write them as one.
+	Compounds bool `toml:"compounds"`
 
 	AlignRounds     int `toml:"align_rounds"`
 	PhraseLength    int `toml:"phrase_length"`
@@ -49,7 +51,7 @@ type Localise struct {
 func defaultLocalise() Localise {
 	return Localise{
 		DomainLexicon: true, CategoryThreshold: 0.03,
-		LearnFromOntology: true, Cognates: true, Inflections: true,
+		LearnFromOntology: true, Cognates: true, Inflections: true, Compounds: true,
 		AlignRounds: 4, PhraseLength: 6, ModelOrder: 3, Beam: 30, DistortionLimit: 8, TuneRounds: 2, Alternatives: 3,
 	}
 }

@@ -39,6 +39,7 @@ type adapted struct {
 
 	wanted   *trie.Trie                    // every phrase of a label, and its variants
 	variants map[bitext.Word][]bitext.Word // other forms of the labels' words
+	parts    map[bitext.Word][]bitext.Word // of those that are compounds
 	table    *phrase.Table
 	classes  classes
 
@@ -46,7 +47,8 @@ type adapted struct {
 	speller          *spelling.Cognates // of all the data; may be nil
 	linked           []spelling.Pair
 	inflections      spelling.Endings
-	source, target   *domain.Space // nil if nothing needs them
+	joiner           *spelling.Compounds // nil unless the target language compounds
+	source, target   *domain.Space       // nil if nothing needs them
 }
 
 // adapt draws from the system what the labels need. pairs is as remember returns it.
@@ -67,6 +69,7 @@ func (s *system) adapt(ctx context.Context, cfg *config.Config, labels []ontolog
 		return nil, err
 	}
 	a.wantPhrases()
+	a.findCompounds()
 	if err := a.openSpaces(ctx); err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/postil/postil/host/internal/localise/bitext"
 	"github.com/postil/postil/host/internal/localise/decode"
 	"github.com/postil/postil/host/internal/localise/feature"
 	"github.com/postil/postil/host/internal/localise/order"
@@ -27,8 +26,8 @@ type engine struct {
 	models  decode.Models
 	similar *lookalikes
 
-	madeUp  map[bitext.Word][]decode.Option // by source word: its cognates, and its copy
-	options [][]decode.Option               // by node of wanted
+	madeUp  map[uint32][]decode.Option // by node of wanted: copies, cognates and compounds
+	options [][]decode.Option          // by node of wanted
 }
 
 // learnCognates returns the cognate rules of the general data and the given pairs, which count
@@ -61,10 +60,12 @@ func (a *adapted) newEngine(ctx context.Context, todo, known []int, speller *spe
 	if err := e.makeUpWords(ctx, speller); err != nil {
 		return nil, err
 	}
+	nodes := e.phrases()
+	e.makeCompounds(nodes)
 	a.classes.extend(&a.corpus.Target)
 	endings.Classes = a.classes.of
 	e.models = decode.Models{{Model: a.general}, {Model: a.endings, Classes: a.classes.of}, words, endings}
-	return e, e.listOptions(ctx)
+	return e, e.listOptions(ctx, nodes)
 }
 
 // translate calls found, on any goroutine, with the n best translations of the i-th label to do.

@@ -112,6 +112,16 @@ func TestOtherLanguages(t *testing.T) {
 	expect(t, best(t, reverse), "Barco de pesca", "Fishing boat")
 }
 
+func TestCompounds(t *testing.T) {
+	lexicon := file(t, "l.en-de.tsv", strings.Repeat("labour\tArbeit\nmarket\tMarkt\ntime\tZeit\ncopper\tKupfer\nprice\tPreis\n"+
+		"labour market\tArbeitsmarkt\ncopper price\tKupferpreis\n", 3))
+	job := Job{Ontology: file(t, "list.txt", "Labour time"), From: "en", To: "de", Lexicons: []string{lexicon}}
+	expect(t, best(t, job), "Labour time", "Arbeitszeit")
+	expect(t, best(t, job, "localise.compounds=false"), "Labour time", "Arbeit Zeit")
+	job.Ontology, job.From, job.To = file(t, "list.txt", "Kupfermarkt"), "de", "en"
+	expect(t, best(t, job), "Kupfermarkt", "Copper market")
+}
+
 func TestMosesTableAndARPAModel(t *testing.T) {
 	job := Job{Ontology: file(t, "list.txt", "Vessel & port"), From: "en", To: "es", Save: filepath.Join(t.TempDir(), "system")}
 	job.PhraseTables = []string{file(t, "table", "vessel ||| vaso ||| .5 .5 .5 .5 2.718\nvessel ||| buque ||| .5 .5 .5 .5\n&amp; port ||| y puerto ||| 1 1 1 1 ||| 0-0\n")}

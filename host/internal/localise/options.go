@@ -33,6 +33,7 @@ const (
 	fromParallel = "parallel text"
 	fromTable    = "phrase table"
 	fromCognate  = "cognate"
+	fromCompound = "compound"
 	fromCopy     = "copied"
 )
 
@@ -65,14 +66,15 @@ func (e *engine) makeUpWords(ctx context.Context, speller *spelling.Cognates) er
 		}
 		return nil
 	})
-	e.madeUp = map[bitext.Word][]decode.Option{}
+	e.madeUp = map[uint32][]decode.Option{}
 	for i, word := range words {
+		node := e.wanted.Child(trie.Root, word)
 		option := func(spelled, origin string, features feature.Vector) {
 			o := decode.Option{Target: []bitext.Word{target.Add(spelled)}, Features: features, Origin: origin}
 			if o.Features[feature.Phrases], o.Features[feature.Words] = 1, 1; !e.attested(o.Target[0]) {
 				o.Features[feature.Unattested] = 1
 			}
-			e.madeUp[word] = append(e.madeUp[word], o)
+			e.madeUp[node] = append(e.madeUp[node], o)
 		}
 		option(source.Words[word], fromCopy, feature.Vector{feature.Unknown: 1})
 		for rank, guess := range guesses[i] {
@@ -90,14 +92,17 @@ func (e *engine) makeUpWords(ctx context.Context, speller *spelling.Cognates) er
 	return err
 }
 
-// listOptions lists the options of each phrase of the labels to do.
-func (e *engine) listOptions(ctx context.Context) error {
-	var nodes []uint32
+// phrases returns the nodes of the phrases of the labels to do.
+func (e *engine) phrases() (nodes []uint32) {
 	for _, i := range e.todo {
 		e.wanted.Matches(e.labels[i].words, func(_, _ int, node uint32) { nodes = append(nodes, node) })
 	}
 	slices.Sort(nodes)
-	nodes = slices.Compact(nodes)
+	return slices.Compact(nodes)
+}
+
+// listOptions lists the options of each of the phrases.
+func (e *engine) listOptions(ctx context.Context, nodes []uint32) error {
 	e.options = make([][]decode.Option, e.wanted.Len())
 	scratch := make([][]decode.Option, work.Threads(ctx))
 	err := work.Chunks(ctx, len(nodes), 256, func(worker, lo, hi int) error {
@@ -136,13 +141,13 @@ func (e *engine) candidates(options []decode.Option, node uint32) []decode.Optio
 		}
 	}
 	if edge.Parent != trie.Root {
-		return options
+		return append(options, e.madeUp[node]...)
 	}
 	seen := e.seen(node)
 	for _, variant := range e.variants[edge.Symbol] {
 		seen.Add(e.seen(e.wanted.Child(trie.Root, variant)))
 	}
-	for _, made := range e.madeUp[edge.Symbol] {
+	for _, made := range e.madeUp[node] {
 		at := slices.IndexFunc(options[:own], func(o decode.Option) bool { return slices.Equal(o.Target, made.Target) })
 		if at >= 0 && made.Origin == fromCognate {
 			options[at].Features[feature.Confirmed] = 1
@@ -169,19 +174,14 @@ func (e *engine) extracted(options []decode.Option, node uint32) []decode.Option
 	}
 	first, source, seen := len(options), e.wanted.Sequence(node), e.seen(node)
 	for i := range rows {
-		if len(rows[i].Target) == 0 && rows[i].Pooled() < oftenDropped*seen.Pooled() {
-			continue
+		if e.usable(source, &seen, &rows[i]) {
+			options = append(options, e.option(source, &seen, &rows[i]))
 		}
-		options = append(options, e.option(source, &seen, &rows[i]))
 	}
 	if len(source) > 1 || e.corpus.Source.IsFunction(source[0]) {
 		return options
 	}
-	best := slices.Clone(options[first:])
-	slices.SortStableFunc(best, func(a, b decode.Option) int {
-		return cmp.Compare(b.Features.Dot(&e.weights), a.Features.Dot(&e.weights))
-	})
-	for _, option := range best[:min(len(best), inflectedTop)] {
+	for _, option := range e.leading(slices.Clone(options[first:]), inflectedTop) {
 		if len(option.Target) != 1 {
 			continue
 		}
@@ -193,6 +193,24 @@ func (e *engine) extracted(options []decode.Option, node uint32) []decode.Option
 		}
 	}
 	return options
+}
+
+// leading sorts options by their own features, and returns the n best.
+func (e *engine) leading(options []decode.Option, n int) []decode.Option {
+	slices.SortStableFunc(options, func(a, b decode.Option) int {
+		return cmp.Compare(b.Features.Dot(&e.weights), a.Features.Dot(&e.weights))
+	})
+	return options[:min(len(options), n)]
+}
+
+// usable reports whether a row neither drops a word that is mostly translated, nor has stray punctuation at an edge.
+func (e *engine) usable(source []bitext.Word, seen *phrase.Counts, row *phrase.Row) bool {
+	if len(row.Target) == 0 {
+		return row.Pooled() >= oftenDropped*seen.Pooled()
+	}
+	words := e.corpus.Target.Words
+	return row.Whole > 0 || row.Given != nil || !bitext.IsMark(words[row.Target[0]]) && !bitext.IsMark(words[row.Target[len(row.Target)-1]]) ||
+		slices.ContainsFunc(e.corpus.Source.Spell(source), bitext.IsMark)
 }
 
 // option scores one row. seen counts its source phrase.

@@ -21,7 +21,10 @@ type habits struct {
 }
 
 // style is an ontology's way with capitals.
-type style struct{ source, target habits }
+type style struct {
+	source, target habits
+	heads          map[bitext.Word]bitext.Word // the last part of each joined compound, whose capital it takes
+}
 
 func styleOf(c *bitext.Corpus, labels []label) style {
 	var sources, targets [][]string
@@ -30,7 +33,7 @@ func styleOf(c *bitext.Corpus, labels []label) style {
 			targets = append(targets, bitext.Split(nil, l.Existing))
 		}
 	}
-	s := style{source: habitsOf(&c.Source, sources)}
+	s := style{source: habitsOf(&c.Source, sources), heads: map[bitext.Word]bitext.Word{}}
 	if s.target = s.source; len(targets) >= fewestStyled {
 		s.target = habitsOf(&c.Target, targets)
 	}
@@ -118,6 +121,9 @@ func (s style) write(c *bitext.Corpus, l *label, t *decode.Translation) string {
 func (s style) spell(c *bitext.Corpus, l *label, span *decode.Span, word bitext.Word, inName bool) string {
 	token := c.Target.Words[word]
 	usual := c.Casing.Spelling(word, inName)
+	if head, joined := s.heads[word]; joined && usual == "" && bitext.IsCapitalised(c.Casing.Spelling(head, false)) {
+		usual = capitalise(token)
+	}
 	for i := span.Start; i < span.End; i++ {
 		// A copied word that no text has in lower case is most likely a name, even at the start of a label.
 		if strings.ToLower(l.tokens[i]) == token && (s.isName(l.tokens, i) || usual == "" && !s.source.upper && !s.source.title) {

@@ -40,19 +40,22 @@ const (
 	Neighbours // how far neighbours with the same words have e too
 	Similar    // how far the labels most like this one do
 
-	Spelled    // words that are spelled out as cognates
-	Spelling   // their log probability
-	Confirmed  // extracted words that the cognate rules give too
-	Needless   // for a spelled or copied word, the log count of its source in any form
-	Unattested // spelled or inflected words that no text holds
-	Inflected  // words that are given another ending
-	Inflection // the log probability of that change
-	Variant    // phrases that are looked up under another form of their last word
-	Shortened  // those where that form is a prefix, as a singular often is
-	ShortHead  // those of them that end the label
-	Dropped    // words that are left out
-	Hyphens    // in the translation
-	KeptName   // names, codes and numbers that stay as they are
+	Spelled     // words that are spelled out as cognates
+	Spelling    // their log probability
+	Confirmed   // extracted words that the cognate rules give too
+	Needless    // for a spelled or copied word, the log count of its source in any form
+	Unattested  // spelled or inflected words that no text holds
+	Inflected   // words that are given another ending
+	Inflection  // the log probability of that change
+	Split       // compounds that are translated by their parts
+	Compound    // pairs of words that are joined into one
+	Compounding // how readily the first word of such a pair starts a compound
+	Variant     // phrases that are looked up under another form of their last word
+	Shortened   // those where that form is a prefix, as a singular often is
+	ShortHead   // those of them that end the label
+	Dropped     // words that are left out
+	Hyphens     // in the translation
+	KeptName    // names, codes and numbers that stay as they are
 
 	Order // how strongly the order model objects
 	Join  // the log probability of what stands between phrases
@@ -121,7 +124,7 @@ var names = [Count]string{
 	"language_model", "ending_model", "known_model", "known_endings",
 	"rare", "terms", "domain", "entry", "whole_entry", "topic",
 	"known", "known_pair", "known_label", "neighbours", "similar",
-	"spelled", "spelling", "confirmed", "needless", "unattested", "inflected", "inflection",
+	"spelled", "spelling", "confirmed", "needless", "unattested", "inflected", "inflection", "split", "compound", "compounding",
 	"variant", "shortened", "short_head", "dropped", "hyphens", "kept_name",
 	"order", "join", "joins",
 }

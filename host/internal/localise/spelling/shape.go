@@ -1,5 +1,5 @@
-// Package spelling makes words that no text translates: cognates of source words, and
-// other inflections of target words. It learns both from aligned words.
+// Package spelling makes words that no text translates: cognates of source words, other
+// inflections of target words, and compounds. It learns all from aligned words.
 package spelling
 
 import "math/bits"
