@@ -20,10 +20,11 @@ func localiseCommand(g *globals) *cobra.Command {
 
 Postil trains on the parallel text and lexicons that you give it, and on the
 translations that the ontology has already. It keeps those, and every other triple.`,
-		Example: `  postil localise examples/localise/anatomy.ttl --from en --to es -o anatomy.es.ttl \
+		Example: `  postil localise examples/localise/shipping.csv --from en --to es -o shipping.es.csv \
     --parallel examples/localise/parallel.en-es.tsv --lexicon examples/localise/lexicon.en-es.tsv \
-    --review review.csv --save en-es.system
-  postil localise examples/localise/shipping.csv --from en --to es --system en-es.system -o shipping.es.csv`,
+    --comparable examples/localise/comparable.en-es.tsv --save en-es.system
+  postil localise examples/localise/anatomy.ttl --from en --to es -o anatomy.es.ttl \
+    --system en-es.system --review review.csv`,
 		Args: takes("ONTOLOGY"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg, err := g.config()

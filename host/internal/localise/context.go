@@ -46,8 +46,11 @@ func (t *translator) problem(l *label) *decode.Problem {
 				f[feature.ShortHead] = f[feature.Shortened]
 			}
 			if end-start == len(l.words) {
-				f[feature.WholeEntry] = f[feature.Entry]
-				f[feature.KnownLabel] = f[feature.Entry] * min(1, f[feature.KnownPair]) * (1 - f[feature.Variant]) * (1 - f[feature.Inflected])
+				asItIs := f[feature.Entry] * (1 - f[feature.Variant]) * (1 - f[feature.Inflected])
+				f[feature.WholeEntry], f[feature.KnownLabel] = f[feature.Entry], asItIs*min(1, f[feature.KnownPair])
+				if t.style.isName(l.tokens, end-1) {
+					f[feature.WholeName] = asItIs
+				}
 			}
 			if len(source) == 1 && len(o.Target) == 1 && t.corpus.Target.Words[o.Target[0]] == t.corpus.Source.Words[source[0]] {
 				f[feature.KeptName] = t.style.nameness(l.tokens, start)

@@ -107,6 +107,7 @@ func TestOtherLanguages(t *testing.T) {
 	for to, pair := range map[string][]string{"de": {"Red tea", "Roter Tee"}, "ru": {"White milk", "Белое молоко"}, "zh": {"Red tea", "红茶"}} {
 		expect(t, best(t, Job{Ontology: file(t, "list.txt", pair[0]), From: "en", To: to, Lexicons: []string{lexicon}}), pair...)
 	}
+	expect(t, best(t, exampleJob(file(t, "list.txt", "Белое  море"))), "Белое  море", "Белое  море")
 	reverse := exampleJob(file(t, "list.txt", "Barco de pesca"))
 	reverse.From, reverse.To = "es", "en"
 	expect(t, best(t, reverse), "Barco de pesca", "Fishing boat")
@@ -116,8 +117,9 @@ func TestCompounds(t *testing.T) {
 	lexicon := file(t, "l.en-de.tsv", strings.Repeat("labour\tArbeit\nmarket\tMarkt\ntime\tZeit\ncopper\tKupfer\nprice\tPreis\n"+
 		"labour market\tArbeitsmarkt\ncopper price\tKupferpreis\n", 3))
 	job := Job{Ontology: file(t, "list.txt", "Labour time"), From: "en", To: "de", Lexicons: []string{lexicon}}
-	expect(t, best(t, job), "Labour time", "Arbeitszeit")
-	expect(t, best(t, job, "localise.compounds=false"), "Labour time", "Arbeit Zeit")
+	const eager = "localise.weights.compound=5" // so few words make an unseen one too unlikely
+	expect(t, best(t, job, eager), "Labour time", "Arbeitszeit")
+	expect(t, best(t, job, eager, "localise.compounds=false"), "Labour time", "Arbeit Zeit")
 	job.Ontology, job.From, job.To = file(t, "list.txt", "Kupfermarkt"), "de", "en"
 	expect(t, best(t, job), "Kupfermarkt", "Copper market")
 }
@@ -135,14 +137,14 @@ func TestMosesTableAndARPAModel(t *testing.T) {
 // tunable returns a list with enough translations to tune on, all of them singular.
 func tunable(t *testing.T) string {
 	nouns := []string{"port,puerto", "train,tren", "captain,capitán", "anchor,ancla", "boat,barco", "terminal,terminal"}
-	text := "en,es\nCargo vessels,\n"
+	text := []byte("en,es\nCargo vessels,\n")
 	for _, use := range []string{"Cargo,carga", "Fishing,pesca", "Passenger,pasajeros", "Insurance,seguro"} {
 		for _, noun := range nouns {
 			u, n := strings.Split(use, ","), strings.Split(noun, ",")
-			text += fmt.Sprintf("%s %ss,%s de %s\n", u[0], n[0], n[1], u[1])
+			text = fmt.Appendf(text, "%s %ss,%s de %s\n", u[0], n[0], n[1], u[1])
 		}
 	}
-	return file(t, "list.csv", text)
+	return file(t, "list.csv", string(text))
 }
 
 func TestSameBytesAtAnyThreadCountAndFromASavedSystem(t *testing.T) {

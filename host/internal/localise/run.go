@@ -144,10 +144,10 @@ func (a *adapted) translateRest(ctx context.Context) (labels []Label, best []str
 	return labels, best, err
 }
 
-// describe spells out a label's best translations. If the decoder has dropped every word, the label stands for itself.
+// describe spells out a label's best translations. If the best translates no word, the label stands for itself.
 func (a *adapted) describe(l *label, found []decode.Translation) (translations []Translation) {
 	found = slices.DeleteFunc(found, func(t decode.Translation) bool { return len(t.Target) == 0 })
-	if len(found) == 0 {
+	if len(found) == 0 || !slices.ContainsFunc(found[0].Steps, func(s decode.Step) bool { return s.Option.Origin != fromCopy }) {
 		return []Translation{{Text: l.Text, Origins: []string{fromCopy}}}
 	}
 	shares := make([]float64, len(found))

@@ -98,8 +98,8 @@ func (s *system) readDomain(job *Job) error {
 			if err != nil {
 				return err
 			}
-			if filing := (domain.Filing{Title: row.Get("title"), Category: row.Get("category")}); filing.Title != "" && filing.Category != "" {
-				s.filings = append(s.filings, filing)
+			if title, category := bitext.Unquoted(row.Get("title"), row.Get("category")); title != "" && category != "" {
+				s.filings = append(s.filings, domain.Filing{Title: title, Category: category})
 			}
 		}
 		if len(s.filings) == 0 {

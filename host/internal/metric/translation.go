@@ -205,9 +205,9 @@ func nist(s []float64) (sum float64) {
 func meteor(have, want []string, stem func(string) string) float64 {
 	partners, taken := make([]int, len(have)), make([]bool, len(want)) // one more than each word's place in want
 	for _, key := range []func(string) string{func(word string) string { return word }, stem} {
-		for i := len(have) - 1; i >= 0; i-- {
+		for i, word := range slices.Backward(have) {
 			for j := len(want) - 1; j >= 0 && partners[i] == 0; j-- {
-				if !taken[j] && key(have[i]) == key(want[j]) {
+				if !taken[j] && key(word) == key(want[j]) {
 					partners[i], taken[j] = j+1, true
 				}
 			}

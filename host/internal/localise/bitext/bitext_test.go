@@ -59,6 +59,7 @@ const (
 func TestEveryFormatGivesTheSamePair(t *testing.T) {
 	for _, files := range [][]string{
 		{"a.tsv", "a ship\tun buque\tdoc\r\n\nalone\n"},
+		{"a.tsv", "\"a ship\"\t\"un buque\"\n"},
 		{"a.es-en.tsv", "un buque\ta ship\n"},
 		{"a.csv", "Terms\nES;de;EN\nun buque;Schiff;a ship\n"},
 		{"a.es.txt", "\nun buque\n\n", "a.en.txt", "alone\na ship"},

@@ -1,6 +1,10 @@
 package bitext
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // Casing knows how target words are written where their place asks for no capital.
 // It holds an election for each word in one pass, by the Boyer-Moore majority vote.
@@ -26,9 +30,14 @@ func (b *ballots) vote(word Word, spelling string, weight float32) {
 	}
 }
 
-func (c *Casing) observe(tokens []string, words []Word, kind Kind) {
+// observe counts the spellings of a translation. A capital at its start says nothing, unless
+// it translates a term in lower case.
+func (c *Casing) observe(source, tokens []string, words []Word, kind Kind) {
 	weight := [Kinds]float32{Sentence: 1, Term: 2, Name: 0.2, Known: 1000}[kind]
-	opens := func(i int) bool { return i == 0 || strings.Contains(`.!?¿¡:"“«—`, tokens[i-1]) }
+	first, _ := utf8.DecodeRuneInString(source[0])
+	opens := func(i int) bool {
+		return i == 0 && (kind != Term || !unicode.IsLower(first)) || i > 0 && strings.Trim(tokens[i-1], `.!?¿¡:"“«—`) == ""
+	}
 	capital := func(i int) bool { return i >= 0 && i < len(tokens) && IsCapitalised(tokens[i]) }
 	for i, token := range tokens {
 		plain := capital(i) && !HasInnerCapital(token)

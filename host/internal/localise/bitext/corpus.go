@@ -145,7 +145,7 @@ func (c *Corpus) Add(source, target string, kind Kind, document uint32) bool {
 		kind = Name
 	}
 	c.Source.append(from)
-	c.Casing.observe(to, c.Target.append(to), kind)
+	c.Casing.observe(from, to, c.Target.append(to), kind)
 	c.Kinds, c.Documents = append(c.Kinds, kind), append(c.Documents, document)
 	return true
 }

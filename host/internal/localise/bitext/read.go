@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/postil/postil/host/internal/files"
 	"github.com/postil/postil/host/internal/table"
@@ -98,7 +99,8 @@ func (r Reader) readTable(path string, found func(Pair) error) error {
 	}
 	for row, err := range table.Read(path, table.Options{Columns: columns, Encoding: r.Encoding, Plain: true}) {
 		if err == nil {
-			err = found(Pair{row.Get("source"), row.Get("target"), row.Get("document")})
+			source, target := Unquoted(row.Get("source"), row.Get("target"))
+			err = found(Pair{source, target, row.Get("document")})
 		}
 		if err != nil {
 			return err
@@ -107,10 +109,23 @@ func (r Reader) readTable(path string, found func(Pair) error) error {
 	return nil
 }
 
+// Unquoted takes the quotes off two cells of a plain table if both have them, as when an
+// export quotes every cell. Quotes around only one are part of its text.
+func Unquoted(a, b string) (string, string) {
+	quoted := func(cell string) bool { return len(cell) > 1 && cell[0] == '"' && cell[len(cell)-1] == '"' }
+	inner := func(cell string) string { return strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`) }
+	if quoted(a) && quoted(b) {
+		return inner(a), inner(b)
+	}
+	return a, b
+}
+
 // Unqualified returns a title without a final qualifier in brackets: "Mercury" for "Mercury (planet)".
 func Unqualified(title string) string {
-	if open := strings.LastIndex(title, " ("); open > 0 && strings.HasSuffix(title, ")") {
-		return title[:open]
+	if open := strings.LastIndexByte(title, '('); open > 0 && strings.HasSuffix(title, ")") {
+		if name := strings.TrimRightFunc(title[:open], unicode.IsSpace); name != "" && len(name) < open {
+			return name
+		}
 	}
 	return title
 }

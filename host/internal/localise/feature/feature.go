@@ -32,6 +32,7 @@ const (
 	Domain     // how much likelier it is in the domain lexicon
 	Entry      // phrases that are a whole lexicon entry
 	WholeEntry // the whole label is a lexicon entry
+	WholeName  // and it ends with a name
 	Topic      // the CL-ESA similarity of e and the label's context
 
 	Known      // how much likelier e is among the ontology's own translations
@@ -122,7 +123,7 @@ func (f Feature) String() string { return names[f] }
 var names = [Count]string{
 	"direct", "inverse", "lexical_direct", "lexical_inverse", "unknown", "phrases", "words", "distortion",
 	"language_model", "ending_model", "known_model", "known_endings",
-	"rare", "terms", "domain", "entry", "whole_entry", "topic",
+	"rare", "terms", "domain", "entry", "whole_entry", "whole_name", "topic",
 	"known", "known_pair", "known_label", "neighbours", "similar",
 	"spelled", "spelling", "confirmed", "needless", "unattested", "inflected", "inflection", "split", "compound", "compounding",
 	"variant", "shortened", "short_head", "dropped", "hyphens", "kept_name",

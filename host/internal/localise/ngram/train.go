@@ -15,7 +15,7 @@ type Counter struct {
 	grams *trie.Trie
 	nodes []node // score holds the count, until Model
 
-	symbols, shorter, longer []uint32 // Add's memory
+	symbols, rows []uint32 // Add's memory
 }
 
 // NewCounter returns a counter of n-grams up to the given order, with room for size of them.
@@ -27,8 +27,9 @@ func NewCounter(order, size int) *Counter {
 func (c *Counter) Add(text []uint32, weight float32) {
 	c.symbols = append(append(append(c.symbols[:0], Begin), text...), End)
 	// shorter and grams hold the n-gram that starts at each place, for the last length and for this one.
-	shorter, grams := append(c.shorter[:0], make([]uint32, len(c.symbols)+1)...), append(c.longer[:0], c.symbols...)
-	c.shorter, c.longer = shorter, grams
+	places := len(c.symbols) + 1
+	c.rows = append(c.rows[:0], make([]uint32, 2*places)...)
+	shorter, grams := c.rows[:places], c.rows[places:]
 	for length := 1; length <= min(c.order, len(c.symbols)); length++ {
 		grams = grams[:len(c.symbols)-length+1]
 		c.grams.AddAll(grams, shorter, c.symbols[length-1:])

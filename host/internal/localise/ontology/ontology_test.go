@@ -55,11 +55,11 @@ func TestGraphGainsOnlyMissingTranslations(t *testing.T) {
 }
 
 func TestNeighboursAreLimited(t *testing.T) {
-	text := prefixes + `:top r:label "top" .`
+	text := []byte(prefixes + `:top r:label "top" .`)
 	for i := range 2 * MaxNeighbours {
-		text += fmt.Sprintf(":c%d r:label 'child' ; r:subClassOf :top .", i)
+		text = fmt.Appendf(text, ":c%d r:label 'child' ; r:subClassOf :top .", i)
 	}
-	o, err := read(t, "a.ttl", text)
+	o, err := read(t, "a.ttl", string(text))
 	if err != nil {
 		t.Fatal(err)
 	}

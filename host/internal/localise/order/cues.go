@@ -25,7 +25,7 @@ func describe(side *bitext.Side, word bitext.Word) token {
 	switch {
 	case side.IsFunction(word) || bitext.IsMark(spelling):
 		t.class, t.ending, t.short = t.word, t.word, t.word
-		t.wall = strings.ContainsAny(spelling, `,;:()[]{}"“”«» `) && bitext.IsMark(spelling)
+		t.wall = bitext.IsMark(spelling) && strings.Trim(spelling, "-/'&") != ""
 	case strings.Trim(spelling, "0123456789.,") == "":
 		t.ending, t.short = 1, 1
 	}

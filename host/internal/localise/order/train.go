@@ -14,7 +14,9 @@ const (
 	maxSentences, maxTerms = 20_000, 200_000 // the most pairs that are learned from
 	longestJoin            = 2
 	rate                   = 0.1 // AdaGrad's
-	refinePasses           = 3
+	// Fewer pairs than fewPairs are gone over more often, so that the weights get as far from 0.
+	fewPairs, mostPasses = 1000, 20
+	refinePasses         = 3
 )
 
 // Train learns from sentences and then from terms, which are more like labels.
@@ -93,7 +95,7 @@ func (m *Model) learn(c *bitext.Corpus, pairs []int, passes int, seed uint64) {
 	pairs = slices.Clone(pairs)
 	random := rand.New(rand.NewPCG(seed, 0))
 	var text sentence
-	for range passes {
+	for range max(passes, min(mostPasses, fewPairs/max(1, len(pairs)))) {
 		random.Shuffle(len(pairs), func(i, j int) { pairs[i], pairs[j] = pairs[j], pairs[i] })
 		for _, pair := range pairs {
 			text = text[:0]

@@ -27,11 +27,11 @@ func TestExtractsOnlyConsistentPhrases(t *testing.T) {
 	}
 	rows := func(phrase string) []Row { return table.Rows[wanted.Find(c.Source.Number(strings.Fields(phrase)))] }
 	for phrase, want := range map[string]string{"cargo": "carga", "cargo ship": "buque de carga", "the cargo": "", "ship sank": "", "ship": "buque"} {
-		got := ""
+		var got []string
 		for _, row := range rows(phrase) {
-			got += strings.Join(c.Target.Spell(row.Target), " ")
+			got = append(got, c.Target.Spell(row.Target)...)
 		}
-		if got != want {
+		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %q, want %q", phrase, got, want)
 		}
 	}

@@ -105,7 +105,7 @@ func Extract(ctx context.Context, c *bitext.Corpus, pairs []int, wanted *trie.Tr
 			share = relevance[p]
 		}
 		a.set(c.Links(p), len(source), len(target))
-		t.Lexicon.count(c, p, &a, wanted)
+		t.count(c, p, &a, wanted)
 		wanted.Matches(source, func(start, end int, node uint32) {
 			t.Seen[node].count(kind, share)
 			whole := end-start == len(source) && kind != bitext.Sentence

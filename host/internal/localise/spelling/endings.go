@@ -14,7 +14,8 @@ const (
 	endingLength = 3    // the letters that a change of ending may see and replace
 	maxChange    = 2    // the letters that it may take away or add
 	rareChange   = 0.03 // changes below this probability are not offered
-	// sureChange caps a change's probability. Where endings vary freely, the one that was seen must still lead.
+	// sureChange is the probability from which a change scores 0. Likelier ones gain nothing, or they
+	// would beat the form that was seen wherever endings vary freely.
 	sureChange  = 0.2
 	maxChanges  = 4
 	maxSiblings = 50 // the most translations of one word that are compared
@@ -47,7 +48,7 @@ func LearnEndings(pairs []Pair) Endings {
 	endings := Endings{}
 	for change, count := range changes {
 		if p := count / (totals[change[0]] + 2); p >= rareChange && count > 1 {
-			endings[change[0]] = append(endings[change[0]], Guess{change[1], float32(math.Log(min(p, sureChange)))})
+			endings[change[0]] = append(endings[change[0]], Guess{change[1], float32(math.Log(min(1, p/sureChange)))})
 		}
 	}
 	for ending, guesses := range endings {
