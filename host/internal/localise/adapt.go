@@ -65,11 +65,6 @@ func (s *system) adapt(ctx context.Context, cfg *config.Config, labels []ontolog
 	}
 	a.style = styleOf(s.corpus, a.labels)
 	a.topical = *cmp.Or(a.settings.TopicFeature, new(len(s.comparable[0]) > 0))
-	if err := a.findVariants(); err != nil {
-		return nil, err
-	}
-	a.wantPhrases()
-	a.findCompounds()
 	if err := a.openSpaces(ctx); err != nil {
 		return nil, err
 	}
@@ -77,22 +72,30 @@ func (s *system) adapt(ctx context.Context, cfg *config.Config, labels []ontolog
 	if err != nil {
 		return nil, err
 	}
-	c, shares := s.corpus, a.domainLexicon(ctx)
-	a.classes.extend(&c.Target)
+	// The stages only read the corpus and its vocabularies.
 	stages := []func() error{
-		func() (err error) {
-			if a.table, err = phrase.Extract(ctx, c, a.pairs(bitext.Sentence, bitext.Term, bitext.Name), a.wanted, shares); err == nil {
-				a.table.AddGiven(c, a.wanted)
-			}
-			return err
-		},
-		func() error { a.trainModels(weights); return nil },
+		func() error { return a.extractPhrases(ctx) },
+		func() error { a.trainGeneral(weights); return nil },
 		func() error { a.learnSpelling(); return nil },
+		func() error { a.trainEndings(); return nil },
 	}
 	return a, work.For(ctx, len(stages), func(_, i int) error {
 		defer progress.Add(1)
 		return stages[i]()
 	})
+}
+
+// extractPhrases builds the phrase table of the general data.
+func (a *adapted) extractPhrases(ctx context.Context) (err error) {
+	if err = a.findVariants(); err != nil {
+		return err
+	}
+	a.wantPhrases()
+	a.findCompounds()
+	if a.table, err = phrase.Extract(ctx, a.corpus, a.pairs(bitext.Sentence, bitext.Term, bitext.Name), a.wanted, a.domainLexicon(ctx)); err == nil {
+		a.table.AddGiven(a.corpus, a.wanted)
+	}
+	return err
 }
 
 // pairs returns the pairs of the given kinds that the settings let count.

@@ -30,10 +30,11 @@ func (a *adapted) findCompounds() {
 	}
 	for _, word := range slices.Concat(a.texts()...) {
 		if first, _, second := splitter.Split(c.Source.Words[word]); first != "" {
-			a.parts[word] = c.Source.Number([]string{first, second})
-			for _, part := range a.parts[word] {
-				a.wanted.Add(trie.Root, part)
-			}
+			head, _ := c.Source.Find(first)
+			tail, _ := c.Source.Find(second)
+			a.parts[word] = []bitext.Word{head, tail}
+			a.wanted.Add(trie.Root, head)
+			a.wanted.Add(trie.Root, tail)
 		}
 	}
 }

@@ -72,11 +72,15 @@ func (a *adapted) endingModel(pairs []int) *ngram.Model {
 	return counter.Model(symbols)
 }
 
-// trainModels learns the language models of the general data. weights is by pair.
-func (a *adapted) trainModels(weights []float32) {
+// trainGeneral learns the general language model, unless one is given. weights is by pair.
+func (a *adapted) trainGeneral(weights []float32) {
 	if a.general = a.given; a.general == nil {
 		a.general = a.wordModel(a.pairs(bitext.Sentence, bitext.Term), weights)
 	}
+}
+
+func (a *adapted) trainEndings() {
+	a.classes.extend(&a.corpus.Target)
 	a.endings = a.endingModel(slices.Concat(bitext.Thin(a.pairs(bitext.Sentence), endingSentences), a.pairs(bitext.Term)))
 }
 

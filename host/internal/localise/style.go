@@ -8,6 +8,7 @@ import (
 
 	"github.com/postil/postil/host/internal/localise/bitext"
 	"github.com/postil/postil/host/internal/localise/decode"
+	"github.com/postil/postil/host/internal/localise/feature"
 )
 
 // fewestStyled is how many translations an ontology needs before they set the style of the others.
@@ -91,6 +92,16 @@ func (s style) nameness(tokens []string, i int) float32 {
 	return 0
 }
 
+// isAllName reports whether a label is a name of several words, as "Holy See" is and "Vitamin C" is not.
+func isAllName(side *bitext.Side, l *label) bool {
+	for i, token := range l.tokens {
+		if !bitext.IsCapitalised(token) && !side.IsFunction(l.words[i]) || bitext.HasInnerCapital(token) {
+			return false
+		}
+	}
+	return len(l.tokens[len(l.tokens)-1]) > 1 && len(l.tokens) > 1
+}
+
 // write spells a label's translation in the ontology's style.
 func (s style) write(c *bitext.Corpus, l *label, t *decode.Translation) string {
 	var tokens []string
@@ -101,7 +112,11 @@ func (s style) write(c *bitext.Corpus, l *label, t *decode.Translation) string {
 			inName = inName || s.isName(l.tokens, i) || i == 0 && len(l.tokens) > 1 && bitext.IsCapitalised(l.tokens[1]) && s.isName(l.tokens, 1)
 		}
 		for _, word := range step.Option.Target {
-			tokens = append(tokens, s.spell(c, l, step.Span, word, inName))
+			token := s.spell(c, l, step.Span, word, inName)
+			if step.Option.Features[feature.WholeName] > 0 && isAllName(&c.Source, l) && !c.Target.IsFunction(word) {
+				token = capitalise(token)
+			}
+			tokens = append(tokens, token)
 		}
 	}
 	initial := s.target.initial

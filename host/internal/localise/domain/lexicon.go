@@ -74,6 +74,18 @@ func Lexicon(c *bitext.Corpus, s Selection) (shares []float32, categories []stri
 	return shares, categories
 }
 
+// titleWords returns the words of a title, or none if one of them is in no label or pair.
+func titleWords(side *bitext.Side, title string) (words []bitext.Word) {
+	for _, token := range bitext.Split(nil, bitext.Unqualified(strings.ReplaceAll(title, "_", " "))) {
+		word, ok := side.Find(strings.ToLower(token))
+		if !ok {
+			return nil
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
 // chooseTitles returns the titles of the categories that hold enough of the titles that
 // match labels, and a larger share of those than of all titles.
 func chooseTitles(side *bitext.Side, labels phrases, s Selection) (titles phrases, categories []string) {
@@ -82,7 +94,7 @@ func chooseTitles(side *bitext.Side, labels phrases, s Selection) (titles phrase
 	words := make([][]bitext.Word, len(s.Filings))
 	for i, filing := range s.Filings {
 		t := tallies[filing.Category]
-		words[i] = side.Number(bitext.Split(nil, bitext.Unqualified(strings.ReplaceAll(filing.Title, "_", " "))))
+		words[i] = titleWords(side, filing.Title)
 		if t.all++; labels.has(words[i]) {
 			t.matched++
 			matches[labels.Find(words[i])] = true
