@@ -22,7 +22,7 @@ type overlap struct {
 	// the base is shared as far as it is similar, and another document's only if it
 	// is verbatim. Boilerplate is mostly neither shared nor foreign.
 	shared, inBase, foreign float32
-	// growth is the candidate's length over the base's.
+	// growth is the candidate's length, less what other documents explain, over the base's.
 	growth float32
 }
 
@@ -64,7 +64,7 @@ func (l *library) cover(c *comparison) {
 			intact += n
 		}
 	}
-	c.growth = words / length
+	c.growth = (explained + added) / length
 	c.Coverage = Coverage{
 		Explained: round(explained / words), Changed: round(changed / words), Added: round(added / words),
 		Kept: round(kept / length), Intact: round(intact / length),

@@ -16,8 +16,8 @@ const (
 	fewRows = 8192
 	// Among more, a window's rarest words look for rows: probeWords of them, and
 	// then as many as keep their postings within probePostings.
-	probeWords    = 3
-	probePostings = 2500
+	probeWords    = 2
+	probePostings = 1500
 	// depth is how many rows are found for a window.
 	depth = 8
 )

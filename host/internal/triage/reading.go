@@ -2,6 +2,7 @@ package triage
 
 import (
 	"context"
+	"slices"
 	"sort"
 
 	"github.com/postil/postil/host/internal/config"
@@ -138,7 +139,7 @@ func (r *reader) read(s string) reading {
 
 // cut replaces out with the features of a window for each range.
 func (r *reader) cut(out *window.Features, in reading, ranges []text.Range) error {
-	content := window.NewDocument(in.Text, in.Words, in.Forms, wordWindows())
+	content := window.NewDocument(in.Text, slices.Clone(in.Words), in.Forms, wordWindows())
 	places := make([]window.Place, len(ranges))
 	for i, at := range ranges {
 		places[i] = content.At(at)

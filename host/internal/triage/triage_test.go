@@ -106,6 +106,7 @@ func TestKindsOfCandidate(t *testing.T) {
 		{"an excerpt that goes on", join(b[5:9], fresh[:4]), Extended, "1", join(fresh[:4])},
 		{"stitched", join(a[:9], b[:12]), Known, "1", ""},
 		{"stitched and reworded", join(reword(a[:12]), reword(b[:9])), Known, "0", ""},
+		{"half a document and a little of another", join(reword(a[:11]), b[:2]), Known, "0", ""},
 		{"stitched around new text", join(a[:12], fresh[:4], b[:9]), Extended, "0", join(fresh[:4])},
 		{"one known sentence", b[3], Known, "1", ""},
 		{"one new sentence", fresh[0], Unrelated, "", fresh[0]},
@@ -198,7 +199,9 @@ func TestTheIndicatorsAloneDecide(t *testing.T) {
 
 func TestStrategiesTakeEffectAndThreadsDoNot(t *testing.T) {
 	documents, candidates := read(example+"corpus.jsonl"), read(example+"candidates.jsonl")
-	documents = numbered(textsOf(documents)...) // against long rows, the scaled dot product is the cosine
+	// Scaled, a dot product differs from the cosine only for a window that is flatter than its row.
+	candidates = append(candidates, corpus.Document{ID: "run-on", Text: strings.ReplaceAll(documents[0].Text, ".", ",")})
+	documents = numbered(textsOf(documents)...)
 	seen := map[string]string{}
 	for _, setting := range []string{"seed=1", "influence=gaussian", "influence=span", "similarity=dot", "similarity=bhattacharyya", "triage.decide=indicators"} {
 		var outputs []string
