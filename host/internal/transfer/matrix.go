@@ -5,6 +5,7 @@ import (
 
 	"github.com/postil/postil/host/internal/learn"
 	"github.com/postil/postil/host/internal/sparse"
+	"github.com/postil/postil/host/internal/work"
 	"github.com/postil/postil/sdk"
 )
 
@@ -73,11 +74,7 @@ func (c *course) build(ctx context.Context, tried bool) (err error) {
 		err = c.each(ctx, c.taught, func(sc *scorer, s *sheet) error { return sc.transform(h, s) })
 	}
 	if err == nil && c.cfg.Training.Enabled && len(c.labels) > fewLabels {
-		index := sparse.NewIndex(ctx, strongest(h.rows))
-		err = c.each(ctx, c.taught, func(sc *scorer, s *sheet) error {
-			s.hits = sc.search(index, s.windows, rivals)
-			return nil
-		})
+		err = c.findRivals(ctx)
 	}
 	if err != nil {
 		return err
@@ -88,9 +85,22 @@ func (c *course) build(ctx context.Context, tried bool) (err error) {
 	return c.train(ctx, h, y)
 }
 
-// strongest returns the entries that are at least a tenth of their row's greatest,
-// which are enough to find a window's rivals by.
-func strongest(rows sdk.Matrix) sdk.Matrix {
+// findRivals gives each source window the labels that are nearest to it before
+// training. The strongest columns of both are enough for that, and are the rare ones.
+func (c *course) findRivals(ctx context.Context) error {
+	const ofRow, ofWindow = 0.1, 0.3
+	progress := work.Start(ctx, "finding similar labels", len(c.taught))
+	defer progress.Done()
+	index := sparse.NewIndex(ctx, strongest(c.head.rows, ofRow))
+	return c.each(ctx, c.taught, func(sc *scorer, s *sheet) error {
+		s.hits = sc.search(index, strongest(s.windows, ofWindow), rivals)
+		progress.Add(1)
+		return nil
+	})
+}
+
+// strongest returns the entries that reach a share of their row's greatest.
+func strongest(rows sdk.Matrix, share float32) sdk.Matrix {
 	strong := sdk.Matrix{Width: rows.Width, Offsets: []uint32{0}}
 	for i := range rows.Len() {
 		columns, values := rows.Row(i)
@@ -99,7 +109,7 @@ func strongest(rows sdk.Matrix) sdk.Matrix {
 			most = max(most, value)
 		}
 		for j, value := range values {
-			if value >= most/10 {
+			if value >= share*most {
 				strong.Columns, strong.Values = append(strong.Columns, columns[j]), append(strong.Values, value)
 			}
 		}
