@@ -257,10 +257,13 @@ func TestXML(t *testing.T) {
 			t.Errorf("%q: got %q, %v", document, got, err)
 		}
 	}
+	long := `<!DOCTYPE a [<!ENTITY e "` + strings.Repeat("x", MaxXMLEntity) + `">]><a>`
 	for document, want := range map[string]string{
 		strings.Repeat("<a>", MaxXMLDepth+1):                      "limit of 256",
 		`<!DOCTYPE a [<!ENTITY e SYSTEM "other.xml">]><a>&e;</a>`: "bad XML",
 		"<a>\n</b>": "a.xml:2:",
+		long + strings.Repeat("&e;", 2*MaxXMLToken/MaxXMLEntity):                                "limit of 128 MiB",
+		long + strings.Repeat(`<b c="&e;"/>`, 5000):                                             "limit of 32 times",
 		`<!DOCTYPE a [<!ENTITY e "` + strings.Repeat("x", 600) + `"><!ENTITY f "&e;&e;">]><a/>`: "limit of 1024",
 	} {
 		_, err := xmlText(document)

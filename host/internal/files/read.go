@@ -149,11 +149,18 @@ func (in Input) whole(open func() (io.ReadCloser, error)) ([]byte, error) {
 
 // ReadAll reads r, which errors call path, and refuses more than limit bytes.
 func ReadAll(r io.Reader, path string, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, limit+1))
-	if err == nil && int64(len(data)) > limit {
-		return nil, tooLarge(path, limit)
+	const partSize = 32 << 20
+	var parts [][]byte // joined only once they are known to fit
+	for rest := (&io.LimitedReader{R: r, N: limit + 1}); rest.N > 0; {
+		part, err := io.ReadAll(io.LimitReader(rest, partSize))
+		if err != nil {
+			return nil, At(path, 0, err)
+		}
+		if parts = append(parts, part); len(part) < partSize && rest.N > 0 {
+			return bytes.Join(parts, nil), nil
+		}
 	}
-	return data, At(path, 0, err)
+	return nil, tooLarge(path, limit)
 }
 
 func tooLarge(path string, limit int64) error {

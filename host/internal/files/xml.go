@@ -2,8 +2,10 @@ package files
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -15,6 +17,10 @@ const (
 	MaxXMLDepth = 256
 	// MaxXMLEntity is the most bytes that one declared entity may stand for.
 	MaxXMLEntity = 1024
+	// MaxXMLToken is the most bytes in one tag or run of text, with its entities expanded.
+	MaxXMLToken = 128 << 20
+	// MaxXMLGrowth is how many times longer entities may make a document, beyond a first MiB.
+	MaxXMLGrowth = 32
 )
 
 // XML reads the tokens of a document in the encoding that it declares. It
@@ -23,6 +29,24 @@ type XML struct {
 	decoder *xml.Decoder
 	path    string
 	depth   int
+	pending *tokenMeter
+	text    int64 // bytes in all attributes and runs of text so far
+}
+
+// tokenMeter stops the decoder before one token fills the memory.
+type tokenMeter struct {
+	from   io.Reader
+	entity int // bytes in the longest entity, which each & may stand for
+	size   int // bytes that may have come of what was read since the last token
+}
+
+func (m *tokenMeter) Read(p []byte) (int, error) {
+	if m.size > MaxXMLToken {
+		return 0, fmt.Errorf("a tag or text is longer than the limit of %d MiB", MaxXMLToken>>20)
+	}
+	n, err := m.from.Read(p)
+	m.size += n + m.entity*bytes.Count(p[:n], []byte{'&'})
+	return n, err
 }
 
 // NewXML returns a decoder of r, which errors call path. Give it bytes from
@@ -34,7 +58,8 @@ func NewXML(r io.Reader, path string) *XML {
 	if r = buffer; marked {
 		r, _ = Input{Path: path}.Decode(buffer, path) // cannot fail: the encoding is known and the mark was read
 	}
-	decoder := xml.NewDecoder(r)
+	pending := &tokenMeter{from: r}
+	decoder := xml.NewDecoder(pending)
 	decoder.Entity = map[string]string{}
 	decoder.CharsetReader = func(name string, rest io.Reader) (io.Reader, error) {
 		if marked || strings.EqualFold(name, "utf-16") { // UTF-16 could not have been read this far
@@ -43,7 +68,7 @@ func NewXML(r io.Reader, path string) *XML {
 		declared, err := decoderFor(name)
 		return transform.NewReader(rest, declared), err
 	}
-	return &XML{decoder: decoder, path: path}
+	return &XML{decoder: decoder, path: path, pending: pending}
 }
 
 // Line returns the line on which the last token ended.
@@ -65,8 +90,14 @@ func (x *XML) check(token xml.Token, err error) (xml.Token, error) {
 	} else if errors.Is(err, io.EOF) {
 		return nil, io.EOF
 	}
+	x.pending.size = 0
 	switch token := token.(type) {
+	case xml.CharData:
+		x.text += int64(len(token))
 	case xml.StartElement:
+		for _, attribute := range token.Attr {
+			x.text += int64(len(attribute.Value))
+		}
 		if x.depth++; x.depth > MaxXMLDepth {
 			err = Errorf(x.path, x.Line(), "elements nest deeper than the limit of %d", MaxXMLDepth)
 		}
@@ -74,6 +105,9 @@ func (x *XML) check(token xml.Token, err error) (xml.Token, error) {
 		x.depth--
 	case xml.Directive:
 		err = x.declare(string(token))
+	}
+	if err == nil && x.text > 1<<20+MaxXMLGrowth*x.decoder.InputOffset() {
+		err = fmt.Errorf("entities make the document longer than the limit of %d times its size", MaxXMLGrowth)
 	}
 	if err != nil {
 		return nil, At(x.path, x.Line(), err)
@@ -105,6 +139,7 @@ func (x *XML) declare(doctype string) error {
 			return Errorf(x.path, x.Line(), "the entity %s is longer than the limit of %d bytes", name[0], MaxXMLEntity)
 		}
 		x.decoder.Entity[name[0]] = value
+		x.pending.entity = max(x.pending.entity, len(value))
 	}
 	return nil
 }

@@ -3,11 +3,13 @@ package table
 import (
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/xuri/excelize/v2"
 	"pgregory.net/rapid"
@@ -137,6 +139,20 @@ func TestWorkbook(t *testing.T) {
 	err := Write(t.Context(), path, terms(), Of([][]string{{strings.Repeat("x", excelize.TotalCellChars+1)}}))
 	if err == nil || !strings.Contains(err.Error(), "limit of 32767") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestALongRowIsSplitOnlyAFewTimes(t *testing.T) {
+	const size = 4 << 20
+	rows, splits := newText(io.MultiReader(strings.NewReader(`"`), iotest.OneByteReader(strings.NewReader(strings.Repeat("x", size)+`"`))), ',', false), 0
+	rows.scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if splits++; splits > 20 {
+			t.Fatalf("split %d times for %d bytes", splits, len(data))
+		}
+		return rows.split(data, atEOF)
+	})
+	if row, err := rows.next(); err != nil || len(row.Cells[0]) != size {
+		t.Errorf("got %d cells, and %v", len(row.Cells), err)
 	}
 }
 

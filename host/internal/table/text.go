@@ -56,10 +56,22 @@ func openText(in files.Input, options Options) (source, error) {
 }
 
 func newText(r io.Reader, separator byte, plain bool) *text {
-	t := &text{scanner: bufio.NewScanner(r), separator: separator, plain: plain && separator == '\t', line: 1}
+	t := &text{scanner: bufio.NewScanner(filling{r}), separator: separator, plain: plain && separator == '\t', line: 1}
 	t.scanner.Buffer(make([]byte, 64<<10), files.MaxLine)
 	t.scanner.Split(t.split)
 	return t
+}
+
+// filling fills the buffer at each read. A scanner splits a row afresh after every
+// read, so short ones would make its time grow with the square of a row's length.
+type filling struct{ from io.Reader }
+
+func (f filling) Read(p []byte) (int, error) {
+	n, err := io.ReadFull(f.from, p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = io.EOF
+	}
+	return n, err
 }
 
 // declaredSeparator reads the line "sep=;" that Excel understands.
