@@ -6,6 +6,7 @@ import (
 	stdjson "encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -175,6 +176,29 @@ func TestShutdownFinishesRequests(t *testing.T) {
 	defer response.Body.Close()
 	if err := <-ended; err != nil || response.StatusCode != http.StatusOK {
 		t.Errorf("got %s, and then %v", response.Status, err)
+	}
+}
+
+func TestASlowHeaderIsCutOff(t *testing.T) {
+	ctx, stop := context.WithCancel(logging(t, io.Discard))
+	defer stop()
+	address, ended := make(chan string, 1), make(chan error, 1)
+	go func() {
+		ended <- Run(ctx, finder{}, Options{Listen: "127.0.0.1:0", Ready: func(a string) { address <- a }})
+	}()
+	start := time.Now()
+	client, err := net.Dial("tcp", <-address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	_ = client.SetDeadline(start.Add(MaxRequestTime - MaxHeaderTime)) // ReadAll reports a broken connection
+	fmt.Fprint(client, "POST /annotate HTTP/1.1\r\n")
+	if _, err := io.ReadAll(client); err != nil || time.Since(start) < MaxHeaderTime {
+		t.Errorf("the connection ended after %v with %v", time.Since(start), err)
+	}
+	if stop(); <-ended != nil {
+		t.Error("the server did not shut down cleanly")
 	}
 }
 

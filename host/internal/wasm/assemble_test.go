@@ -12,7 +12,7 @@ type guest struct {
 	manifest             string
 	rows, alloc, start   string // bodies, without locals and the last end
 	helper               string // the body of callHelper's (i32) → i32
-	depth                string
+	depth                string // also the body of rounds
 	pages                int
 	importFrom, imported string // a further import, (i32, i32) → i32, for callImport
 	table                string
@@ -61,7 +61,8 @@ func (g guest) binary() []byte {
 		section(4, cmp.Or(g.table, "\x70\x00\x01")) +
 		section(5, "\x00"+number(cmp.Or(g.pages, 300))) +
 		section(7, sized("memory")+"\x02\x00",
-			export("manifest", 2), export("alloc", 3), export("rows", 4), export("windows", 5), export("depth", 7)) +
+			export("manifest", 2), export("alloc", 3), export("rows", 4), export("windows", 5), export("depth", 7),
+			export("adapt", 4), export("rounds", 7)) +
 		"\x08\x01\x06" +
 		section(10, body(constant(atManifest)), body(cmp.Or(g.alloc, constant(atHeap))), body(cmp.Or(g.rows, ok)),
 			body(g.helper+ok), body(g.start), body(cmp.Or(g.depth, ok))) +

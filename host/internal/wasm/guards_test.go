@@ -55,22 +55,24 @@ func TestEachFaultEndsInOneLineOfError(t *testing.T) {
 		"huge table":                {guest{table: "\x70\x00" + number(meter.MaxTableEntries+1)}, "entries in a table, and the limit is"},
 		"table hog": {guest{rows: "\xd0\x70" + constant(meter.MaxTableEntries) + "\xfc\x0f\x00"},
 			"cannot hold an error message at 0xffffffff"}, // table.grow has failed with -1
-		"trap":                   {guest{rows: trap}, "in rows: it trapped: unreachable"},
-		"trap at start-up":       {guest{start: trap}, "in start-up:"},
-		"load out of range":      {guest{rows: constant(-8) + "\x28\x02\x00"}, "it trapped: out of bounds memory access"},
-		"error":                  {guest{rows: constant(atMessage)}, "in rows: bad  [2Jnews"},
-		"error out of range":     {guest{rows: constant(1 << 30)}, "pointer out of range"},
-		"notes out of range":     {guest{rows: setWord(5, 2) + setWord(6, -4) + constant(0)}, "pointer out of range"},
-		"notes too long":         {guest{rows: setWord(5, -1) + setWord(6, 8) + constant(0)}, "cannot hold 4294967295 values of notes"},
-		"block out of range":     {guest{alloc: constant(-8)}, "pointer out of range"},
-		"no block":               {guest{alloc: constant(0)}, "returned 0x0"},
-		"log out of range":       {guest{rows: constant(-1) + constant(9) + callPostilLog + trap}, "pointer out of range"},
-		"flood":                  {guest{rows: forever(constant(atMessage)+constant(12)+callPostilLog) + trap}, "flooded the log"},
-		"the meter's own count":  {guest{rows: forever(constant(9999)+"\x24\x00") + trap}, "uses global 0, which it does not have"},
-		"foreign import":         {guest{importFrom: "env", imported: "abort"}, `imports "abort" from "env"`},
-		"unknown import":         {guest{imported: "fork"}, `"fork" is not exported`},
-		"ill-typed code":         {guest{rows: drop}, "not valid WebAssembly"},
-		"too deep":               {guest{depth: constant(MaxDepth + 1)}, "depth must be from 0 to 10000"},
+		"trap":                  {guest{rows: trap}, "in rows: it trapped: unreachable"},
+		"trap at start-up":      {guest{start: trap}, "in start-up:"},
+		"load out of range":     {guest{rows: constant(-8) + "\x28\x02\x00"}, "it trapped: out of bounds memory access"},
+		"error":                 {guest{rows: constant(atMessage)}, "in rows: bad  [2Jnews"},
+		"error out of range":    {guest{rows: constant(1 << 30)}, "pointer out of range"},
+		"notes out of range":    {guest{rows: setWord(5, 2) + setWord(6, -4) + constant(0)}, "pointer out of range"},
+		"notes too long":        {guest{rows: setWord(5, -1) + setWord(6, 8) + constant(0)}, "cannot hold 4294967295 values of notes"},
+		"block out of range":    {guest{alloc: constant(-8)}, "pointer out of range"},
+		"no block":              {guest{alloc: constant(0)}, "returned 0x0"},
+		"log out of range":      {guest{rows: constant(-1) + constant(9) + callPostilLog + trap}, "pointer out of range"},
+		"flood":                 {guest{rows: forever(constant(atMessage)+constant(12)+callPostilLog) + trap}, "flooded the log"},
+		"the meter's own count": {guest{rows: forever(constant(9999)+"\x24\x00") + trap}, "uses global 0, which it does not have"},
+		"foreign import":        {guest{importFrom: "env", imported: "abort"}, `imports "abort" from "env"`},
+		"unknown import":        {guest{imported: "fork"}, `"fork" is not exported`},
+		"ill-typed code":        {guest{rows: drop}, "not valid WebAssembly"},
+		"too deep":              {guest{depth: constant(MaxDepth + 1)}, "depth must be from 0 to 10000"},
+		"too many rounds": {guest{manifest: `{"abi": 1, "kind": "adapter", "name": "x"}`, depth: constant(MaxRounds + 1)},
+			"rounds must be from 1 to 100"},
 		"depth without rescore":  {guest{depth: constant(5)}, `does not export "rescore"`},
 		"another ABI":            {guest{manifest: `{"abi": 2, "new": 1}`}, "built for ABI version 2, and this Postil has version 1"},
 		"unknown kind":           {guest{manifest: `{"abi": 1, "kind": "magic", "name": "x"}`}, `kind "magic" is none of`},
@@ -98,6 +100,17 @@ func TestEachFaultEndsInOneLineOfError(t *testing.T) {
 				t.Errorf("%d lines were logged, the first of them %.60q", lines, log)
 			}
 		})
+	}
+}
+
+func TestLongMessagesAreCut(t *testing.T) {
+	long := constant(atMessage) + constant('x') + constant(2*MaxMessage) + fill
+	ctx, log := logging(t.Context())
+	err := run(ctx, guest{rows: long + constant(atMessage) + constant(2*MaxMessage) + callPostilLog + constant(atMessage)}.binary(), 60)
+	for _, message := range []string{fmt.Sprint(err), log.String()} {
+		if shown := strings.Repeat("x", MaxMessage); !strings.Contains(message, shown) || strings.Contains(message, shown+"x") {
+			t.Errorf("got %d bytes: %.80q", len(message), message)
+		}
 	}
 }
 
