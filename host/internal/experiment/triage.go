@@ -159,16 +159,16 @@ func (f triageFindings) candidates(t Trial) ([]report.Block, error) {
 		return cmp.Compare(cmp.Or(a.Rank, math.MaxInt), cmp.Or(b.Rank, math.MaxInt))
 	})
 	table := report.Table{
-		Header:  []string{"id", "class", "decision", "base", "adds", "copy of", "added", "kept"},
+		Header:  []string{"id", "class", "decision", "base", "adds", "copy of", "carried over", "added", "kept"},
 		Caption: fmt.Sprintf("%d of %d candidates. Those that do not stay out come first, by the words that they add.", len(f.Verdicts), f.Total),
 	}
-	documents := report.Documents{Caption: "New passages, and the annotations that carry over to the rest.", Total: f.Total}
+	documents := report.Documents{Caption: "The similarity along each text, and its new passages.", Total: f.Total}
 	for _, v := range f.Verdicts {
 		class, base := report.Cell{Text: string(v.Class)}, *cmp.Or(v.Base, new(string))
 		if want, ok := classes[v.ID]; ok && want != v.Class {
 			class.Note, class.Tone = "gold: "+string(want), -1
 		}
-		table.Rows = append(table.Rows, report.Cells(v.ID, class, string(v.Decision), base, v.Adds, v.CopyOf,
+		table.Rows = append(table.Rows, report.Cells(v.ID, class, string(v.Decision), base, v.Adds, v.CopyOf, len(v.Spans),
 			float64(v.Coverage.Added), float64(v.Coverage.Kept)))
 		documents.Documents = append(documents.Documents, shownCandidate(v, texts[v.ID]))
 	}
@@ -182,9 +182,6 @@ func shownCandidate(v triage.Verdict, text string) report.Document {
 	}
 	for _, passage := range v.New {
 		document.Marks = append(document.Marks, report.Mark{Start: passage.Start, End: passage.End, Label: "new passage"})
-	}
-	for _, span := range v.Spans {
-		document.Marks = append(document.Marks, report.Mark{Start: span.Start, End: span.End, Label: span.Label, Score: span.Score})
 	}
 	if len(v.Curve) == 0 {
 		return document
