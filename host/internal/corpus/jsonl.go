@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/records"
 )
 
 // record is an object at the top of a JSON file, from whichever tool.
@@ -50,7 +51,9 @@ func readJSON(in files.Input, options Options, emit emit) error {
 		}
 		options.TextColumn = config.DataKey
 	}
-	return eachRecord(in, func(r *record, line int) error {
+	r := new(record)
+	return records.Each(in, r, func(line int) error {
+		defer func() { *r = record{Spans: spanList{items: r.Spans.items[:0]}} }()
 		document, err := r.document(options)
 		if err != nil {
 			return err
@@ -128,8 +131,8 @@ func (r *record) findText(document *Document, key string) error {
 // ParseJSON reads one document in the native format. It needs no id.
 func ParseJSON(data []byte) (Document, error) {
 	var r record
-	if err := json.Unmarshal(data, &r, lenient()); err != nil {
-		return Document{}, explain(err)
+	if err := json.Unmarshal(data, &r, records.Lenient()); err != nil {
+		return Document{}, records.Explain(err)
 	}
 	document, err := r.document(Options{})
 	if err == nil {
@@ -179,7 +182,7 @@ func (o object) span(s *Span, tokens tokenEdges) object {
 		o = append(o.key("suggested"), "true"...)
 	}
 	if s.Explanation != nil {
-		explanation, _ := json.Marshal(s.Explanation, lenient()) // strings and ints cannot fail
+		explanation, _ := json.Marshal(s.Explanation, records.Lenient()) // strings and ints cannot fail
 		o = append(o.key("explanation"), explanation...)
 	}
 	if len(s.Fragments) > 0 {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/postil/postil/host/internal/records"
 )
 
 // members are those of a JSON object that Postil only passes on.
@@ -38,7 +40,7 @@ func (m members) text(name string) string {
 // decode reads the members into a struct.
 func decode[T any](m members) (value T, err error) {
 	if len(m) > 0 {
-		err = explain(json.Unmarshal(m, &value, lenient()))
+		err = records.Explain(json.Unmarshal(m, &value, records.Lenient()))
 	}
 	return value, err
 }
@@ -61,7 +63,7 @@ func (m members) with(name string, value object) members {
 // elements returns the values of a list, or none if it is no list.
 func elements(list jsontext.Value) (values []jsontext.Value) {
 	if list.Kind() == '[' {
-		_ = json.Unmarshal(list, &values, lenient()) // it has been decoded once
+		_ = json.Unmarshal(list, &values, records.Lenient()) // it has been decoded once
 	}
 	return values
 }
@@ -71,7 +73,7 @@ func (m members) all(yield func(string, jsontext.Value) bool) {
 	if jsontext.Value(m).Kind() != '{' {
 		return
 	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(m), lenient())
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(m), records.Lenient())
 	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
 		key, _ := decoder.ReadToken() // m has been decoded once
 		name := key.String()

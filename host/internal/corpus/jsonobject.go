@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/postil/postil/host/internal/records"
 )
 
 // object is JSON being written. It is several times faster than reflection, and
@@ -53,7 +55,7 @@ func (o object) score(value float32) object {
 
 // value adds valid JSON, on one line.
 func (o object) value(value jsontext.Value) object {
-	o, _ = jsontext.AppendFormat(o.comma(), value, lenient(), jsontext.PreserveRawStrings(true)) // it has been decoded once
+	o, _ = jsontext.AppendFormat(o.comma(), value, records.Lenient(), jsontext.PreserveRawStrings(true)) // it has been decoded once
 	return o
 }
 

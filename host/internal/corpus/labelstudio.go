@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/postil/postil/host/internal/records"
 )
 
 const (
@@ -150,7 +152,7 @@ func digest(annotations []jsontext.Value) string {
 	hash := sha256.New()
 	for _, annotation := range annotations {
 		canonical := annotation.Clone()
-		_ = canonical.Canonicalize(lenient()) // on failure it stays as it is
+		_ = canonical.Canonicalize(records.Lenient()) // on failure it stays as it is
 		hash.Write(canonical)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])

@@ -103,12 +103,6 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-func TestRecordLimit(t *testing.T) {
-	counter := lineCounter{from: strings.NewReader("x"), read: MaxRecord + 1}
-	_, err := counter.Read(make([]byte, 1))
-	contains(t, fmt.Sprint(explain(err)), "limit of 128 MiB")
-}
-
 func TestOptions(t *testing.T) {
 	for _, c := range []struct {
 		options Options

@@ -71,13 +71,13 @@ func TestBadThreads(t *testing.T) {
 		{"a.xml", strings.Replace(subtaskD, `QAID="2"`, `QAID="1"`, 1), `a.xml:3: the query "7" has the candidate "1" twice`},
 		{"a.xml", strings.Replace(subtaskD, `QID = "7"`, "", 1), "a.xml:2: the query has no id"},
 		{"a.xml", strings.Replace(subtaskB, "How long", "How much", 1), `an earlier query has the id "Q1"`},
-		{"a.txt", subtaskD, "a.txt:1: expected one whole JSON object"},
+		{"a.txt", subtaskD, "a.txt:1: bad JSON: this looks like XML"},
 		{"a.jsonl", good + good, `a.jsonl:2: an earlier query has the id "q"`},
 		{"a.jsonl", good + `{"query": }`, "a.jsonl:2: bad JSON"},
 		{"a.jsonl", `{"text": "a", "candidates": []}`, `a.jsonl:1: the line has no "query"`},
 		{"a.jsonl", `{"query": "a"}`, `no list of "candidates"`},
 		{"a.jsonl", `{"query": "a", "candidates": [{"body": "b"}]}`, `the candidate "1" has no "text"`},
-		{"a.jsonl", `{"query": "a", "candidates": [{"text": 1}]}`, "/candidates/0/text has the wrong type"},
+		{"a.jsonl", `{"query": "a", "candidates": [{"text": 1}]}`, "candidates/0/text: it cannot be a number"},
 		{"a.jsonl", `{"query": "a", "candidates": [{"text": "b", "relevance": "maybe"}]}`, `is "maybe"`},
 	} {
 		if _, _, err := Read(file(t, c.name, c.content), "", ""); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/records"
 )
 
 // record is a line of threads or of rankings.
@@ -35,42 +35,21 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	case '"', 'n':
 		return json.Unmarshal(data, (*string)(s))
 	case '{', '[':
-		return errors.New("not a scalar")
+		return errors.New("expected a string, a number or a boolean")
 	}
 	*s = scalar(data)
 	return nil
 }
 
 func eachRecord(path, encoding string, take func(*record) error) error {
-	for line, err := range files.Lines(path, encoding) {
-		if text := strings.TrimSpace(line.Text); err == nil && text != "" {
-			var r record
-			if err = r.parse(text); err == nil {
-				err = take(&r)
-			}
+	r := new(record)
+	return records.Each(files.Input{Path: path, Encoding: encoding}, r, func(int) error {
+		defer func() { *r = record{} }()
+		if r.Candidates == nil {
+			return errors.New(`the line has no list of "candidates"`)
 		}
-		if err != nil {
-			return files.At(path, line.Number, err)
-		}
-	}
-	return nil
-}
-
-func (r *record) parse(line string) error {
-	if !strings.HasPrefix(line, "{") || !strings.HasSuffix(line, "}") {
-		return errors.New("expected one whole JSON object on each line; for SemEval's XML, end the name in .xml")
-	}
-	err := json.Unmarshal([]byte(line), r, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fmt.Errorf("bad JSON: %w", syntax.Err)
-	}
-	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		return fmt.Errorf("the value at %s has the wrong type", semantic.JSONPointer)
-	}
-	if err == nil && r.Candidates == nil {
-		return errors.New(`the line has no list of "candidates"`)
-	}
-	return err
+		return take(r)
+	}, json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(false))
 }
 
 // readJSON gives a query or a candidate without an id its position, from 1.

@@ -1,12 +1,11 @@
-package corpus
+// Package records streams the objects of a JSON file, and words its faults for users.
+package records
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -15,32 +14,33 @@ import (
 	"github.com/postil/postil/host/internal/files"
 )
 
-// MaxRecord is the most bytes of JSON in one document.
+// MaxRecord is the most bytes of JSON in one record.
 const MaxRecord = 128 << 20
 
-// lenient reads JSON as Python does, where half a surrogate pair is one
+// Lenient reads JSON as Python does, where half a surrogate pair is one
 // character.
-func lenient() json.Options {
+func Lenient() json.Options {
 	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// eachRecord decodes the objects of a JSON file one by one, whether they stand
+// Each decodes the objects of a JSON file one by one, whether they stand
 // one to a line, indented, or in arrays, and passes each with its first line.
-func eachRecord(in files.Input, take func(r *record, line int) error) error {
+// All are decoded into next, which take must empty. The options add to Lenient's.
+func Each[T any](in files.Input, next *T, take func(line int) error, options ...json.Options) error {
 	file, err := in.Open()
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	lines := &lineCounter{from: file}
-	decoder := jsontext.NewDecoder(lines, lenient())
-	for next := new(record); ; *next = (record{Spans: spanList{items: next.Spans.items[:0]}}) {
+	decoder := jsontext.NewDecoder(lines, Lenient(), json.JoinOptions(options...))
+	for {
 		kind, unread := decoder.PeekKind(), decoder.UnreadBuffer()
 		line := lines.advance(decoder.InputOffset() + int64(len(unread)-len(bytes.TrimLeft(unread, " \t\r\n,"))))
 		switch {
 		case kind == '{':
 			if err = json.UnmarshalDecode(decoder, next); err == nil {
-				if err := take(next, line); err != nil {
+				if err := take(line); err != nil {
 					return files.At(in.Path, line, err)
 				}
 			}
@@ -49,19 +49,19 @@ func eachRecord(in files.Input, take func(r *record, line int) error) error {
 				return nil
 			}
 		default:
-			err = errors.New(`expected a JSON object, such as {"id": "d1", "text": "…"}`)
+			err = errors.New(`expected a JSON object, such as {"id": "1", …}`)
 		}
 		if err != nil {
 			if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && lines.advance(syntax.ByteOffset) > line+1 {
 				line = lines.passed + 1 // the next line is where a record that lacks its end is noticed
 			}
-			return files.At(in.Path, line, explain(err))
+			return files.At(in.Path, line, Explain(err))
 		}
 	}
 }
 
-// explain rewords a JSON error for someone who has not seen the Go types.
-func explain(err error) error {
+// Explain rewords a JSON error for someone who has not seen the Go types.
+func Explain(err error) error {
 	if placed, ok := errors.AsType[*files.Error](err); ok {
 		return placed
 	}
@@ -74,6 +74,8 @@ func explain(err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if message := fmt.Sprint(syntax.Err); strings.Contains(message, "'N' at start") || strings.Contains(message, "'I' at start") {
 			return errors.New("bad JSON: it has no NaN or Infinity, so write null instead")
+		} else if strings.Contains(message, "'<' at start") {
+			return errors.New("bad JSON: this looks like XML, so give the file its own extension or name its format")
 		}
 		return fmt.Errorf("bad JSON: %w", syntax.Err)
 	}
@@ -88,7 +90,7 @@ func explain(err error) error {
 	return err
 }
 
-var errLongRecord = fmt.Errorf("the document is larger than the limit of %d MiB", MaxRecord>>20)
+var errLongRecord = fmt.Errorf("the record is larger than the limit of %d MiB", MaxRecord>>20)
 
 // lineCounter tells the lines of offsets in what is read through it.
 type lineCounter struct {
@@ -122,47 +124,4 @@ func (c *lineCounter) advance(offset int64) int {
 		c.passed++
 	}
 	return c.passed + 1
-}
-
-// offset is a whole number that may be missing, or written 3.0 or "3".
-type offset struct {
-	value int
-	given bool
-}
-
-func (o *offset) UnmarshalJSON(data []byte) (err error) {
-	if n, err := strconv.ParseInt(string(data), 10, 32); err == nil {
-		*o = offset{int(n), true}
-		return nil
-	}
-	if o.given = string(data) != "null"; o.given {
-		o.value, err = wholeNumber(string(bytes.Trim(data, `"`)))
-	}
-	return err
-}
-
-func wholeNumber(text string) (int, error) {
-	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || n != math.Trunc(n) || math.Abs(n) > math.MaxInt32 {
-		return 0, fmt.Errorf("%.40q is not a whole number of characters", text)
-	}
-	return int(n), nil
-}
-
-// word is a string that may be written as a number, as ids and labels often are.
-type word string
-
-func (w *word) UnmarshalJSON(data []byte) error {
-	switch jsontext.Value(data).Kind() {
-	case '"':
-		var scratch [64]byte
-		text, _ := jsontext.AppendUnquote(scratch[:0], data) // the decoder has checked it
-		*w = word(text)
-	case '0':
-		*w = word(data)
-	case 'n':
-	default:
-		return errors.New("expected a string or a number")
-	}
-	return nil
 }
