@@ -39,6 +39,7 @@ var writers = []writer{
 	{name: "annotate", line: "annotate @/model @/examples/transfer/target.jsonl -o out.jsonl.zst"},
 	{name: "convert to xlsx", line: "convert @/examples/transfer/source.jsonl out.xlsx"},
 	{name: "convert to qdpx", line: "convert @/examples/transfer/source.jsonl out.qdpx"},
+	{name: "triage", line: "triage @/examples/triage/corpus.jsonl @/examples/triage/candidates.jsonl -o out.jsonl --accept grown.jsonl"},
 	{name: "vectors adapt", line: "vectors adapt @/examples/vectors/general.vec --corpus @/examples/vectors/corpus.jsonl " +
 		"--terms @/examples/vectors/terms.csv -o out.vec --write-pairs pairs.tsv"},
 	{name: "vectors train", line: "vectors train @/examples/vectors/corpus.jsonl -o out.vec --write-context context.vec --set vectors.train.dimensions=20"},
