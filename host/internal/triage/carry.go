@@ -160,7 +160,7 @@ func (r *reader) offer(c *comparison, spans []corpus.Span) (offers []Offer, err 
 	if err != nil {
 		return nil, err
 	}
-	hits, err := r.nearest(r.sentences, windows, MaxOffers, nil)
+	hits, err := r.nearest(r.sentences, windows, query{k: MaxOffers, exact: true})
 	if err != nil {
 		return nil, err
 	}

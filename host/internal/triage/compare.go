@@ -5,6 +5,7 @@ import (
 
 	"github.com/postil/postil/host/internal/sparse"
 	"github.com/postil/postil/host/internal/text"
+	"github.com/postil/postil/sdk"
 )
 
 // alike is the similarity from which one sentence counts as a rewording of another.
@@ -43,24 +44,13 @@ func (r *reader) compare(s string) (*comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.matches = make([]match, len(c.sentences))
-	for i, sentence := range c.sentences {
-		if row, ok := r.rows[sentence.wording]; ok {
-			c.matches[i] = match{[]sparse.Hit{{Row: row, Score: 1}}, true}
-		}
-	}
-	hits, err := r.nearest(r.sentences, windows, depth, func(i int) bool { return c.matches[i].verbatim })
-	if err != nil {
+	if err := r.match(c, windows); err != nil {
 		return nil, err
-	}
-	for i := range c.matches {
-		if !c.matches[i].verbatim {
-			c.matches[i].hits = hits[i]
-		}
 	}
 	described := c.matches
 	if r.descriptions != nil {
-		if hits, err = r.nearest(r.descriptions, windows, depth, nil); err != nil {
+		hits, err := r.nearest(r.descriptions, windows, query{k: depth})
+		if err != nil {
 			return nil, err
 		}
 		described = make([]match, len(hits))
@@ -79,6 +69,33 @@ func (r *reader) compare(s string) (*comparison, error) {
 		c.Changed, c.Added = 1, 1
 	}
 	return c, nil
+}
+
+// match finds the corpus's sentences for each of the candidate's. If most are found,
+// the class turns on the rest, which are then worth an exact search.
+func (r *reader) match(c *comparison, windows sdk.Matrix) error {
+	c.matches = make([]match, len(c.sentences))
+	for i, sentence := range c.sentences {
+		if row, ok := r.rows[sentence.wording]; ok {
+			c.matches[i] = match{[]sparse.Hit{{Row: row, Score: 1}}, true}
+		}
+	}
+	search := func(exact bool) (missing int, err error) {
+		hits, err := r.nearest(r.sentences, windows, query{depth, exact, func(i int) bool { return !c.matches[i].isNew() }})
+		for i := range hits {
+			if m := &c.matches[i]; m.isNew() {
+				if m.hits = hits[i]; m.isNew() {
+					missing += c.sentences[i].Len()
+				}
+			}
+		}
+		return missing, err
+	}
+	missing, err := search(false)
+	if err == nil && r.sentences.probed() && missing > 0 && 2*missing < len(c.Words) {
+		_, err = search(true)
+	}
+	return err
 }
 
 // ballot is the votes for one document.

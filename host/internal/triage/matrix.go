@@ -70,6 +70,9 @@ func newMatrix(ctx context.Context, similarity sdk.Similarity, plain sdk.Matrix)
 	return m, nil
 }
 
+// probed reports whether searches use only part of a window, unless they are exact.
+func (m *matrix) probed() bool { return m.rows.Len() > fewRows }
+
 func (m *matrix) transform(plain sdk.Matrix) (sdk.Matrix, error) {
 	windows := sparse.WithOwnValues(plain)
 	if windows.Len() == 0 {
@@ -86,14 +89,20 @@ func (m *matrix) rescore(plain, best sdk.Matrix) error {
 	return m.rescorer.Rescore(m.plain, plain, best)
 }
 
-// nearest returns up to k rows for each window with their similarities, best first.
-// It passes over the windows for which skip, unless it is nil, is true.
-func (r *reader) nearest(m *matrix, plain sdk.Matrix, k int, skip func(window int) bool) ([][]sparse.Hit, error) {
+// query says how windows are looked up.
+type query struct {
+	k     int                   // the most rows for a window
+	exact bool                  // search with all words, however many the rows
+	skip  func(window int) bool // which windows to pass over; nil for none
+}
+
+// nearest returns each window's rows with their similarities, best first.
+func (r *reader) nearest(m *matrix, plain sdk.Matrix, q query) ([][]sparse.Hit, error) {
 	windows, err := m.transform(plain)
 	if err != nil {
 		return nil, err
 	}
-	best := r.search(m, windows, k, skip)
+	best := r.search(m, windows, q)
 	if err := m.rescore(plain, best); err != nil {
 		return nil, err
 	}
@@ -107,18 +116,18 @@ func (r *reader) nearest(m *matrix, plain sdk.Matrix, k int, skip func(window in
 			}
 		}
 		slices.SortStableFunc(all[first:], func(a, b sparse.Hit) int { return cmp.Compare(b.Score, a.Score) })
-		hits[i] = slices.Clip(all[first:min(len(all), first+k)])
+		hits[i] = slices.Clip(all[first:min(len(all), first+q.k)])
 	}
 	return hits, nil
 }
 
 // search returns, in row i, the rows found for window i and their dot products with it.
-func (r *reader) search(m *matrix, windows sdk.Matrix, k int, skip func(window int) bool) (best sdk.Matrix) {
+func (r *reader) search(m *matrix, windows sdk.Matrix, q query) (best sdk.Matrix) {
 	if r.searchers[m] == nil {
 		r.searchers[m] = m.index.Searcher()
 	}
 	if m.rescorer != nil {
-		k = max(k, m.rescorer.Depth())
+		q.k = max(q.k, m.rescorer.Depth())
 	}
 	var (
 		p      probe
@@ -127,12 +136,12 @@ func (r *reader) search(m *matrix, windows sdk.Matrix, k int, skip func(window i
 	)
 	for i := range windows.Len() {
 		found, scores = found[:0], scores[:0]
-		if skip == nil || !skip(i) {
+		if q.skip == nil || !q.skip(i) {
 			columns, values := windows.Row(i)
-			if m.rows.Len() > fewRows {
+			if m.probed() && !q.exact {
 				columns, values = p.rarest(columns, values, m.sizes)
 			}
-			for _, hit := range r.searchers[m].Top(columns, values, k) {
+			for _, hit := range r.searchers[m].Top(columns, values, q.k) {
 				found = append(found, hit.Row)
 			}
 		}

@@ -124,7 +124,7 @@ func group(ctx context.Context, m method, verdicts []Verdict) error {
 			windows.Append(l.sentences.plain.Row(row))
 			groups[row] = uint32(row)
 		}
-		found, err := readers[worker].nearest(l.sentences, windows, depth, nil)
+		found, err := readers[worker].nearest(l.sentences, windows, query{k: depth})
 		for i, hits := range found {
 			for _, hit := range slices.Backward(hits) {
 				if int(hit.Row) < lo+i && hit.Score >= nearCopy {
