@@ -41,6 +41,9 @@ func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error)
 	if err = cmp.Or(err, corpus.CheckOutput(j.Output, j.Out)); err != nil {
 		return Summary{}, err
 	}
+	if err := j.spareCorrections(t.Target, t.Reviewed); err != nil {
+		return Summary{}, err
+	}
 	model, err := t.fitFor(ctx, cfg, j.Options)
 	if err != nil {
 		return Summary{}, j.blame(err)
@@ -73,7 +76,11 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 		return Summary{}, err
 	}
 	defer fitted.Close()
-	return j.write(ctx, &Model{fitted: fitted}, corpus.Read(j.Target, j.In))
+	target := corpus.Read(j.Target, j.In)
+	if err := j.spareCorrections(target, nil); err != nil {
+		return Summary{}, err
+	}
+	return j.write(ctx, &Model{fitted: fitted}, target)
 }
 
 func (j TransferJob) distinct(cfg *Config) error {
@@ -110,9 +117,12 @@ func (j TransferJob) write(ctx context.Context, model *Model, target Corpus) (Su
 	}
 	var summary Summary
 	var next []doubted
+	passed := 0
 	err := corpus.Write(ctx, j.Output, j.Out, func(yield func(Document, error) bool) {
 		for document, err := range model.Annotate(ctx, j.checked(target), j.Options) {
-			summary.Documents++
+			if summary.Documents++; model.fitted.HasReviewed(document) {
+				passed++
+			}
 			for _, span := range document.Spans {
 				if span.Suggested {
 					summary.Suggestions++
@@ -133,6 +143,9 @@ func (j TransferJob) write(ctx context.Context, model *Model, target Corpus) (Su
 	}
 	for _, d := range next {
 		summary.ReviewNext = append(summary.ReviewNext, d.id)
+	}
+	if missing := model.fitted.Reviewed() - passed; missing > 0 && j.Reviewed != "" {
+		hclog.FromContext(ctx).Warn("reviewed documents that match no target document were learned from, but are not in the output", "documents", missing)
 	}
 	hclog.FromContext(ctx).Info("annotated", "documents", summary.Documents, "suggestions", summary.Suggestions)
 	return summary, nil

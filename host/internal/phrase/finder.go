@@ -4,6 +4,7 @@ package phrase
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -39,6 +40,9 @@ type Proposal struct {
 	window.Run
 	// Signals do not depend on any label. The first guesses the log-odds that the run is annotated.
 	Signals [SignalCount]float32
+	// Vouched is the least log-odds that the run deserves. It is high for a name from
+	// a table of labels, which need not look like anything that was annotated.
+	Vouched float32
 }
 
 // What is proposed. The limits are log-odds.
@@ -82,7 +86,7 @@ func (f *Finder) Propose(doc *window.Document) []Proposal {
 	runs = slices.Compact(runs)
 	proposals := make([]Proposal, len(runs))
 	for i, run := range runs {
-		proposals[i] = Proposal{run, f.signals(r, run)}
+		proposals[i] = Proposal{run, f.signals(r, run), f.vouched(doc, run)}
 	}
 	compare(proposals)
 	return proposals
@@ -121,6 +125,23 @@ func (r reading) addAbbreviations(runs []window.Run) []window.Run {
 		}
 	}
 	return runs
+}
+
+// vouched returns, for a listed name, the log-odds that it is annotated where it
+// was seen, counting the table as one such place. Of nested names the longer wins.
+func (f *Finder) vouched(doc *window.Document, run window.Run) float32 {
+	const perWord, otherSpelling = 0.3, -0.5
+	if long, ok := doc.Expansions[doc.Words[run.Lo].Form]; ok && run.Len() == 1 {
+		run = long
+	}
+	keys, bonus := chainOf(doc, run), perWord*float32(run.Len()-1)
+	if spelling := f.lexicon.record(keys.spelling); spelling.listed {
+		return spelling.logOdds() + bonus
+	}
+	if terms := f.lexicon.record(keys.terms); terms.listed {
+		return terms.logOdds() + bonus + otherSpelling
+	}
+	return -math.MaxFloat32
 }
 
 // The signals that compare sets.
@@ -188,7 +209,7 @@ func (f *Finder) Save(w *store.Writer, name string) {
 // LoadFinder returns a saved finder.
 func LoadFinder(file *store.File, name string) *Finder {
 	f := &Finder{lexicon{counts: file.Float32s(name + "/counts")}, file.Float32s(name + "/tagger")}
-	f.lexicon.table = window.LoadTable(file, name+"/keys", len(f.lexicon.counts)/2)
+	f.lexicon.table = window.LoadTable(file, name+"/keys", len(f.lexicon.counts)/countsEach)
 	if bits.OnesCount(uint(len(f.tagger)/questions)) != 1 {
 		file.Damaged("the tagger has a wrong size")
 	}

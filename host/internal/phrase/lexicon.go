@@ -13,10 +13,16 @@ const MaxWords = 16
 // annotated, both by its terms and by its very spelling. It knows the same of the
 // roots of their words.
 type lexicon struct {
-	table window.Table // the phrases, and the beginnings of those by terms
-	// counts has two numbers for each: the times annotated, and the times seen.
-	counts []float32
+	table  window.Table // the phrases, and the beginnings of those by terms
+	counts []float32    // these three for each
 }
+
+const (
+	timesAnnotated = iota
+	timesSeen
+	isListed // 1 for a name from a table of labels; one like "AIDS" only by its spelling
+	countsEach
+)
 
 // chain is the pair of keys of a growing phrase.
 type chain struct{ terms, spelling uint64 }
@@ -37,44 +43,49 @@ func chainOf(doc *window.Document, run window.Run) chain {
 
 func newLexicon(texts []Text) lexicon {
 	var l lexicon
-	add := func(key uint64, annotated float32) {
+	add := func(key uint64) []float32 {
 		number, added := l.table.Add(key)
 		if added {
-			l.counts = append(l.counts, 0, 0)
+			l.counts = append(l.counts, make([]float32, countsEach)...)
 		}
-		l.counts[2*number] += annotated
+		return l.counts[countsEach*number:]
 	}
 	for _, t := range texts {
 		for _, run := range t.Phrases {
 			keys := emptyChain
 			for i := run.Lo; i < run.Hi; i++ {
 				keys = keys.with(t.Doc.Form(i))
-				add(keys.terms, 0)
+				add(keys.terms)
 			}
-			add(keys.terms, t.Weight)
-			add(keys.spelling, t.Weight)
+			for _, key := range [...]uint64{keys.terms, keys.spelling} {
+				counts := add(key)
+				if counts[timesAnnotated] += t.Weight; t.Listed && (key == keys.spelling || !isAcronym(t.Doc, run)) {
+					counts[isListed] = 1
+				}
+			}
 		}
 		for i, truth := range t.tags() {
 			if truth[inside] > 0 {
-				add(root(t.Doc.Form(i)), t.Weight)
+				add(root(t.Doc.Form(i)))[timesAnnotated] += t.Weight
 			}
 		}
 	}
 	for _, t := range texts {
 		l.matches(t.Doc, func(_ window.Run, keys chain) {
-			add(keys.spelling, 0)
-			for _, key := range [...]uint64{keys.terms, keys.spelling} {
-				number, _ := l.table.Find(key)
-				l.counts[2*number+1] += t.Weight
-			}
+			add(keys.terms)[timesSeen] += t.Weight
+			add(keys.spelling)[timesSeen] += t.Weight
 		})
 		for i := range t.Doc.Words {
 			if number, ok := l.table.Find(root(t.Doc.Form(i))); ok {
-				l.counts[2*number+1] += t.Weight
+				l.counts[countsEach*number+timesSeen] += t.Weight
 			}
 		}
 	}
 	return l
+}
+
+func isAcronym(doc *window.Document, run window.Run) bool {
+	return run.Len() == 1 && doc.Form(run.Lo).Shape.Text == "X"
 }
 
 const rootLetters = 7
@@ -95,7 +106,7 @@ func (l *lexicon) matches(doc *window.Document, found func(window.Run, chain)) {
 			if !ok {
 				break
 			}
-			if l.counts[2*number] > 0 {
+			if l.counts[countsEach*number+timesAnnotated] > 0 {
 				found(window.Run{Lo: lo, Hi: hi}, keys)
 			}
 		}
@@ -106,14 +117,18 @@ func (l *lexicon) matches(doc *window.Document, found func(window.Run, chain)) {
 func parted(doc *window.Document, i int) bool { return doc.Gap(i) == "\n" }
 
 // record is what the lexicon knows of a phrase.
-type record struct{ annotated, seen float32 }
+type record struct {
+	annotated, seen float32
+	listed          bool
+}
 
 func (l *lexicon) record(key uint64) record {
 	number, ok := l.table.Find(key)
 	if !ok {
 		return record{}
 	}
-	return record{l.counts[2*number], max(l.counts[2*number], l.counts[2*number+1])}
+	counts := l.counts[countsEach*number:]
+	return record{counts[timesAnnotated], max(counts[timesAnnotated], counts[timesSeen]), counts[isListed] > 0}
 }
 
 // logOdds returns the smoothed log-odds that an occurrence is annotated.

@@ -108,6 +108,19 @@ func TestReviewedDocumentsTeachAndPassThrough(t *testing.T) {
 	}
 }
 
+func TestAReviewStillMatchesAfterAnEditorsChanges(t *testing.T) {
+	const text = "The child had a fever on Monday and was sent home from school."
+	for reviewed, want := range map[string]bool{
+		text + "\r\n": true,
+		"The child had a fever on Monday and was sent home from School.": true,
+		"Another document that only has the same id.":                    false,
+	} {
+		if _, got := newReviews(documents(reviewed)).find(documents(text)[0]); got != want {
+			t.Errorf("%q: got %v", reviewed, got)
+		}
+	}
+}
+
 func TestSuggestionsAreReplacedAndPeoplesSpansStay(t *testing.T) {
 	in := pair(clinic, documents("A [fever|fever], some chest pain and a [cough|mine]."))
 	m := fit(t, config.Default(), in)

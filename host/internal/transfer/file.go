@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/config"
+	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/files"
 	"github.com/postil/postil/host/internal/phrase"
 	"github.com/postil/postil/host/internal/sparse"
@@ -25,14 +26,14 @@ var format = store.Format{Kind: "model", Version: 1}
 
 // contents is the first section of a model file.
 type contents struct {
-	Text       config.Text           `json:"text"`
-	Settings   config.Transfer       `json:"settings"`
-	Influence  strategy.Frozen       `json:"influence"`
-	Similarity strategy.Frozen       `json:"similarity"`
-	Strategies strategyKeys          `json:"strategies"`
-	Heads      []headContents        `json:"heads"`
-	Likes      map[string]like       `json:"likes,omitempty"`
-	Reviewed   map[textHash][]review `json:"reviewed,omitempty"`
+	Text       config.Text       `json:"text"`
+	Settings   config.Transfer   `json:"settings"`
+	Influence  strategy.Frozen   `json:"influence"`
+	Similarity strategy.Frozen   `json:"similarity"`
+	Strategies strategyKeys      `json:"strategies"`
+	Heads      []headContents    `json:"heads"`
+	Likes      map[string]like   `json:"likes,omitempty"`
+	Reviewed   []corpus.Document `json:"reviewed,omitempty"`
 }
 
 type headContents struct {
@@ -45,7 +46,7 @@ func (m *Model) Save(out io.Writer) error {
 	if m.examples == nil {
 		return errors.New("the model was not fitted to be saved")
 	}
-	c := contents{m.analyzer.Settings(), m.settings, m.influence.Freeze(), m.similarity.Freeze(), m.keys, nil, m.likes, m.reviewed}
+	c := contents{m.analyzer.Settings(), m.settings, m.influence.Freeze(), m.similarity.Freeze(), m.keys, nil, m.likes, m.reviewed.documents}
 	c.Settings.Columns.Vectors = "" // the likes are all that is needed of it
 	w := store.NewWriter(format)
 	for _, h := range m.heads {
@@ -117,7 +118,7 @@ func fromFile(ctx context.Context, path string, file *store.File, cfg *config.Co
 
 func (m *Model) load(f *store.File) (c contents, err error) {
 	f.JSON("contents", &c)
-	m.settings, m.keys, m.likes, m.reviewed = c.Settings, c.Strategies, c.Likes, c.Reviewed
+	m.settings, m.keys, m.likes, m.reviewed = c.Settings, c.Strategies, c.Likes, newReviews(c.Reviewed)
 	m.labels, m.names = f.Strings("labels"), f.Strings("names")
 	e := &examples{
 		first: f.Uint32s("examples/first"), bounds: f.Uint32s("examples/bounds"),
@@ -129,6 +130,11 @@ func (m *Model) load(f *store.File) (c contents, err error) {
 	}
 	if err := cmp.Or(c.Settings.Windows.Validate(), c.Settings.Columns.Validate(), c.Settings.Suggest.Validate()); err != nil {
 		f.Damaged(err.Error())
+	}
+	for _, document := range c.Reviewed {
+		if err := document.Check(); err != nil {
+			f.Damaged(err.Error())
+		}
 	}
 	for _, h := range c.Heads {
 		m.heads = append(m.heads, loadHead(f, h, m.labels.Len()))

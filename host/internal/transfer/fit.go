@@ -81,6 +81,7 @@ func newFitter(ctx context.Context, cfg *config.Config, in Inputs) (*fitter, err
 	}
 	if f.study, err = newStudy(ctx, cfg, in); err == nil {
 		f.note("read", "language", f.analyzer.Settings().Language, "documents", f.documents, "annotations", f.annotations, "labels", len(f.labels))
+		f.inspect()
 		err = f.prune(ctx)
 	}
 	if err == nil {

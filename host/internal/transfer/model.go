@@ -30,7 +30,7 @@ type Model struct {
 	likes         map[string]like
 	heads         []*head
 	examples      *examples // nil if the model cannot explain
-	reviewed      map[textHash][]review
+	reviewed      reviews
 
 	// analysed holds, in an experiment, the target's texts as fitting analysed them.
 	analysed map[string]*window.Document

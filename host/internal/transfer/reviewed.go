@@ -1,53 +1,86 @@
 package transfer
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/postil/postil/host/internal/corpus"
 )
 
-// textHash identifies a text, since annotation tools change ids.
-type textHash string
-
-func hashText(text string) textHash {
-	sum := sha256.Sum256([]byte(text))
-	return textHash(hex.EncodeToString(sum[:]))
+// reviews finds the reviewed version of a target document. Tools change ids and
+// editors change line ends, so it goes by the words of the text.
+type reviews struct {
+	documents    []corpus.Document
+	byText, byID map[string][]int
 }
 
-// review is what a person left on a target document.
-type review struct {
-	ID    string           `json:"id"`
-	Spans []corpus.Span    `json:"spans"`
-	whole *corpus.Document // with all that its format carried; a model file does not keep this
-}
+func spaced(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-func indexReviews(documents []corpus.Document) map[textHash][]review {
-	reviews := map[textHash][]review{}
+func newReviews(documents []corpus.Document) reviews {
+	r := reviews{documents, map[string][]int{}, map[string][]int{}}
 	for i, document := range documents {
-		hash := hashText(document.Text)
-		reviews[hash] = append(reviews[hash], review{document.ID, document.Spans, &documents[i]})
+		text := spaced(document.Text)
+		r.byText[text], r.byID[document.ID] = append(r.byText[text], i), append(r.byID[document.ID], i)
 	}
-	return reviews
+	return r
+}
+
+// find returns the number of a document's review: one with the same words or,
+// since a reviewer may mend a typo, one with the same id and nearly the same text.
+func (r reviews) find(document corpus.Document) (number int, ok bool) {
+	if len(r.documents) == 0 {
+		return 0, false
+	}
+	text := spaced(document.Text)
+	if same := r.byText[text]; len(same) > 0 {
+		return same[max(0, slices.IndexFunc(same, func(i int) bool { return r.documents[i].ID == document.ID }))], true
+	}
+	for _, i := range r.byID[document.ID] {
+		if nearlySame(text, r.documents[i].Text) {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// nearlySame reports whether two texts share nine tenths of the longer one's words.
+func nearlySame(a, b string) bool {
+	first, second := strings.Fields(a), strings.Fields(b)
+	counts, shared := map[string]int{}, 0
+	for _, word := range first {
+		counts[word]++
+	}
+	for _, word := range second {
+		if counts[word]--; counts[word] >= 0 {
+			shared++
+		}
+	}
+	return 10*shared >= 9*max(len(first), len(second))
 }
 
 // reviewOf returns a target document as it was reviewed, if it was.
 func (m *Model) reviewOf(document corpus.Document) (corpus.Document, bool) {
-	if len(m.reviewed) == 0 {
+	number, ok := m.reviewed.find(document)
+	if !ok {
 		return document, false
 	}
-	reviews := m.reviewed[hashText(document.Text)]
-	if reviews == nil {
-		return document, false
+	reviewed := m.reviewed.documents[number]
+	// A model file does not keep what else the reviewed document's format carried.
+	if m.file == nil && reviewed.ID == document.ID {
+		return reviewed, true
 	}
-	r := reviews[max(0, slices.IndexFunc(reviews, func(r review) bool { return r.ID == document.ID }))]
-	if r.whole != nil && r.ID == document.ID {
-		return *r.whole, true
-	}
-	document.Spans = r.Spans
+	document.Text, document.Spans = reviewed.Text, reviewed.Spans
 	return document, true
+}
+
+// Reviewed returns how many reviewed documents the model has learned.
+func (m *Model) Reviewed() int { return len(m.reviewed.documents) }
+
+// HasReviewed reports whether the model passes a document through as reviewed.
+func (m *Model) HasReviewed(document corpus.Document) bool {
+	_, ok := m.reviewed.find(document)
+	return ok
 }
 
 // Doubt returns how much a person's review of an annotated document would

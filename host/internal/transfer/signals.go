@@ -122,6 +122,9 @@ func (sc *scorer) judge(h *head, s *sheet) {
 	all := make([]sparse.Hit, 0, len(s.hits)*min(judged, len(h.support)))
 	sc.signals(h, s, max(judged, sc.top), func(place, rank int, signals []float32) {
 		label, logOdds := s.hits[place][rank].Row, h.Judge.LogOdds(signals)
+		if rank == 0 && s.proposals != nil {
+			logOdds = max(logOdds, s.proposals[place].Vouched)
+		}
 		if len(h.bias) > 0 {
 			logOdds += h.bias[label]
 		}

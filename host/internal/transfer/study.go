@@ -47,7 +47,7 @@ type study struct {
 
 	labels, names  []string // sorted by label
 	source, target []lesson // the source has the reviewed documents and the names too
-	reviewed       map[textHash][]review
+	reviewed       reviews
 
 	documents, annotations int // of the source proper
 }
@@ -65,9 +65,10 @@ func newStudy(ctx context.Context, cfg *config.Config, in Inputs) (*study, error
 		}
 	}
 	return cache.Get(ctx, key, func() (*study, error) {
-		s := &study{key: key, reviewed: indexReviews(m.Documents[fromReview])}
+		s := &study{key: key, reviewed: newReviews(m.Documents[fromReview])}
 		m.Documents[fromTarget] = slices.DeleteFunc(m.Documents[fromTarget], func(d corpus.Document) bool {
-			return len(s.reviewed) > 0 && s.reviewed[hashText(d.Text)] != nil
+			_, reviewed := s.reviewed.find(d)
+			return reviewed
 		})
 		if s.documents = len(m.Documents[fromSource]); s.documents == 0 {
 			return nil, ErrEmptySource
