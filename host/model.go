@@ -21,12 +21,16 @@ type (
 // Documents returns a corpus of the given documents.
 func Documents(documents ...Document) Corpus { return corpus.Of(documents) }
 
+// ReadReviewed is ReadCorpus for documents that a person has checked. It skips
+// those that a tool records as not submitted, and takes leftover suggestions as accepted.
+func ReadReviewed(path string, format Format) Corpus { return corpus.ReadReviewed(path, format) }
+
 // Training is what a model learns from. Only Source is required.
 type Training struct {
 	Source Corpus
 	// Target is the corpus to adapt to. Its labels are never read.
 	Target Corpus
-	// Reviewed holds target documents that a person has checked.
+	// Reviewed holds target documents that a person has checked, as ReadReviewed gives them.
 	Reviewed Corpus
 	// Labels adds names and synonyms as examples.
 	Labels []Label

@@ -65,6 +65,8 @@ type Training struct {
 	Enabled bool `toml:"enabled"`
 	// Cost is the price of a training error: more fits the source more closely.
 	Cost float64 `toml:"cost"`
+	// Suggestions learns from a source's spans that are marked as suggestions too.
+	Suggestions bool `toml:"suggestions"`
 	// ReviewedWeight is how many source documents a reviewed one counts for.
 	ReviewedWeight float64 `toml:"reviewed_weight"`
 }

@@ -72,20 +72,5 @@ func byLabel(ctx context.Context, labels, width int, fill func(s *scratch, label
 		}
 		return nil
 	})
-	return Stack(width, parts), err
-}
-
-// Stack returns the rows of all parts as one matrix.
-func Stack(width int, parts []sdk.Matrix) sdk.Matrix {
-	rows, entries := 0, 0
-	for _, part := range parts {
-		rows, entries = rows+part.Len(), entries+len(part.Columns)
-	}
-	m := sdk.Matrix{Width: width, Offsets: make([]uint32, 1, rows+1), Columns: make([]uint32, 0, entries), Values: make([]float32, 0, entries)}
-	for _, part := range parts {
-		for i := range part.Len() {
-			m.Append(part.Row(i))
-		}
-	}
-	return m
+	return sparse.Stack(width, parts), err
 }

@@ -14,7 +14,7 @@ import (
 func Sentences(s string) []Range {
 	var found []Range
 	open := false // the last sentence goes on
-	for segments := sentences.FromBytes(unwrap(s)); segments.Next(); {
+	for segments := sentences.FromBytes(breakRuns(unwrap(s))); segments.Next(); {
 		segment := s[segments.Start():segments.End()]
 		body := strings.TrimSpace(segment)
 		if body == "" {
@@ -53,6 +53,25 @@ func endsInAbbreviation(sentence string) bool {
 		return true
 	}
 	return false
+}
+
+// maxRun is the most code points in a row, with no letter among them, within a
+// sentence. The segmenter's time grows with the square of such a run.
+const maxRun = 256
+
+// breakRuns overwrites a code point with line ends wherever a run has grown too long.
+func breakRuns(s []byte) []byte {
+	for i, run := 0, 0; i < len(s); {
+		r, size := utf8.DecodeRune(s[i:])
+		if run++; unicode.IsLetter(r) {
+			run = 0
+		} else if run > maxRun && !unicode.IsNumber(r) {
+			run = 0
+			copy(s[i:i+size], "\n\n\n\n")
+		}
+		i += size
+	}
+	return s
 }
 
 // Text is taken to be wrapped only at a width between these, in code points.

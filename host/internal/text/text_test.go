@@ -71,6 +71,12 @@ func TestSentences(t *testing.T) {
 	}
 }
 
+func TestALongRunWithoutLettersIsCut(t *testing.T) {
+	if got := Sentences("Stop." + strings.Repeat("”", 2*maxRun)); len(got) != 2 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestTermsFollowTheDetectedLanguage(t *testing.T) {
 	for _, c := range []struct{ text, language, terms string }{
 		{"The pumps were leaking in Parkinson’s house", "en", "pump leak parkinson hous"},

@@ -80,6 +80,9 @@ func (c *course) consult(ctx context.Context, handle *strategy.Handle[sdk.Adapte
 		if latest.NewColumns.Width > maxNewColumns {
 			return nil, fmt.Errorf("%s: it adds %d columns, and at most %d are allowed", handle, latest.NewColumns.Width, maxNewColumns)
 		}
+		if len(latest.Bias) > 0 && !c.cfg.Suggest.Calibrate {
+			return nil, fmt.Errorf("%s: its biases would have no effect: suggest.calibrate is off", handle)
+		}
 		facts := append([]any{"places", c.kind, "adapter", handle.Name(), "round", round + 1}, describeAdvice(latest)...)
 		if len(describeAdvice(latest)) == 0 {
 			c.note("no advice", facts...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/postil/postil/host/internal/sparse"
 	"github.com/postil/postil/sdk"
 )
 
@@ -141,7 +142,7 @@ func (y *syllabus) addTarget(open []sheet, labels sdk.Matrix) {
 	if labels.Len() == 0 {
 		return
 	}
-	labels = withOwnValues(labels)
+	labels = sparse.WithOwnValues(labels)
 	for i := range open {
 		part := labels
 		part.Offsets = labels.Offsets[:len(open[i].places)+1]

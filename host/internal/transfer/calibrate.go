@@ -65,12 +65,16 @@ func (c *course) calibrate(ctx context.Context) error {
 	return nil
 }
 
-// holdOut runs the trials. Reviewed documents and source documents alternate between the halves.
+// holdOut runs the trials. Of each two documents in a row, chance gives one to each half.
 func (c *course) holdOut(ctx context.Context) error {
 	half, documents, windows := make([]int, len(c.source)), 0, 0
+	random, first := rand.New(rand.NewPCG(c.cfg.Seed, 2)), 0
 	for i, l := range c.source {
 		if half[i], windows = -1, windows+len(c.taught[i].places); l.origin != fromLabels {
-			half[i], documents = documents%2, documents+1
+			if documents%2 == 0 {
+				first = random.IntN(2)
+			}
+			half[i], documents = (first+documents)%2, documents+1
 		}
 	}
 	if documents < 2 {
@@ -90,6 +94,9 @@ func (c *course) try(ctx context.Context, t *trial) (err error) {
 	taught := func(lesson int) bool { return !t.held(lesson) }
 	if t.head, err = c.rebuilt(ctx, c.head, c.syllabus(taught)); err != nil {
 		return err
+	}
+	if c.cfg.Suggest.Calibrate {
+		t.head.Judge = &learn.Judge{} // so that it finds as many labels as a judge weighs
 	}
 	if c.kind == phrases {
 		t.head.finder = c.newFinder(taught)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/cache"
+	"github.com/postil/postil/host/internal/sparse"
 	"github.com/postil/postil/host/internal/window"
 	"github.com/postil/postil/host/internal/work"
 	"github.com/postil/postil/sdk"
@@ -99,8 +100,8 @@ func (c *course) weighColumns(sheets []sheet) {
 	}
 	c.head.scale = factors
 	for i := range sheets {
-		sheets[i].plain = withOwnValues(sheets[i].plain)
-		scaleColumns(sheets[i].plain, factors)
+		sheets[i].plain = sparse.WithOwnValues(sheets[i].plain)
+		sparse.ScaleColumns(sheets[i].plain, factors)
 	}
 }
 

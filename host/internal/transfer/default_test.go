@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/postil/postil/host/internal/config"
@@ -31,7 +32,7 @@ func TestItFindsPhrasesAndPassagesAndHoldsBack(t *testing.T) {
 
 func TestAPlaceCanHaveSeveralLabels(t *testing.T) {
 	got := found(suggest(t, config.Default(), clinic, "Call the ward on this number, since the invoice must be paid by bank transfer.", Options{}))
-	if !bytes.Contains([]byte(got), []byte("|billing")) || !bytes.Contains([]byte(got), []byte("|contact")) {
+	if !strings.Contains(got, "|billing") || !strings.Contains(got, "|contact") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -209,6 +210,40 @@ func TestOddInputsNeverPanic(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestASourcesSuggestionsAreLearnedOnlyOnRequest(t *testing.T) {
+	source := documents("He has a [rash|rash] and a [cough|cough].")
+	source[0].Spans[1].Suggested = true
+	for set, want := range map[string]string{"training.suggestions=false": "rash|rash", "training.suggestions=true": "cough|cough; rash|rash"} {
+		if got := found(suggest(t, settings(t, "", set), source, "A cough, then a rash.", Options{})); got != want {
+			t.Errorf("%s: got %q, want %q", set, got, want)
+		}
+	}
+}
+
+func TestTheNumberOfAlternativesChangesNothingElse(t *testing.T) {
+	in := bundledPair(t)
+	run := func(top string) []byte {
+		all := annotate(t, fit(t, settings(t, "", "suggest.top="+top), in), in.Target, Options{Fresh: true})
+		for _, d := range all {
+			for i := range d.Spans {
+				d.Spans[i].Alternatives = nil
+			}
+		}
+		return encoded(all)
+	}
+	if !bytes.Equal(run("1"), run("30")) {
+		t.Error("suggest.top changed the suggestions")
+	}
+}
+
+func TestAVanishingInfluenceLeavesScoresFinite(t *testing.T) {
+	long := "[" + strings.Repeat("pump valve seal ", 60) + "|parts]"
+	d := suggest(t, settings(t, "", "influence.use=binomial"), documents("Before "+long+" after."), "Now "+long+" too.", Options{Given: true})
+	if score := d.Spans[0].Score; !(score > 0 && score <= 1) {
+		t.Errorf("the score is %v", score)
 	}
 }
 

@@ -3,10 +3,10 @@ package transfer
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/sparse"
 	"github.com/postil/postil/host/internal/store"
 	"github.com/postil/postil/host/internal/text"
 	"github.com/postil/postil/host/internal/window"
@@ -92,7 +92,7 @@ func (a *annotator) explain(h *head, s *sheet, p pick) (*corpus.Explanation, err
 	explanation := &corpus.Explanation{Words: words}
 	var best float32 = -1
 	for i := range shelved.Len() {
-		if score := product(s.windows, p.place, shelved, i); score > best {
+		if score := sparse.Dot(s.windows, p.place, shelved, i); score > best {
 			e, number := a.model.examples, int(a.model.examples.first[p.Row])+i
 			excerpt, place := e.at(number)
 			bounds := e.bounds[exampleBounds*number:]
@@ -113,17 +113,18 @@ func (a *annotator) drivers(h *head, s *sheet, p pick) ([]string, error) {
 		gain float32
 	}
 	var drivers []driver
-	counted := map[uint32]bool{}
+	counted, numbers := map[uint32]bool{}, map[uint64]int{}
 	for _, feature := range a.features.All {
 		column, ok := h.columns.Find(feature)
 		if !ok || feature.Word < 0 || counted[column] || s.doc.Form(int(feature.Word)).Stop && s.places[p.place].Len() > 1 {
 			continue
 		}
 		counted[column] = true
-		word := s.doc.Form(int(feature.Word)).Exact.Text
-		i := slices.IndexFunc(drivers, func(d driver) bool { return strings.EqualFold(d.word, word) })
-		if i < 0 {
-			i, drivers = len(drivers), append(drivers, driver{word: word})
+		form := s.doc.Form(int(feature.Word))
+		i, ok := numbers[form.Lower.Hash]
+		if !ok {
+			i, drivers = len(drivers), append(drivers, driver{word: form.Exact.Text})
+			numbers[form.Lower.Hash] = i
 		}
 		drivers[i].gain += valueAt(s.windows, p.place, column) * valueAt(h.rows, int(p.Row), column)
 	}
@@ -153,7 +154,9 @@ func (a *annotator) shelved(key shelf) (sdk.Matrix, error) {
 		if err := cmp.Or(a.cut(key.head, &s), a.transform(key.head, &s)); err != nil {
 			return windows, err
 		}
-		windows.Append(s.windows.Row(0))
+		columns, values := s.windows.Row(0)
+		known, _ := slices.BinarySearch(columns, window.Unknown)
+		windows.Append(columns[known:], values[known:])
 	}
 	e.windows.Store(key, windows)
 	return windows, nil
@@ -165,22 +168,4 @@ func valueAt(m sdk.Matrix, row int, column uint32) float32 {
 		return values[i]
 	}
 	return 0
-}
-
-// product returns the dot product of row i of a and row j of b, over the known columns.
-func product(a sdk.Matrix, i int, b sdk.Matrix, j int) (sum float32) {
-	left, leftValues := a.Row(i)
-	right, rightValues := b.Row(j)
-	for l, r := 0, 0; l < len(left) && r < len(right); {
-		switch {
-		case left[l] < right[r] || left[l] < window.Unknown:
-			l++
-		case left[l] > right[r]:
-			r++
-		default:
-			sum += leftValues[l] * rightValues[r]
-			l, r = l+1, r+1
-		}
-	}
-	return sum
 }

@@ -28,6 +28,8 @@ var format = store.Format{Kind: "model", Version: 1}
 type contents struct {
 	Text       config.Text       `json:"text"`
 	Settings   config.Transfer   `json:"settings"`
+	Topics     config.Topics     `json:"topics"`
+	Seed       uint64            `json:"seed"`
 	Influence  strategy.Frozen   `json:"influence"`
 	Similarity strategy.Frozen   `json:"similarity"`
 	Strategies strategyKeys      `json:"strategies"`
@@ -46,7 +48,7 @@ func (m *Model) Save(out io.Writer) error {
 	if m.examples == nil {
 		return errors.New("the model was not fitted to be saved")
 	}
-	c := contents{m.analyzer.Settings(), m.settings, m.influence.Freeze(), m.similarity.Freeze(), m.keys, nil, m.likes, m.reviewed.documents}
+	c := contents{m.analyzer.Settings(), m.settings, m.topics, m.seed, m.influence.Freeze(), m.similarity.Freeze(), m.keys, nil, m.likes, m.reviewed.documents}
 	c.Settings.Columns.Vectors = "" // the likes are all that is needed of it
 	w := store.NewWriter(format)
 	for _, h := range m.heads {
@@ -119,6 +121,7 @@ func fromFile(ctx context.Context, path string, file *store.File, cfg *config.Co
 func (m *Model) load(f *store.File) (c contents, err error) {
 	f.JSON("contents", &c)
 	m.settings, m.keys, m.likes, m.reviewed = c.Settings, c.Strategies, c.Likes, newReviews(c.Reviewed)
+	m.topics, m.seed = c.Topics, c.Seed
 	m.labels, m.names = f.Strings("labels"), f.Strings("names")
 	e := &examples{
 		first: f.Uint32s("examples/first"), bounds: f.Uint32s("examples/bounds"),

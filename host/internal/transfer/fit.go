@@ -75,7 +75,7 @@ func newFitter(ctx context.Context, cfg *config.Config, in Inputs) (*fitter, err
 		return nil, err
 	}
 	f := &fitter{cfg: cfg, strategies: chosen, log: hclog.FromContext(ctx)}
-	f.model = &Model{settings: cfg.Transfer, influence: chosen.influence, similarity: chosen.similarity, keys: chosen.keys()}
+	f.model = &Model{settings: cfg.Transfer, influence: chosen.influence, similarity: chosen.similarity, keys: chosen.keys(), seed: cfg.Seed, topics: cfg.Topics}
 	if !in.Findings && !chosen.readTarget(cfg) {
 		in.Target = nil
 	}

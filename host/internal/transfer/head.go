@@ -94,13 +94,13 @@ func (sc *scorer) cut(h *head, s *sheet) error {
 	h.columns.Number(sc.features)
 	s.plain = h.columns.Sum(sc.features, &sc.sums)
 	h.columns.Weigh(s.plain)
-	scaleColumns(s.plain, h.scale)
+	sparse.ScaleColumns(s.plain, h.scale)
 	return nil
 }
 
 // transform fills in s.windows.
 func (sc *scorer) transform(h *head, s *sheet) error {
-	s.windows = withOwnValues(s.plain)
+	s.windows = sparse.WithOwnValues(s.plain)
 	if len(s.places) == 0 {
 		return nil
 	}

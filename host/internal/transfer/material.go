@@ -3,7 +3,11 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/cache"
 	"github.com/postil/postil/host/internal/corpus"
@@ -58,6 +62,29 @@ func gather(ctx context.Context, in Inputs) (m material, err error) {
 		}
 	}
 	return m, err
+}
+
+// dropSuggestions leaves out the source's unchecked suggestions, and the documents
+// that have nothing else: nobody has said that those have no annotation.
+func (m *material) dropSuggestions(log hclog.Logger) error {
+	suggested := func(s corpus.Span) bool { return s.Suggested }
+	kept, dropped, left := m.Documents[fromSource][:0], 0, 0
+	for _, document := range m.Documents[fromSource] {
+		all := len(document.Spans)
+		if slices.ContainsFunc(document.Spans, suggested) {
+			document.Spans = slices.DeleteFunc(slices.Clone(document.Spans), suggested)
+		}
+		if dropped, left = dropped+all-len(document.Spans), left+len(document.Spans); all == 0 || len(document.Spans) > 0 {
+			kept = append(kept, document)
+		}
+	}
+	const remedy = "if they have been checked, use --set training.suggestions=true"
+	if m.Documents[fromSource] = kept; dropped > 0 && left == 0 {
+		return fmt.Errorf("%w, only suggestions: %s", ErrUnannotatedSource, remedy)
+	} else if dropped > 0 {
+		log.Warn("the source's suggestions are not learned: "+remedy, "suggestions", dropped)
+	}
+	return nil
 }
 
 func everySecond(documents []corpus.Document) (kept []corpus.Document, size int) {

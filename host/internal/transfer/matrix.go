@@ -134,20 +134,11 @@ func (c *course) centroids(ctx context.Context, h *head, y syllabus) (notes []fl
 	if h.rows, err = learn.Centroids(ctx, y.plain, len(c.labels), h.columns.Len()); err != nil {
 		return nil, err
 	}
-	scaleColumns(h.rows, c.rowScale)
-	for label := range h.rows.Len() {
-		_, values := h.rows.Row(label)
-		var sum float64
-		for _, value := range values {
-			sum += float64(value)
-		}
-		for j := 0; sum > 0 && j < len(values); j++ {
-			values[j] = float32(float64(values[j]) / sum)
-		}
-	}
+	sparse.ScaleColumns(h.rows, c.rowScale)
+	sparse.Normalise(h.rows)
 	similarity := c.strategies.similarity.With(ctx)
 	if _, ok := similarity.(sdk.Rescorer); ok {
-		h.plain = withOwnValues(h.rows)
+		h.plain = sparse.WithOwnValues(h.rows)
 	}
 	h.support = make([]float32, len(c.labels))
 	for _, example := range y.plain {

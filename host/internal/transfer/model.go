@@ -25,6 +25,8 @@ type Model struct {
 	influence  *strategy.Handle[sdk.Influence]
 	similarity *strategy.Handle[sdk.Similarity]
 	keys       strategyKeys
+	seed       uint64
+	topics     config.Topics
 
 	labels, names *store.Strings
 	likes         map[string]like
@@ -79,6 +81,8 @@ func (m *Model) obey(ctx context.Context, cfg *config.Config) error {
 		"columns":           reflect.DeepEqual(columns, m.settings.Columns),
 		"training":          cfg.Training == m.settings.Training,
 		"guard":             cfg.Guard == m.settings.Guard,
+		"seed":              cfg.Seed == m.seed,
+		"topics":            reflect.DeepEqual(cfg.Topics, m.topics),
 		"suggest.calibrate": cfg.Suggest.Calibrate == m.settings.Suggest.Calibrate,
 	}
 	if strategy.RefuseUnused(cfg, "") != nil {

@@ -82,7 +82,7 @@ const (
 
 // phraseLabels says of each label whether it sits on words and phrases, rather
 // than on passages. A span that could be either counts as the corpus's spans do
-// on the whole, and each label is taken to have nearly one such span more.
+// on the whole.
 func (f *fitter) phraseLabels() []bool {
 	counts := make([][likePassage + 1]float64, len(f.labels))
 	short, all := 0.5, 0.5 // with nothing but names to go by, they are phrases
@@ -103,8 +103,7 @@ func (f *fitter) phraseLabels() []bool {
 			onPhrases[label] = 2*short >= all
 			continue
 		}
-		either := n[likeEither] + 0.9
-		onPhrases[label] = n[likePhrase]+either*short/all >= phraseShare*(n[likePhrase]+either+n[likePassage])
+		onPhrases[label] = n[likePhrase]+n[likeEither]*short/all >= phraseShare*(n[likePhrase]+n[likeEither]+n[likePassage])
 	}
 	return onPhrases
 }

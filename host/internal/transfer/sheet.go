@@ -120,18 +120,3 @@ func (s *sheet) best() [][]sparse.Hit {
 	}
 	return s.hits
 }
-
-// withOwnValues returns m with a copy of its values, which may then be changed.
-func withOwnValues(m sdk.Matrix) sdk.Matrix {
-	m.Values = slices.Clone(m.Values)
-	return m
-}
-
-// scaleColumns multiplies each value by its column's factor, unless there are none.
-func scaleColumns(m sdk.Matrix, factors []float32) {
-	if len(factors) > 0 {
-		for i, column := range m.Columns {
-			m.Values[i] *= factors[column]
-		}
-	}
-}

@@ -39,7 +39,7 @@ func (t *tally) count(hits [][]sparse.Hit, labels int) {
 		}
 	}
 	for _, place := range hits {
-		for rank, hit := range place {
+		for rank, hit := range place[:min(len(place), judged)] {
 			l := &t.byLabel[hit.Row]
 			l.first, l.second = max(l.first, hit.Score), max(l.second, min(l.first, hit.Score))
 			if rank == 0 {
@@ -77,7 +77,7 @@ func (sc *scorer) signals(h *head, s *sheet, depth int, take func(place, rank in
 					rival = hits[1].Score
 				}
 			}
-			if hit.Score == l.first {
+			if hit.Score == l.first && rank < judged {
 				elsewhere = l.second
 			}
 			share := sharpness*(hit.Score-hits[0].Score) - mass
@@ -107,7 +107,7 @@ func guess(k kind, s *sheet, place int, score, logShare float32) float32 {
 
 func scoreAt(hits [][]sparse.Hit, place int, label uint32) float32 {
 	if place >= 0 && place < len(hits) {
-		for _, hit := range hits[place] {
+		for _, hit := range hits[place][:min(len(hits[place]), judged)] {
 			if hit.Row == label {
 				return max(0, hit.Score)
 			}
@@ -133,7 +133,7 @@ func (sc *scorer) judge(h *head, s *sheet) {
 	})
 	for _, odds := range s.odds {
 		var sum float32
-		for _, o := range odds {
+		for _, o := range odds[:min(len(odds), judged)] {
 			sum += o.Score
 		}
 		for j := 0; !h.Several && sum > 1 && j < len(odds); j++ {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/postil/postil/host/internal/learn"
+	"github.com/postil/postil/host/internal/sparse"
 	"github.com/postil/postil/host/internal/strategy"
 	"github.com/postil/postil/sdk"
 )
@@ -18,7 +18,7 @@ func (c *course) examples(sheets []sheet, width int, weights []float32, labelsOf
 			e.Documents = append(e.Documents, slices.Repeat([]uint32{uint32(i)}, len(s.places))...)
 		}
 	}
-	e.Windows, e.Labels = learn.Stack(width, windows), learn.Stack(len(c.labels), labels)
+	e.Windows, e.Labels = sparse.Stack(width, windows), sparse.Stack(len(c.labels), labels)
 	return e
 }
 
@@ -28,7 +28,7 @@ func (c *course) beliefs(st *stance) sdk.Matrix {
 	for i, s := range st.open {
 		parts[i] = hitMatrix(s.odds, len(c.labels))
 	}
-	return learn.Stack(len(c.labels), parts)
+	return sparse.Stack(len(c.labels), parts)
 }
 
 // columnNames cuts all windows again, to learn what their columns are called.

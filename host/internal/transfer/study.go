@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/postil/postil/host/internal/cache"
 	"github.com/postil/postil/host/internal/config"
 	"github.com/postil/postil/host/internal/corpus"
@@ -56,6 +58,11 @@ func newStudy(ctx context.Context, cfg *config.Config, in Inputs) (*study, error
 	m, err := gather(ctx, in)
 	if err != nil {
 		return nil, err
+	}
+	if !cfg.Training.Suggestions {
+		if err := m.dropSuggestions(hclog.FromContext(ctx)); err != nil {
+			return nil, err
+		}
 	}
 	var key cache.Key
 	if cache.Active(ctx) {

@@ -146,12 +146,13 @@ func (c *Columns) Weigh(windows sdk.Matrix) {
 		return
 	}
 	for i := range windows.Len() {
-		var squares, scale [groupCount]float32
+		var squares [groupCount]float64 // a far word's influence can be too small to square in float32
+		var peak, scale [groupCount]float32
 		words := 0
 		columns, values := windows.Row(i)
 		for j, column := range columns {
 			group, value := c.groups[column]%byte(groupCount), values[j]
-			scale[group] = max(scale[group], min(1, value))
+			peak[group] = max(peak[group], min(1, value))
 			if value > 1 && column >= Unknown {
 				value = 1 + float32(math.Log(float64(value)))
 			}
@@ -159,10 +160,12 @@ func (c *Columns) Weigh(windows sdk.Matrix) {
 				words++
 			}
 			values[j] = value * c.idf[column]
-			squares[group] += values[j] * values[j]
+			squares[group] += float64(values[j]) * float64(values[j])
 		}
 		for group := range scale {
-			scale[group] *= shares[group] / max(sqrt(squares[group]), math.SmallestNonzeroFloat32)
+			if squares[group] > 0 {
+				scale[group] = shares[group] * float32(float64(peak[group])/math.Sqrt(squares[group]))
+			}
 		}
 		// The more a span says itself, the less its surroundings matter.
 		fade := 1 / sqrt(sqrt(float32(max(1, words))))
