@@ -59,7 +59,10 @@ func endsInAbbreviation(sentence string) bool {
 // sentence. The segmenter's time grows with the square of such a run.
 const maxRun = 256
 
-// breakRuns overwrites a code point with line ends wherever a run has grown too long.
+// lineEnds holds one line end of each length in bytes.
+var lineEnds = [...]string{1: "\n", 2: "\u0085", 3: "\u2028", 4: " \u2028"}
+
+// breakRuns overwrites a code point with a line end wherever a run has grown too long.
 func breakRuns(s []byte) []byte {
 	for i, run := 0, 0; i < len(s); {
 		r, size := utf8.DecodeRune(s[i:])
@@ -67,7 +70,7 @@ func breakRuns(s []byte) []byte {
 			run = 0
 		} else if run > maxRun && !unicode.IsNumber(r) {
 			run = 0
-			copy(s[i:i+size], "\n\n\n\n")
+			copy(s[i:i+size], lineEnds[size])
 		}
 		i += size
 	}
