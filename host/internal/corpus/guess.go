@@ -63,7 +63,8 @@ func sniff(in files.Input) (string, error) {
 		case text == "" || isCoNLLComment(text):
 			continue
 		case filled > 0:
-		case strings.HasPrefix(strings.TrimLeft(text, "[ "), `{"`) || files.Ext(in.Path) == "" && (text[0] == '{' || text == "["):
+		case strings.HasPrefix(strings.TrimLeft(text, "[ "), `{"`) || text == "{" && files.Ext(in.Path) == ".oie" ||
+			files.Ext(in.Path) == "" && (text[0] == '{' || text == "["):
 			return "jsonl", nil
 		case isDocStart(text):
 			return "conll", nil

@@ -52,7 +52,7 @@ func startsTriples(cells []string) bool {
 
 // readOpenIE reads CoreNLP's JSON, or a table of triples, each distinct sentence of which is a document.
 func readOpenIE(in files.Input, options Options, emit emit) error {
-	if kind, _ := guessInput(in); isJSON(kind) {
+	if kind, _ := sniff(in); isJSON(kind) || isJSON(byExtension(in.Path)) { // the table reader meets any error again
 		return readJSON(in, options, emit)
 	}
 	var documents []Document

@@ -95,6 +95,7 @@ func TestFaults(t *testing.T) {
 		{[]string{"a.csv", "text,label\none, two,B\n"}, "more cells than the header"},
 		{[]string{"a.csv", "text,passage,label\na a,a,A\n"}, "more than once"},
 		{[]string{"a.json", `{"sentences":[{"tokens":[{"word":"a","characterOffsetBegin":65537}]}]}`}, "limit of 65536"},
+		{[]string{"a.oie", fmt.Sprintf(`{"sentences":[{"openie":[],"tokens":[{"word":"a","characterOffsetBegin":%d}]}]}`, MaxTokenGap+1)}, "limit of 65536 characters"},
 		{[]string{"a.docx", "PK"}, "unknown kind of file"},
 		{[]string{"a.pdf", "", "b.pdf", ""}, "holds no documents"},
 	} {
