@@ -9,10 +9,10 @@ import (
 
 const (
 	hidden     = 32 // units
-	judgeSteps = 1500
+	judgeSteps = 2500
 	judgeBatch = 128
 	judgeRate  = 0.01
-	judgeDecay = 20   // the pull toward zero of each weight, in cases
+	judgeDecay = 25   // the pull toward zero of each weight, in cases
 	judgeFloor = 1e-4 // and what is left of it with any number of cases
 )
 

@@ -45,6 +45,12 @@ type Proposal struct {
 	Vouched float32
 }
 
+// Known reports whether the run's terms were annotated before.
+func (p *Proposal) Known() bool { return p.Signals[1] > 0 }
+
+// Rate returns the log-odds that a known run was annotated where it was seen.
+func (p *Proposal) Rate() float32 { return p.Signals[2] }
+
 // What is proposed. The limits are log-odds.
 const (
 	leastSeen   = -4.5 // a known phrase that is annotated this often

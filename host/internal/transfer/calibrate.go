@@ -22,8 +22,10 @@ const (
 	plainPhrase, plainSentence = 0.25, 0.15
 	// leastThreshold holds where they say that nothing can be found.
 	leastThreshold = 0.02
-	// shiftAllowance is the share of its held-out F1 that a head is expected to keep in another domain.
-	shiftAllowance = 0.85
+	// Wariness rises to mostWariness as the held-out annotations with new labels go from a tenth to a fifth.
+	mostWariness = 1.2
+	// These are the shares of its held-out F1 that a head is expected to keep in another domain.
+	phrasesKeep, sentencesKeep = 0.55, 0.8
 )
 
 // trial is source lessons as a head that has not seen them scores them. Half of
@@ -34,6 +36,7 @@ type trial struct {
 	lessons []int   // those of the held that are scored
 	sheets  []sheet // of each
 	due     int     // the labels that the head could have found on them
+	unseen  int     // and those that it could not, having no example
 }
 
 // calibrate gives the head its judge and its threshold, both learned from the trials.
@@ -52,17 +55,26 @@ func (c *course) calibrate(ctx context.Context) error {
 			return err
 		}
 	}
-	switch {
-	case !c.kind.holdsBack():
-	case right < leastRight && c.kind == phrases:
-		c.head.Threshold = plainPhrase
-	case right < leastRight:
-		c.head.Threshold = plainSentence
-	default:
-		// F1 is highest when every answer is given whose probability exceeds half of it.
-		c.head.Threshold = max(leastThreshold, shiftAllowance*bestF1(c.trials)/2)
+	if c.kind.holdsBack() {
+		c.head.Threshold = c.threshold(right >= leastRight)
+	}
+	if c.kind == phrases && len(c.trials) > 0 {
+		t := c.trials[0]
+		c.head.Wariness = mostWariness * min(1, max(0, 10*float32(t.unseen)/float32(1+t.unseen+t.due)-1))
 	}
 	return nil
+}
+
+// threshold uses that F1 is highest when every answer is given whose probability exceeds half of it.
+func (c *course) threshold(calibrated bool) float32 {
+	var plain, keeps float32 = plainSentence, sentencesKeep
+	if c.kind == phrases {
+		plain, keeps = plainPhrase, phrasesKeep
+	}
+	if !calibrated {
+		return plain
+	}
+	return max(leastThreshold, keeps*bestF1(c.trials)/2)
 }
 
 // holdOut runs the trials. Of each two documents in a row, chance gives one to each half.
@@ -92,7 +104,14 @@ func (c *course) holdOut(ctx context.Context) error {
 // try builds the head without the held lessons, and scores those.
 func (c *course) try(ctx context.Context, t *trial) (err error) {
 	taught := func(lesson int) bool { return !t.held(lesson) }
-	if t.head, err = c.rebuilt(ctx, c.head, c.syllabus(taught)); err != nil {
+	y := c.syllabus(taught)
+	if c.kind == sentences {
+		// Half of the examples at twice the weight give scores as high as the whole head's.
+		for i := range y.transformed {
+			y.transformed[i].Weight *= 2
+		}
+	}
+	if t.head, err = c.rebuilt(ctx, c.head, y); err != nil {
 		return err
 	}
 	if c.cfg.Suggest.Calibrate {
@@ -113,6 +132,8 @@ func (c *course) try(ctx context.Context, t *trial) (err error) {
 		for _, label := range c.taught[held[i]].withoutHints().truth.Columns {
 			if t.head.support[label] > 0 {
 				t.due++
+			} else {
+				t.unseen++
 			}
 		}
 	}

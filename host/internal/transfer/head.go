@@ -36,6 +36,11 @@ type traits struct {
 	Kind      kind         `json:"kind"`
 	Judge     *learn.Judge `json:"judge,omitempty"` // nil leaves the scores as they are
 	Threshold float32      `json:"threshold"`
+	// Wariness is how far the log-odds of a known phrase may rise toward its rate in
+	// the source, and is taken from those of a new one.
+	// Where documents keep bringing new labels, a new phrase in another
+	// domain has one of those more often than held-out documents show.
+	Wariness float32 `json:"wariness"`
 	// Floor is the score below which a place is not worth judging.
 	Floor   float32 `json:"floor"`
 	Several bool    `json:"several"` // a place may have several labels

@@ -122,8 +122,8 @@ func (sc *scorer) judge(h *head, s *sheet) {
 	all := make([]sparse.Hit, 0, len(s.hits)*min(judged, len(h.support)))
 	sc.signals(h, s, max(judged, sc.top), func(place, rank int, signals []float32) {
 		label, logOdds := s.hits[place][rank].Row, h.Judge.LogOdds(signals)
-		if rank == 0 && s.proposals != nil {
-			logOdds = max(logOdds, s.proposals[place].Vouched)
+		if s.proposals != nil {
+			logOdds = h.weighPhrase(&s.proposals[place], rank, logOdds)
 		}
 		if len(h.bias) > 0 {
 			logOdds += h.bias[label]
@@ -140,6 +140,18 @@ func (sc *scorer) judge(h *head, s *sheet) {
 			odds[j].Score /= sum
 		}
 		slices.SortFunc(odds, bestFirst)
+	}
+}
+
+// weighPhrase adds to the judge's log-odds what held-out documents cannot teach.
+func (h *head) weighPhrase(proposal *phrase.Proposal, rank int, logOdds float32) float32 {
+	switch {
+	case !proposal.Known():
+		return logOdds - h.Wariness
+	case rank == 0:
+		return max(logOdds, min(logOdds+h.Wariness, proposal.Rate()), proposal.Vouched)
+	default:
+		return logOdds
 	}
 }
 
