@@ -11,9 +11,6 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// maxNewColumns is the most columns that one adapter may add.
-const maxNewColumns = 1 << 20
-
 // stance is a head with the advice that made it, and its windows of both corpora.
 type stance struct {
 	head         *head
@@ -76,9 +73,6 @@ func (c *course) consult(ctx context.Context, handle *strategy.Handle[sdk.Adapte
 		latest, err := adapter.Adapt(situation)
 		if err != nil {
 			return nil, err
-		}
-		if latest.NewColumns.Width > maxNewColumns {
-			return nil, fmt.Errorf("%s: it adds %d columns, and at most %d are allowed", handle, latest.NewColumns.Width, maxNewColumns)
 		}
 		if len(latest.Bias) > 0 && !c.cfg.Suggest.Calibrate {
 			return nil, fmt.Errorf("%s: its biases would have no effect: suggest.calibrate is off", handle)

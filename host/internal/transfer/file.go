@@ -18,6 +18,7 @@ import (
 	"github.com/postil/postil/host/internal/text"
 	"github.com/postil/postil/host/internal/window"
 	"github.com/postil/postil/sdk"
+	"github.com/postil/postil/sdk/conform"
 )
 
 // format is that of a model file. Whatever changes the hash of a column or the
@@ -163,7 +164,7 @@ func loadHead(f *store.File, c headContents, labels int) *head {
 		(h.Judge == nil || h.Judge.Fits(h.Kind.signals()))
 	for width := h.columns.Len(); len(h.projections) < c.Projections && fits; {
 		projection := f.Matrix(fmt.Sprint(name, "projection", len(h.projections)))
-		fits = projection.Len() == width && projection.Width <= maxNewColumns
+		fits = projection.Len() == width && projection.Width <= conform.MaxNewColumns
 		h.projections, width = append(h.projections, projection), width+projection.Width
 	}
 	if !fits {
