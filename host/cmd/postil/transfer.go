@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/json"
+	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
@@ -23,7 +25,8 @@ func transferCommand(g *globals) *cobra.Command {
 		Example: `  postil transfer source.jsonl target.jsonl -o suggested.jsonl
   postil transfer source.jsonl target.jsonl --given --explain -o labelled.jsonl
   postil transfer source.jsonl target.jsonl --reviewed checked/ -o next/`,
-		Args: takes("SOURCE", "TARGET"),
+		Args:   takes("SOURCE", "TARGET"),
+		PreRun: collectEarly,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg, err := g.config()
 			if err != nil {
@@ -53,6 +56,7 @@ func trainCommand(g *globals) *cobra.Command {
 		Short:   "Learn the annotations of SOURCE, and save the model",
 		Example: "  postil train source.jsonl --target target.jsonl -o reviews.model",
 		Args:    takes("SOURCE"),
+		PreRun:  collectEarly,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg, err := g.config()
 			if err != nil {
@@ -96,6 +100,14 @@ func annotateCommand(g *globals) *cobra.Command {
 	annotatingFlags(cmd, &job)
 	formats.readsAndWrites(cmd)
 	return cmd
+}
+
+// collectEarly makes the garbage collector run at half of its usual growth, unless
+// GOGC is set. Fitting's memory has few pointers, so that costs no time.
+func collectEarly(*cobra.Command, []string) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 }
 
 func learningFlags(cmd *cobra.Command, job *host.TransferJob) {
