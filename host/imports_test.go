@@ -13,8 +13,8 @@ var layers = [][]string{
 	{"sdk"},
 	{"plugins", "configs", "examples"},
 	{"host/internal"}, // the ground floor is all that is not named below
-	internal("topic", "transfer", "triage", "vectors", "rerank", "localise"),
-	internal("experiment", "report", "serve"),
+	internal("window", "learn", "phrase", "topic", "transfer", "triage", "vectors", "rerank", "localise"),
+	internal("experiment", "serve"),
 	{"host"},
 	{"host/cmd", "bench"},
 }
