@@ -152,28 +152,15 @@ func idf(rows sdk.Matrix) []float32 {
 	return weights
 }
 
-// copied returns m with values of its own.
-func copied(m sdk.Matrix) sdk.Matrix {
-	m.Values = slices.Clone(m.Values)
-	return m
-}
-
-// weigh multiplies each value by the weight of its column.
-func weigh(m sdk.Matrix, weights []float32) {
-	for i, column := range m.Columns {
-		m.Values[i] *= weights[column]
-	}
-}
-
 // tfidf returns (1 + ln count) × weight, with rows of length 1.
 func tfidf(counts sdk.Matrix, weights []float32) sdk.Matrix {
-	m := copied(counts)
+	m := sparse.WithOwnValues(counts)
 	for i, count := range m.Values {
 		if count > 1 {
 			m.Values[i] = 1 + float32(math.Log(float64(count)))
 		}
 	}
-	weigh(m, weights)
+	sparse.ScaleColumns(m, weights)
 	for i := range m.Len() {
 		_, values := m.Row(i)
 		f32.Normalize(values, values)

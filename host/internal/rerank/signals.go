@@ -47,7 +47,7 @@ func (r *ranker) words(ctx context.Context) ([]float32, error) {
 	if err != nil {
 		return nil, err
 	}
-	weigh(queries, r.stems.echo(r.questions, r.answers, r.settings.Echo, width))
+	sparse.ScaleColumns(queries, r.stems.echo(r.questions, r.answers, r.settings.Echo, width))
 	return r.compare(ctx, rows, queries)
 }
 
@@ -57,7 +57,7 @@ func (r *ranker) compare(ctx context.Context, rows, queries sdk.Matrix) ([]float
 	rescores = rescores && rescorer.Depth() > 0
 	plainRows, plainQueries := rows, queries
 	if rescores {
-		rows, queries = copied(rows), copied(queries)
+		rows, queries = sparse.WithOwnValues(rows), sparse.WithOwnValues(queries)
 	}
 	notes, err := r.similarity.Rows(rows)
 	if err != nil {

@@ -54,7 +54,7 @@ func newMatrix(ctx context.Context, similarity sdk.Similarity, plain sdk.Matrix)
 	}
 	var own sdk.Matrix
 	for i := range plain.Len() {
-		own.Append([]uint32{uint32(i)}, []float32{dot(windows, i, m.rows, i)})
+		own.Append([]uint32{uint32(i)}, []float32{sparse.Dot(windows, i, m.rows, i)})
 		m.length = append(m.length, length(windows, i))
 	}
 	if err := m.rescore(plain, own); err != nil {
@@ -147,7 +147,7 @@ func (r *reader) search(m *matrix, windows sdk.Matrix, q query) (best sdk.Matrix
 		}
 		slices.Sort(found)
 		for _, row := range found {
-			scores = append(scores, dot(windows, i, m.rows, int(row)))
+			scores = append(scores, sparse.Dot(windows, i, m.rows, int(row)))
 		}
 		best.Append(found, scores)
 	}
@@ -184,23 +184,4 @@ func (p *probe) rarest(columns []uint32, values []float32, sizes []uint32) ([]ui
 	return p.columns, p.values
 }
 
-// dot returns the product of row i of a and row j of b, which may be much the longer.
-func dot(a sdk.Matrix, i int, b sdk.Matrix, j int) (sum float32) {
-	columns, values := a.Row(i)
-	others, factors := b.Row(j)
-	at := 0
-	for e, column := range columns {
-		if len(others) > 8*len(columns) {
-			at, _ = slices.BinarySearch(others, column)
-		}
-		for at < len(others) && others[at] < column {
-			at++
-		}
-		if at < len(others) && others[at] == column {
-			sum += values[e] * factors[at]
-		}
-	}
-	return sum
-}
-
-func length(m sdk.Matrix, i int) float32 { return float32(math.Sqrt(float64(dot(m, i, m, i)))) }
+func length(m sdk.Matrix, i int) float32 { return float32(math.Sqrt(float64(sparse.Dot(m, i, m, i)))) }
