@@ -40,7 +40,7 @@ func Convert(ctx context.Context, in string, from Format, out string, to Format)
 	defer progress.Done()
 	return corpus.Write(ctx, out, to, func(yield func(Document, error) bool) {
 		empty := true
-		for document, err := range corpus.Read(in, from) {
+		for document, err := range corpus.ReadAndWarn(ctx, in, from) {
 			progress.Add(1)
 			if empty = false; !yield(document, err) {
 				return

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"os"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/files"
@@ -79,6 +80,9 @@ func Transfer(ctx context.Context, cfg *Config, t Training, options Options) ([]
 // LoadModel reads a model file into memory. The caller must close the model. Of
 // cfg it takes the guards on plugins, suggest.threshold and suggest.top.
 func LoadModel(ctx context.Context, cfg *Config, path string) (*Model, error) {
+	if err := refuseFolder(path); err != nil {
+		return nil, err
+	}
 	file, err := files.OpenBinary(path)
 	if err != nil {
 		return nil, err
@@ -90,6 +94,14 @@ func LoadModel(ctx context.Context, cfg *Config, path string) (*Model, error) {
 		return nil, err
 	}
 	return &Model{fitted, hex.EncodeToString(hash.Sum(nil)[:8])}, nil
+}
+
+// refuseFolder explains a folder in a model's place, as when two arguments are swapped.
+func refuseFolder(model string) error {
+	if info, err := os.Stat(model); err == nil && info.IsDir() {
+		return files.Errorf(model, 0, "this is a folder, but a model file from `postil train` is expected: the model comes first")
+	}
+	return nil
 }
 
 // Save writes the model to a file, whole or not at all.

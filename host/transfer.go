@@ -37,7 +37,7 @@ const reviewBatch = 20
 
 // Transfer trains on the source, adapts to the target, and writes it annotated.
 func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error) {
-	t, err := j.training(cfg)
+	t, err := j.training(ctx, cfg)
 	if err = cmp.Or(err, corpus.CheckOutput(j.Output, j.Out)); err != nil {
 		return Summary{}, err
 	}
@@ -54,7 +54,7 @@ func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error)
 
 // Train trains on the source, adapts to the target if there is one, and writes the model.
 func (j TransferJob) Train(ctx context.Context, cfg *Config) error {
-	t, err := j.training(cfg)
+	t, err := j.training(ctx, cfg)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (j TransferJob) Train(ctx context.Context, cfg *Config) error {
 
 // Annotate writes the target as the model annotates it.
 func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error) {
-	if err := cmp.Or(j.distinct(cfg), corpus.CheckOutput(j.Output, j.Out)); err != nil {
+	if err := cmp.Or(refuseFolder(j.Model), j.distinct(cfg), corpus.CheckOutput(j.Output, j.Out)); err != nil {
 		return Summary{}, err
 	}
 	fitted, err := transfer.Load(ctx, j.Model, cfg)
@@ -76,7 +76,7 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 		return Summary{}, err
 	}
 	defer fitted.Close()
-	target := corpus.Read(j.Target, j.In)
+	target := corpus.ReadAndWarn(ctx, j.Target, j.In)
 	if err := j.spareCorrections(target, nil); err != nil {
 		return Summary{}, err
 	}
@@ -88,13 +88,13 @@ func (j TransferJob) distinct(cfg *Config) error {
 	return files.Distinct(j.Output, append(inputs, cfg.Files()...)...)
 }
 
-func (j TransferJob) training(cfg *Config) (t Training, err error) {
-	t.Source = corpus.Read(j.Source, j.In)
+func (j TransferJob) training(ctx context.Context, cfg *Config) (t Training, err error) {
+	t.Source = corpus.Normalised(corpus.ReadAndWarn(ctx, j.Source, j.In))
 	if j.Target != "" {
-		t.Target = corpus.Read(j.Target, j.In)
+		t.Target = corpus.ReadAndWarn(ctx, j.Target, j.In)
 	}
 	if j.Reviewed != "" {
-		t.Reviewed = corpus.ReadReviewed(j.Reviewed, j.In)
+		t.Reviewed = corpus.Normalised(corpus.ReadReviewed(j.Reviewed, j.In))
 	}
 	if err = j.distinct(cfg); err == nil && j.Labels != "" {
 		t.Labels, err = corpus.ReadLabels(j.Labels, j.In.Encoding)

@@ -39,7 +39,7 @@ func (j TriageJob) Triage(ctx context.Context, cfg *Config) (*TriageResult, erro
 	if err := j.check(cfg); err != nil {
 		return nil, err
 	}
-	result, err := Triage(ctx, cfg, corpus.Read(j.Corpus, j.In), corpus.Read(j.Candidates, j.In))
+	result, err := Triage(ctx, cfg, corpus.ReadAndWarn(ctx, j.Corpus, j.In), corpus.ReadAndWarn(ctx, j.Candidates, j.In))
 	if errors.Is(err, triage.ErrEmptyCorpus) {
 		err = files.At(j.Corpus, 0, err)
 	}
@@ -53,12 +53,14 @@ func (j TriageJob) Triage(ctx context.Context, cfg *Config) (*TriageResult, erro
 }
 
 func (j TriageJob) check(cfg *Config) error {
-	inputs := append(cfg.Files(), j.Corpus, j.Candidates, j.In.LabelConfig, j.Out.LabelConfig)
+	inputs := []string{j.Corpus, j.Candidates, j.In.LabelConfig, j.Out.LabelConfig}
 	switch err := distinctOutputs(cfg, inputs, j.Output, j.Accept); {
 	case err != nil:
 		return err
 	case j.Corpus == "-" && j.Candidates == "-":
 		return errors.New("standard input can be the corpus or the candidates, but not both")
+	case corpus.NamesOtherThanJSON(j.Output):
+		return files.Errorf(j.Output, 0, "verdicts are written only as JSON Lines: end the name in .jsonl")
 	case j.Accept != "":
 		return corpus.CheckOutput(j.Accept, j.Out)
 	case j.Out.Format != "":

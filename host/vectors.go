@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -70,27 +69,9 @@ func (j VectorsJob) Build(ctx context.Context, cfg *Config) (*Vectors, error) {
 	return built.After, nil
 }
 
-// distinctOutputs refuses an output that is an input, a file that cfg names, or another output.
+// distinctOutputs refuses an output that is an input, a config, a file that it names, or another output.
 func distinctOutputs(cfg *Config, inputs []string, outputs ...string) error {
-	cfg.MapPaths(func(_ string, path Path) Path {
-		inputs = append(inputs, string(path))
-		return path
-	})
-	taken := map[Path]bool{}
-	for _, output := range outputs {
-		if output == "" {
-			continue
-		}
-		if err := files.Distinct(output, inputs...); err != nil {
-			return err
-		}
-		absolute := Path(filepath.Clean(output)).Abs()
-		if taken[absolute] {
-			return files.Errorf(output, 0, "two outputs have this name")
-		}
-		taken[absolute], inputs = true, append(inputs, output)
-	}
-	return nil
+	return files.AllDistinct(outputs, append(cfg.Files(), inputs...)...)
 }
 
 // ConvertVectors writes the vectors at in to out, in the given format or by its name.

@@ -49,7 +49,7 @@ translations that the ontology has already. It keeps those, and every other trip
 	flags.StringVar(&job.Comparable, "comparable", "", "judge topics by `FILE`, a table of documents in both languages")
 	flags.StringVar(&job.Save, "save", "", "save the trained system as `FILE`")
 	flags.StringVar(&job.System, "system", "", "use the saved system `FILE` instead of training")
-	flags.StringVar(&job.Encoding, "encoding", "", "read text files in the encoding `NAME`, such as windows-1252 (default UTF-8)")
+	encodingFlag(cmd, &job.Encoding)
 	formatFlag(cmd, &job.InputFormat, "input-format", "read the ontology as `FORMAT`", host.OntologyFormats())
 	formatFlag(cmd, &job.OutputFormat, "output-format", "write it as `FORMAT`", slices.DeleteFunc(host.OntologyFormats(), func(name string) bool { return name == "rdfxml" }))
 	return cmd

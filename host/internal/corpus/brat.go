@@ -24,6 +24,7 @@ type bratDocument struct {
 
 // bratLine is a line of an .ann file: id, tab, words, and perhaps a tab and a tail.
 type bratLine struct {
+	origin  place
 	id, raw string
 	words   []string
 	tail    string
@@ -127,6 +128,7 @@ func (b *bratDocument) read(in files.Input, text *ruler, normalised bool) ([]Spa
 		if err != nil {
 			return nil, files.At(in.Path, line.Number, err)
 		}
+		parsed.origin = place{in.Path, line.Number}
 		b.lines, ids[parsed.id] = append(b.lines, parsed), true
 	}
 	about, marks := map[string][]*bratLine{}, map[string][]string{}
@@ -182,6 +184,24 @@ func (l *bratLine) spans(about []*bratLine, marks []string, normalised bool) (sp
 		add("", "", nil)
 	}
 	return spans
+}
+
+// Normalised passes on documents that are to be learned from, and ends at the first brat
+// entity that has no label because labels are ids and no normalisation gives it one.
+func Normalised(documents Stream) Stream {
+	return func(yield func(Document, error) bool) {
+		for document, err := range documents {
+			for _, span := range document.Spans {
+				if from, ok := inherited[bratSpan](span); ok && span.Label == "" && err == nil {
+					err = files.Errorf(from.entity.origin.path, from.entity.origin.line,
+						"%s has no normalisation (an N line) to take its label from: add one, or use --label-from type", from.entity.id)
+				}
+			}
+			if !yield(document, err) || err != nil {
+				return
+			}
+		}
+	}
 }
 
 const linksSuffix = "; links: "

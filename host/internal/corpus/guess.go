@@ -34,7 +34,7 @@ func guessInput(in files.Input) (string, error) {
 	if _, err := os.Stat(stem(in.Path) + ".ann"); err == nil && name == "text" {
 		return "brat", nil
 	}
-	if slices.Contains([]string{".pdf", ".doc", ".docx", ".xls", ".ods", ".zip", ".xml", ".nvp", ".nvpx", ".qde"}, ext) {
+	if files.Foreign(in.Path) {
 		return "", unknownInput(in.Path)
 	}
 	found, err := sniff(in)
@@ -142,17 +142,31 @@ func stem(path string) string {
 	return strings.TrimSuffix(path, filepath.Ext(path))
 }
 
-func guessOutput(path string) string {
+func guessOutput(path string) (string, error) {
 	info, err := os.Stat(path)
 	switch name := byExtension(path); {
 	case path == "" || path == files.Standard:
-		return "jsonl"
+		return "jsonl", nil
 	case os.IsPathSeparator(path[len(path)-1]):
-		return "brat"
+		return "brat", nil
 	case name != "":
-		return name
+		return name, nil
 	case err == nil && info.IsDir(), err != nil && filepath.Ext(path) == "":
-		return "brat"
+		return "brat", nil
+	case files.Foreign(path):
+		var endings []string
+		for _, f := range formats() {
+			if f.write != nil && f.name != "brat" && len(f.extensions) > 0 {
+				endings = append(endings, f.extensions[0])
+			}
+		}
+		return "", files.Errorf(path, 0, "%s files are not written: end the name in one of %s, or in / for brat, or give --output-format", files.Ext(path), strings.Join(endings, ", "))
 	}
-	return "jsonl"
+	return "jsonl", nil
+}
+
+// NamesOtherThanJSON reports whether path's extension promises a format that JSON Lines would belie.
+func NamesOtherThanJSON(path string) bool {
+	name := byExtension(path)
+	return files.Foreign(path) || name != "" && name != "text" && !isJSON(name)
 }

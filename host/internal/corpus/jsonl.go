@@ -3,6 +3,7 @@ package corpus
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -113,6 +114,8 @@ func (d *Document) setID(value jsontext.Value) error {
 	return nil
 }
 
+var errNoText = errors.New(`the document has no "text"`)
+
 // findText takes the text from the named key, from "text", or from "data" as older doccano has it.
 func (r *record) findText(document *Document, key string) error {
 	if document.meta.get(key).Kind() != '"' {
@@ -122,7 +125,7 @@ func (r *record) findText(document *Document, key string) error {
 		}
 	}
 	if document.meta.get(key).Kind() != '"' {
-		return errors.New(`the document has no "text": if another key holds it, name that with --text-column`)
+		return fmt.Errorf("%w: if another key holds it, name that with --text-column", errNoText)
 	}
 	document.Text, document.meta = document.meta.text(key), document.meta.without(key)
 	return nil
@@ -135,6 +138,9 @@ func ParseJSON(data []byte) (Document, error) {
 		return Document{}, records.Explain(err)
 	}
 	document, err := r.document(Options{})
+	if errors.Is(err, errNoText) {
+		return document, errNoText // no option can name another key here
+	}
 	if err == nil {
 		err = document.tidy()
 	}

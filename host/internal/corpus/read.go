@@ -1,12 +1,15 @@
 package corpus
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/files"
 )
@@ -39,6 +42,29 @@ func Read(path string, options Options) Stream {
 			yield(Document{}, err)
 		}
 	}
+}
+
+// ReadAndWarn is Read, and logs at once how many files a folder of texts holds that are not read.
+func ReadAndWarn(ctx context.Context, path string, options Options) Stream {
+	if skipped := options.skipped(path); len(skipped) > 0 {
+		hclog.FromContext(ctx).Warn("files that are not .txt are skipped", "folder", path, "files", len(skipped), "first", skipped[0])
+	}
+	return Read(path, options)
+}
+
+// skipped lists what is passed over in a folder of texts, with or without standoff
+// files. It leaves errors for the reading to report.
+func (o Options) skipped(folder string) []string {
+	if !isFolder(folder) {
+		return nil
+	}
+	if f, _ := o.reader(files.Input{Path: folder, Encoding: o.Encoding}); f.name != "text" && f.name != "brat" {
+		return nil
+	}
+	names, _ := list(folder)
+	return slices.DeleteFunc(names, func(name string) bool {
+		return slices.Contains([]string{".txt", ".ann", ".conf"}, files.Ext(name))
+	})
 }
 
 // reader returns the format in which to read an input.

@@ -162,3 +162,8 @@ func TestFilesOfOtherTools(t *testing.T) {
 		}
 	}
 }
+
+func TestParseJSONRecommendsNoOption(t *testing.T) {
+	_, err := ParseJSON([]byte(`{"body":"a"}`))
+	equal(t, fmt.Sprint(err), `the document has no "text"`)
+}

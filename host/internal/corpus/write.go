@@ -55,7 +55,7 @@ func writable(path string, options Options) (format, error) {
 	if options.Format == "" && files.Ext(path) == ".txt" {
 		return format{name: ".txt", write: writeLikeInput}, nil
 	}
-	f, err := options.choose(func() (string, error) { return guessOutput(path), nil })
+	f, err := options.choose(func() (string, error) { return guessOutput(path) })
 	if err == nil && f.write == nil {
 		_, names := Formats()
 		err = fmt.Errorf("the %s format is read only: write one of %s", f.name, strings.Join(names, ", "))

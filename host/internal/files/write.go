@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -155,6 +156,36 @@ func Distinct(output string, inputs ...string) error {
 		}
 	}
 	return nil
+}
+
+// AllDistinct is Distinct for several outputs, and also refuses two that are one.
+// Empty paths are passed over.
+func AllDistinct(outputs []string, inputs ...string) error {
+	inputs = slices.Clone(inputs)
+	taken := map[string]bool{}
+	for _, output := range outputs {
+		if output == "" {
+			continue
+		}
+		absolute, err := filepath.Abs(output)
+		if err != nil {
+			return At(output, 0, err)
+		}
+		if taken[absolute] {
+			return Errorf(output, 0, "two outputs have this name")
+		}
+		if err := Distinct(output, inputs...); err != nil {
+			return err
+		}
+		taken[absolute], inputs = true, append(inputs, output)
+	}
+	return nil
+}
+
+// Foreign reports whether path's extension is that of a well-known format in which
+// no corpus or table is read or written.
+func Foreign(path string) bool {
+	return slices.Contains([]string{".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".ods", ".zip", ".xml", ".nvp", ".nvpx", ".qde"}, Ext(path))
 }
 
 // within reports whether path is outer, which exists, or lies below it.

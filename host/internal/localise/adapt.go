@@ -14,7 +14,7 @@ import (
 	"github.com/postil/postil/host/internal/localise/domain"
 	"github.com/postil/postil/host/internal/localise/ngram"
 	"github.com/postil/postil/host/internal/localise/ontology"
-	"github.com/postil/postil/host/internal/localise/phrase"
+	"github.com/postil/postil/host/internal/localise/phrasetable"
 	"github.com/postil/postil/host/internal/localise/spelling"
 	"github.com/postil/postil/host/internal/localise/trie"
 	"github.com/postil/postil/host/internal/work"
@@ -40,7 +40,7 @@ type adapted struct {
 	wanted   *trie.Trie                    // every phrase of a label, and its variants
 	variants map[bitext.Word][]bitext.Word // other forms of the labels' words
 	parts    map[bitext.Word][]bitext.Word // of those that are compounds
-	table    *phrase.Table
+	table    *phrasetable.Table
 	classes  classes
 
 	general, endings *ngram.Model
@@ -92,7 +92,7 @@ func (a *adapted) extractPhrases(ctx context.Context) (err error) {
 	}
 	a.wantPhrases()
 	a.findCompounds()
-	if a.table, err = phrase.Extract(ctx, a.corpus, a.pairs(bitext.Sentence, bitext.Term, bitext.Name), a.wanted, a.domainLexicon(ctx)); err == nil {
+	if a.table, err = phrasetable.Extract(ctx, a.corpus, a.pairs(bitext.Sentence, bitext.Term, bitext.Name), a.wanted, a.domainLexicon(ctx)); err == nil {
 		a.table.AddGiven(a.corpus, a.wanted)
 	}
 	return err

@@ -7,7 +7,7 @@ import (
 	"github.com/postil/postil/host/internal/localise/decode"
 	"github.com/postil/postil/host/internal/localise/feature"
 	"github.com/postil/postil/host/internal/localise/order"
-	"github.com/postil/postil/host/internal/localise/phrase"
+	"github.com/postil/postil/host/internal/localise/phrasetable"
 	"github.com/postil/postil/host/internal/localise/spelling"
 	"github.com/postil/postil/host/internal/work"
 )
@@ -21,7 +21,7 @@ type engine struct {
 	*adapted
 	todo    []int        // the labels that it translates
 	knows   map[int]bool // the pairs that it has learned from
-	tables  []*phrase.Table
+	tables  []*phrasetable.Table
 	order   *order.Model
 	models  decode.Models
 	similar *lookalikes
@@ -44,10 +44,10 @@ func (a *adapted) learnCognates(known []int) *spelling.Cognates {
 }
 
 func (a *adapted) newEngine(ctx context.Context, todo, known []int, speller *spelling.Cognates) (*engine, error) {
-	e := &engine{adapted: a, todo: todo, knows: map[int]bool{}, tables: []*phrase.Table{a.table}, order: a.order}
+	e := &engine{adapted: a, todo: todo, knows: map[int]bool{}, tables: []*phrasetable.Table{a.table}, order: a.order}
 	var words, endings decode.Model
 	if len(known) > 0 {
-		table, err := phrase.Extract(ctx, a.corpus, known, a.wanted, nil)
+		table, err := phrasetable.Extract(ctx, a.corpus, known, a.wanted, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,8 +45,8 @@ func (j *Job) reader() bitext.Reader {
 }
 
 // settle fills in the languages, and refuses a job that could not end well.
-func (j *Job) settle(settings config.Localise) error {
-	j.From, j.To = cmp.Or(j.From, settings.From), cmp.Or(j.To, settings.To)
+func (j *Job) settle(cfg *config.Config) error {
+	j.From, j.To = cmp.Or(j.From, cfg.Localise.From), cmp.Or(j.To, cfg.Localise.To)
 	for _, tag := range []*string{&j.From, &j.To} {
 		if *tag == "" {
 			return errors.New("name both languages, with --from and --to or as localise.from and localise.to")
@@ -72,26 +71,15 @@ func (j *Job) settle(settings config.Localise) error {
 			return err
 		}
 	}
-	inputs := []string{j.Ontology, j.LanguageModel, j.System, j.Categories, j.Comparable}
+	if files.Foreign(j.Review) {
+		return files.Errorf(j.Review, 0, "%s files are not written: end the name in .csv, .tsv or .xlsx", files.Ext(j.Review))
+	}
+	inputs := append(cfg.Files(), j.Ontology, j.LanguageModel, j.System, j.Categories, j.Comparable)
 	for _, path := range training {
 		inputs = append(inputs, path)
 		if source, target, plain := j.reader().Twins(path); plain {
 			inputs = append(inputs, source, target)
 		}
 	}
-	written := map[string]bool{}
-	for _, output := range []string{j.Output, j.Review, j.Save} {
-		if output == "" {
-			continue
-		}
-		place, err := filepath.Abs(output)
-		if err = cmp.Or(err, files.Distinct(output, inputs...)); err != nil {
-			return err
-		}
-		if written[place] {
-			return files.Errorf(output, 0, "two outputs cannot share this path")
-		}
-		written[place] = true
-	}
-	return nil
+	return files.AllDistinct([]string{j.Output, j.Review, j.Save}, inputs...)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/postil/postil/host/internal/localise/bitext"
 	"github.com/postil/postil/host/internal/localise/decode"
 	"github.com/postil/postil/host/internal/localise/feature"
-	"github.com/postil/postil/host/internal/localise/phrase"
+	"github.com/postil/postil/host/internal/localise/phrasetable"
 	"github.com/postil/postil/host/internal/localise/spelling"
 	"github.com/postil/postil/host/internal/localise/trie"
 	"github.com/postil/postil/host/internal/work"
@@ -39,7 +39,7 @@ const (
 
 func log(x float32) float32 { return float32(math.Log(float64(x))) }
 
-func (e *engine) seen(node uint32) (seen phrase.Counts) {
+func (e *engine) seen(node uint32) (seen phrasetable.Counts) {
 	for _, table := range e.tables {
 		seen.Add(table.Seen[node])
 	}
@@ -47,7 +47,7 @@ func (e *engine) seen(node uint32) (seen phrase.Counts) {
 }
 
 func (e *engine) attested(word bitext.Word) bool {
-	return slices.ContainsFunc(e.tables, func(t *phrase.Table) bool { return t.Holds(word) })
+	return slices.ContainsFunc(e.tables, func(t *phrasetable.Table) bool { return t.Holds(word) })
 }
 
 // makeUpWords gives each word of the labels its copy and, if it is rare, its cognates.
@@ -165,9 +165,9 @@ func isPlainer(word, other string) bool {
 
 // extracted appends the options that the tables hold for a phrase, and other inflections of the best.
 func (e *engine) extracted(options []decode.Option, node uint32) []decode.Option {
-	var rows []phrase.Row
+	var rows []phrasetable.Row
 	for _, table := range e.tables {
-		rows = phrase.Merge(rows, table.Rows[node])
+		rows = phrasetable.Merge(rows, table.Rows[node])
 	}
 	if len(rows) == 0 {
 		return options
@@ -204,7 +204,7 @@ func (e *engine) leading(options []decode.Option, n int) []decode.Option {
 }
 
 // usable reports whether a row neither drops a word that is mostly translated, nor has stray punctuation at an edge.
-func (e *engine) usable(source []bitext.Word, seen *phrase.Counts, row *phrase.Row) bool {
+func (e *engine) usable(source []bitext.Word, seen *phrasetable.Counts, row *phrasetable.Row) bool {
 	if len(row.Target) == 0 {
 		return row.Pooled() >= oftenDropped*seen.Pooled()
 	}
@@ -214,7 +214,7 @@ func (e *engine) usable(source []bitext.Word, seen *phrase.Counts, row *phrase.R
 }
 
 // option scores one row. seen counts its source phrase.
-func (e *engine) option(source []bitext.Word, seen *phrase.Counts, row *phrase.Row) decode.Option {
+func (e *engine) option(source []bitext.Word, seen *phrasetable.Counts, row *phrasetable.Row) decode.Option {
 	o := decode.Option{Target: row.Target}
 	f, count := &o.Features, row.Pooled()
 	f[feature.Phrases], f[feature.Words] = 1, float32(len(row.Target))
@@ -223,7 +223,7 @@ func (e *engine) option(source []bitext.Word, seen *phrase.Counts, row *phrase.R
 		// favour compares the probability within one part of the corpus, smoothed toward p, with p.
 		favour := func(both, sources float32) float32 { return log((both/p + 1) / (sources + 1)) }
 		f[feature.Direct], f[feature.Inverse], f[feature.Rare] = log(p), log(count/(row.TargetSeen+0.5)), 1/max(1, count)
-		f[feature.LexicalDirect], f[feature.LexicalInverse] = phrase.Lexical(e.tables, source, row.Target)
+		f[feature.LexicalDirect], f[feature.LexicalInverse] = phrasetable.Lexical(e.tables, source, row.Target)
 		f[feature.Terms] = favour(row.ByKind[bitext.Term], seen.ByKind[bitext.Term])
 		f[feature.Known] = favour(row.ByKind[bitext.Known], seen.ByKind[bitext.Known])
 		f[feature.Domain] = favour(row.Domain, seen.Domain)

@@ -39,7 +39,7 @@ type Translation struct {
 
 // Run does a job, writes the files that it names, and returns the labels that had no translation.
 func Run(ctx context.Context, cfg *config.Config, job Job) ([]Label, error) {
-	if err := job.settle(cfg.Localise); err != nil {
+	if err := job.settle(cfg); err != nil {
 		return nil, err
 	}
 	if err := new(feature.Vector).Set(cfg.Localise.Weights); err != nil {

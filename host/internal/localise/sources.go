@@ -11,7 +11,7 @@ import (
 	"github.com/postil/postil/host/internal/localise/bitext"
 	"github.com/postil/postil/host/internal/localise/domain"
 	"github.com/postil/postil/host/internal/localise/ngram"
-	"github.com/postil/postil/host/internal/localise/phrase"
+	"github.com/postil/postil/host/internal/localise/phrasetable"
 	"github.com/postil/postil/host/internal/table"
 	"github.com/postil/postil/host/internal/text"
 	"github.com/postil/postil/host/internal/work"
@@ -42,7 +42,7 @@ func (s *system) readTraining(ctx context.Context, job *Job, withLexicons bool) 
 		seen[path] = true
 	}
 	for _, path := range job.PhraseTables {
-		if err := phrase.ReadMoses(ctx, s.corpus, path, job.Encoding); err != nil {
+		if err := phrasetable.ReadMoses(ctx, s.corpus, path, job.Encoding); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/language"
+
 	"github.com/postil/postil/host/internal/files"
 	"github.com/postil/postil/host/internal/table"
 )
@@ -53,9 +55,9 @@ func (r Reader) Read(path string, found func(Pair) error) (err error) {
 // language that ends them, as news.en and news.es do, or news.en.txt.gz and news.es.txt.gz.
 func (r Reader) Twins(path string) (source, target string, ok bool) {
 	stem := strings.TrimSuffix(files.Uncompressed(path), ".txt")
-	language := filepath.Ext(stem)
-	name, rest := strings.TrimSuffix(stem, language)+".", path[len(stem):]
-	return name + r.From + rest, name + r.To + rest, language == "."+r.From || language == "."+r.To
+	ending := filepath.Ext(stem)
+	name, rest := strings.TrimSuffix(stem, ending)+".", path[len(stem):]
+	return name + r.From + rest, name + r.To + rest, ending == "."+r.From || ending == "."+r.To
 }
 
 func (r Reader) readTwins(source, target string, found func(Pair) error) error {
@@ -97,7 +99,15 @@ func (r Reader) readTable(path string, found func(Pair) error) error {
 	if slices.Contains(strings.Split(strings.ToLower(filepath.Base(path)), "."), Primary(r.To)+"-"+Primary(r.From)) {
 		columns[0], columns[1] = columns[1], columns[0]
 	}
+	begun := false // by a row of several cells, which a title is not
 	for row, err := range table.Read(path, table.Options{Columns: columns, Encoding: r.Encoding, Plain: true}) {
+		if err == nil && !begun && row.Header() == nil {
+			begun = row.Get("source") != "" && row.Get("target") != ""
+			if named := languagesAmong(row.Cells); len(named) > 1 {
+				err = files.Errorf(path, row.Line, "the header names the languages %s, not %s and %s: if this row is no header, put one above it",
+					strings.Join(named, " and "), r.From, r.To)
+			}
+		}
 		if err == nil {
 			source, target := Unquoted(row.Get("source"), row.Get("target"))
 			err = found(Pair{source, target, row.Get("document")})
@@ -107,6 +117,18 @@ func (r Reader) readTable(path string, found func(Pair) error) error {
 		}
 	}
 	return nil
+}
+
+// languagesAmong returns the distinct cells that are tags of two-letter languages, such as es or pt-BR.
+func languagesAmong(cells []string) (tags []string) {
+	for _, cell := range cells {
+		if cell = strings.Trim(cell, `" `); len(Primary(cell)) == 2 && !slices.Contains(tags, cell) {
+			if _, err := language.Parse(cell); err == nil {
+				tags = append(tags, cell)
+			}
+		}
+	}
+	return tags
 }
 
 // Unquoted takes the quotes off two cells of a plain table if both have them, as when an

@@ -1,8 +1,8 @@
-// Package phrase extracts the translations of source phrases from an aligned corpus.
+// Package phrasetable extracts the translations of source phrases from an aligned corpus.
 //
 // It extracts only the phrases that are asked for, so the table of one ontology takes
 // one pass over the corpus, and the table of all phrases is never held.
-package phrase
+package phrasetable
 
 import (
 	"cmp"
