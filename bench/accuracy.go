@@ -91,7 +91,7 @@ func accuracySuite(l *lab) {
 func ablationSuite(l *lab) {
 	l.beginAccuracy()
 	vectors := "columns.vectors=" + l.shared("data/vectors/glove-10k.vec.gz")
-	for _, setting := range []string{"adapter=[]", "columns.abbreviations=false", "columns.target_idf=false", "columns.groups=[word]", "training.enabled=false", "suggest.calibrate=false", vectors} {
+	for _, setting := range []string{"adapter=[]", "columns.abbreviations=false", "columns.groups=[word]", "training.enabled=false", "suggest.calibrate=false", vectors} {
 		l.compare(setting, true, false, scoreWith("--set", setting))
 	}
 	for _, setting := range []string{"columns.groups=[word]", "training.enabled=false", vectors} {

@@ -38,6 +38,12 @@ func TestSelfTrainingTakesTheSurestShareOfEachLabel(t *testing.T) {
 	}
 }
 
+func TestSelfTrainingHoldsBackWhereWindowsHaveSeveralLabels(t *testing.T) {
+	if got := advise(t, SelfTraining, nil, rows([2]float32{1, 1}), rows([2]float32{0.9, 0.1})).TargetLabels; got.Len() > 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestPriorsFollowTheShiftInLabels(t *testing.T) {
 	source, target := rows([2]float32{1, 1}, [2]float32{1, 1}), rows([2]float32{1, 0.5}, [2]float32{1, 0.5}, [2]float32{1, 0})
 	got := advise(t, Priors, map[string]any{"strength": 1.0, "smoothing": 1.0}, source, target).Bias

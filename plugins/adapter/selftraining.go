@@ -11,6 +11,9 @@ import (
 // SelfTraining has the model learn the target windows that it is surest of. It
 // takes a share of each label's windows, so that the common labels, of which a
 // model is surer, do not crowd out the rest.
+//
+// It gives no advice where a window usually has several labels: it would find
+// some of them, and the window would then count against the others.
 var SelfTraining = sdk.Plugin[sdk.Adapter]{
 	Name:    "self-training",
 	Summary: "learns the target windows that the model is surest of, a share of each label's",
@@ -34,6 +37,9 @@ type selfTraining struct {
 func (s selfTraining) Rounds() int { return s.rounds }
 
 func (s selfTraining) Adapt(situation sdk.Situation) (sdk.Advice, error) {
+	if hasSeveralLabels(situation.Source.Labels) {
+		return sdk.Advice{}, nil
+	}
 	beliefs := situation.Target.Labels
 	// claims lists for each label the entries of beliefs in which it is likely, and the best or an even bet.
 	claims := make([][]uint32, len(situation.Labels))
@@ -62,4 +68,15 @@ func (s selfTraining) Adapt(situation sdk.Situation) (sdk.Advice, error) {
 		chosen.Offsets = append(chosen.Offsets, uint32(len(chosen.Columns)))
 	}
 	return sdk.Advice{TargetLabels: chosen}, nil
+}
+
+// hasSeveralLabels reports whether the windows with labels have more than one and a half on average.
+func hasSeveralLabels(labels sdk.Matrix) bool {
+	labelled := 0
+	for i := range labels.Len() {
+		if labels.Offsets[i+1] > labels.Offsets[i] {
+			labelled++
+		}
+	}
+	return 2*len(labels.Columns) > 3*labelled
 }

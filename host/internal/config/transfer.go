@@ -50,8 +50,6 @@ type Columns struct {
 	Groups []string `toml:"groups"`
 	// IDF damps counts, multiplies them by the column's rarity, and balances the groups.
 	IDF bool `toml:"idf"`
-	// TargetIDF counts rarity in the target too.
-	TargetIDF bool `toml:"target_idf"`
 	// Abbreviations reads a short form as the long one that its document defines.
 	Abbreviations bool `toml:"abbreviations"`
 	// Vectors names word vectors, by which a target word that the source lacks
@@ -92,7 +90,7 @@ type Suggest struct {
 func defaultTransfer() Transfer {
 	return Transfer{
 		Windows:  Windows{Around: AroundSpan, Context: 12, Size: 11, Find: FindAuto, Count: 10},
-		Columns:  Columns{Groups: slices.Clone(ColumnGroups), IDF: true, TargetIDF: true, Abbreviations: true, Likeness: 0.55},
+		Columns:  Columns{Groups: slices.Clone(ColumnGroups), IDF: true, Abbreviations: true, Likeness: 0.55},
 		Training: Training{Enabled: true, Cost: 0.7, ReviewedWeight: 3},
 		Guard:    Guard{Enabled: true},
 		Suggest:  Suggest{Calibrate: true, Top: 10},

@@ -9,8 +9,8 @@ import (
 
 const (
 	hidden     = 32 // units
-	judgeSteps = 2500
-	judgeBatch = 128
+	judgeSteps = 2000
+	judgeBatch = 256
 	judgeRate  = 0.01
 	judgeDecay = 25   // the pull toward zero of each weight, in cases
 	judgeFloor = 1e-4 // and what is left of it with any number of cases

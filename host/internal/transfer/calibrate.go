@@ -127,9 +127,12 @@ func (c *course) try(ctx context.Context, t *trial) (err error) {
 			held, annotations = append(held, i), annotations+len(s.truth.Columns)
 		}
 	}
-	for i := 0; i < len(held); i += 1 + annotations/mostHeld {
-		t.lessons = append(t.lessons, held[i])
-		for _, label := range c.taught[held[i]].withoutHints().truth.Columns {
+	for i, lesson := range held {
+		if i%(1+annotations/mostHeld) != 0 && c.source[lesson].origin != fromReview {
+			continue
+		}
+		t.lessons = append(t.lessons, lesson)
+		for _, label := range c.taught[lesson].withoutHints().truth.Columns {
 			if t.head.support[label] > 0 {
 				t.due++
 			} else {

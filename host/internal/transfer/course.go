@@ -64,7 +64,7 @@ func (f *fitter) rescores(ctx context.Context) bool {
 
 // prepare gives the course its sheets, as far as their plain windows.
 func (c *course) prepare(ctx context.Context) error {
-	withTarget := c.strategies.cutTarget(c.cfg, c.kind)
+	withTarget := len(c.strategies.chain(c.kind)) > 0
 	key := cache.NewKey("windows", c.key, c.kind, c.takes, withTarget, c.cfg.Windows, c.cfg.Columns, c.strategies.influence.Key())
 	if c.kind == phrases {
 		c.head.finder, key = c.newFinder(everyLesson), key.With(c.weights, c.cfg.Seed)

@@ -56,11 +56,7 @@ func (c *course) cutAll(ctx context.Context, withTarget bool) (cutSheets, error)
 		progress.Add(len(sheets))
 	}
 	if c.cfg.Columns.IDF {
-		counted := cut.sheets
-		if !c.cfg.Columns.TargetIDF {
-			counted = counted[:len(c.source)]
-		}
-		cut.columns.CountRarity(plainWindows(counted))
+		cut.columns.CountRarity(plainWindows(cut.sheets[:len(c.source)]))
 	}
 	return cut, work.For(ctx, len(cut.sheets), func(_, i int) error {
 		cut.sheets[i].plain.Width = cut.columns.Len()

@@ -76,7 +76,7 @@ func newFitter(ctx context.Context, cfg *config.Config, in Inputs) (*fitter, err
 	}
 	f := &fitter{cfg: cfg, strategies: chosen, log: hclog.FromContext(ctx)}
 	f.model = &Model{settings: cfg.Transfer, influence: chosen.influence, similarity: chosen.similarity, keys: chosen.keys(), seed: cfg.Seed, topics: cfg.Topics}
-	if !in.Findings && !chosen.readTarget(cfg) {
+	if !in.Findings && !chosen.readTarget(cfg, in.Given) {
 		in.Target = nil
 	}
 	if f.study, err = newStudy(ctx, cfg, in); err == nil {

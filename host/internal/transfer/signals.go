@@ -10,7 +10,7 @@ import (
 )
 
 // labelSignals is the number of signals that every head gives its judge.
-const labelSignals = 13
+const labelSignals = 12
 
 func (k kind) signals() int {
 	if k == phrases {
@@ -50,7 +50,8 @@ func (t *tally) count(hits [][]sparse.Hit, labels int) {
 }
 
 // signals calls take with the signals of each of s.hits. They tell how sure the
-// head is, and nothing of which label it is, so one judge serves all labels.
+// head is, and nothing of which label it is, so one judge serves all labels. Nor
+// do they tell the document's size, by which a judge would learn to tell corpora apart.
 func (sc *scorer) signals(h *head, s *sheet, depth int, take func(place, rank int, signals []float32)) {
 	const sharpness = 4
 	sc.tally.count(s.hits, len(h.support))
@@ -85,7 +86,7 @@ func (sc *scorer) signals(h *head, s *sheet, depth int, take func(place, rank in
 				guess(h.Kind, s, i, hit.Score, share),
 				hit.Score, hit.Score - rival, share, 1 / float32(1+rank),
 				log(1 + h.support[hit.Row]), length,
-				elsewhere, max(0, hit.Score-elsewhere), log(1 + wins), log(float32(len(s.hits))),
+				elsewhere, max(0, hit.Score-elsewhere), log(1 + wins),
 				scoreAt(s.hits, i-1, hit.Row), scoreAt(s.hits, i+1, hit.Row),
 			}
 			take(i, rank, signals)

@@ -103,13 +103,9 @@ func (s *strategies) refuseUnused(cfg *config.Config, hasTarget bool) error {
 }
 
 // readTarget reports whether any stage of fitting looks at the target.
-func (s *strategies) readTarget(cfg *config.Config) bool {
-	return s.weighting.On() || s.pruner.On() || s.cutTarget(cfg, givenPlaces) || cfg.Columns.Vectors != ""
-}
-
-// cutTarget reports whether any stage of fitting looks at the target's windows.
-func (s *strategies) cutTarget(cfg *config.Config, k kind) bool {
-	return len(s.chain(k)) > 0 || cfg.Columns.IDF && cfg.Columns.TargetIDF
+func (s *strategies) readTarget(cfg *config.Config, given bool) bool {
+	adapts := len(s.chain(sentences)) > 0 || len(s.adapters) > 0 && (given || cfg.Windows.Find != config.FindAuto)
+	return s.weighting.On() || s.pruner.On() || adapts || cfg.Columns.Vectors != ""
 }
 
 // chain returns the adapters for a kind of head.
