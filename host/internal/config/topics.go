@@ -19,7 +19,7 @@ type Topics struct {
 }
 
 func defaultTopics() Topics {
-	return Topics{Count: Counts{15}, Iterations: 50, Alpha: 5, Beta: 0.002}
+	return Topics{Count: Counts{15}, Iterations: 100, Alpha: 5, Beta: 0.002}
 }
 
 // Validate returns an error if a setting is out of range.

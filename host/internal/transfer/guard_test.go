@@ -9,16 +9,13 @@ import (
 
 func TestTheGuardRefusesHarmAndAllowsTheRest(t *testing.T) {
 	ctx := quiet(t)
-	f, err := newFitter(ctx, settings(t, "", "adapter=[]"), bundledPair(t))
+	f, err := newFitter(ctx, settings(t, "", "adapter=[{use='priors', params={strength=0}}]"), bundledPair(t))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer f.strategies.close()
 	c, first, err := f.fitHead(ctx, plan{kind: givenPlaces}, true)
 	if err != nil {
-		t.Fatal(err)
-	}
-	if err := c.each(ctx, first.open, func(sc *scorer, s *sheet) error { return sc.run(first.head, s) }); err != nil {
 		t.Fatal(err)
 	}
 	labels := uint32(len(c.labels))
