@@ -3,9 +3,9 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"github.com/postil/postil/host"
 )
@@ -126,13 +126,12 @@ func reviewSuite(l *lab) {
 		}
 		rest, reviewed := l.scratch("rest.jsonl"), l.scratch("reviewed.jsonl")
 		writeAll(rest, among(asked, false))
-		curve := t.score(rest)
+		curve := []string{t.score(rest)}
 		for _, n := range []int{5, 20} {
 			writeAll(reviewed, among(asked[:n], true))
 			t.run("--reviewed", reviewed)
-			curve += ", " + t.score(rest)
+			curve = append(curve, t.score(rest))
 		}
-		check(os.Remove(reviewed))
-		return curve
+		return strings.Join(curve, ", ")
 	})
 }

@@ -9,11 +9,9 @@ import (
 )
 
 // spareCorrections refuses to replace an earlier output in which a person has
-// since annotated the target, unless that work is among the inputs. It looks
-// only at what people edit in place: a brat folder or a spreadsheet.
+// since annotated the target, unless that work is among the inputs.
 func (j TransferJob) spareCorrections(target, reviewed Corpus) error {
-	info, err := os.Stat(j.Output)
-	if exists := err == nil; !exists || !info.IsDir() && !(info.Mode().IsRegular() && slices.Contains([]string{".csv", ".tsv", ".xlsx"}, files.Ext(j.Output))) {
+	if !editedInPlace(j.Output) {
 		return nil
 	}
 	edited := map[string][]Span{}
@@ -57,4 +55,10 @@ func (j TransferJob) spareCorrections(target, reviewed Corpus) error {
 		}
 	}
 	return nil
+}
+
+// editedInPlace reports whether path is a folder, as brat's is, or a spreadsheet.
+func editedInPlace(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.IsDir() || info.Mode().IsRegular() && slices.Contains([]string{".csv", ".tsv", ".xlsx"}, files.Ext(path)))
 }

@@ -48,7 +48,7 @@ func TestAlgorithm2WeighsColumnsAndNormalisesRows(t *testing.T) {
 	for weighting, want := range map[string][]float64{
 		"printed": normalised(2./7*(1-(2./7-0.75)), 2./7*(1-(2./7-0.25)), 0, 0),
 		"shift":   normalised(1-2*(2./7-0.75), 1-2*(2./7-0.25), 1-2*2./7, 1-2*1./7),
-		"ratio":   normalised(math.Pow(0.75/(2./7), 2), math.Pow(0.25/(2./7), 2), 0, 0),
+		"ratio":   normalised(2.625*2.625, 0.875*0.875, 0, 0),
 	} {
 		cfg := settings(t, baseline, "windows.size=3", "similarity.use=dot", "weighting.use="+weighting, "weighting.params.wf=2")
 		if row := rowOf(fit(t, cfg, in), 0); !near(row, want...) {
