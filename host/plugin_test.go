@@ -63,7 +63,7 @@ func TestABuiltinAndItsSourceAsWASMGiveTheSameAnnotations(t *testing.T) {
 			case sdk.KindPruner:
 				around = append(around, "topics.count=5")
 			case sdk.KindAdapter:
-				around, choose = []string{"training.enabled=true", "guard.enabled=false"}, "adapter=[{%s}]"
+				around, choose = []string{"training.enabled=true", "suggest.calibrate=true", "guard.enabled=false"}, "adapter=[{%s}]"
 			}
 			annotations := func(threads int, choice string) string {
 				// The race detector makes compiling many times slower.

@@ -19,7 +19,7 @@ const fewestCognates = 300
 // Tuning makes engines that do not know the translations of the labels that they are given.
 type engine struct {
 	*adapted
-	todo    []int        // the labels that it translates
+	pending []int        // the labels that it translates
 	knows   map[int]bool // the pairs that it has learned from
 	tables  []*phrasetable.Table
 	order   *order.Model
@@ -43,8 +43,8 @@ func (a *adapted) learnCognates(known []int) *spelling.Cognates {
 	return nil
 }
 
-func (a *adapted) newEngine(ctx context.Context, todo, known []int, speller *spelling.Cognates) (*engine, error) {
-	e := &engine{adapted: a, todo: todo, knows: map[int]bool{}, tables: []*phrasetable.Table{a.table}, order: a.order}
+func (a *adapted) newEngine(ctx context.Context, pending, known []int, speller *spelling.Cognates) (*engine, error) {
+	e := &engine{adapted: a, pending: pending, knows: map[int]bool{}, tables: []*phrasetable.Table{a.table}, order: a.order}
 	var words, endings decode.Model
 	if len(known) > 0 {
 		table, err := phrasetable.Extract(ctx, a.corpus, known, a.wanted, nil)
@@ -71,11 +71,11 @@ func (a *adapted) newEngine(ctx context.Context, todo, known []int, speller *spe
 // translate calls found, on any goroutine, with the n best translations of the i-th label to do.
 func (e *engine) translate(ctx context.Context, weights *feature.Vector, n int, found func(i int, best []decode.Translation)) error {
 	workers := make([]translator, work.Threads(ctx))
-	return work.Chunks(ctx, len(e.todo), 16, func(worker, lo, hi int) error {
+	return work.Chunks(ctx, len(e.pending), 16, func(worker, lo, hi int) error {
 		t := &workers[worker]
 		t.engine, t.Models, t.Weights, t.Beam, t.DistortionLimit = e, &e.models, weights, e.settings.Beam, e.settings.DistortionLimit
 		for i := lo; i < hi; i++ {
-			found(i, t.Translate(t.problem(&e.labels[e.todo[i]]), n))
+			found(i, t.Translate(t.problem(&e.labels[e.pending[i]]), n))
 		}
 		return nil
 	})

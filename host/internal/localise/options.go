@@ -53,7 +53,7 @@ func (e *engine) attested(word bitext.Word) bool {
 // makeUpWords gives each word of the labels its copy and, if it is rare, its cognates.
 func (e *engine) makeUpWords(ctx context.Context, speller *spelling.Cognates) error {
 	var words []bitext.Word
-	for _, i := range e.todo {
+	for _, i := range e.pending {
 		words = append(words, e.labels[i].words...)
 	}
 	slices.Sort(words)
@@ -94,7 +94,7 @@ func (e *engine) makeUpWords(ctx context.Context, speller *spelling.Cognates) er
 
 // phrases returns the nodes of the phrases of the labels to do.
 func (e *engine) phrases() (nodes []uint32) {
-	for _, i := range e.todo {
+	for _, i := range e.pending {
 		e.wanted.Matches(e.labels[i].words, func(_, _ int, node uint32) { nodes = append(nodes, node) })
 	}
 	slices.Sort(nodes)

@@ -114,32 +114,32 @@ func prepare(ctx context.Context, cfg *config.Config, job *Job, labels []ontolog
 // translateRest translates the labels that have no translation. It also returns the best
 // text for each label of the ontology, which is empty for the others.
 func (a *adapted) translateRest(ctx context.Context) (labels []Label, best []string, err error) {
-	var todo, places []int
+	var pending, places []int
 	for i, l := range a.labels {
 		if l.Existing != "" {
 			continue
 		}
 		if len(l.words) > 0 {
-			todo, places = append(todo, i), append(places, len(labels))
+			pending, places = append(pending, i), append(places, len(labels))
 		} else {
 			hclog.FromContext(ctx).Warn("left a label untranslated", "id", l.ID(), "tokens", len(l.tokens), "limit", decode.MaxTokens)
 		}
 		labels = append(labels, Label{ID: l.ID(), Text: l.Text})
 	}
-	progress := work.Start(ctx, "translating", len(todo))
+	progress := work.Start(ctx, "translating", len(pending))
 	defer progress.Done()
-	e, err := a.newEngine(ctx, todo, a.pairs(bitext.Known), a.speller)
+	e, err := a.newEngine(ctx, pending, a.pairs(bitext.Known), a.speller)
 	if err != nil {
 		return nil, nil, err
 	}
 	best = make([]string, len(a.labels))
 	err = e.translate(ctx, &a.weights, max(weighedBest, 1+a.settings.Alternatives), func(i int, found []decode.Translation) {
-		translations := a.describe(&a.labels[todo[i]], found)
-		labels[places[i]].Translations, best[todo[i]] = translations, translations[0].Text
+		translations := a.describe(&a.labels[pending[i]], found)
+		labels[places[i]].Translations, best[pending[i]] = translations, translations[0].Text
 		progress.Add(1)
 	})
 	if err == nil {
-		hclog.FromContext(ctx).Info("translated", "labels", len(todo), "kept", len(a.labels)-len(labels))
+		hclog.FromContext(ctx).Info("translated", "labels", len(pending), "kept", len(a.labels)-len(labels))
 	}
 	return labels, best, err
 }

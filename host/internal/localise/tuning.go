@@ -30,7 +30,7 @@ type trial struct {
 }
 
 func newTrial(e *engine) *trial {
-	return &trial{e, make([][]tune.Candidate, len(e.todo)), make([]map[string]bool, len(e.todo))}
+	return &trial{e, make([][]tune.Candidate, len(e.pending)), make([]map[string]bool, len(e.pending))}
 }
 
 // extend adds the best translations under the given weights that are new.
@@ -39,7 +39,7 @@ func (t *trial) extend(ctx context.Context, weights *feature.Vector) error {
 		if t.tried[i] == nil {
 			t.tried[i] = map[string]bool{}
 		}
-		reference := strings.ToLower(strings.Join(bitext.Split(nil, t.labels[t.todo[i]].Existing), " "))
+		reference := strings.ToLower(strings.Join(bitext.Split(nil, t.labels[t.pending[i]].Existing), " "))
 		for _, translation := range best {
 			text := strings.Join(t.corpus.Target.Spell(translation.Target), " ")
 			if t.tried[i][text] {
@@ -97,11 +97,11 @@ func (a *adapted) heldOut(ctx context.Context) (trials []*trial, err error) {
 	}
 	speller := a.learnCognates(without(examples))
 	for fold := range folds {
-		var todo []int
+		var pending []int
 		for i := fold; i < len(examples); i += folds {
-			todo = append(todo, examples[i])
+			pending = append(pending, examples[i])
 		}
-		e, err := a.newEngine(ctx, todo, without(todo), speller)
+		e, err := a.newEngine(ctx, pending, without(pending), speller)
 		if err != nil {
 			return nil, err
 		}

@@ -43,13 +43,13 @@ func sharedTrials(t *testing.T, cfg *config.Config, job Job, weights feature.Vec
 			trials = append(trials, held...)
 			continue
 		}
-		var todo []int
+		var pending []int
 		for i, l := range a.labels {
 			if l.Existing != "" {
-				todo = append(todo, i)
+				pending = append(pending, i)
 			}
 		}
-		e, err := a.newEngine(ctx, bitext.Thin(todo, mostExamples), nil, a.speller)
+		e, err := a.newEngine(ctx, bitext.Thin(pending, mostExamples), nil, a.speller)
 		check(t, err)
 		trials = append(trials, newTrial(e))
 	}

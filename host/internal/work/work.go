@@ -91,7 +91,7 @@ func Map[In, Out any](ctx context.Context, items iter.Seq2[In, error], do func(w
 	}
 	return func(yield func(Out, error) bool) {
 		threads := Threads(ctx)
-		todo, ordered := make(chan *job, lookahead*threads), make(chan *job, lookahead*threads)
+		pending, ordered := make(chan *job, lookahead*threads), make(chan *job, lookahead*threads)
 		running, stop := context.WithCancel(ctx)
 		var failed atomic.Int64 // the number of a job that failed, after which none is begun
 		failed.Store(math.MaxInt64)
@@ -106,14 +106,14 @@ func Map[In, Out any](ctx context.Context, items iter.Seq2[In, error], do func(w
 			for in, err := range items {
 				number++
 				j := &job{number: number, in: in, err: err, done: make(chan struct{})}
-				if !send(running, ordered, j) || !send(running, todo, j) || err != nil {
+				if !send(running, ordered, j) || !send(running, pending, j) || err != nil {
 					return
 				}
 			}
 		}()
 		for worker := range threads {
 			workers.Go(func() {
-				for j, ok := receive(running, todo); ok; j, ok = receive(running, todo) {
+				for j, ok := receive(running, pending); ok; j, ok = receive(running, pending) {
 					if j.err == nil && j.number < failed.Load() {
 						if j.out, j.err = do(worker, j.in); j.err != nil {
 							failed.Store(j.number)
