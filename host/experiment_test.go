@@ -35,8 +35,8 @@ func ExampleRun() {
 		}
 	}
 	// Output:
-	// published, as the guard tunes it, is behind no adaptation
-	// published, as the oracle tunes it, is behind no adaptation
+	// published, as the guard tunes it, is behind default
+	// published, as the oracle tunes it, is behind default
 }
 
 // TestBundledConfigs loads every config, and runs the experiments on bundled data.

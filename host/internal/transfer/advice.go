@@ -74,7 +74,7 @@ func (c *course) follow(ctx context.Context, before *stance, advice sdk.Advice) 
 		}
 		next.head.support = h.support // the judge knows only what people's examples are worth
 	}
-	if err := c.scoreTarget(ctx, next); err != nil || advice.TargetLabels.Len() == 0 || h.Judge == nil {
+	if err := c.scoreTarget(ctx, next); err != nil || advice.TargetLabels.Len() == 0 || h.Judge == nil || c.kind.holdsBack() {
 		return next, err
 	}
 	return next, c.sober(ctx, next, certainty(before.open, 0))
@@ -82,6 +82,7 @@ func (c *course) follow(ctx context.Context, before *stance, advice sdk.Advice) 
 
 // sober shifts all log-odds until a stance is as certain of the target as given.
 // Learning its own answers makes a head surer of them, but is no evidence.
+// A head that holds back is not sobered: its other answers would sink below its threshold.
 func (c *course) sober(ctx context.Context, st *stance, want float64) error {
 	var lo, hi float32 = -8, 0
 	for range 12 {
