@@ -3,10 +3,7 @@ package experiment
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +11,7 @@ import (
 
 	"github.com/postil/postil/host/internal/cache"
 	"github.com/postil/postil/host/internal/config"
+	"github.com/postil/postil/host/internal/files"
 	"github.com/postil/postil/host/internal/strategy"
 )
 
@@ -24,7 +22,7 @@ var buildHash = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return hashPath(program)
+	return files.Hash(program)
 })
 
 // hashes remembers the SHA-256 of files by their absolute paths.
@@ -34,51 +32,13 @@ type hashes map[string]string
 func (h hashes) of(file config.Path) (string, error) {
 	path := string(file.Abs())
 	if h[path] == "" {
-		sum, err := hashPath(string(file))
+		sum, err := files.Hash(string(file))
 		if err != nil {
 			return "", err
 		}
 		h[path] = sum
 	}
 	return filepath.Base(path) + " " + h[path], nil
-}
-
-// hashPath hashes a file's bytes, or the names and hashes of what is in a folder and not hidden.
-func hashPath(path string) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	hash := sha256.New()
-	switch {
-	case info.IsDir():
-		entries, err := os.ReadDir(path)
-		if err != nil {
-			return "", err
-		}
-		for _, entry := range entries {
-			if strings.HasPrefix(entry.Name(), ".") {
-				continue
-			}
-			sum, err := hashPath(filepath.Join(path, entry.Name()))
-			if err != nil {
-				return "", err
-			}
-			fmt.Fprintf(hash, "%s %q\n", sum, entry.Name())
-		}
-	case info.Mode().IsRegular():
-		file, err := os.Open(path)
-		if err != nil {
-			return "", err
-		}
-		defer file.Close()
-		if _, err := io.Copy(hash, file); err != nil {
-			return "", err
-		}
-	default:
-		return "", fmt.Errorf("%s is no file or folder, and an experiment reads its inputs many times", path)
-	}
-	return hex.EncodeToString(hash.Sum(nil)), nil
 }
 
 // keyOf hashes all that a trial's predictions and scores depend on. Names and

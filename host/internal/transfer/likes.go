@@ -2,13 +2,9 @@ package transfer
 
 import (
 	"context"
-	"crypto/sha256"
-	"io"
 	"strings"
 
-	"github.com/postil/postil/host/internal/cache"
 	"github.com/postil/postil/host/internal/config"
-	"github.com/postil/postil/host/internal/files"
 	"github.com/postil/postil/host/internal/text"
 	"github.com/postil/postil/host/internal/vectors"
 	"github.com/postil/postil/host/internal/window"
@@ -66,19 +62,4 @@ func (s *study) findLikes(ctx context.Context, settings config.Columns) (map[str
 		}
 	}
 	return likes, err
-}
-
-// withFile adds the content of a file, if one is named, to a key.
-func withFile(key cache.Key, path config.Path) (cache.Key, error) {
-	if path == "" {
-		return key, nil
-	}
-	file, err := files.OpenBinary(string(path))
-	if err != nil {
-		return key, err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return key.With(hash.Sum(nil)), err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/postil/postil/host/internal/cache"
 	"github.com/postil/postil/host/internal/config"
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/files"
 	"github.com/postil/postil/host/internal/text"
 	"github.com/postil/postil/host/internal/window"
 	"github.com/postil/postil/host/internal/work"
@@ -67,8 +68,12 @@ func newStudy(ctx context.Context, cfg *config.Config, in Inputs) (*study, error
 	var key cache.Key
 	if cache.Active(ctx) {
 		key = m.key().With(cfg.Text, cfg.Windows.Around, cfg.Columns.Abbreviations, cfg.Columns.Likeness)
-		if key, err = withFile(key, cfg.Columns.Vectors); err != nil {
-			return nil, err
+		if cfg.Columns.Vectors != "" {
+			sum, err := files.Hash(string(cfg.Columns.Vectors))
+			if err != nil {
+				return nil, err
+			}
+			key = key.With(sum)
 		}
 	}
 	return cache.Get(ctx, key, func() (*study, error) {
