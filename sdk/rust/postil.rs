@@ -36,7 +36,7 @@ pub trait Similarity {
     }
     /// Overwrites the scores of each window's best rows. Nothing is transformed.
     fn rescore(&self, _rows: &Matrix, _windows: &Matrix, _best: &mut Matrix) -> Result {
-        Err("depth is above 0, but rescore is not implemented".into())
+        Err("depth is above 0, but the plugin has no rescore".into())
     }
 }
 

@@ -77,8 +77,9 @@ func (c *course) consult(ctx context.Context, handle *strategy.Handle[sdk.Adapte
 		if len(latest.Bias) > 0 && !c.cfg.Suggest.Calibrate {
 			return nil, fmt.Errorf("%s: its biases would have no effect: suggest.calibrate is off", handle)
 		}
-		facts := append([]any{"places", c.kind, "adapter", handle.Name(), "round", round + 1}, describeAdvice(latest)...)
-		if len(describeAdvice(latest)) == 0 {
+		parts := describeAdvice(latest)
+		facts := append([]any{"places", c.kind, "adapter", handle.Name(), "round", round + 1}, parts...)
+		if len(parts) == 0 {
 			c.note("no advice", facts...)
 			continue
 		}

@@ -44,13 +44,11 @@ type Model struct {
 	labelList  []string
 }
 
-// Labels returns the labels that the model knows, sorted. The caller must not change them.
-func (m *Model) Labels() []string {
+// label returns the label of a row. The table is copied out once, so that suggestions share its strings.
+func (m *Model) label(row uint32) string {
 	m.listLabels.Do(func() { m.labelList = m.labels.All() })
-	return m.labelList
+	return m.labelList[row]
 }
-
-func (m *Model) label(row uint32) string { return m.Labels()[row] }
 
 // Close frees the model's plugins and its file. No call may be under way.
 func (m *Model) Close() {
