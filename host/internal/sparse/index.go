@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/postil/postil/host/internal/store"
-	"github.com/postil/postil/host/internal/work"
 	"github.com/postil/postil/sdk"
 )
 
@@ -22,32 +21,15 @@ type Index struct {
 
 // NewIndex indexes rows, whose values must be finite. It keeps no reference to them.
 func NewIndex(ctx context.Context, rows sdk.Matrix) *Index {
-	return newIndex(ctx, rows, suitsSieve(rows))
-}
-
-func newIndex(ctx context.Context, rows sdk.Matrix, sieved bool) *Index {
-	x, sizes := &Index{}, columnSizes(rows)
-	// Neither part can fail or takes long, and half an index is of no use.
-	_ = work.For(context.WithoutCancel(ctx), 2, func(_, part int) error {
-		if part == 0 {
-			x.postings = newPostings(rows, sizes)
-		} else if sieved {
-			x.sieve = newSieve(rows, sizes)
+	x := &Index{}
+	inChunks(ctx, 2, 1, func(_, half, _ int) {
+		if half == 0 {
+			x.postings = newPostings(rows)
+		} else if unit, suits := survey(rows); suits {
+			x.sieve = newSieve(ctx, rows, unit)
 		}
-		return nil
 	})
 	return x
-}
-
-// columnSizes counts the values in each column that are not zero.
-func columnSizes(rows sdk.Matrix) []uint32 {
-	sizes := make([]uint32, rows.Width)
-	for e, column := range rows.Columns {
-		if rows.Values[e] != 0 {
-			sizes[column]++
-		}
-	}
-	return sizes
 }
 
 // Len returns the number of rows.
@@ -58,7 +40,10 @@ func (x *Index) Save(w *store.Writer, name string) {
 	w.JSON(name+"/rows", x.postings.rows)
 	w.Uint32s(name+"/offsets", x.postings.offsets)
 	w.Float32s(name+"/postings", x.postings.data)
-	w.JSON(name+"/sieve/unit", x.sieve.unit)
+	if len(x.sieve.starts) == 0 {
+		return
+	}
+	w.JSON(name+"/sieve/norms", x.sieve.norms)
 	w.Uint32s(name+"/sieve/offsets", x.sieve.offsets)
 	store.PutArray(w, name+"/sieve/sketches", x.sieve.sketches)
 	w.Uint32s(name+"/sieve/starts", x.sieve.starts)
@@ -70,18 +55,18 @@ func (x *Index) Save(w *store.Writer, name string) {
 // check bounds as they read, so an inconsistent index gives wrong answers at
 // worst, and never a row past Len.
 func LoadIndex(f *store.File, name string) *Index {
-	x := &Index{
-		postings: postings{offsets: f.Uint32s(name + "/offsets"), data: f.Float32s(name + "/postings")},
-		sieve: sieve{
-			offsets:  f.Uint32s(name + "/sieve/offsets"),
-			sketches: store.Array[sketch](f, name+"/sieve/sketches"),
-			starts:   f.Uint32s(name + "/sieve/starts"),
-			entries:  store.Array[entry](f, name+"/sieve/entries"),
-		},
-	}
+	x := &Index{postings: postings{offsets: f.Uint32s(name + "/offsets"), data: f.Float32s(name + "/postings")}}
 	f.JSON(name+"/rows", &x.postings.rows)
-	f.JSON(name+"/sieve/unit", &x.sieve.unit)
-	if len(x.sieve.starts) > 0 && len(x.sieve.starts) != x.Len()+1 {
+	if !f.Has(name + "/sieve/norms") {
+		return x
+	}
+	x.sieve = sieve{
+		offsets:  f.Uint32s(name + "/sieve/offsets"),
+		sketches: store.Array[sketch](f, name+"/sieve/sketches"),
+		starts:   f.Uint32s(name + "/sieve/starts"),
+		entries:  store.Array[entry](f, name+"/sieve/entries"),
+	}
+	if f.JSON(name+"/sieve/norms", &x.sieve.norms); len(x.sieve.starts) != x.Len()+1 {
 		f.Damaged("the parts of its index differ in size")
 	}
 	return x
@@ -125,18 +110,23 @@ func (s *Searcher) Top(columns []uint32, values []float32, k int) []Hit {
 }
 
 func (s *Searcher) top(columns []uint32, values []float32, k int, sieved bool) []Hit {
+	if s.begin(k); !sieved {
+		s.sum(columns, values)
+	} else if !s.sift(columns, values) {
+		s.begin(k)
+		s.sum(columns, values)
+	}
+	return s.best.Hits()
+}
+
+// begin starts a search for k rows.
+func (s *Searcher) begin(k int) {
 	if s.search == math.MaxUint8 {
 		clear(s.seen)
 		s.search = 0
 	}
 	s.search++
 	s.best.Reset(k)
-	if sieved {
-		s.sift(columns, values)
-	} else {
-		s.sum(columns, values)
-	}
-	return s.best.Hits()
 }
 
 // first reports whether the current search meets row for the first time.

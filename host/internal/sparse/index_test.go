@@ -3,6 +3,7 @@ package sparse
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"flag"
 	"maps"
 	"math"
@@ -86,12 +87,18 @@ func saveAndLoad(t rapid.TB, x *Index) *Index {
 	return x
 }
 
+// sieved returns an index with a sieve, whether or not that pays.
+func sieved(ctx context.Context, rows sdk.Matrix) *Index {
+	unit, _ := survey(rows)
+	return &Index{newPostings(rows), newSieve(ctx, rows, unit)}
+}
+
 // checkRoads holds both roads to brute force.
 func checkRoads(t rapid.TB, s *Searcher, rows sdk.Matrix, columns []uint32, values []float32, k int) {
 	want := bruteForce(rows, columns, values, k)
-	for _, sieved := range []bool{false, s.index.sieve.takes(values)} {
-		if got := s.top(columns, values, k, sieved); !slices.Equal(got, want) {
-			t.Fatalf("query %v %v, sieved %v: got %v, want %v", columns, values, sieved, got, want)
+	for _, sift := range []bool{false, s.index.sieve.takes(values)} {
+		if got := s.top(columns, values, k, sift); !slices.Equal(got, want) {
+			t.Fatalf("query %v %v, sieved %v: got %v, want %v", columns, values, sift, got, want)
 		}
 	}
 }
@@ -100,7 +107,7 @@ func TestTopEqualsBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		width := rapid.IntRange(1, 80).Draw(t, "width")
 		rows, queries := drawMatrix(t, width), drawMatrix(t, width+2)
-		searcher := saveAndLoad(t, newIndex(t.Context(), rows, true)).Searcher()
+		searcher := saveAndLoad(t, sieved(t.Context(), rows)).Searcher()
 		for i := range queries.Len() {
 			columns, values := queries.Row(i)
 			checkRoads(t, searcher, rows, columns, values, rapid.IntRange(0, 70).Draw(t, "k"))
@@ -145,7 +152,7 @@ func TestTopEqualsBruteForceOnLongLists(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			rows, queries := textLike(1, 2000, c.length, 3000, c.value), textLike(2, 150, c.length, 3100, c.value)
-			searcher := newIndex(t.Context(), rows, true).Searcher()
+			searcher := sieved(t.Context(), rows).Searcher()
 			for i := range queries.Len() {
 				columns, values := queries.Row(i)
 				checkRoads(t, searcher, rows, columns, values, 1+i%12)
@@ -164,15 +171,18 @@ func TestIndexChoosesItsRoadByTheData(t *testing.T) {
 	if sieve.suits(query, 1000) || sieve.suits(slices.Repeat(query, 10), 10) {
 		t.Error("a deep or a long query is sieved")
 	}
-	if suitsSieve(textLike(1, sieveRows, 60, 3000, normal)) {
+	if _, suits := survey(textLike(1, sieveRows, 60, 3000, normal)); suits {
 		t.Error("long rows are sieved")
+	}
+	if _, suits := survey(textLike(1, sieveRows, 13, 300_000, func(*rand.Rand, int) float32 { return 1 })); suits {
+		t.Error("rows in which more entries weigh than a sketch holds are sieved")
 	}
 }
 
 func TestInconsistentIndexStaysWithinItsRows(t *testing.T) {
 	rows := textLike(1, 200, 11, 100, binomial)
 	rapid.Check(t, func(t *rapid.T) {
-		x := newIndex(t.Context(), rows, true)
+		x := sieved(t.Context(), rows)
 		for range 30 {
 			at, junk := rapid.IntRange(0, 1<<20).Draw(t, "at"), rapid.Uint32().Draw(t, "junk")
 			for _, array := range [][]uint32{x.postings.offsets, x.sieve.offsets, x.sieve.starts} {
@@ -180,7 +190,7 @@ func TestInconsistentIndexStaysWithinItsRows(t *testing.T) {
 			}
 			x.postings.data[at%len(x.postings.data)] = math.Float32frombits(junk)
 			x.sieve.entries[at%len(x.sieve.entries)] = entry{junk, math.Float32frombits(^junk)}
-			x.sieve.sketches[at%len(x.sieve.sketches)] = sketch{uint64(junk) << 8, uint64(junk)}
+			x.sieve.sketches[at%len(x.sieve.sketches)] = sketch{junk, [6]tag{tag(junk), tag(junk >> 16)}}
 		}
 		searcher := saveAndLoad(t, x).Searcher()
 		for i := range 40 {

@@ -22,7 +22,13 @@ type postings struct {
 	data    []float32
 }
 
-func newPostings(rows sdk.Matrix, sizes []uint32) postings {
+func newPostings(rows sdk.Matrix) postings {
+	sizes := make([]uint32, rows.Width)
+	for e, column := range rows.Columns {
+		if rows.Values[e] != 0 {
+			sizes[column]++
+		}
+	}
 	p := postings{rows: uint32(rows.Len()), offsets: make([]uint32, len(sizes)+1)}
 	const dense = math.MaxUint32
 	next := make([]uint32, len(sizes))

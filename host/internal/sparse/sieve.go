@@ -1,8 +1,6 @@
 package sparse
 
 import (
-	"slices"
-
 	"github.com/tphakala/simd/f32"
 
 	"github.com/postil/postil/sdk"
@@ -12,6 +10,7 @@ import (
 const (
 	sieveRows        = 8192 // at least
 	sieveRowLength   = 13   // at most, for the row of the average entry
+	sieveRowSpread   = 10   // at most: the mean of (Σ|r|)² / Σr², the number of entries that weigh in a row
 	sieveQueryLength = 16   // at most
 	sieveRowsPerHit  = 256  // at least
 	sieveNormSpread  = 3    // at most: the longest row's norm over the mean
@@ -27,15 +26,23 @@ const (
 // Each column lists a sketch of each of its rows, by falling ‖r from c on‖. The
 // second bound ends the walk down a list, and ends it soonest in the long ones,
 // since little comes after a common column. The first bound, which a sketch
-// overestimates, rules out most rows up to there. The rest are scored in full.
-// The bounds fail for a row whose lead is another column, but that column's
-// list looks after it.
+// overestimates, rules out most rows up to there. The rest are scored in full,
+// the likeliest first. The bounds fail for a row whose lead is another column, but
+// that column's list looks after it.
+//
+// Faint entries, of rows and queries alike, take no part in this. Instead, every
+// row is granted all that they can add.
 type sieve struct {
-	unit     float32  // the longest row's norm
+	norms
 	offsets  []uint32 // of each column in sketches
 	sketches []sketch
 	starts   []uint32 // of each row in entries
 	entries  []entry
+}
+
+type norms struct {
+	Unit  float32 `json:"unit"`  // the longest row's
+	Faint float32 `json:"faint"` // the highest of a row's faint entries, as a fraction of Unit
 }
 
 type entry struct {
@@ -47,27 +54,23 @@ type entry struct {
 // far from the limits of float32.
 func moderate(x float32) bool { return 1e-9 < x && x < 1e9 }
 
-// rowNorms returns the highest and the mean norm of the rows.
-func rowNorms(rows sdk.Matrix) (highest, mean float32) {
+// survey returns the highest norm of the rows, and whether the sieve pays for them.
+func survey(rows sdk.Matrix) (unit float32, suits bool) {
+	var lengths, norms, spreads float64
 	for i := range rows.Len() {
 		_, values := rows.Row(i)
-		norm := sqrt(f32.SumOfSquares(values))
-		highest, mean = max(highest, norm), mean+norm/float32(rows.Len())
+		var sum, squares float32
+		for _, value := range values {
+			sum, squares = sum+abs(value), squares+value*value
+		}
+		if squares > 0 {
+			unit, norms, spreads = max(unit, sqrt(squares)), norms+float64(sqrt(squares)), spreads+float64(sum*sum/squares)
+		}
+		lengths += float64(len(values) * len(values))
 	}
-	return highest, mean
-}
-
-func suitsSieve(rows sdk.Matrix) bool {
-	squares := 0
-	for i := range rows.Len() {
-		length := int(rows.Offsets[i+1] - rows.Offsets[i])
-		squares += length * length
-	}
-	if rows.Len() < sieveRows || rows.Len() > 1<<rowBits || squares > sieveRowLength*len(rows.Values) {
-		return false
-	}
-	highest, mean := rowNorms(rows)
-	return highest <= sieveNormSpread*mean
+	n := float64(rows.Len())
+	return unit, n >= sieveRows && n <= 1<<rowBits && lengths <= sieveRowLength*float64(len(rows.Values)) &&
+		spreads <= sieveRowSpread*n && float64(unit)*n <= sieveNormSpread*norms
 }
 
 func (v *sieve) suits(query []float32, k int) bool {
@@ -75,71 +78,15 @@ func (v *sieve) suits(query []float32, k int) bool {
 }
 
 // takes reports whether the sieve's bounds hold for a query.
-func (v *sieve) takes(query []float32) bool { return moderate(v.unit) && moderate(f32.MaxAbs(query)) }
+func (v *sieve) takes(query []float32) bool { return moderate(v.Unit) && moderate(f32.MaxAbs(query)) }
 
 // rank orders the entries of a row or query from rare columns to common ones,
-// given the size of an entry's column and its position.
-func rank(size uint32, position int) uint64 { return uint64(size)<<32 | uint64(position) }
+// given the length of an entry's list and its position.
+func rank(length uint32, position int) uint64 { return uint64(length)<<32 | uint64(position) }
 
-func newSieve(rows sdk.Matrix, sizes []uint32) sieve {
-	v := sieve{
-		offsets: make([]uint32, len(sizes)+1),
-		starts:  make([]uint32, rows.Len()+1),
-		entries: make([]entry, 0, len(rows.Values)),
-	}
-	if v.unit, _ = rowNorms(rows); !moderate(v.unit) {
-		return sieve{}
-	}
-	for column, size := range sizes {
-		v.offsets[column+1] = v.offsets[column] + size
-	}
-	v.sketches = make([]sketch, v.offsets[len(sizes)])
-	next := slices.Clone(v.offsets)
-	grade := newGrader()
-	var order []uint64
-	for row := range rows.Len() {
-		columns, values := rows.Row(row)
-		order = order[:0]
-		for e, column := range columns {
-			if values[e] != 0 {
-				v.entries = append(v.entries, entry{column, values[e]})
-				order = append(order, rank(sizes[column], e))
-			}
-		}
-		v.starts[row+1] = uint32(len(v.entries))
-		slices.Sort(order)
-		var k sketcher
-		for _, key := range slices.Backward(order) {
-			column, x := columns[uint32(key)], abs(values[uint32(key)])/v.unit
-			v.sketches[next[column]] = k.next(uint32(row), column, x, grade.of(x))
-			next[column]++
-		}
-	}
-	var spare []sketch
-	for column := range sizes {
-		if list := part(v.sketches, v.offsets, uint32(column)); len(list) > 1 {
-			// Among equal norms high values go first, to raise the score to beat early.
-			spare = slices.Grow(spare[:0], len(list))[:len(list)]
-			sortByDigit(spare, list, valueBits-normBits)
-			sortByDigit(list, spare, valueBits)
-		}
-	}
-	return v
-}
-
-// sortByDigit copies from to to, in stable falling order of the normBits bits of
-// their heads that start at shift.
-func sortByDigit(to, from []sketch, shift uint) {
-	var next [normSteps + 1]uint32
-	for _, s := range from {
-		next[s.head>>shift%normSteps]++
-	}
-	for digit := normSteps - 1; digit >= 0; digit-- {
-		next[digit] += next[digit+1]
-	}
-	for _, s := range from {
-		at := &next[s.head>>shift%normSteps+1]
-		to[*at] = s
-		*at++
-	}
+// faint reports whether x, one of n entries as a fraction of a norm, is so small
+// that n like it would hardly add to a score.
+func faint(x float32, n int) bool {
+	const share = 0.015
+	return x*x*float32(n) <= share*share
 }

@@ -6,91 +6,72 @@ import (
 )
 
 // sketch describes a row r from one of its columns, c, on. Its numbers are
-// magnitudes, as fractions of the longest row's norm, and are rounded up.
+// grades: magnitudes as fractions of the longest row's norm, rounded up.
 type sketch struct {
-	// From the lowest bit: |r[c]|, ‖r from c on‖, and the bit of each later column.
-	head uint64
-	// From the lowest bit: the row's number, and for each of the first few bits
-	// that head has for later columns, the grade of their values.
-	tail uint64
+	// From the lowest bit: the row's number, |r[c]|, and ‖r from c on‖.
+	head uint32
+	// The heaviest entries after c. If more than these come after it, the last
+	// is a wildcard that holds the norm of the rest.
+	later [6]tag
 }
+
+// tag is a hash of a column, and below it the grade of its value.
+type tag uint16
 
 const (
-	valueBits = 7
-	normBits  = 5
-	rowBits   = 24
-	gradeBits = 4
+	rowBits   = 22
+	gradeBits = 5
+	grades    = 1 << gradeBits
+	hashes    = 1 << 10 // so that a table of all tags stays in the fastest cache
 
-	valueSteps = 1 << valueBits
-	normSteps  = 1 << normBits
-	grades     = 1 << gradeBits
+	// No column has these hashes.
+	vacant   = 0
+	wildcard = 1
 )
 
-// bit hashes a column to one of the free bits of a sketch's head.
-func bit(column uint32) int {
-	const taken = valueBits + normBits
-	free, _ := bits.Mul32(column*0x9e3779b1, 64-taken)
-	return taken + int(free)
+func hash(column uint32) tag {
+	free, _ := bits.Mul32(column*0x9e3779b1, hashes-wildcard-1)
+	return wildcard + 1 + tag(free)
 }
 
-// step returns the least i for which (i+1)/steps is at least the fraction x.
-func step(x float32, steps int) uint64 { return uint64(min(int(x*float32(steps)), steps-1)) }
+// grade returns the least g for which (g+1)/grades is at least the fraction x.
+func grade(x float32) uint32 { return uint32(min(int(x*grades), grades-1)) }
 
-// gradeValues holds the highest value of each grade. Grade 0 is the highest, so
-// that it stands for the values that a sketch has no room for.
-var gradeValues = [grades]float32{1, .8, .68, .6, .55, .5, .44, .38, .33, .29, .23, .17, .11, .06, .03, .01}
-
-// grader finds a value's grade by its hundredths, rounded up.
-type grader [101]uint8
-
-func newGrader() (g grader) {
-	for grade, value := range gradeValues {
-		for i := range int(value*100 + 1.5) {
-			g[i] = uint8(grade)
-		}
-	}
-	return g
-}
-
-func (g *grader) of(x float32) uint64 { return uint64(g[step(x, 100)+1]) }
-
-func (s sketch) value() float32 { return float32(int32(s.head%valueSteps)+1) / valueSteps }
-func (s sketch) level() uint64  { return s.head >> valueBits % normSteps }
-func (s sketch) norm() float32  { return float32(int32(s.level())+1) / normSteps }
-func (s sketch) row() uint32    { return uint32(s.tail % (1 << rowBits)) }
-
-// laterValue bounds the row's values in the later columns that have the bit b.
-func (s sketch) laterValue(b uint64) float32 {
-	return gradeValues[s.tail>>rowBits>>place(s.head&^(valueSteps*normSteps-1), b)%grades]
-}
+func (s *sketch) row() uint32   { return s.head % (1 << rowBits) }
+func (s *sketch) value() uint32 { return s.head >> rowBits % grades }
+func (s *sketch) norm() uint32  { return s.head >> (rowBits + gradeBits) }
 
 // sketcher makes the sketches of one row, from its last column to its first.
 type sketcher struct {
-	later   uint64
-	grades  uint64
-	squares float32
+	later      [len(sketch{}.later)]tag
+	magnitudes [len(sketch{}.later)]float32 // of later, falling
+	count      int
+	squares    float32 // of all entries so far
+	lost       float32 // the squares of those that later has no room for
 }
 
-// next returns the sketch from a column on, in which the row has the
-// magnitude x, whose grade is own.
-func (k *sketcher) next(row, column uint32, x float32, own uint64) sketch {
+// next makes the sketch from a column on, in which the row has the magnitude x.
+func (k *sketcher) next(s *sketch, row, column uint32, x float32) {
+	const last = len(k.later) - 1
 	k.squares += x * x
-	s := sketch{
-		head: k.later | step(sqrt(k.squares), normSteps)<<valueBits | step(x, valueSteps),
-		tail: k.grades<<rowBits | uint64(row),
+	s.head, s.later = (grade(sqrt(k.squares))<<gradeBits|grade(x))<<rowBits|row, k.later
+	lightest := k.magnitudes[last]
+	if k.count > len(k.later) {
+		s.later[last] = wildcard<<gradeBits | tag(grade(sqrt(k.lost+lightest*lightest)))
 	}
-	b := uint64(1) << bit(column)
-	at := place(k.later, b)
-	below, above := k.grades&(1<<at-1), k.grades>>at
-	if k.later&b != 0 { // columns that share a bit share the higher grade
-		own, above = min(own, above%grades), above>>gradeBits
+	at := min(k.count, last)
+	if k.count++; k.count > len(k.later) {
+		if x <= lightest {
+			k.lost += x * x
+			return
+		}
+		k.lost += lightest * lightest
 	}
-	k.later, k.grades = k.later|b, (above<<gradeBits|own)<<at|below
-	return s
+	for ; at > 0 && k.magnitudes[at-1] < x; at-- {
+		k.later[at], k.magnitudes[at] = k.later[at-1], k.magnitudes[at-1]
+	}
+	k.later[at], k.magnitudes[at] = hash(column)<<gradeBits|tag(grade(x)), x
 }
-
-// place returns where the grade of bit b lies among those of the bits in later.
-func place(later, b uint64) uint { return uint(bits.OnesCount64(later&(b-1))) * gradeBits }
 
 func abs(x float32) float32  { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

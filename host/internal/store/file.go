@@ -132,6 +132,12 @@ func (f *File) Damaged(why string) {
 	}
 }
 
+// Has reports whether the file has a section.
+func (f *File) Has(name string) bool {
+	_, ok := f.sections[name]
+	return ok
+}
+
 // Bytes returns a section of bytes.
 func (f *File) Bytes(name string) []byte {
 	data, ok := f.sections[name]
