@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/text"
 )
 
 // errStop ends a reader whose consumer wants no more.
@@ -127,7 +128,7 @@ func (d Document) Check() error {
 	if len(d.Spans) == 0 {
 		return nil
 	}
-	length := countPoints(d.Text)
+	length := text.CountPoints(d.Text)
 	for _, span := range d.Spans {
 		if err := span.check(length); err != nil {
 			return d.Errorf("%w", err)

@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"sort"
@@ -21,20 +20,7 @@ type ruler struct {
 }
 
 func newRuler(s string) *ruler {
-	return &ruler{text: s, length: countPoints(s), offsets: text.NewOffsets(s)}
-}
-
-// countPoints is utf8.RuneCountInString, eight bytes at a time where they are ASCII.
-func countPoints(s string) (count int) {
-	for s != "" {
-		if len(s) >= 8 && binary.LittleEndian.Uint64([]byte(s[:8]))&0x8080808080808080 == 0 {
-			s, count = s[8:], count+8
-			continue
-		}
-		_, size := utf8.DecodeRuneInString(s)
-		s, count = s[size:], count+1
-	}
-	return count
+	return &ruler{text: s, length: text.CountPoints(s), offsets: text.NewOffsets(s)}
 }
 
 // cut returns a stretch that lies within the text.

@@ -39,6 +39,7 @@ func Centroids(ctx context.Context, examples []Example, labels, width int) (sdk.
 // if asked, the negated weights of the examples whose rival it is.
 func membership(examples []Example, labels int, rivals bool) sdk.Matrix {
 	m := sdk.Matrix{Width: labels, Offsets: make([]uint32, 1, len(examples)+1)}
+	m.Columns, m.Values = make([]uint32, 0, len(examples)), make([]float32, 0, len(examples))
 	for _, example := range examples {
 		for j, label := range example.Labels {
 			m.Columns, m.Values = append(m.Columns, label), append(m.Values, example.Weight*example.Strengths[j])
@@ -58,6 +59,7 @@ type scratch struct {
 	sums  sparse.Accumulator
 	row   []float32 // dense, and all zeros between labels
 	duals []dual
+	rows  sdk.Matrix
 }
 
 // byLabel returns the matrix of the rows that fill leaves in s.sums.
@@ -66,10 +68,13 @@ func byLabel(ctx context.Context, labels, width int, fill func(s *scratch, label
 	parts := make([]sdk.Matrix, (labels+size-1)/size)
 	threads := make([]scratch, work.Threads(ctx))
 	err := work.Chunks(ctx, labels, size, func(worker, lo, hi int) error {
+		s := &threads[worker]
+		s.rows.Reset()
 		for label := lo; label < hi; label++ {
-			fill(&threads[worker], label)
-			threads[worker].sums.Flush(&parts[lo/size])
+			fill(s, label)
+			s.sums.Flush(&s.rows)
 		}
+		parts[lo/size] = sparse.Stack(width, []sdk.Matrix{s.rows})
 		return nil
 	})
 	return sparse.Stack(width, parts), err

@@ -1,6 +1,9 @@
 package store
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Strings is a list of strings with a hash table from string to position, in
 // flat arrays that work straight from a file. It checks bounds as it reads, so
@@ -43,6 +46,18 @@ func (t *Strings) All() []string {
 	return all
 }
 
+// List returns a copy of the strings, without their table.
+func (t *Strings) List() List { return List{string(t.text), slices.Clone(t.ends)} }
+
+// List is strings that share one block of memory, and outlive the file that they came from.
+type List struct {
+	text string
+	ends []uint32
+}
+
+// At returns string i, or "" if there is none.
+func (l List) At(i int) string { return piece(l.text, l.ends, i) }
+
 // Find returns the first position of key.
 func (t *Strings) Find(key string) (position uint32, found bool) {
 	if slot, found := t.probe(key); found {
@@ -74,16 +89,18 @@ func (t *Strings) probe(key string) (slot uint64, found bool) {
 	return slot, false
 }
 
-func (t *Strings) bytes(i int) []byte {
-	if i < 0 || i >= len(t.ends) {
-		return nil
+func (t *Strings) bytes(i int) []byte { return piece(t.text, t.ends, i) }
+
+func piece[T string | []byte](text T, ends []uint32, i int) T {
+	if i < 0 || i >= len(ends) {
+		return text[:0]
 	}
 	var start uint32
 	if i > 0 {
-		start = t.ends[i-1]
+		start = ends[i-1]
 	}
-	if end := t.ends[i]; start <= end && int(end) <= len(t.text) {
-		return t.text[start:end]
+	if end := ends[i]; start <= end && int(end) <= len(text) {
+		return text[start:end]
 	}
-	return nil
+	return text[:0]
 }

@@ -32,8 +32,9 @@ type Analyzer struct {
 	stop        analysis.TokenMap
 	clean, stem []analysis.TokenFilter
 
-	mutex sync.Mutex
-	seen  map[string]Word
+	mutex   sync.Mutex
+	seen    Vocabulary
+	reduced []Word // of each word in seen
 }
 
 // New returns the analyzer for the settings. Where their language is "auto", it
@@ -43,7 +44,7 @@ func New(settings config.Text, sample ...string) (*Analyzer, error) {
 	if settings.Language == "auto" {
 		settings.Language = Detect(sample...)
 	}
-	a := &Analyzer{settings: settings, seen: map[string]Word{}}
+	a := &Analyzer{settings: settings}
 	if settings.Language == "none" {
 		return a, nil
 	}
@@ -97,21 +98,33 @@ func (a *Analyzer) Word(word string) Word {
 	if a.settings.Lowercase {
 		word = strings.ToLower(word)
 	}
-	a.mutex.Lock()
-	reduced, ok := a.seen[word]
-	a.mutex.Unlock()
-	if ok {
-		return reduced
+	reduced, ok := a.recall(word)
+	if !ok {
+		word = strings.Clone(word) // or the cache would keep the whole text alive
+		reduced = a.reduce(word)
+		a.remember(word, reduced)
 	}
-	word = strings.Clone(word) // or the cache would keep the whole text alive
-	reduced = a.reduce(word)
+	return reduced
+}
+
+func (a *Analyzer) recall(word string) (Word, bool) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	if len(a.seen) >= maxRemembered {
-		clear(a.seen)
+	if i, ok := a.seen.Find(word); ok {
+		return a.reduced[i], true
 	}
-	a.seen[word] = reduced
-	return reduced
+	return Word{}, false
+}
+
+func (a *Analyzer) remember(word string, reduced Word) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if len(a.reduced) >= maxRemembered {
+		a.seen, a.reduced = Vocabulary{}, nil
+	}
+	if int(a.seen.Add(word)) == len(a.reduced) {
+		a.reduced = append(a.reduced, reduced)
+	}
 }
 
 // Terms returns the terms of s that are not stop words, in order.

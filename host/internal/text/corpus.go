@@ -2,17 +2,20 @@ package text
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/postil/postil/host/internal/work"
 )
 
 // Corpus is a set of analysed texts. Forms and terms are numbered in the order
-// in which they first occur.
+// in which they first occur. The zero value is empty and ready.
 type Corpus struct {
 	Tokens [][]Token // of each text, stop words included
 	Forms  []Form    // by Token.Form
 	Terms  []string  // by Form.Term
+
+	spellings Vocabulary
 }
 
 // Form is one distinct spelling.
@@ -24,28 +27,100 @@ type Form struct {
 
 // Analyse analyses the texts on all threads.
 func (a *Analyzer) Analyse(ctx context.Context, texts []string) (*Corpus, error) {
-	c := &Corpus{Tokens: make([][]Token, len(texts))}
-	scanners := make([]*Scanner[string], work.Threads(ctx))
-	buffers := make([][]Token, len(scanners))
-	for i := range scanners {
-		scanners[i] = NewScanner(func(spelling string) string { return spelling })
-	}
-	scannedBy := make([]int, len(texts))
-	err := work.For(ctx, len(texts), func(worker, i int) error {
-		buffers[worker] = scanners[worker].Scan(buffers[worker][:0], texts[i])
-		c.Tokens[i], scannedBy[i] = slices.Clone(buffers[worker]), worker
-		return nil
-	})
-	if err != nil {
+	c := &Corpus{}
+	if err := c.Scan(ctx, Of(texts)); err != nil {
 		return nil, err
 	}
-	c.renumber(scanners, scannedBy)
+	return c, c.Reduce(ctx, a)
+}
 
-	terms := make([]string, len(c.Forms))
-	err = work.Chunks(ctx, len(c.Forms), 1024, func(_, lo, hi int) error {
+// Scan adds the tokens of some texts, on all threads, while the texts are still
+// coming. It needs no language, so that can be told from them afterwards. If the
+// context ends, texts may still be running when it returns.
+func (c *Corpus) Scan(ctx context.Context, texts iter.Seq2[string, error]) error {
+	type reader struct {
+		*Scanner[string]
+		buffer  []Token
+		numbers []uint32 // in the corpus, of each of the scanner's forms
+	}
+	type scanned struct {
+		by     *reader
+		tokens [][]Token
+		fresh  []string // the spellings that were new to the reader
+	}
+	readers := make([]reader, work.Threads(ctx))
+	for i := range readers {
+		readers[i].Scanner = NewScanner(func(spelling string) string { return spelling })
+	}
+	for batch, err := range work.Map(ctx, batches(texts), func(worker int, texts []string) (scanned, error) {
+		r := &readers[worker]
+		known, tokens := len(r.Forms), make([][]Token, len(texts))
+		for i, text := range texts {
+			r.buffer = r.Scan(r.buffer[:0], text)
+			tokens[i] = slices.Clone(r.buffer)
+		}
+		return scanned{r, tokens, r.Forms[known:]}, nil
+	}) {
+		if err != nil {
+			return err
+		}
+		// Batches come in order, so the numbers do not depend on which thread read which.
+		numbers := batch.by.numbers
+		for _, spelling := range batch.fresh {
+			numbers = append(numbers, c.spellings.Add(spelling))
+		}
+		for _, tokens := range batch.tokens {
+			for i := range tokens {
+				tokens[i].Form = numbers[tokens[i].Form]
+			}
+		}
+		batch.by.numbers, c.Tokens = numbers, append(c.Tokens, batch.tokens...)
+	}
+	return nil
+}
+
+// Of returns a list of texts as Scan takes them.
+func Of(texts []string) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		for _, text := range texts {
+			if !yield(text, nil) {
+				return
+			}
+		}
+	}
+}
+
+// batches groups texts into jobs that are worth handing to another thread.
+func batches(texts iter.Seq2[string, error]) iter.Seq2[[]string, error] {
+	const enough = 128 << 10 // bytes
+	return func(yield func([]string, error) bool) {
+		var batch []string
+		size := 0
+		for text, err := range texts {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if batch, size = append(batch, text), size+len(text)+1; size >= enough {
+				if !yield(batch, nil) {
+					return
+				}
+				batch, size = nil, 0
+			}
+		}
+		yield(batch, nil)
+	}
+}
+
+// Reduce fills in the forms and terms of all that has been scanned. No Scan may follow.
+func (c *Corpus) Reduce(ctx context.Context, a *Analyzer) error {
+	spellings := c.spellings.Words
+	c.Forms, c.spellings = make([]Form, len(spellings)), Vocabulary{}
+	terms := make([]string, len(spellings))
+	err := work.Chunks(ctx, len(spellings), 1024, func(_, lo, hi int) error {
 		for i := lo; i < hi; i++ {
-			word := a.Word(c.Forms[i].Spelling)
-			terms[i], c.Forms[i].Stop = word.Term, word.Stop
+			word := a.Word(spellings[i])
+			terms[i], c.Forms[i] = word.Term, Form{Spelling: spellings[i], Stop: word.Stop}
 		}
 		return nil
 	})
@@ -54,55 +129,5 @@ func (a *Analyzer) Analyse(ctx context.Context, texts []string) (*Corpus, error)
 		c.Forms[i].Term = vocabulary.Add(term)
 	}
 	c.Terms = vocabulary.Words
-	return c, err
-}
-
-// renumber replaces each scanner's own numbers by ones that do not depend on
-// which thread read which text.
-func (c *Corpus) renumber(scanners []*Scanner[string], scannedBy []int) {
-	var spelled spellings
-	shared := make([][]uint32, len(scanners)) // the final number plus one, once it is known
-	for i, scanner := range scanners {
-		shared[i] = make([]uint32, len(scanner.Forms))
-	}
-	for i, tokens := range c.Tokens {
-		numbers, forms := shared[scannedBy[i]], scanners[scannedBy[i]].Forms
-		for j, token := range tokens {
-			if numbers[token.Form] == 0 {
-				spelling := forms[token.Form]
-				number := spelled.number(spelling, Range{End: len(spelling)}, uint32(len(c.Forms)))
-				if numbers[token.Form] = number + 1; int(number) == len(c.Forms) {
-					c.Forms = append(c.Forms, Form{Spelling: spelling})
-				}
-			}
-			tokens[j].Form = numbers[token.Form] - 1
-		}
-	}
-}
-
-// Vocabulary numbers strings in the order in which they are added. The zero
-// value is empty and ready.
-type Vocabulary struct {
-	Words   []string
-	numbers map[string]uint32
-}
-
-// Add returns the number of word, which it gets now if it is new.
-func (v *Vocabulary) Add(word string) uint32 {
-	number, ok := v.numbers[word]
-	if !ok {
-		if v.numbers == nil {
-			v.numbers = map[string]uint32{}
-		}
-		number = uint32(len(v.Words))
-		v.numbers[word] = number
-		v.Words = append(v.Words, word)
-	}
-	return number
-}
-
-// Find returns the number of word, if it has one.
-func (v *Vocabulary) Find(word string) (uint32, bool) {
-	number, ok := v.numbers[word]
-	return number, ok
+	return err
 }

@@ -1,6 +1,9 @@
 package text
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Token is one word of a text. Offsets count bytes.
 type Token struct {
@@ -15,7 +18,7 @@ type Scanner[T any] struct {
 	Forms []T
 
 	describe func(spelling string) T
-	numbers  spellings
+	seen     Vocabulary
 }
 
 // NewScanner returns a scanner that describes spellings with the given function.
@@ -25,20 +28,37 @@ func NewScanner[T any](describe func(spelling string) T) *Scanner[T] {
 
 // Scan appends the words of s to tokens.
 func (sc *Scanner[T]) Scan(tokens []Token, s string) []Token {
+	first := len(tokens)
 	for at := nextWord(s, 0); at.Start < len(s); at = nextWord(s, at.End) {
-		form := sc.numbers.number(s, at, uint32(len(sc.Forms)))
-		if int(form) == len(sc.Forms) {
-			sc.Forms = append(sc.Forms, sc.describe(strings.Clone(at.Of(s))))
+		tokens = append(tokens, Token{Start: uint32(at.Start), End: uint32(at.End)})
+	}
+	for batch := range slices.Chunk(tokens[first:], batchSize) {
+		sc.seen.guess(batch, s)
+		for i, token := range batch {
+			if token.Form == unsure {
+				batch[i].Form = sc.number(s[token.Start:token.End])
+			}
 		}
-		tokens = append(tokens, Token{uint32(at.Start), uint32(at.End), form})
 	}
 	return tokens
+}
+
+func (sc *Scanner[T]) number(spelling string) uint32 {
+	if form, ok := sc.seen.Find(spelling); ok {
+		return form
+	}
+	spelling = strings.Clone(spelling)
+	if len(sc.Forms) == cap(sc.Forms) {
+		sc.Forms = withRoom(sc.Forms, 2*len(sc.Forms))
+	}
+	sc.Forms = append(sc.Forms, sc.describe(spelling))
+	return sc.seen.Add(spelling)
 }
 
 // Trim forgets all spellings if there are many, which voids earlier tokens.
 // Call it between the texts of a stream to keep memory flat.
 func (sc *Scanner[T]) Trim() {
 	if len(sc.Forms) > maxRemembered {
-		sc.numbers, sc.Forms = spellings{}, sc.Forms[:0]
+		sc.seen, sc.Forms = Vocabulary{}, sc.Forms[:0]
 	}
 }

@@ -66,7 +66,7 @@ func (m *Model) newAnnotator(ctx context.Context) *annotator {
 }
 
 func (m *Model) describe(spelling string) window.Form {
-	return describe(spelling, m.analyzer.Word(spelling), m.likes)
+	return m.likes.describe(spelling, m.analyzer.Word(spelling))
 }
 
 // analyse returns the document of a text. It is valid until the next call.

@@ -27,6 +27,7 @@ func (c *course) cutAll(ctx context.Context, withTarget bool) (cutSheets, error)
 	// Columns are numbered in one pass, in order, so a block of documents is cut at a time.
 	const block = 1 << 18 // words
 	var features []window.Features
+	kept := make([][]window.Feature, len(c.scorers)) // the memory of a block's features, by worker
 	for lo, hi := 0, 0; lo < len(cut.sheets); lo = hi {
 		for words := 0; hi < len(cut.sheets) && words < block; hi++ {
 			words += len(c.lesson(hi).Words) + 1
@@ -37,7 +38,9 @@ func (c *course) cutAll(ctx context.Context, withTarget bool) (cutSheets, error)
 			sheets[i] = c.sheetOf(c.lesson(lo + i))
 			sc := c.scorers[worker]
 			err := sc.cutter.Cut(&sc.features, sheets[i].doc, sheets[i].places)
-			features[i] = window.Features{All: slices.Clone(sc.features.All), Ends: slices.Clone(sc.features.Ends)}
+			first := len(kept[worker])
+			kept[worker] = append(kept[worker], sc.features.All...)
+			features[i] = window.Features{All: kept[worker][first:], Ends: slices.Clone(sc.features.Ends)}
 			return err
 		})
 		if err != nil {
@@ -52,6 +55,9 @@ func (c *course) cutAll(ctx context.Context, withTarget bool) (cutSheets, error)
 		})
 		if err != nil {
 			return cut, err
+		}
+		for worker := range kept {
+			kept[worker] = kept[worker][:0]
 		}
 		progress.Add(len(sheets))
 	}

@@ -92,7 +92,6 @@ func newFitter(ctx context.Context, cfg *config.Config, in Inputs) (*fitter, err
 		return nil, err
 	}
 	f.model.analyzer, f.model.likes, f.model.reviewed = f.analyzer, f.likes, f.reviewed
-	f.model.listLabels.Do(func() { f.model.labelList = f.labels })
 	f.model.labels, f.model.names = store.NewStrings(f.labels), store.NewStrings(f.names)
 	return f, nil
 }

@@ -16,7 +16,10 @@ type like struct {
 	Cosine float32 `json:"cosine"`
 }
 
-func describe(spelling string, word text.Word, likes map[string]like) window.Form {
+// likeness holds the like of each term that has one.
+type likeness map[string]like
+
+func (likes likeness) describe(spelling string, word text.Word) window.Form {
 	form := window.NewForm(spelling, word)
 	if l, ok := likes[word.Term]; ok {
 		form.Like, form.Likeness = window.NewPiece(l.Term), l.Cosine
@@ -26,7 +29,7 @@ func describe(spelling string, word text.Word, likes map[string]like) window.For
 
 // findLikes looks up, in the word vectors if there are any, the nearest source
 // word of each target word that the source lacks.
-func (s *study) findLikes(ctx context.Context, settings config.Columns) (map[string]like, error) {
+func (s *study) findLikes(ctx context.Context, settings config.Columns) (likeness, error) {
 	if settings.Vectors == "" {
 		return nil, nil
 	}
@@ -54,7 +57,7 @@ func (s *study) findLikes(ctx context.Context, settings config.Columns) (map[str
 		}
 	}
 	nearest, err := space.NeighboursIn(ctx, space.Among(known.Words), lacking.Words, 1)
-	likes := map[string]like{}
+	likes := likeness{}
 	for i, found := range nearest {
 		term := s.analyzer.Word(lacking.Words[i]).Term
 		if len(found) > 0 && found[0].Cosine >= max(float32(settings.Likeness), likes[term].Cosine) {

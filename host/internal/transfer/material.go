@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"unicode/utf8"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/postil/postil/host/internal/cache"
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/text"
 	"github.com/postil/postil/host/internal/work"
 )
 
@@ -22,36 +24,32 @@ const maxStudied = 32 << 20
 type material struct {
 	Documents [fromTarget + 1][]corpus.Document // by origin
 	Labels    []corpus.Label
+	words     *text.Corpus // of the first texts, which were scanned as they were read
 }
 
-func gather(ctx context.Context, in Inputs) (m material, err error) {
+func gather(ctx context.Context, in Inputs) (*material, error) {
 	progress := work.Start(ctx, "reading", 0)
 	defer progress.Done()
+	m := &material{words: &text.Corpus{}}
 	streams := [...]corpus.Stream{fromSource: in.Source, fromReview: in.Reviewed, fromTarget: in.Target}
-	err = work.For(ctx, len(streams), func(_, from int) error {
+	err := work.For(ctx, len(streams), func(_, from int) error {
 		if streams[from] == nil {
 			return nil
 		}
-		kept, size, stride, n := &m.Documents[from], 0, 1, -1
-		for document, err := range streams[from] {
-			if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+		texts := m.keep(ctx, origin(from), streams[from], progress)
+		if origin(from) == fromSource && !cache.Active(ctx) { // a cache may have the analysis
+			return m.words.Scan(ctx, texts)
+		}
+		for _, err := range texts {
+			if err != nil {
 				return err
-			}
-			progress.Add(1)
-			if n++; n%stride != 0 {
-				continue
-			}
-			if err := document.Check(); err != nil {
-				return document.Errorf("%w", err)
-			}
-			*kept, size = append(*kept, document), size+len(document.Text)
-			if origin(from) == fromTarget && size > maxStudied && len(*kept) > 1 {
-				*kept, size = everySecond(*kept)
-				stride *= 2
 			}
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	m.Labels = in.Labels
 	for _, label := range in.Labels {
 		for _, name := range append([]string{label.Name}, label.Synonyms...) {
@@ -61,30 +59,58 @@ func gather(ctx context.Context, in Inputs) (m material, err error) {
 			}
 		}
 	}
-	return m, err
+	return m, nil
 }
 
-// dropSuggestions leaves out the source's unchecked suggestions, and the documents
+// keep adds the documents of a stream to the material, and yields their texts.
+func (m *material) keep(ctx context.Context, from origin, documents corpus.Stream, progress *work.Progress) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		kept, size, stride, n := &m.Documents[from], 0, 1, -1
+		for document, err := range documents {
+			if err = cmp.Or(err, context.Cause(ctx)); err == nil {
+				progress.Add(1)
+				if n++; n%stride != 0 {
+					continue
+				}
+				if err = document.Check(); err != nil {
+					err = document.Errorf("%w", err)
+				}
+			}
+			if !yield(document.Text, err) || err != nil {
+				return
+			}
+			*kept, size = append(*kept, document), size+len(document.Text)
+			if from == fromTarget && size > maxStudied && len(*kept) > 1 {
+				*kept, size = everySecond(*kept)
+				stride *= 2
+			}
+		}
+	}
+}
+
+// withoutSuggestions leaves out a source's unchecked suggestions, and the documents
 // that have nothing else: nobody has said that those have no annotation.
-func (m *material) dropSuggestions(log hclog.Logger) error {
+func withoutSuggestions(source corpus.Stream, log hclog.Logger) corpus.Stream {
 	suggested := func(s corpus.Span) bool { return s.Suggested }
-	kept, dropped, left := m.Documents[fromSource][:0], 0, 0
-	for _, document := range m.Documents[fromSource] {
-		all := len(document.Spans)
-		if slices.ContainsFunc(document.Spans, suggested) {
-			document.Spans = slices.DeleteFunc(slices.Clone(document.Spans), suggested)
+	return func(yield func(corpus.Document, error) bool) {
+		dropped, left := 0, 0
+		for document, err := range source {
+			all := len(document.Spans)
+			if slices.ContainsFunc(document.Spans, suggested) {
+				document.Spans = slices.DeleteFunc(slices.Clone(document.Spans), suggested)
+			}
+			dropped, left = dropped+all-len(document.Spans), left+len(document.Spans)
+			if (err != nil || all == 0 || len(document.Spans) > 0) && !yield(document, err) {
+				return
+			}
 		}
-		if dropped, left = dropped+all-len(document.Spans), left+len(document.Spans); all == 0 || len(document.Spans) > 0 {
-			kept = append(kept, document)
+		const remedy = "if they have been checked, use --set training.suggestions=true"
+		if dropped > 0 && left == 0 {
+			yield(corpus.Document{}, fmt.Errorf("%w, only suggestions: %s", ErrUnannotatedSource, remedy))
+		} else if dropped > 0 {
+			log.Warn("the source's suggestions are not learned: "+remedy, "suggestions", dropped)
 		}
 	}
-	const remedy = "if they have been checked, use --set training.suggestions=true"
-	if m.Documents[fromSource] = kept; dropped > 0 && left == 0 {
-		return fmt.Errorf("%w, only suggestions: %s", ErrUnannotatedSource, remedy)
-	} else if dropped > 0 {
-		log.Warn("the source's suggestions are not learned: "+remedy, "suggestions", dropped)
-	}
-	return nil
 }
 
 func everySecond(documents []corpus.Document) (kept []corpus.Document, size int) {
@@ -94,7 +120,7 @@ func everySecond(documents []corpus.Document) (kept []corpus.Document, size int)
 	return kept, size
 }
 
-func (m material) key() cache.Key {
+func (m *material) key() cache.Key {
 	key := cache.NewKey("analysis", m.Labels)
 	for from, documents := range m.Documents {
 		for _, document := range documents {

@@ -29,7 +29,7 @@ type Model struct {
 	topics     config.Topics
 
 	labels, names *store.Strings
-	likes         map[string]like
+	likes         likeness
 	heads         []*head
 	examples      *examples // nil if the model cannot explain
 	reviewed      reviews
@@ -41,13 +41,13 @@ type Model struct {
 	idle sync.Pool   // of annotators
 
 	listLabels sync.Once
-	labelList  []string
+	labelList  store.List
 }
 
 // label returns the label of a row. The table is copied out once, so that suggestions share its strings.
 func (m *Model) label(row uint32) string {
-	m.listLabels.Do(func() { m.labelList = m.labels.All() })
-	return m.labelList[row]
+	m.listLabels.Do(func() { m.labelList = m.labels.List() })
+	return m.labelList.At(int(row))
 }
 
 // Close frees the model's plugins and its file. No call may be under way.

@@ -28,7 +28,7 @@ type sheet struct {
 // markedSheet returns the distinct places of marks, which are in order, with their labels.
 func markedSheet(doc *window.Document, marks []mark) sheet {
 	s := sheet{doc: doc, places: make([]window.Place, 0, len(marks))}
-	s.truth.Offsets = make([]uint32, 1, len(marks)+1)
+	s.truth = sdk.Matrix{Offsets: make([]uint32, 1, len(marks)+1), Columns: make([]uint32, 0, len(marks)), Values: make([]float32, 0, len(marks))}
 	for i, m := range marks {
 		s.truth.Columns, s.truth.Values = append(s.truth.Columns, m.label), append(s.truth.Values, 1)
 		if i+1 == len(marks) || marks[i+1].Range != m.Range {

@@ -3,7 +3,6 @@ package transfer
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
@@ -46,7 +45,7 @@ type study struct {
 	key      cache.Key
 	analyzer *text.Analyzer
 	words    *text.Corpus
-	likes    map[string]like
+	likes    likeness
 
 	labels, names  []string // sorted by label
 	source, target []lesson // the source has the reviewed documents and the names too
@@ -56,14 +55,12 @@ type study struct {
 }
 
 func newStudy(ctx context.Context, cfg *config.Config, in Inputs) (*study, error) {
+	if !cfg.Training.Suggestions {
+		in.Source = withoutSuggestions(in.Source, hclog.FromContext(ctx))
+	}
 	m, err := gather(ctx, in)
 	if err != nil {
 		return nil, err
-	}
-	if !cfg.Training.Suggestions {
-		if err := m.dropSuggestions(hclog.FromContext(ctx)); err != nil {
-			return nil, err
-		}
 	}
 	var key cache.Key
 	if cache.Active(ctx) {
@@ -89,41 +86,50 @@ func newStudy(ctx context.Context, cfg *config.Config, in Inputs) (*study, error
 	})
 }
 
-// listLabels numbers the labels, and refuses a source that has none.
-func (s *study) listLabels(m material) (numbers map[string]uint32, err error) {
-	numbers = map[string]uint32{}
+// listLabels sorts the labels, and returns the number of each span's, by document.
+// It refuses a source that has none.
+func (s *study) listLabels(m *material) (numbers [][]uint32, err error) {
+	var met text.Vocabulary
 	for from, documents := range m.Documents[:fromTarget] {
 		for _, document := range documents {
-			for _, span := range document.Spans {
+			own := make([]uint32, len(document.Spans))
+			for i, span := range document.Spans {
 				if span.Label == "" {
 					return nil, document.Errorf("the span from %d to %d has no label", span.Start, span.End)
 				}
-				numbers[span.Label] = 0
+				own[i] = met.Add(span.Label)
 			}
-			if origin(from) == fromSource {
-				s.annotations += len(document.Spans)
+			if numbers = append(numbers, own); origin(from) == fromSource {
+				s.annotations += len(own)
 			}
 		}
 	}
-	if len(numbers) == 0 {
+	if len(met.Words) == 0 {
 		return nil, ErrUnannotatedSource
 	}
-	s.labels = slices.Sorted(maps.Keys(numbers))
+	s.labels = slices.Clone(met.Words)
+	slices.Sort(s.labels)
+	sorted := make([]uint32, len(s.labels))
 	for i, label := range s.labels {
-		numbers[label] = uint32(i)
+		sorted[met.Add(label)] = uint32(i)
+	}
+	for _, own := range numbers {
+		for i := range own {
+			own[i] = sorted[own[i]]
+		}
 	}
 	if len(m.Labels) > 0 {
 		s.names = make([]string, len(s.labels))
 	}
 	for _, label := range m.Labels {
-		if i, found := numbers[label.ID]; found {
-			s.names[i] = label.Name
+		if i, found := met.Find(label.ID); found {
+			s.names[sorted[i]] = label.Name
 		}
 	}
-	return numbers, nil
+	return append(numbers, make([][]uint32, len(m.Documents[fromTarget]))...), nil
 }
 
-func (s *study) analyse(ctx context.Context, cfg *config.Config, m material) (err error) {
+func (s *study) analyse(ctx context.Context, cfg *config.Config, m *material) (err error) {
 	progress := work.Start(ctx, "analysing", 0)
 	defer progress.Done()
 	var (
@@ -140,10 +146,16 @@ func (s *study) analyse(ctx context.Context, cfg *config.Config, m material) (er
 	if s.analyzer, err = text.New(cfg.Text, texts[:s.documents]...); err != nil {
 		return cfg.Errorf("text.language", "%w", err)
 	}
-	var labels map[string]uint32
+	var labels [][]uint32
+	s.words = m.words
 	err = work.All(ctx,
 		func() (err error) { labels, err = s.listLabels(m); return err },
-		func() (err error) { s.words, err = s.analyzer.Analyse(ctx, texts); return err })
+		func() error {
+			if err := s.words.Scan(ctx, text.Of(texts[len(s.words.Tokens):])); err != nil {
+				return err
+			}
+			return s.words.Reduce(ctx, s.analyzer)
+		})
 	if err != nil {
 		return err
 	}
@@ -151,25 +163,25 @@ func (s *study) analyse(ctx context.Context, cfg *config.Config, m material) (er
 	if s.likes, err = s.findLikes(ctx, cfg.Columns); err != nil {
 		return err
 	}
-	forms := make([]window.Form, len(s.words.Forms))
-	for i, form := range s.words.Forms {
-		forms[i] = describe(form.Spelling, text.Word{Term: s.words.Terms[form.Term], Stop: form.Stop}, s.likes)
+	forms, err := window.NewForms(ctx, s.words, s.likes.describe)
+	if err != nil {
+		return err
 	}
 	return work.For(ctx, len(lessons), func(_, i int) error {
 		l := &lessons[i]
 		l.Document = window.NewDocument(texts[i], s.words.Tokens[i], forms, cfg.Transfer)
-		l.marks = l.mark(spans[i], labels)
+		l.marks = l.mark(spans[i], labels[i])
 		progress.Add(1)
 		return nil
 	})
 }
 
-func (l *lesson) mark(spans []corpus.Span, labels map[string]uint32) []mark {
+func (l *lesson) mark(spans []corpus.Span, labels []uint32) []mark {
 	marks := make([]mark, len(spans))
 	for i, span := range spans {
 		marks[i].Place = placeOf(l.Document, span)
 		if l.origin != fromTarget {
-			marks[i].label = labels[span.Label]
+			marks[i].label = labels[i]
 		}
 	}
 	slices.SortFunc(marks, func(a, b mark) int {

@@ -63,9 +63,9 @@ func (l *library) analyse(ctx context.Context, progress *work.Progress) ([]sdk.M
 	if err != nil {
 		return nil, err
 	}
-	forms := make([]window.Form, len(words.Forms))
-	for i, form := range words.Forms {
-		forms[i] = window.NewForm(form.Spelling, text.Word{Term: words.Terms[form.Term], Stop: form.Stop})
+	forms, err := window.NewForms(ctx, words, window.NewForm)
+	if err != nil {
+		return nil, err
 	}
 	readers, features := l.readers(ctx), make([]window.Features, len(l.documents))
 	err = work.For(ctx, len(l.documents), func(worker, i int) error {

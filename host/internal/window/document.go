@@ -4,12 +4,14 @@ package window
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/postil/postil/host/internal/config"
 	"github.com/postil/postil/host/internal/text"
+	"github.com/postil/postil/host/internal/work"
 )
 
 // Piece is a part of a column's name, with its hash.
@@ -35,14 +37,14 @@ func Mix(sequence, last uint64) uint64 {
 
 // Form is all that columns need to know of one spelling.
 type Form struct {
-	Stop  bool
-	Term  Piece
-	Exact Piece // the spelling itself
-	Lower Piece
-	Shape Piece // such as "Xx" for "Paris" and "9999" for "1848"
-	// Like is a source term that stands in for Term, if Likeness is above 0.
-	Like     Piece
+	// What every window reads comes first, to share a line of the cache.
+	Stop     bool
 	Likeness float32
+	Term     Piece
+	Exact    Piece // the spelling itself
+	Lower    Piece
+	Shape    Piece // such as "Xx" for "Paris" and "9999" for "1848"
+	Like     Piece // a source term that stands in for Term, if Likeness is above 0
 }
 
 // NewForm describes a spelling.
@@ -54,6 +56,17 @@ func NewForm(spelling string, word text.Word) Form {
 		Lower: NewPiece(strings.ToLower(spelling)),
 		Shape: NewPiece(shape(spelling)),
 	}
+}
+
+// NewForms describes the spellings of a corpus, on all threads.
+func NewForms(ctx context.Context, words *text.Corpus, describe func(string, text.Word) Form) ([]Form, error) {
+	forms := make([]Form, len(words.Forms))
+	return forms, work.Chunks(ctx, len(forms), 1024, func(_, lo, hi int) error {
+		for i, form := range words.Forms[lo:hi] {
+			forms[lo+i] = describe(form.Spelling, text.Word{Term: words.Terms[form.Term], Stop: form.Stop})
+		}
+		return nil
+	})
 }
 
 const plainShape = "x"
@@ -93,12 +106,25 @@ type Document struct {
 func NewDocument(s string, tokens []text.Token, forms []Form, settings config.Transfer) *Document {
 	d := &Document{Text: s, Words: tokens, Forms: forms, Points: text.NewOffsets(s)}
 	if settings.Windows.Around == config.AroundMiddle {
-		d.Words = slices.DeleteFunc(tokens, func(token text.Token) bool { return forms[token.Form].Stop })
+		d.Words = withoutStopWords(tokens, forms)
 	}
 	if settings.Columns.Abbreviations {
 		d.Expansions = d.abbreviations()
 	}
 	return d
+}
+
+// withoutStopWords is slices.DeleteFunc without a branch on each word, which no processor can guess.
+func withoutStopWords(tokens []text.Token, forms []Form) []text.Token {
+	kept := 0
+	for _, token := range tokens {
+		step := 1
+		if forms[token.Form].Stop {
+			step = 0
+		}
+		tokens[kept], kept = token, kept+step
+	}
+	return tokens[:kept]
 }
 
 // Form returns the form of word i.
