@@ -190,7 +190,7 @@ func TestInconsistentIndexStaysWithinItsRows(t *testing.T) {
 			}
 			x.postings.data[at%len(x.postings.data)] = math.Float32frombits(junk)
 			x.sieve.entries[at%len(x.sieve.entries)] = entry{junk, math.Float32frombits(^junk)}
-			x.sieve.sketches[at%len(x.sieve.sketches)] = sketch{junk, [6]tag{tag(junk), tag(junk >> 16)}}
+			x.sieve.sketches[at%len(x.sieve.sketches)] = sketch{uint64(junk) * (1<<32 + 1), uint64(junk) << 16}
 		}
 		searcher := saveAndLoad(t, x).Searcher()
 		for i := range 40 {

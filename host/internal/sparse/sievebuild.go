@@ -42,8 +42,8 @@ func newSieve(ctx context.Context, rows sdk.Matrix, unit float32) sieve {
 			if list := part(v.sketches, v.offsets, uint32(column)); len(list) > 1 {
 				// Among equal norms high values go first, to raise the score to beat early.
 				spares[worker] = slices.Grow(spares[worker][:0], len(list))[:len(list)]
-				sortByGrade(spares[worker], list, rowBits)
-				sortByGrade(list, spares[worker], rowBits+gradeBits)
+				sortByGrade(spares[worker], list, valueShift)
+				sortByGrade(list, spares[worker], normShift)
 			}
 		}
 	})
@@ -85,7 +85,7 @@ func (v *sieve) sketchRows(lo, hi int, next []uint32) {
 		var k sketcher
 		for _, key := range slices.Backward(order) {
 			e := entries[uint32(key)]
-			k.next(&v.sketches[next[e.column]], row, e.column, abs(e.value)/v.Unit)
+			v.sketches[next[e.column]] = k.next(row, e.column, abs(e.value)/v.Unit)
 			next[e.column]++
 		}
 	}

@@ -30,7 +30,7 @@ func (s *Searcher) sift(columns []uint32, values []float32) bool {
 	leads := s.query.leads
 	var touched uint32
 	for _, l := range leads {
-		touched += l.sketches[0].head
+		touched += l.sketches[0].row()
 	}
 	s.touched += touched
 	// Heavy columns go first, since they raise the score to beat the most.
@@ -74,10 +74,9 @@ func (s *Searcher) advance(l *lead, n int) {
 //go:noinline
 func pass(out []candidate, list []sketch, byTag *tagBounds, own *products, cut uint32) (n int) {
 	_, _ = byTag[0], own[0]
-	for i := range list {
-		k := &list[i]
-		sum := uint32(own[k.value()]) + uint32(byTag[k.later[0]]) + uint32(byTag[k.later[1]]) + uint32(byTag[k.later[2]]) +
-			uint32(byTag[k.later[3]]) + uint32(byTag[k.later[4]]) + uint32(byTag[k.later[5]])
+	for _, k := range list {
+		sum := uint32(own[k.head>>valueShift]) + uint32(byTag[tag(k.head)]) + uint32(byTag[uint32(k.head)>>16]) +
+			uint32(byTag[tag(k.tail)]) + uint32(byTag[uint32(k.tail)>>16]) + uint32(byTag[tag(k.tail>>32)]) + uint32(byTag[k.tail>>48])
 		if sum >= cut {
 			out[n] = candidate(min(sum, full)<<boundShift | k.row())
 			n++

@@ -7,25 +7,31 @@ import (
 
 // sketch describes a row r from one of its columns, c, on. Its numbers are
 // grades: magnitudes as fractions of the longest row's norm, rounded up.
+//
+// It holds the tags of the heaviest entries after c. If more come after c than
+// it has room for, the last is a wildcard with the norm of the rest.
 type sketch struct {
-	// From the lowest bit: the row's number, |r[c]|, and ‖r from c on‖.
-	head uint32
-	// The heaviest entries after c. If more than these come after it, the last
-	// is a wildcard that holds the norm of the rest.
-	later [6]tag
+	// From the lowest bit: two tags, the row's number, ‖r from c on‖, and |r[c]|.
+	head uint64
+	tail uint64 // four tags
 }
 
 // tag is a hash of a column, and below it the grade of its value.
 type tag uint16
 
 const (
-	rowBits   = 22
-	gradeBits = 5
-	grades    = 1 << gradeBits
-	hashes    = 1 << 10 // so that a table of all tags stays in the fastest cache
+	sketchTags = 6
+	rowBits    = 22
+	gradeBits  = 5
+	grades     = 1 << gradeBits
+	hashes     = 1 << 10 // so that a table of all tags stays in the fastest cache
 
-	// No column has these hashes.
-	vacant   = 0
+	// Where the fields of a head start.
+	rowShift   = 32
+	normShift  = rowShift + rowBits
+	valueShift = normShift + gradeBits
+
+	// No column has this hash, nor that of a vacant tag, which is 0.
 	wildcard = 1
 )
 
@@ -35,42 +41,43 @@ func hash(column uint32) tag {
 }
 
 // grade returns the least g for which (g+1)/grades is at least the fraction x.
-func grade(x float32) uint32 { return uint32(min(int(x*grades), grades-1)) }
+func grade(x float32) uint64 { return uint64(min(int(x*grades), grades-1)) }
 
-func (s *sketch) row() uint32   { return s.head % (1 << rowBits) }
-func (s *sketch) value() uint32 { return s.head >> rowBits % grades }
-func (s *sketch) norm() uint32  { return s.head >> (rowBits + gradeBits) }
+func (s sketch) row() uint32  { return uint32(s.head>>rowShift) % (1 << rowBits) }
+func (s sketch) norm() uint32 { return uint32(s.head>>normShift) % grades }
 
 // sketcher makes the sketches of one row, from its last column to its first.
 type sketcher struct {
-	later      [len(sketch{}.later)]tag
-	magnitudes [len(sketch{}.later)]float32 // of later, falling
+	tags       [sketchTags]uint64
+	magnitudes [sketchTags]float32 // of the tags, falling
 	count      int
 	squares    float32 // of all entries so far
-	lost       float32 // the squares of those that later has no room for
+	lost       float32 // the squares of those that have no tag
 }
 
-// next makes the sketch from a column on, in which the row has the magnitude x.
-func (k *sketcher) next(s *sketch, row, column uint32, x float32) {
-	const last = len(k.later) - 1
+// next returns the sketch from a column on, in which the row has the magnitude x.
+func (k *sketcher) next(row, column uint32, x float32) sketch {
+	const last = sketchTags - 1
 	k.squares += x * x
-	s.head, s.later = (grade(sqrt(k.squares))<<gradeBits|grade(x))<<rowBits|row, k.later
-	lightest := k.magnitudes[last]
-	if k.count > len(k.later) {
-		s.later[last] = wildcard<<gradeBits | tag(grade(sqrt(k.lost+lightest*lightest)))
+	final, lightest := k.tags[last], k.magnitudes[last]
+	if k.count > sketchTags {
+		final = wildcard<<gradeBits | grade(sqrt(k.lost+lightest*lightest))
+	}
+	s := sketch{
+		head: k.tags[0] | k.tags[1]<<16 | uint64(row)<<rowShift | grade(sqrt(k.squares))<<normShift | grade(x)<<valueShift,
+		tail: k.tags[2] | k.tags[3]<<16 | k.tags[4]<<32 | final<<48,
 	}
 	at := min(k.count, last)
-	if k.count++; k.count > len(k.later) {
-		if x <= lightest {
-			k.lost += x * x
-			return
+	if k.count++; k.count > sketchTags {
+		if k.lost += min(x, lightest) * min(x, lightest); x <= lightest {
+			return s
 		}
-		k.lost += lightest * lightest
 	}
 	for ; at > 0 && k.magnitudes[at-1] < x; at-- {
-		k.later[at], k.magnitudes[at] = k.later[at-1], k.magnitudes[at-1]
+		k.tags[at], k.magnitudes[at] = k.tags[at-1], k.magnitudes[at-1]
 	}
-	k.later[at], k.magnitudes[at] = hash(column)<<gradeBits|tag(grade(x)), x
+	k.tags[at], k.magnitudes[at] = uint64(hash(column))<<gradeBits|grade(x), x
+	return s
 }
 
 func abs(x float32) float32  { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
