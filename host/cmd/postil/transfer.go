@@ -2,8 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
@@ -26,7 +24,7 @@ func transferCommand(g *globals) *cobra.Command {
   postil transfer source.jsonl target.jsonl --given --explain -o labelled.jsonl
   postil transfer source.jsonl target.jsonl --reviewed checked/ -o next/`,
 		Args:   takes("SOURCE", "TARGET"),
-		PreRun: collectEarly,
+		PreRun: tuneHeap,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg, err := g.config()
 			if err != nil {
@@ -56,7 +54,7 @@ func trainCommand(g *globals) *cobra.Command {
 		Short:   "Learn the annotations of SOURCE, and save the model",
 		Example: "  postil train source.jsonl --target target.jsonl -o reviews.model",
 		Args:    takes("SOURCE"),
-		PreRun:  collectEarly,
+		PreRun:  tuneHeap,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg, err := g.config()
 			if err != nil {
@@ -100,14 +98,6 @@ func annotateCommand(g *globals) *cobra.Command {
 	annotatingFlags(cmd, &job)
 	formats.readsAndWrites(cmd)
 	return cmd
-}
-
-// collectEarly makes the garbage collector run at half of its usual growth, unless
-// GOGC is set. Fitting's memory has few pointers, so that costs no time.
-func collectEarly(*cobra.Command, []string) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
-	}
 }
 
 func learningFlags(cmd *cobra.Command, job *host.TransferJob) {

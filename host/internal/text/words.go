@@ -4,6 +4,7 @@ package text
 
 import (
 	"iter"
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,10 +35,7 @@ func nextWord(s string, i int) Range {
 			i++
 			continue
 		}
-		end := i
-		for end < len(s) && alphanumeric[s[end]] {
-			end++
-		}
+		end := i + alphanumericRun(s[i:])
 		if end > i && endsWord(s[end:]) {
 			return Range{i, end}
 		}
@@ -48,6 +46,27 @@ func nextWord(s string, i int) Range {
 		i += len(segment)
 	}
 	return Range{len(s), len(s)}
+}
+
+// alphanumericRun counts the ASCII letters and digits that s starts with. It takes
+// eight bytes at a time, since no processor can guess where a word ends.
+func alphanumericRun(s string) (n int) {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; n+8 <= len(s); n += 8 {
+		// Adding 0x80 - c to a byte below 0x80 sets its top bit if it is at least c.
+		eight := load(s[n:])
+		low := eight &^ tops
+		lower := low | 0x20*ones
+		letters := (lower + (0x80-'a')*ones) &^ (lower + (0x80-'z'-1)*ones)
+		digits := (low + (0x80-'0')*ones) &^ (low + (0x80-'9'-1)*ones)
+		if others := (eight | ^(letters | digits)) & tops; others != 0 {
+			return n + bits.TrailingZeros64(others)/8
+		}
+	}
+	for n < len(s) && alphanumeric[s[n]] {
+		n++
+	}
+	return n
 }
 
 // endsWord reports whether rest surely adds nothing to the ASCII word before it.
