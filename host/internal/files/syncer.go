@@ -7,7 +7,7 @@ import (
 )
 
 // syncEvery is how many bytes may wait for the disk before a syncer sends them on.
-const syncEvery = 2 << 20
+const syncEvery = 4 << 20
 
 // syncer writes a file, and has the disk store what is written while more is being
 // made. That leaves little to wait for at the end.

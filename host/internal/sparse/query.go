@@ -52,6 +52,7 @@ type lead struct {
 	hash     tag
 	value    uint8 // |q[c]|
 	norm     uint8 // ‖q from c on‖
+	later    uint8 // ‖q after c‖
 }
 
 // load takes in a query. Unload must follow before the next.
@@ -76,8 +77,9 @@ func (q *query) load(v *sieve, columns []uint32, values []float32) {
 	var squares float32
 	for _, key := range slices.Backward(q.order) {
 		column, x := columns[uint32(key)], abs(values[uint32(key)])/norm
+		later := steps(sqrt(squares))
 		squares += x * x
-		l, at := lead{part(v.sketches, v.offsets, column), hash(column), steps(x), steps(sqrt(squares))}, len(q.leads)
+		l, at := lead{part(v.sketches, v.offsets, column), hash(column), steps(x), steps(sqrt(squares)), later}, len(q.leads)
 		for q.leads = append(q.leads, l); at > 0 && q.leads[at-1].value > l.value; at-- {
 			q.leads[at] = q.leads[at-1]
 		}

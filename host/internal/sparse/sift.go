@@ -62,7 +62,7 @@ func (s *Searcher) advance(l *lead, n int) {
 			list, l.sketches = list[:i], nil
 		}
 	}
-	*q.byTag.of(wildcard) = q.times[l.norm]
+	*q.byTag.of(wildcard) = q.times[l.later]
 	at := len(s.candidates)
 	s.candidates = slices.Grow(s.candidates, len(list))
 	s.candidates = s.candidates[:at+pass(s.candidates[at:at+len(list)], list, q.byTag, &q.times[l.value], cut)]
@@ -130,7 +130,7 @@ func (v *sieve) touch(rows []uint32) (sum uint32) {
 	for _, row := range rows {
 		if i := int(row); i+1 < len(starts) {
 			if lo, hi := int(starts[i]), int(starts[i+1]-1); lo < len(entries) && hi < len(entries) {
-				sum += entries[lo].column + entries[hi].column
+				sum += entries[lo].column + entries[uint(lo+hi)/2].column + entries[hi].column
 			}
 		}
 	}
