@@ -46,6 +46,7 @@ func (x *Index) Save(w *store.Writer, name string) {
 	w.JSON(name+"/sieve/norms", x.sieve.norms)
 	w.Uint32s(name+"/sieve/offsets", x.sieve.offsets)
 	store.PutArray(w, name+"/sieve/sketches", x.sieve.sketches)
+	w.Bytes(name+"/sieve/floors", x.sieve.floors)
 	w.Uint32s(name+"/sieve/starts", x.sieve.starts)
 	store.PutArray(w, name+"/sieve/entries", x.sieve.entries)
 }
@@ -63,6 +64,7 @@ func LoadIndex(f *store.File, name string) *Index {
 	x.sieve = sieve{
 		offsets:  f.Uint32s(name + "/sieve/offsets"),
 		sketches: store.Array[sketch](f, name+"/sieve/sketches"),
+		floors:   f.Bytes(name + "/sieve/floors"),
 		starts:   f.Uint32s(name + "/sieve/starts"),
 		entries:  store.Array[entry](f, name+"/sieve/entries"),
 	}

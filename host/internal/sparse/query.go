@@ -43,6 +43,7 @@ type query struct {
 	leads  []lead  // from light to heavy
 	scale  float32 // from scores to bounds
 	grant  float32 // bounds what faint entries add
+	floor  float32 // a score that the best rows are sure to reach, or 0
 	order  []uint64
 }
 
@@ -55,8 +56,8 @@ type lead struct {
 	later    uint8 // ‖q after c‖
 }
 
-// load takes in a query. Unload must follow before the next.
-func (q *query) load(v *sieve, columns []uint32, values []float32) {
+// load takes in a query for the k best rows. Unload must follow before the next.
+func (q *query) load(v *sieve, columns []uint32, values []float32, k int) {
 	if q.values == nil {
 		q.values, q.byTag, q.times = make([]float32, len(v.offsets)), new(tagBounds), timesTable()
 	}
@@ -74,9 +75,12 @@ func (q *query) load(v *sieve, columns []uint32, values []float32) {
 	}
 	q.scale, q.grant = full/slack/norm/v.Unit, full*slack*(sqrt(faintSquares)+v.Faint)
 	sortFew(q.order)
-	var squares float32
+	var squares, floor float32
 	for _, key := range slices.Backward(q.order) {
 		column, x := columns[uint32(key)], abs(values[uint32(key)])/norm
+		if int(column) < len(v.floors) {
+			floor = max(floor, x*float32(v.floors[column])/grades)
+		}
 		later := steps(sqrt(squares))
 		squares += x * x
 		l, at := lead{part(v.sketches, v.offsets, column), hash(column), steps(x), steps(sqrt(squares)), later}, len(q.leads)
@@ -84,6 +88,9 @@ func (q *query) load(v *sieve, columns []uint32, values []float32) {
 			q.leads[at] = q.leads[at-1]
 		}
 		q.leads[at] = l
+	}
+	if q.floor = floor * norm * v.Unit / slack; k > floorDepth || f32.Min(values) < 0 {
+		q.floor = 0
 	}
 	for _, l := range q.leads { // of columns with one hash, the heaviest comes last
 		*q.byTag.of(l.hash) = q.times[l.value]
@@ -101,9 +108,9 @@ func (q *query) unload(columns []uint32) {
 	}
 }
 
-// cut returns the least bound of a row that can reach a score.
+// cut returns the least bound of a row that can be among the best, given a score to beat.
 func (q *query) cut(score float32) uint32 {
-	return uint32(min(max(0, score*q.scale-q.grant+0.99), full))
+	return uint32(min(max(0, max(q.floor, score)*q.scale-q.grant+0.99), full))
 }
 
 // dot returns a row's exact score.

@@ -36,9 +36,15 @@ type sieve struct {
 	norms
 	offsets  []uint32 // of each column in sketches
 	sketches []sketch
-	starts   []uint32 // of each row in entries
-	entries  []entry
+	// floors holds, unless a value is negative, the grade that floorDepth rows reach in each
+	// column. That gives a score to beat before any row is scored.
+	floors  []uint8
+	starts  []uint32 // of each row in entries
+	entries []entry
 }
+
+// floorDepth is as many rows as most searches ask for.
+const floorDepth = 10
 
 type norms struct {
 	Unit  float32 `json:"unit"`  // the longest row's

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tphakala/simd/f32"
+
 	"github.com/postil/postil/host/internal/work"
 	"github.com/postil/postil/sdk"
 )
@@ -36,6 +38,7 @@ func newSieve(ctx context.Context, rows sdk.Matrix, unit float32) sieve {
 	inChunks(ctx, rows.Len(), size, func(_, lo, hi int) {
 		v.sketchRows(lo, hi, next[lo/size])
 	})
+	v.floors = make([]uint8, rows.Width)
 	spares := make([][]sketch, work.Threads(ctx))
 	inChunks(ctx, rows.Width, 256, func(worker, lo, hi int) {
 		for column := lo; column < hi; column++ {
@@ -44,9 +47,15 @@ func newSieve(ctx context.Context, rows sdk.Matrix, unit float32) sieve {
 				spares[worker] = slices.Grow(spares[worker][:0], len(list))[:len(list)]
 				sortByGrade(spares[worker], list, valueShift)
 				sortByGrade(list, spares[worker], normShift)
+				if len(list) >= floorDepth {
+					v.floors[column] = uint8(spares[worker][floorDepth-1].head >> valueShift)
+				}
 			}
 		}
 	})
+	if f32.Min(rows.Values) < 0 {
+		v.floors = nil
+	}
 	return v
 }
 

@@ -3,11 +3,9 @@ package sparse
 import "slices"
 
 const (
-	openers = 3   // lists whose first sketches set the first score to beat
-	opening = 32  // sketches of each
-	stride  = 192 // sketches sifted between looks at the score to beat
-	crowd   = 20  // candidates at which the likeliest are scored
-	line    = 4   // sketches in a line of the cache
+	stride = 128 // sketches sifted between looks at the score to beat
+	crowd  = 20  // candidates at which the likeliest are scored
+	line   = 4   // sketches in a line of the cache
 )
 
 // sifting is the memory of a search through the sieve.
@@ -26,7 +24,7 @@ const boundShift = 24
 // sift scores the rows that the sieve cannot rule out, and reports whether
 // the best of them surely beat any that shares only faint entries.
 func (s *Searcher) sift(columns []uint32, values []float32) bool {
-	s.query.load(&s.index.sieve, columns, values)
+	s.query.load(&s.index.sieve, columns, values, s.best.k)
 	leads := s.query.leads
 	var touched uint32
 	for _, l := range leads {
@@ -34,13 +32,9 @@ func (s *Searcher) sift(columns []uint32, values []float32) bool {
 	}
 	s.touched += touched
 	// Heavy columns go first, since they raise the score to beat the most.
-	for i := max(0, len(leads)-openers); i < len(leads); i++ {
-		s.advance(&leads[i], opening)
-	}
-	s.score(s.best.k)
 	for i := range slices.Backward(leads) {
 		for len(leads[i].sketches) > 0 {
-			if s.advance(&leads[i], stride); len(s.candidates) >= crowd {
+			if s.advance(&leads[i]); len(s.candidates) >= crowd {
 				s.score(s.best.k)
 			}
 		}
@@ -50,12 +44,12 @@ func (s *Searcher) sift(columns []uint32, values []float32) bool {
 	return s.query.cut(s.best.bar.Score) > 0
 }
 
-// advance sifts up to n more of a lead's sketches, and drops the rest once no row
+// advance sifts a stride of a lead's sketches, and drops the rest once no row
 // there can be among the best.
-func (s *Searcher) advance(l *lead, n int) {
+func (s *Searcher) advance(l *lead) {
 	q := &s.query
 	cut := q.cut(s.best.bar.Score)
-	list, least := l.sketches[:min(n, len(l.sketches))], (max(cut, 1)-1)*grades/uint32(l.norm)
+	list, least := l.sketches[:min(stride, len(l.sketches))], (max(cut, 1)-1)*grades/uint32(l.norm)
 	l.sketches = l.sketches[len(list):]
 	for i := 0; i < len(list); i += line {
 		if list[i].norm() < least {
