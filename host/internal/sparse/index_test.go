@@ -161,6 +161,28 @@ func TestTopEqualsBruteForceOnLongLists(t *testing.T) {
 	}
 }
 
+func TestTheSieveSettlesMostQueriesItself(t *testing.T) {
+	rows, queries := textLike(1, 2000, 11, 3000, binomial), textLike(2, 100, 11, 3000, binomial)
+	searcher, settled := sieved(t.Context(), rows).Searcher(), 0
+	for i := range queries.Len() {
+		searcher.begin(10)
+		settled += one(searcher.sift(queries.Row(i)))
+	}
+	if settled < 95 {
+		t.Errorf("it left %d of 100 queries to the postings", 100-settled)
+	}
+}
+
+func TestSortFewSorts(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		keys := rapid.SliceOfN(rapid.Uint32Range(0, 20), 0, 30).Draw(t, "keys")
+		want := slices.Sorted(slices.Values(keys))
+		if sortFew(keys); !slices.Equal(keys, want) {
+			t.Fatalf("got %v, want %v", keys, want)
+		}
+	})
+}
+
 func TestIndexChoosesItsRoadByTheData(t *testing.T) {
 	short := textLike(1, sieveRows, 11, 3000, binomial)
 	_, query := short.Row(0)

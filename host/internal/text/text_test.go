@@ -2,7 +2,6 @@ package text
 
 import (
 	"flag"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +10,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/postil/postil/host/internal/config"
-	"github.com/postil/postil/host/internal/work"
 )
 
 func TestMain(m *testing.M) {
@@ -37,9 +35,26 @@ func TestWordsAreThoseOfTheSegmenter(t *testing.T) {
 	})
 }
 
+func TestAnAlphanumericRunEndsAtAnyOtherByte(t *testing.T) {
+	for b := range 256 {
+		for at := range 20 {
+			s, want := []byte("azAZ09azAZ09azAZ09az"), at
+			if s[at] = byte(b); alphanumeric[b] {
+				want = len(s)
+			}
+			if got := alphanumericRun(string(s)); got != want {
+				t.Fatalf("%q: got %d, want %d", s, got, want)
+			}
+		}
+	}
+}
+
 func TestOffsetsConvertBothWays(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s := trickyText.Draw(t, "text")
+		s := strings.Join(rapid.SliceOf(trickyText).Draw(t, "texts"), "a long stretch of plain ASCII")
+		if got, want := CountPoints(s), len([]rune(s)); got != want {
+			t.Fatalf("counted %d code points, want %d", got, want)
+		}
 		offsets, point := NewOffsets(s), 0
 		for offset := range s + "." {
 			if offsets.Point(offset) != point || offsets.Byte(point) != offset {
@@ -112,15 +127,11 @@ func TestEveryLanguageTakesAnyWord(t *testing.T) {
 	}
 }
 
-func TestAnalyseIsTheSameOnAnyThreads(t *testing.T) {
+func TestTermsAreNumberedAsTheyFirstOccur(t *testing.T) {
 	texts := slices.Repeat([]string{"Pumps leak.", "A pump leaked oil.", "Oil burns"}, 50)
 	analyzer, _ := New(config.Default().Text, texts...)
-	one, _ := analyzer.Analyse(work.WithThreads(t.Context(), 1), texts)
-	many, _ := analyzer.Analyse(work.WithThreads(t.Context(), 8), texts)
-	if want := []string{"pump", "leak", "a", "oil", "burn"}; !slices.Equal(one.Terms, want) {
-		t.Errorf("got terms %q, want %q", one.Terms, want)
-	}
-	if !reflect.DeepEqual(one, many) {
-		t.Error("the thread count changed the result")
+	got, _ := analyzer.Analyse(t.Context(), texts)
+	if want := []string{"pump", "leak", "a", "oil", "burn"}; !slices.Equal(got.Terms, want) {
+		t.Errorf("got terms %q, want %q", got.Terms, want)
 	}
 }
