@@ -71,16 +71,18 @@ func (j *Judge) LogOdds(signals []float32) float32 {
 func (j *Judge) forward(p *pass, signals []float32) float32 {
 	const outlier = 5
 	n := len(signals) + 1
-	for i, signal := range signals {
-		p.inputs[i] = max(-outlier, min(outlier, (signal-j.Mean[i])*j.Scale[i]))
-	}
+	inputs := p.inputs[:n-1]
+	f32.Sub(inputs, signals, j.Mean)
+	f32.Mul(inputs, inputs, j.Scale)
+	f32.Clamp(inputs, inputs, -outlier, outlier)
 	p.inputs[n-1] = 1
 	for unit := range p.units {
 		p.units[unit] = f32.DotProductUnsafe(j.Weights[unit*n:(unit+1)*n], p.inputs[:n])
 	}
+	f32.ReLUInPlace(p.units[:hidden])
 	sum := signals[0] + p.units[hidden]
 	for unit, weight := range j.Weights[(hidden+1)*n:] {
-		sum += weight * max(0, p.units[unit])
+		sum += weight * p.units[unit]
 	}
 	return sum
 }

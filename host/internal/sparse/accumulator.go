@@ -37,10 +37,10 @@ func (a *Accumulator) AddRow(columns []uint32, values []float32, scale float32) 
 // Flush appends the current row to m, even if it is empty, and starts a new
 // one. It widens m if the row needs that. Sums of zero are kept.
 func (a *Accumulator) Flush(m *sdk.Matrix) {
-	sortFew(a.columns)
 	start := len(m.Values)
 	m.Append(a.columns, a.sums)
-	for e, column := range a.columns {
+	sortColumns(m.Columns[start:], a.columns, len(a.place))
+	for e, column := range m.Columns[start:] {
 		m.Values[start+e] = a.sums[a.place[column]-1]
 		a.place[column] = 0
 		m.Width = max(m.Width, int(column)+1)

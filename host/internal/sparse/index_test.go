@@ -173,12 +173,13 @@ func TestTheSieveSettlesMostQueriesItself(t *testing.T) {
 	}
 }
 
-func TestSortFewSorts(t *testing.T) {
+func TestSortColumnsSorts(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		keys := rapid.SliceOfN(rapid.Uint32Range(0, 20), 0, 30).Draw(t, "keys")
-		want := slices.Sorted(slices.Values(keys))
-		if sortFew(keys); !slices.Equal(keys, want) {
-			t.Fatalf("got %v, want %v", keys, want)
+		width, n := 1<<rapid.IntRange(0, 31).Draw(t, "bits"), rapid.IntRange(0, 3*few).Draw(t, "length")
+		columns := rapid.SliceOfN(rapid.Uint32Range(0, uint32(width-1)), n, n).Draw(t, "columns")
+		want := slices.Sorted(slices.Values(columns))
+		if sortColumns(columns, make([]uint32, n), width); !slices.Equal(columns, want) {
+			t.Fatalf("got %v, want %v", columns, want)
 		}
 	})
 }

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	denseShare = 4   // a column is stored in full if one row in so many has it
-	scanShare  = 12  // with a posting for one row in so many, scanning all scores beats finding them
-	scanBlock  = 128 // scores that one SIMD maximum can rule out
+	denseShare = 4    // a column is stored in full if one row in so many has it
+	scanShare  = 12   // with a posting for one row in so many, scanning all scores beats finding them
+	denseBlock = 1024 // products that stay in the fastest cache
+	scanBlock  = 128  // scores that one SIMD maximum can rule out
 )
 
 // postings holds a matrix by columns. A column of as many numbers as there are
@@ -71,7 +72,7 @@ type list struct {
 func (s *Searcher) sum(columns []uint32, values []float32) {
 	p := &s.index.postings
 	if s.scores == nil {
-		s.scores, s.products = make([]float32, p.rows), make([]float32, p.rows)
+		s.scores, s.products = make([]float32, p.rows), make([]float32, min(p.rows, denseBlock))
 	}
 	// Looking all lists up first lets their cache misses overlap.
 	lists, size := s.lists[:0], 0
@@ -83,9 +84,7 @@ func (s *Searcher) sum(columns []uint32, values []float32) {
 	s.lists = lists
 	for _, l := range lists {
 		if len(l.data) == len(s.scores) {
-			// Two steps, since a fused multiply-add would round differently.
-			f32.Scale(s.products, l.data, l.weight)
-			f32.Add(s.scores, s.scores, s.products)
+			s.addDense(l)
 		} else {
 			scatter(s.scores, l.data, l.weight)
 		}
@@ -94,6 +93,15 @@ func (s *Searcher) sum(columns []uint32, values []float32) {
 		s.collect()
 	} else {
 		s.scan()
+	}
+}
+
+// addDense takes two steps, since a fused multiply-add would round differently.
+func (s *summing) addDense(l list) {
+	for lo := 0; lo < len(l.data); lo += denseBlock {
+		hi := min(lo+denseBlock, len(l.data))
+		f32.Scale(s.products[:hi-lo], l.data[lo:hi], l.weight)
+		f32.Add(s.scores[lo:hi], s.scores[lo:hi], s.products[:hi-lo])
 	}
 }
 

@@ -65,6 +65,10 @@ var lineEnds = [...]string{1: "\n", 2: "\u0085", 3: "\u2028", 4: " \u2028"}
 // breakRuns overwrites a code point with a line end wherever a run has grown too long.
 func breakRuns(s []byte) []byte {
 	for i, run := 0, 0; i < len(s); {
+		if (s[i]|0x20)-'a' < 26 { // most are ASCII letters
+			i, run = i+1, 0
+			continue
+		}
 		r, size := utf8.DecodeRune(s[i:])
 		if run++; unicode.IsLetter(r) {
 			run = 0
