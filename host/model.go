@@ -1,11 +1,15 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io"
 	"os"
+	"slices"
+	"strconv"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/files"
@@ -19,8 +23,14 @@ type (
 	Options = transfer.Options
 )
 
-// Documents returns a corpus of the given documents.
-func Documents(documents ...Document) Corpus { return corpus.Of(documents) }
+// Documents returns a corpus of the given documents. As in a file, one without an id gets its position, from 1.
+func Documents(documents ...Document) Corpus {
+	documents = slices.Clone(documents)
+	for i := range documents {
+		documents[i].ID = cmp.Or(documents[i].ID, strconv.Itoa(i+1))
+	}
+	return corpus.Of(documents)
+}
 
 // ReadReviewed is ReadCorpus for documents that a person has checked. It skips
 // those that a tool records as not submitted, and takes leftover suggestions as accepted.
@@ -50,6 +60,9 @@ func Train(ctx context.Context, cfg *Config, t Training) (*Model, error) {
 
 // fit returns a model with the abilities that in asks for.
 func (t Training) fit(ctx context.Context, cfg *Config, in transfer.Inputs) (*Model, error) {
+	if t.Source == nil {
+		return nil, errors.New("there is nothing to learn from: Training.Source is required")
+	}
 	in.Source, in.Target, in.Reviewed, in.Labels = t.Source, t.Target, t.Reviewed, t.Labels
 	fitted, err := transfer.Fit(ctx, cfg, in)
 	if err != nil {

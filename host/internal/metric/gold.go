@@ -49,6 +49,9 @@ func ReadGold(gold corpus.Stream, sources ...corpus.Stream) (*Gold, error) {
 		if err != nil {
 			return nil, err
 		}
+		if _, twice := g.position[document.ID]; twice {
+			return nil, document.Errorf("two documents of the gold have this id, so predictions cannot be matched to them")
+		}
 		var spans []corpus.Span
 		for _, span := range document.Spans {
 			if !span.Suggested {

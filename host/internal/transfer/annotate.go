@@ -84,7 +84,7 @@ func (a *annotator) annotate(document corpus.Document, options Options) (corpus.
 		return reviewed, nil
 	}
 	if err := document.Check(); err != nil {
-		return document, document.Errorf("%w", err)
+		return document, err
 	}
 	heads := slices.DeleteFunc(slices.Clone(a.model.heads), func(h *head) bool { return (h.Kind == givenPlaces) != options.Given })
 	if len(heads) == 0 || options.Explain && a.model.examples == nil {

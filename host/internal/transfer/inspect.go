@@ -13,6 +13,12 @@ func (f *fitter) inspect() {
 		}
 		spellings[plain] = label
 	}
+	for _, label := range f.labels[:min(len(f.labels), mostInspected)] {
+		if _, id, prefixed := strings.Cut(strings.ToLower(label), ":"); prefixed && spellings[id] != "" {
+			f.log.Warn("an id with and without a prefix is learned as two labels", "one", spellings[id], "other", label)
+			break
+		}
+	}
 	if len(f.reviewed.documents) == 0 {
 		return
 	}

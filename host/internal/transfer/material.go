@@ -72,9 +72,7 @@ func (m *material) keep(ctx context.Context, from origin, documents corpus.Strea
 				if n++; n%stride != 0 {
 					continue
 				}
-				if err = document.Check(); err != nil {
-					err = document.Errorf("%w", err)
-				}
+				err = document.Check()
 			}
 			if !yield(document.Text, err) || err != nil {
 				return

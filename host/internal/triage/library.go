@@ -71,7 +71,7 @@ func (l *library) analyse(ctx context.Context, progress *work.Progress) ([]sdk.M
 	err = work.For(ctx, len(l.documents), func(worker, i int) error {
 		document, v := l.documents[i], &l.volumes[i]
 		if err := document.Check(); err != nil {
-			return document.Errorf("%w", err)
+			return err
 		}
 		v.reading = newReading(document.Text, words.Tokens[i], forms)
 		v.place(document.Spans)
