@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/postil/postil/host/internal/files"
 )
 
 // Setting is a dotted key with a TOML value, to be layered by With.
@@ -120,7 +122,7 @@ func (l layer) assign(target reflect.Value, key string, value any) error {
 			return l.fail(key, err)
 		}
 		if path, ok := target.Addr().Interface().(*Path); ok {
-			*path = Path(resolve(l.dir, string(*path)))
+			*path = Path(files.From(l.dir, string(*path)))
 		}
 	}
 	return nil
@@ -144,7 +146,7 @@ func (l layer) prepare(s *Strategy, key, name string, value any) {
 	h := l.config.history
 	earlier := func(name string) bool { return h.origins[join(key, name)].layer < h.layers }
 	text, _ := asString(value)
-	another := name == "use" && text != s.Use || name == "wasm" && Path(resolve(l.dir, text)) != s.WASM
+	another := name == "use" && text != s.Use || name == "wasm" && Path(files.From(l.dir, text)) != s.WASM
 	if another && (s.Use != "" && earlier("use") || s.WASM != "" && earlier("wasm")) {
 		if earlier("use") {
 			s.Use = ""

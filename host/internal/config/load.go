@@ -82,7 +82,7 @@ func (c *Config) applyFile(path string, chain []string) error {
 	if value, ok := tree["extends"]; ok {
 		delete(tree, "extends")
 		name, _ := value.(string)
-		parent, chain := resolve(filepath.Dir(path), name), append(chain, filepath.Clean(path))
+		parent, chain := files.From(filepath.Dir(path), name), append(chain, filepath.Clean(path))
 		switch _, err := os.Stat(parent); {
 		case name == "":
 			return fmt.Errorf("%s: extends: must name one config file", where("extends"))
@@ -137,14 +137,6 @@ func versionError(version int) error {
 		return fmt.Errorf("this config has version %d and needs a newer Postil: this one reads version %d", version, Version)
 	}
 	return fmt.Errorf("there is no config version %d: this Postil reads version %d", version, Version)
-}
-
-// resolve returns the path that name means to a file in dir.
-func resolve(dir, name string) string {
-	if name == "" || filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, name)
 }
 
 // history records where the settings of a Config came from.

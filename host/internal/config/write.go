@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/postil/postil/host/internal/files"
 )
 
 // Abs returns the path in a form that does not depend on the working folder.
@@ -46,7 +48,7 @@ func (c *Config) MapPaths(change func(key string, path Path) Path) *Config {
 func mapFiles(value any, dir string, change func(Path) Path) any {
 	switch v := plain(value).(type) {
 	case string:
-		path := resolve(dir, v)
+		path := files.From(dir, v)
 		if info, err := os.Stat(path); err == nil && !info.IsDir() && strings.ContainsAny(v, `./\`) {
 			return string(change(Path(path)))
 		}

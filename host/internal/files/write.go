@@ -88,8 +88,11 @@ func resolve(path string) string {
 	} else if parent := filepath.Dir(filepath.Clean(path)); parent != path {
 		path = filepath.Join(resolve(parent), filepath.Base(path))
 	}
-	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
+	if here, err := os.Getwd(); err == nil && isRelative(path) {
 		return filepath.Join(resolve(here), path)
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
 	}
 	return path
 }

@@ -25,7 +25,7 @@ func (k Kind[S]) Open(ctx context.Context, choice config.Strategy, guards config
 		return nil, at(choice, fmt.Errorf("%s: %w", sdk.KindOf[S](), err))
 	}
 	h, err := k.open(ctx, frozen, guards, func(path string) ([]byte, error) {
-		return readBinary(paramPath(choice, path), MaxParamFile)
+		return readBinary(files.From(choice.Dir, path), MaxParamFile)
 	})
 	if err != nil {
 		return nil, at(choice, err)
@@ -67,13 +67,6 @@ func readBinary(path string, limit int64) ([]byte, error) {
 	}
 	defer file.Close()
 	return files.ReadAll(file, path, limit)
-}
-
-func paramPath(choice config.Strategy, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(choice.Dir, path)
 }
 
 // readFunc returns the content of the file that a parameter names.
