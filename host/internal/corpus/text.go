@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/postil/postil/host/internal/files"
@@ -56,12 +57,15 @@ func textDocument(in files.Input, name string) (Document, error) {
 	return document, err
 }
 
-// fileName returns a name for an id that is safe on every system: no folder, and
-// nothing hidden. Each awkward byte becomes %XX, which textDocument undoes.
+// device matches the names that Windows keeps for devices, whatever their extension.
+var device = regexp.MustCompile(`(?i)^(con|prn|aux|nul|(com|lpt)[1-9¹²³]|con(in|out)\$) *(\.|$)`)
+
+// fileName returns a name for an id that is safe on every system: no folder, no
+// device and nothing hidden. Each awkward byte becomes %XX, which textDocument undoes.
 func fileName(id string) string {
 	var name strings.Builder
 	for i := range len(id) {
-		if b := id[i]; b < ' ' || strings.IndexByte(`/\:*?"<>|%`, b) >= 0 || i == 0 && (b == '.' || b == '~') {
+		if b := id[i]; b < ' ' || strings.IndexByte(`/\:*?"<>|%`, b) >= 0 || i == 0 && (b == '.' || b == '~' || device.MatchString(id)) {
 			fmt.Fprintf(&name, "%%%02X", b)
 		} else {
 			name.WriteByte(b)
