@@ -15,10 +15,11 @@ type block [4 << 20]byte
 // ballast counts as live, so the collector does not run again and again on a small heap.
 var ballast [16]*block
 
-// tuneHeap suits the heap to fitting, unless GOGC is set. That memory has few
-// pointers, so collecting at half of the usual growth costs little time.
+// tuneHeap suits the heap to fitting, unless the user has tuned it: the ballast would
+// count against GOMEMLIMIT. That memory has few pointers, so collecting at half of
+// the usual growth costs little time.
 func tuneHeap(*cobra.Command, []string) {
-	if os.Getenv("GOGC") != "" {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 	debug.SetGCPercent(-1)
