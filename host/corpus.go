@@ -9,14 +9,25 @@ import (
 )
 
 type (
-	// Document is a text with its annotations.
+	// Document is a text with its annotations. Its fields are ID, Text and Spans.
 	Document = corpus.Document
 	// Span is one annotation. Offsets count Unicode code points, End exclusive.
+	//
+	//	Start, End   int
+	//	Label        string
+	//	Name         string        // the label's readable name, if a table of labels gives one
+	//	Score        float32
+	//	Alternatives []Alternative // the next best labels, each with Label, Name and Score
+	//	Suggested    bool          // Postil made it, and no person has checked it
+	//	Explanation  *Explanation  // Words that drove it, and the nearest Example
+	//	Fragments    []Fragment    // the Start and End of each piece, if it has gaps
 	Span = corpus.Span
 	// Corpus yields documents and ends at the first error. It can be ranged over again.
+	// A call that is cancelled does not wait for it to stop.
 	Corpus = corpus.Stream
 	// Format says how a corpus is read or written. The zero value goes by the
-	// file's name and content. docs/formats.md describes the formats.
+	// file's name and content. Its fields are Format, Encoding, LabelFrom, TextColumn,
+	// LabelColumn and LabelConfig, as the flags in docs/formats.md.
 	Format = corpus.Options
 )
 

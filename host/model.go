@@ -17,9 +17,13 @@ import (
 )
 
 type (
-	// Label is a label's id with its name and synonyms.
+	// Label is a label's ID with its Name and Synonyms.
 	Label = corpus.Label
-	// Options say how documents are annotated: at given places or not, and with explanations or not.
+	// Options say how documents are annotated.
+	//
+	//	Given   bool // label the places of a document's spans, and find no others
+	//	Fresh   bool // drop the document's own spans
+	//	Explain bool // give each suggestion its words and the nearest example
 	Options = transfer.Options
 )
 
