@@ -23,21 +23,36 @@ func (h *handler) open(answer []byte) []byte {
 	return answer
 }
 
+type task struct {
+	Data jsontext.Value `json:"data"`
+}
+
+var errManyTasks = fmt.Errorf("there are more tasks than the limit of %d", MaxTasks)
+
+// limitTasks ends the decoding of one request at the first task past the limit.
+func limitTasks() json.Options {
+	tasks := 0
+	return json.WithUnmarshalers(json.UnmarshalFromFunc(func(*jsontext.Decoder, *task) error {
+		if tasks++; tasks > MaxTasks {
+			return errManyTasks
+		}
+		return errors.ErrUnsupported // leaves the task to the usual decoding
+	}))
+}
+
 // predict answers each task in turn. One without a text gets no regions, so that
 // it does not cost the others theirs.
 func (h *handler) predict(answer []byte, r *http.Request, body []byte) ([]byte, error) {
 	var request struct {
-		Tasks []struct {
-			Data jsontext.Value `json:"data"`
-		} `json:"tasks"`
+		Tasks       []task `json:"tasks"`
 		LabelConfig string `json:"label_config"`
 	}
-	err := json.Unmarshal(body, &request, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	err := json.Unmarshal(body, &request, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), limitTasks())
+	if errors.Is(err, errManyTasks) {
+		return nil, failure{http.StatusRequestEntityTooLarge, errManyTasks}
+	}
 	if err != nil || request.Tasks == nil {
 		return nil, badRequest(errors.New(`expected JSON such as {"tasks": [{"data": {"text": "…"}}], "label_config": "<View>…</View>"}`))
-	}
-	if len(request.Tasks) > MaxTasks {
-		return nil, failure{http.StatusRequestEntityTooLarge, fmt.Errorf("there are more tasks than the limit of %d", MaxTasks)}
 	}
 	config := corpus.DefaultLabelConfig()
 	if request.LabelConfig != "" {
