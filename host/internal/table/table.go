@@ -1,5 +1,6 @@
 // Package table reads and writes CSV, TSV and xlsx files as people save them:
-// with any usual separator, a title above the header, or no header at all.
+// with any usual separator, a title above the header, no header at all, or
+// Markdown's fences around them.
 package table
 
 import (
@@ -40,8 +41,9 @@ type Options struct {
 	Format string
 	// Encoding is that of a text file that is read, or empty for UTF-8.
 	Encoding string
-	// Plain takes the quotes in a tab-separated file as ordinary characters, so
-	// that each line is one row. Set it for running text, such as parallel corpora.
+	// Plain takes the quotes in a tab-separated file as ordinary characters, unless
+	// a row has the table's width only without them, or doubles them as spreadsheets do.
+	// Set it for running text, such as parallel corpora.
 	Plain bool
 }
 

@@ -51,10 +51,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{"a.csv", "id,name\nA,x\nB,\"y, \"\"z\"\"\"", `2:A=x 3:B=y, "z"`},
 		{"a.csv", "A,x\nB,y\n", "1:A=x 2:B=y"},
 		{"a.csv", "A;x, y\nB;z\n", "1:A=x, y 2:B=z"},
+		{"a.csv", "A;1,5\nB;2,5\n", "1:A=1,5 2:B=2,5"},
 		{"a.CSV", "\ufeffOur terms;\r\n;\r\n Name ;CODE\r\nx, y;A\r\n\r\nz;B\r\n", "4:A=x, y 6:B=z"},
 		{"a.csv", "sep=|\nid|name\nA|x\n", "3:A=x"},
 		{"a.csv", "id,name\rA,x\rB,y\r", "2:A=x 3:B=y"},
 		{"a.csv", "id, name\nA, \"x\r\ny\"\nid, name\nB\n", "2:A=x\r\ny 5:B="},
+		{"a.csv", "```csv\r\nid,name\r\nA,x\r\n```\r\n", "3:A=x"},
+		{"a.csv", "```\nA;x\n```", "2:A=x"},
+		{"a.csv", "id\n\"```\"\n```a b```\n", "2:```= 3:```a b```="},
 		{"a.csv", "id\tname\nA\tx\n", "2:A=x"},
 		{"a.tsv", "A\t\"Hi,\" she said\nB\t5\" disk\n", `1:A="Hi," she said 2:B=5" disk`},
 		{"a.txt", "pain, acute\ncode\npain, chronic\n", "1:pain, acute= 2:code= 3:pain, chronic="},
@@ -77,6 +81,26 @@ func TestOptions(t *testing.T) {
 	}
 	if options.NeedHeader = true; !strings.Contains(read(path, options), `no header that names a column "id"`) {
 		t.Errorf("got %q", read(path, options))
+	}
+}
+
+func TestPlainTablesKeepOnlyTheQuotesOfTheText(t *testing.T) {
+	options, far := terms(), strings.Repeat("x", 100<<10)
+	options.Plain = true
+	for rows, want := range map[string]string{
+		"\"A\nB\"\t\"x\r\ny\"\nC\tz":  "2:A\nB=x\r\ny 5:C=z",
+		"A\t\"x\n" + far + "\"\n":     "2:A=x\n" + far,
+		"\"A\tB\"\tx\n":               "2:A\tB=x",
+		"A\t\"a 5\"\" disk\"\n":       `2:A=a 5" disk`,
+		"\"A\"\tx\n":                  `2:"A"=x`,
+		"\"A\tx\"\n":                  `2:"A=x"`,
+		"A\t\"x\nB\"\ty\n":            `2:A="x 3:B"=y`,
+		"\"A\t\"x\nB\"\ty\"\n":        `2:"A="x 3:B"=y"`,
+		"A\t\"x\nB\t" + far + "\nC\t": `2:A="x 3:B=` + far + " 4:C=",
+	} {
+		if got := read(put(t, "a.tsv", "id\tname\n"+rows), options); got != want {
+			t.Errorf("%.40q: got %.40q, want %.40q", rows, got, want)
+		}
 	}
 }
 

@@ -3,18 +3,24 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/postil/postil/host/internal/files"
 )
 
-// sampleSize is how many bytes the separator is chosen by.
-const sampleSize = 256 << 10
+const (
+	// sampleSize is how many bytes the separator is chosen by.
+	sampleSize = 256 << 10
+	// maxQuotedRow is how many bytes of a plain table are searched for the end of a quote.
+	maxQuotedRow = 1 << 20
+)
 
 // text splits a CSV or TSV file. Unlike encoding/csv it keeps the CRLF inside a
 // cell, on which offsets into that cell depend.
@@ -24,6 +30,7 @@ type text struct {
 	scanner   *bufio.Scanner
 	separator byte
 	plain     bool
+	width     int  // of a plain table's rows, if known
 	spaced    bool // a space follows each separator
 	line      int  // of the next row
 	cells     []string
@@ -47,7 +54,10 @@ func openText(in files.Input, options Options) (source, error) {
 		separator = options.chooseSeparator(sample, options.format(in.Path) == "csv")
 	}
 	t := newText(buffer, separator, options.Plain)
-	t.spaced = options.isSpaced(sample, separator)
+	rows, _ := head(newText(bytes.NewReader(sample), separator, options.Plain))
+	layout, _ := options.findHeader(rows)
+	width, _ := commonestWidth(rows)
+	t.spaced, t.width = isSpaced(layout.header), cmp.Or(len(layout.header), width)
 	if t.path, t.file = in.Path, file; declared {
 		_, err = t.next()
 		return t, err
@@ -97,7 +107,7 @@ func (o Options) chooseSeparator(sample []byte, csv bool) byte {
 			_, named := o.match(layout.header)
 			score = named * (headRows + 1)
 		}
-		if alike := splitAlike(rows); 2*alike > len(rows) && (csv || i == 0) {
+		if _, alike := commonestWidth(rows); 2*alike > len(rows) && (csv || i == 0) && (candidates[i] != ',' || !hasDecimalCommas(sample)) {
 			score += alike
 		}
 		if score > bestScore {
@@ -107,23 +117,33 @@ func (o Options) chooseSeparator(sample []byte, csv bool) byte {
 	return best
 }
 
-// isSpaced reports whether the header is typed as "id, name", so that the space is no part of a cell.
-func (o Options) isSpaced(sample []byte, separator byte) bool {
-	rows, _ := head(newText(bytes.NewReader(sample), separator, o.Plain))
-	layout, _ := o.findHeader(rows)
-	return len(layout.header) > 1 && !slices.ContainsFunc(layout.header[1:], func(name string) bool { return !strings.HasPrefix(name, " ") })
-}
-
-// splitAlike returns the most rows that have the same number of cells, above one.
-func splitAlike(rows []Row) (most int) {
-	count := map[int]int{}
-	for _, row := range rows {
-		if width := len(row.Cells); width > 1 {
-			count[width]++
-			most = max(most, count[width])
+// hasDecimalCommas reports whether a sample has semicolons, and commas only between digits.
+func hasDecimalCommas(sample []byte) bool {
+	isDigit := func(i int) bool { return 0 <= i && i < len(sample) && '0' <= sample[i] && sample[i] <= '9' }
+	for i, b := range sample {
+		if b == ',' && (!isDigit(i-1) || !isDigit(i+1)) {
+			return false
 		}
 	}
-	return most
+	return bytes.IndexByte(sample, ';') >= 0
+}
+
+// isSpaced reports whether a header is typed as "id, name", so that the space is no part of a cell.
+func isSpaced(header []string) bool {
+	return len(header) > 1 && !slices.ContainsFunc(header[1:], func(name string) bool { return !strings.HasPrefix(name, " ") })
+}
+
+// commonestWidth returns the number of cells, above one, that the most rows have, and how many have it.
+func commonestWidth(rows []Row) (width, most int) {
+	count := map[int]int{}
+	for _, row := range rows {
+		if n := len(row.Cells); n > 1 {
+			if count[n]++; count[n] > most {
+				width, most = n, count[n]
+			}
+		}
+	}
+	return width, most
 }
 
 func (t *text) close() { _ = t.file.Close() }
@@ -137,12 +157,49 @@ func (t *text) next() (Row, error) {
 		return Row{}, files.At(t.path, t.line, err)
 	}
 	row := Row{Line: t.line, Cells: t.cells}
+	if len(row.Cells) == 1 && isFence(t.scanner.Bytes()) {
+		row.Cells = nil
+	}
 	t.line += max(1, bytes.Count(t.scanner.Bytes(), []byte{'\n'}))
 	return row, nil
 }
 
+// isFence reports whether a line opens or closes a block of Markdown, as "```csv" does.
+func isFence(line []byte) bool {
+	name, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte("```"))
+	return ok && !bytes.ContainsFunc(bytes.TrimLeft(name, "` "), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
 // split is a bufio.SplitFunc that finds one row, and leaves its cells in t.cells.
 func (t *text) split(data []byte, atEOF bool) (int, []byte, error) {
+	size, line, err := t.row(data, atEOF)
+	if !t.plain || t.width < 2 || line == nil || !slices.ContainsFunc(t.cells, func(cell string) bool { return strings.HasPrefix(cell, `"`) }) {
+		return size, line, err
+	}
+	quoted := text{separator: t.separator}
+	switch quotedSize, lines, _ := quoted.row(data[:min(len(data), maxQuotedRow)], atEOF && len(data) <= maxQuotedRow); { // tabs give no error
+	case lines == nil && !atEOF && len(data) < maxQuotedRow:
+		return 0, nil, nil
+	case lines != nil && t.neededQuotes(quoted.cells, lines):
+		t.cells = quoted.cells
+		return quotedSize, lines, nil
+	}
+	return size, line, nil
+}
+
+// neededQuotes reports whether lines of a plain table are one row that a spreadsheet
+// had to quote, rather than running text in which a quotation opens and closes.
+func (t *text) neededQuotes(cells []string, lines []byte) bool {
+	spansRows := func(cell string) bool { return strings.Contains(cell, "\t") && strings.Contains(cell, "\n") }
+	if len(cells) != t.width || slices.ContainsFunc(cells, spansRows) {
+		return false
+	}
+	lines = bytes.TrimRight(lines, "\r\n")
+	return bytes.Count(lines, []byte{'\t'}) >= t.width || bytes.ContainsAny(lines, "\r\n") || bytes.Contains(lines, []byte(`""`))
+}
+
+// row is split without a second look at the quotes of a plain table.
+func (t *text) row(data []byte, atEOF bool) (int, []byte, error) {
 	if len(data) == 0 {
 		return 0, nil, nil
 	}
