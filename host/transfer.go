@@ -89,12 +89,12 @@ func (j TransferJob) distinct(cfg *Config) error {
 }
 
 func (j TransferJob) training(ctx context.Context, cfg *Config) (t Training, err error) {
-	t.Source = corpus.Normalised(corpus.ReadAndWarn(ctx, j.Source, j.In))
+	t.Source = corpus.ReadAndWarn(ctx, j.Source, j.In)
 	if j.Target != "" {
 		t.Target = corpus.ReadAndWarn(ctx, j.Target, j.In)
 	}
 	if j.Reviewed != "" {
-		t.Reviewed = corpus.Normalised(corpus.ReadReviewed(j.Reviewed, j.In))
+		t.Reviewed = corpus.ReadReviewed(j.Reviewed, j.In)
 	}
 	if err = j.distinct(cfg); err == nil && j.Labels != "" {
 		t.Labels, err = corpus.ReadLabels(j.Labels, j.In.Encoding)

@@ -186,24 +186,6 @@ func (l *bratLine) spans(about []*bratLine, marks []string, normalised bool) (sp
 	return spans
 }
 
-// Normalised passes on documents that are to be learned from, and ends at the first brat
-// entity that has no label because labels are ids and no normalisation gives it one.
-func Normalised(documents Stream) Stream {
-	return func(yield func(Document, error) bool) {
-		for document, err := range documents {
-			for _, span := range document.Spans {
-				if from, ok := inherited[bratSpan](span); ok && span.Label == "" && err == nil {
-					err = files.Errorf(from.entity.origin.path, from.entity.origin.line,
-						"%s has no normalisation (an N line) to take its label from: add one, or use --label-from type", from.entity.id)
-				}
-			}
-			if !yield(document, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
 const linksSuffix = "; links: "
 
 // cutLinks splits off how many lines referred to an entity when its mark was written.

@@ -27,6 +27,16 @@ func (d Document) Errorf(format string, args ...any) error {
 	return files.Errorf(d.origin.path, d.origin.line, "document %q: "+format, append([]any{d.ID}, args...)...)
 }
 
+// Unlabelled returns the error for one of the document's spans that is to be learned from
+// and has no label.
+func (d Document) Unlabelled(span Span) error {
+	if from, ok := inherited[bratSpan](span); ok {
+		return files.Errorf(from.entity.origin.path, from.entity.origin.line,
+			"%s has no normalisation (an N line) to take its label from: add one, or use --label-from type", from.entity.id)
+	}
+	return d.Errorf("the span from %d to %d has no label", span.Start, span.End)
+}
+
 // place is where a document starts in a file.
 type place struct {
 	path string

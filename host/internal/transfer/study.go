@@ -95,7 +95,7 @@ func (s *study) listLabels(m *material) (numbers [][]uint32, err error) {
 			own := make([]uint32, len(document.Spans))
 			for i, span := range document.Spans {
 				if span.Label == "" {
-					return nil, document.Errorf("the span from %d to %d has no label", span.Start, span.End)
+					return nil, document.Unlabelled(span)
 				}
 				own[i] = met.Add(span.Label)
 			}
