@@ -54,7 +54,7 @@ func unknownInput(path string) error {
 
 // sniff returns the format that a file's first lines show, if any.
 func sniff(in files.Input) (string, error) {
-	filled, tagged, tabular := 0, 0, false
+	filled, tagged := 0, 0
 	for line, err := range in.Lines() {
 		text := strings.TrimSpace(line.Text)
 		switch {
@@ -71,10 +71,8 @@ func sniff(in files.Input) (string, error) {
 		case isPubTatorTitle(text):
 			return "pubtator", nil
 		}
-		if cells := strings.Split(text, "\t"); !tabular && len(cells) > 2 {
-			if tabular = true; startsTriples(cells) {
-				return "openie", nil
-			}
+		if strings.Contains(text, "\t") && tripleTable("").IsHeader(strings.Split(text, "\t")) {
+			return "openie", nil
 		}
 		if cells := conllCells(text); len(cells) > 1 && !strings.Contains(cells[0], " ") && isTag(cells[len(cells)-1]) {
 			tagged++
@@ -88,6 +86,8 @@ func sniff(in files.Input) (string, error) {
 		return "conll", nil
 	case filled == 0 && files.Ext(in.Path) == "":
 		return "jsonl", nil
+	case tripleFormat(in) != "":
+		return "openie", nil
 	}
 	return "", nil
 }

@@ -42,6 +42,9 @@ func ReadLabels(path, encoding string) ([]Label, error) {
 	if len(labels) == 0 {
 		return nil, files.Errorf(path, 0, "holds no label: expected rows of id, name and synonyms")
 	}
+	if !slices.ContainsFunc(labels, func(l Label) bool { return l.Name != "" || len(l.Synonyms) > 0 }) {
+		return nil, files.Errorf(path, 0, "no label has a name or a synonym: head the columns id, name and synonyms")
+	}
 	return labels, nil
 }
 

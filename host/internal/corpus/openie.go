@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,16 +39,47 @@ func tripleColumns() []table.Column {
 
 func confidence(cell string) (float32, bool) {
 	value, err := strconv.ParseFloat(strings.Replace(strings.Trim(cell, `" `), ",", ".", 1), 32)
-	return float32(value), err == nil
+	return float32(value), err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
 }
 
-// startsTriples reports whether cells are a header of triples, or a triple with its confidence.
-func startsTriples(cells []string) bool {
-	if (table.Options{Columns: tripleColumns()}).IsHeader(cells) {
-		return true
+func tripleTable(format string) table.Options {
+	return table.Options{Columns: tripleColumns(), Format: format, Plain: true}
+}
+
+// tripleFormat returns the kind of table, if any, whose first row of several cells is a
+// triple, and under which at least half of the first such rows are.
+func tripleFormat(in files.Input) string {
+	for _, format := range []string{"tsv", "csv"} {
+		seen, rows, triples := 0, 0, 0
+		for row, err := range table.ReadInput(in, tripleTable(format)) {
+			if seen++; err != nil || seen > sniffLines || rows > 0 && triples == 0 { // the reader meets an error again
+				break
+			}
+			if isTriple(row, format) {
+				triples++
+			}
+			if _, _, parts := tripleOf(row); len(parts) > 1 { // else it is a title
+				rows++
+			}
+		}
+		if triples > 0 && 2*triples >= rows {
+			return format
+		}
 	}
-	_, scored := confidence(cells[1])
-	return scored && len(cells) > 4 && len(strings.Fields(cells[0])) > 1
+	return ""
+}
+
+// isTriple reports whether a row fills a header of triples, or has a confidence and two arguments.
+func isTriple(row table.Row, format string) bool {
+	if row.Header() != nil {
+		return len(row.Cells) == len(row.Header()) && row.Get("predicate") != "" && row.Get("subject") != ""
+	}
+	cell := row.Raw("confidence")
+	score, scored := confidence(cell)
+	if format == "csv" { // in prose, a comma has a space after it, or stands within a number
+		scored = scored && score <= 1 && cell[0] != ' ' && (len(cell) == 1 || strings.ContainsAny(cell, ".,"))
+	}
+	return scored && len(row.Cells) > 4 && len(strings.Fields(row.Cells[0])) > 1
 }
 
 // readOpenIE reads CoreNLP's JSON, or a table of triples, each distinct sentence of which is a document.
@@ -57,7 +89,9 @@ func readOpenIE(in files.Input, options Options, emit emit) error {
 	}
 	var documents []Document
 	position := map[string]int{}
-	for row, err := range table.ReadInput(in, table.Options{Columns: tripleColumns(), Plain: true}) {
+	var unscored error // about the first row that has something else in a confidence's place
+	anyScored := false
+	for row, err := range table.ReadInput(in, tripleTable(tripleFormat(in))) {
 		if err != nil {
 			return err
 		}
@@ -65,8 +99,16 @@ func readOpenIE(in files.Input, options Options, emit emit) error {
 		if len(parts) < 2 && len(documents) == 0 {
 			continue // a title
 		}
-		if _, isNumber := confidence(sentence); isNumber || len(parts) < 2 {
+		if _, isNumber := confidence(sentence); isNumber || sentence == "" || len(parts) < 2 {
 			return files.Errorf(in.Path, row.Line, "expected a sentence, a confidence, a predicate and its arguments")
+		}
+		cell := strings.Trim(row.Get("confidence"), `"`)
+		_, scored := confidence(cell)
+		if !scored && cell != "" && unscored == nil {
+			unscored = files.Errorf(in.Path, row.Line, "the confidence is %.40q: expected a number, or an empty cell", cell)
+		}
+		if anyScored = anyScored || scored || row.Header() != nil; anyScored && unscored != nil {
+			return unscored
 		}
 		if _, ok := position[sentence]; !ok {
 			position[sentence] = len(documents)

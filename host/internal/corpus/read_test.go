@@ -51,6 +51,15 @@ func samples() []sample {
 		{[]string{"b.txt", "two", "a.TXT", "one", ".hidden.txt", "", "README.md", ""}, `a "one" | b "two"`},
 		{[]string{"a.jsonl", `{"text":"one"}`, "b.jsonl", `{"text":"two"}`}, `1 "one" | 2 "two"`},
 		{[]string{"a.txt", "Al met Bo .\t0.9\tmet\tAl\tBo\nAl met Bo .\t1\tis\tBo\tmet\n"}, `1 "Al met Bo ." 0-11:(Al; met; Bo) 0-11:(Bo; is; met)`},
+		{[]string{"a.txt", "\"Al, too, met Bo\",0.9,met,Al,Bo\n"}, `1 "Al, too, met Bo" 0-15:(Al; met; Bo)`},
+		{[]string{"a.oie", "Al met Bo;0,9;met;Al;Bo\n"}, `1 "Al met Bo" 0-9:(Al; met; Bo)`},
+		{[]string{"a.txt", "subject,relation,object,sentence\nAl,met,Bo,Al met Bo\n"}, `1 "Al met Bo" 0-9:(Al; met; Bo)`},
+		{[]string{"a.txt", "We paid 1,000, so, in all, less"}, `a "We paid 1,000, so, in all, less"`},
+		{[]string{"a.txt", "It was high, 0.9, and, so, good"}, `a "It was high, 0.9, and, so, good"`},
+		{[]string{"a.txt", "Learn word, sentence, subject, predicate\nSo, go."}, `a "Learn word, sentence, subject, predicate\nSo, go."`},
+		{[]string{"a.tsv", "text\tstars\twho\twhen\twhere\nnot bad\t1\tAl\tMay\tRome\n"}, `1 "not bad"`},
+		{[]string{"a.csv", "```csv\nid,text\nd,one\n```\n"}, `d "one"`},
+		{[]string{"a.txt", "9|t|A. \n9|a|It hurts.\n9\t3\t12\tIt hurts.\tT\tD\n"}, `9 "A.  It hurts." 4-13:D`},
 		{[]string{"a.tsv", "Triples\nSubject\tRelation\tObject\tSentence\nAl\tmet\tBo\tAl met Bo\n"}, `1 "Al met Bo" 0-9:(Al; met; Bo)`},
 		{[]string{"a.tsv", "Triples\t\t\n\"Al met Bo\"\t\"0,9\"\t\"met\"\t\"Al\"\t\"Bo\"\n"}, `1 "Al met Bo" 0-9:(Al; met; Bo)`},
 		{[]string{"a.json", `{"docId":"d","sentences":[{"tokens":[{"word":"🙂","characterOffsetBegin":0}]},{"openie":[{"subject":"Al","relation":"is","object":"in"}],` +
@@ -96,6 +105,9 @@ func TestFaults(t *testing.T) {
 		{[]string{"a.csv", "text,passage,label\na a,a,A\n"}, "more than once"},
 		{[]string{"a.json", `{"sentences":[{"tokens":[{"word":"a","characterOffsetBegin":65537}]}]}`}, "limit of 65536"},
 		{[]string{"a.oie", fmt.Sprintf(`{"sentences":[{"openie":[],"tokens":[{"word":"a","characterOffsetBegin":%d}]}]}`, MaxTokenGap+1)}, "limit of 65536 characters"},
+		{[]string{"a.oie", "Al met Bo\tn/a\tmet\tAl\tBo\nBo met Al\t1\tmet\tBo\tAl\n"}, `a.oie:1: the confidence is "n/a"`},
+		{[]string{"a.oie", "sentence\tscore\trelation\tsubject\nAl ran\tNaN\tran\tAl\n"}, `a.oie:2: the confidence is "NaN"`},
+		{[]string{"a.oie", "\t1\tmet\tAl\tBo\n"}, "a.oie:1: expected a sentence"},
 		{[]string{"a.docx", "PK"}, "unknown kind of file"},
 		{[]string{"a.pdf", "", "b.pdf", ""}, "holds no documents"},
 	} {
@@ -130,6 +142,11 @@ func TestReadLabels(t *testing.T) {
 		labels, err := ReadLabels(put(t, name, content), "")
 		equal(t, fmt.Sprintf("%q %v", labels, err), `[{"D1" "Fever" ["pyrexia" "high, temperature"]} {"D2" "Cough" []}] <nil>`)
 	}
+}
+
+func TestLabelsWithoutNamesAreRefused(t *testing.T) {
+	_, err := ReadLabels(put(t, "a.txt", "D1,Fever\nD2,Cough\n"), "")
+	contains(t, fmt.Sprint(err), "no label has a name or a synonym")
 }
 
 func TestFilesOfOtherTools(t *testing.T) {

@@ -102,6 +102,14 @@ func (r *ruler) settle(span *Span, quote string) error {
 	if err := span.check(r.length); err != nil {
 		return err
 	}
+	// Spaces at the end of an earlier line push the text on.
+	if found := r.quote(span.pieces()); len(span.Fragments) == 0 {
+		moved, spaces := *span, len(found)-len(strings.TrimLeft(found, " "))
+		if moved.Start, moved.End = span.Start+spaces, span.End+spaces; r.shows(moved, quote) {
+			*span = moved
+			return nil
+		}
+	}
 	// Published corpora blank out punctuation in their quotes.
 	if found := r.quote(span.pieces()); strings.TrimSpace(quote) != "" && letters(found) != letters(quote) {
 		return fmt.Errorf("the span %d..%d is %.60q in the text, but the annotation says %.60q: has the text been changed?", span.Start, span.End, found, quote)
