@@ -134,6 +134,19 @@ func TestMosesTableAndARPAModel(t *testing.T) {
 	}
 }
 
+func TestDecomposedAccentsAreTheSameLetters(t *testing.T) {
+	job := Job{Ontology: file(t, "list.txt", "Vessel"), From: "en", To: "es"}
+	job.PhraseTables = []string{file(t, "table", "vessel ||| buque ||| .5 .5 .5 .5\nvessel ||| navío ||| .5 .5 .5 .5\n")}
+	job.LanguageModel = file(t, "arpa", "\\1-grams:\n-1 navi\u0301o\n-5 buque\n-1 </s>\n\\end\\\n")
+	expect(t, best(t, job), "Vessel", "Navío")
+
+	var s system
+	job.Categories = file(t, "c.tsv", "Nave\tNavi\u0301os\nBuque\tNavíos\n")
+	if err := s.readDomain(&job); err != nil || s.filings[0].Category != s.filings[1].Category {
+		t.Errorf("got %q, %v", s.filings, err)
+	}
+}
+
 // tunable returns a list with enough translations to tune on, all of them singular.
 func tunable(t *testing.T) string {
 	nouns := []string{"port,puerto", "train,tren", "captain,capitán", "anchor,ancla", "boat,barco", "terminal,terminal"}

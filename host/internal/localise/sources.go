@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/postil/postil/host/internal/files"
 	"github.com/postil/postil/host/internal/localise/bitext"
@@ -47,7 +48,7 @@ func (s *system) readTraining(ctx context.Context, job *Job, withLexicons bool) 
 		}
 	}
 	if job.LanguageModel != "" {
-		s.given, err = ngram.ReadARPA(job.LanguageModel, job.Encoding, func(word string) uint32 { return s.corpus.Target.Add(strings.ToLower(word)) })
+		s.given, err = ngram.ReadARPA(job.LanguageModel, job.Encoding, func(word string) uint32 { return s.corpus.Target.Add(strings.ToLower(norm.NFC.String(word))) })
 	}
 	return err
 }
@@ -99,7 +100,7 @@ func (s *system) readDomain(job *Job) error {
 				return err
 			}
 			if title, category := bitext.Unquoted(row.Get("title"), row.Get("category")); title != "" && category != "" {
-				s.filings = append(s.filings, domain.Filing{Title: title, Category: category})
+				s.filings = append(s.filings, domain.Filing{Title: norm.NFC.String(title), Category: norm.NFC.String(category)})
 			}
 		}
 		if len(s.filings) == 0 {

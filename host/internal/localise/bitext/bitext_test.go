@@ -16,6 +16,14 @@ func TestJoinUndoesSplit(t *testing.T) {
 	}
 }
 
+func TestUnqualified(t *testing.T) {
+	for title, want := range map[string]string{"Vessel (ship)": "Vessel", "水星（惑星）": "水星", "poly(A)": "poly(A)", "（注）": "（注）"} {
+		if got := Unqualified(title); got != want {
+			t.Errorf("%q became %q", title, got)
+		}
+	}
+}
+
 func TestAdd(t *testing.T) {
 	c := New("en", "es")
 	c.Add("European Union", "Unión Europea", Term, 0)
@@ -61,6 +69,10 @@ func TestEveryFormatGivesTheSamePair(t *testing.T) {
 		{"a.tsv", "a ship\tun buque\tdoc\r\n\nalone\n"},
 		{"a.tsv", "\"a ship\"\t\"un buque\"\n"},
 		{"a.es-en.tsv", "un buque\ta ship\n"},
+		{"a.ES_EN.tsv", "source\ttarget\nun buque\ta ship\n"},
+		{"a.en-de.tsv", "en\tde\tes\na ship\tein Schiff\tun buque\n"},
+		{"a.es-AR.tsv", "a ship\tun buque\n"},
+		{"a.en-es-419.tsv", "a ship\tun buque\n"},
 		{"a.csv", "Terms\nES;de;EN\nun buque;Schiff;a ship\n"},
 		{"a.es.txt", "\nun buque\n\n", "a.en.txt", "alone\na ship"},
 		{"a.tmx", sampleTMX},
@@ -74,10 +86,13 @@ func TestEveryFormatGivesTheSamePair(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	for want, files := range map[string][]string{
-		"a.en:2: this line has no translation": {"a.en", "a\nb\n", "a.es", "a\n"},
-		"a.es:2: this line has no translation": {"a.en", "a\n", "a.es", "a\nb\n"},
-		"found no text in both en and es":      {"a.txt", "one column\n"},
-		"a.tmx:2: bad XML":                     {"a.tmx", "<tmx>\n</tu>"},
+		"a.en:2: this line has no translation":            {"a.en", "a\nb\n", "a.es", "a\n"},
+		"a.es:2: this line has no translation":            {"a.en", "a\n", "a.es", "a\nb\n"},
+		"found no text in both en and es":                 {"a.txt", "one column\n"},
+		"it holds en and de, not en and es":               {"a.en-de.tsv", "a ship\tein Schiff\n"},
+		"it holds fr and en, not en and es":               {"fr-en.csv", "source,target\nun navire,a ship\n"},
+		"a.tsv:1: the header names the languages es, not": {"a.tsv", "es\tdocument\nun buque\tports\n"},
+		"a.tmx:2: bad XML":                                {"a.tmx", "<tmx>\n</tu>"},
 	} {
 		if _, err := read(t, files...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

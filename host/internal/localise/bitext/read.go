@@ -46,7 +46,7 @@ func (r Reader) Read(path string, found func(Pair) error) (err error) {
 		err = r.readTable(path, keep)
 	}
 	if err == nil && count == 0 {
-		return files.Errorf(path, 0, "found no text in both %s and %s: expected two columns, TMX, TBX, or two files named like NAME.%[1]s and NAME.%[2]s", r.From, r.To)
+		return files.Errorf(path, 0, "found no text in both %s and %s: expected two columns parted by tabs or under a header, TMX, TBX, or two files named like NAME.%[1]s and NAME.%[2]s", r.From, r.To)
 	}
 	return err
 }
@@ -88,32 +88,69 @@ func (r Reader) readTwins(source, target string, found func(Pair) error) error {
 	return nil
 }
 
-// readTable takes the columns that a header names. Without one, the source is first,
-// unless the file's name has the languages the other way round, as in news.es-en.tsv.
+// readTable takes the columns that a header names by their languages. Otherwise the source is
+// first, or so headed, unless the file's name has the languages the other way round, as in news.es-en.tsv.
 func (r Reader) readTable(path string, found func(Pair) error) error {
 	columns := []table.Column{
 		{Name: "source", Chosen: r.From, Aliases: []string{Primary(r.From)}, Required: true},
 		{Name: "target", Chosen: r.To, Aliases: []string{Primary(r.To)}, Required: true},
 		{Name: "document", Aliases: []string{"doc", "document id", "doc id"}},
 	}
-	if slices.Contains(strings.Split(strings.ToLower(filepath.Base(path)), "."), Primary(r.To)+"-"+Primary(r.From)) {
-		columns[0], columns[1] = columns[1], columns[0]
-	}
-	begun := false // by a row of several cells, which a title is not
+	begun, reversed := false, false // begun by a row of several cells, which a title is not
 	for row, err := range table.Read(path, table.Options{Columns: columns, Encoding: r.Encoding, Plain: true}) {
-		if err == nil && !begun && row.Header() == nil {
+		if err == nil && !begun {
 			begun = row.Get("source") != "" && row.Get("target") != ""
-			if named := languagesAmong(row.Cells); len(named) > 1 {
-				err = files.Errorf(path, row.Line, "the header names the languages %s, not %s and %s: if this row is no header, put one above it",
-					strings.Join(named, " and "), r.From, r.To)
-			}
+			reversed, err = r.checkLanguages(path, row)
 		}
 		if err == nil {
 			source, target := Unquoted(row.Get("source"), row.Get("target"))
+			if reversed {
+				source, target = target, source
+			}
 			err = found(Pair{source, target, row.Get("document")})
 		}
 		if err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkLanguages refuses a table whose first row or name has other languages than the reader's.
+func (r Reader) checkLanguages(path string, first table.Row) (reversed bool, err error) {
+	from, to := Primary(r.From), Primary(r.To)
+	if header := first.Header(); header == nil {
+		named := languagesAmong(first.Cells)
+		if len(named) > 1 || len(named) == 1 && slices.Contains([]string{from, to}, Primary(named[0])) {
+			return false, files.Errorf(path, first.Line, "the header names the languages %s, not %s and %s: if this row is no header, put one above it",
+				strings.Join(named, " and "), r.From, r.To)
+		}
+	} else if !strings.EqualFold(strings.Trim(header[first.Index("target")], `" `), "target") {
+		return false, nil
+	}
+	switch named := r.languagesInName(path); {
+	case named == nil || slices.Equal(named, []string{from, to}):
+		return false, nil
+	case slices.Equal(named, []string{to, from}):
+		return true, nil
+	default:
+		return false, files.Errorf(path, 0, "the file's name says that it holds %s and %s, not %s and %s: if it does not, rename it or head the columns with their languages",
+			named[0], named[1], r.From, r.To)
+	}
+}
+
+// languagesInName returns the two languages in a name such as news.en-es.tsv, or nil.
+func (r Reader) languagesInName(path string) []string {
+	for _, part := range slices.Backward(strings.Split(filepath.Base(path), ".")) {
+		first, second, _ := strings.Cut(strings.ReplaceAll(part, "_", "-"), "-")
+		regional := first == strings.ToLower(first) && second == strings.ToUpper(second) // as pt-BR is
+		first, second = strings.ToLower(first), strings.ToLower(second)
+		if from, to := Primary(r.From), Primary(r.To); first == to && second == from && from != to {
+			return []string{to, from}
+		}
+		own := strings.EqualFold(part, r.From) || strings.EqualFold(part, r.To)
+		if named := languagesAmong([]string{first, second}); len(named) == 2 && !regional && !own {
+			return []string{Primary(first), Primary(second)}
 		}
 	}
 	return nil
@@ -144,8 +181,9 @@ func Unquoted(a, b string) (string, string) {
 
 // Unqualified returns a title without a final qualifier in brackets: "Mercury" for "Mercury (planet)".
 func Unqualified(title string) string {
-	if open := strings.LastIndexByte(title, '('); open > 0 && strings.HasSuffix(title, ")") {
-		if name := strings.TrimRightFunc(title[:open], unicode.IsSpace); name != "" && len(name) < open {
+	if open := strings.LastIndexAny(title, "(（"); open > 0 && (strings.HasSuffix(title, ")") || strings.HasSuffix(title, "）")) {
+		// A full-width bracket has its space built in.
+		if name := strings.TrimRightFunc(title[:open], unicode.IsSpace); name != "" && (len(name) < open || title[open] != '(') {
 			return name
 		}
 	}

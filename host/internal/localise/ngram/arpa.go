@@ -28,7 +28,7 @@ func ReadARPA(path, encoding string, number func(word string) uint32) (*Model, e
 	a, order := arpa{grams: trie.New(0), nodes: []node{{}}}, 0
 	unknown := float32(unlisted)
 	for line, err := range files.Lines(path, encoding) {
-		fields := strings.Fields(line.Text)
+		fields := strings.FieldsFunc(line.Text, func(r rune) bool { return r == ' ' || r == '\t' }) // a word may hold other spaces
 		switch {
 		case err != nil:
 			return nil, err

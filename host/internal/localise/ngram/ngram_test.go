@@ -92,6 +92,9 @@ func TestARPA(t *testing.T) {
 			t.Errorf("%c scores %g, want %g", text, got, want)
 		}
 	}
+	if _, err := readSample(t, "\\1-grams:\n-1\t10\u00a0km\t-0.5\n\\end\\\n"); err != nil {
+		t.Errorf("a word with a no-break space: %v", err)
+	}
 	deep := `\1-grams: \2-grams: \3-grams: \4-grams: \5-grams: \6-grams: \7-grams: \8-grams: \9-grams: \10-grams: \11-grams: \12-grams: \13-grams:`
 	for text, want := range map[string]string{
 		strings.TrimSuffix(sample, "\\end\\\n"): "no whole ARPA model",
