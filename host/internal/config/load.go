@@ -119,7 +119,7 @@ func parseFile(path string) (tree map[string]any, where func(key string) string,
 	}
 	if _, err := toml.Decode(source, &tree); err != nil {
 		if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-			return nil, nil, fmt.Errorf("%s:%d: %s", path, syntax.Position.Line, syntax.Message)
+			return nil, nil, fmt.Errorf("%s:%d: %s", path, syntax.Position.Line, explain(syntax))
 		}
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -130,6 +130,19 @@ func parseFile(path string) (tree map[string]any, where func(key string) string,
 		}
 		return path
 	}, nil
+}
+
+// explain names the cause of a syntax error that comes of copying from a page.
+func explain(syntax toml.ParseError) string {
+	switch {
+	case strings.Contains(syntax.Message, "got '`'"):
+		return "remove the lines of Markdown's fence (```)"
+	case strings.Contains(syntax.Message, `'\u00a0'`):
+		return "a no-break space stands where TOML needs a plain one"
+	case strings.Contains(syntax.Message, "'0x0d'"):
+		return "lines end in CR alone: save the file with LF or CRLF"
+	}
+	return syntax.Message
 }
 
 func versionError(version int) error {

@@ -72,10 +72,18 @@ func Explain(err error) error {
 		return errors.New("bad JSON: it is cut short")
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		if message := fmt.Sprint(syntax.Err); strings.Contains(message, "'N' at start") || strings.Contains(message, "'I' at start") {
-			return errors.New("bad JSON: it has no NaN or Infinity, so write null instead")
-		} else if strings.Contains(message, "'<' at start") {
-			return errors.New("bad JSON: this looks like XML, so give the file its own extension or name its format")
+		for _, hint := range [][2]string{
+			{"'N' at start", "it has no NaN or Infinity, so write null instead"},
+			{"'I' at start", "it has no NaN or Infinity, so write null instead"},
+			{"'<' at start", "this looks like XML, so give the file its own extension or name its format"},
+			{"'`' at start", "remove the lines of Markdown's fence (```)"},
+			{"'/' at start", "it has no comments, so remove this one"},
+			{"'#' at start", "it has no comments, so remove this one"},
+			{"',' at start", "a comma has no value after it, or none before it"},
+		} {
+			if strings.Contains(fmt.Sprint(syntax.Err), hint[0]) {
+				return errors.New("bad JSON: " + hint[1])
+			}
 		}
 		return fmt.Errorf("bad JSON: %w", syntax.Err)
 	}

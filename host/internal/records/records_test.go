@@ -15,6 +15,9 @@ func TestEach(t *testing.T) {
 	for content, want := range map[string]string{
 		"{\"N\":1}\n\n{\"N\":2}":              "1@1 2@3 <nil>",
 		"[\n{\n\"N\":1\n},\n{\"N\":2}]":       "1@2 2@5 <nil>",
+		"```json\n{}\n```":                    "a:1: bad JSON: remove the lines of Markdown's fence",
+		"{}\n// more\n{}":                     "a:2: bad JSON: it has no comments",
+		`{"N":1,}`:                            "a comma has no value after it",
 		`{"x":` + strings.Repeat("[", 10_001): "exceeded max depth",
 	} {
 		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {

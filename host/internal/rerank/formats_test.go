@@ -70,7 +70,7 @@ func TestBadThreads(t *testing.T) {
 		{"a.xml", subtaskD[:strings.LastIndex(subtaskD, "<QApair")+9], "a.xml:3: "},
 		{"a.xml", strings.Replace(subtaskD, `QAID="2"`, `QAID="1"`, 1), `a.xml:3: the query "7" has the candidate "1" twice`},
 		{"a.xml", strings.Replace(subtaskD, `QID = "7"`, "", 1), "a.xml:2: the query has no id"},
-		{"a.xml", strings.Replace(subtaskB, "How long", "How much", 1), `an earlier query has the id "Q1"`},
+		{"a.xml", strings.Replace(subtaskB, "How long", "How much", 1), `an earlier query has the id "Q1", and another text`},
 		{"a.txt", subtaskD, "a.txt:1: bad JSON: this looks like XML"},
 		{"a.jsonl", good + good, `a.jsonl:2: an earlier query has the id "q"`},
 		{"a.jsonl", good + `{"query": }`, "a.jsonl:2: bad JSON"},

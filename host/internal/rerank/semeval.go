@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -125,7 +126,10 @@ func (s *semeval) end(element string) error {
 // thread returns that of the current query, which it adds if it is new.
 func (s *semeval) thread() (*Thread, error) {
 	place, ok := s.places[s.queryID]
-	if !ok || s.threads[place].Query != s.query.String() {
+	if ok && s.threads[place].Query != s.query.String() {
+		return nil, fmt.Errorf("an earlier query has the id %q, and another text", s.queryID)
+	}
+	if !ok {
 		place = len(s.threads)
 		if err := s.addThread(s.queryID, s.query.String()); err != nil {
 			return nil, err

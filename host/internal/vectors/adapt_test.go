@@ -144,6 +144,17 @@ func TestPairsAroundKeyTerms(t *testing.T) {
 	}
 }
 
+func TestPairsInAListWithoutAHeader(t *testing.T) {
+	for _, line := range []string{"pain ache", "pain,ache", "pain, ache", "pain;ache;8,5", "pain ache 8,5"} {
+		if got, err := ReadPairs(file(t, "a.txt", line), ""); err != nil || !slices.Equal(got, []Pair{{Left: "pain", Right: "ache"}}) {
+			t.Errorf("%q: got %v, %v", line, got, err)
+		}
+	}
+	if _, err := ReadRatings(file(t, "a.csv", "word1,word2,score\n,,-\n"), ""); err == nil || !strings.Contains(err.Error(), "a.csv:2: expected two words") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestArabicPairsAreSpeltAsTheVectorsAre(t *testing.T) {
 	texts := append(slices.Repeat([]string{"الم المعده"}, 3), "ألم المعدة", "ألم في المعدة")
 	built := mustBuild(t, texts, "text.language=ar", "vectors.terms="+file(t, "t.txt", "مَعِدَة\n"), "vectors.file="+file(t, "a.vec", "ألم 1 0\nالمعدة 0 1\n"))

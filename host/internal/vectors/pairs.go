@@ -54,7 +54,7 @@ func pairColumns(third table.Column) []table.Column {
 }
 
 // eachPair passes the two words and the third cell of each row of a table. A row
-// of one cell is cut at its spaces, as lists of synonyms are written.
+// of one cell is cut into words, as lists of synonyms are written.
 func eachPair(path, encoding string, third table.Column, take func(left, right, rest string) error) error {
 	empty := true
 	for row, err := range table.Read(path, table.Options{Columns: pairColumns(third), Encoding: encoding, Plain: true}) {
@@ -63,8 +63,8 @@ func eachPair(path, encoding string, third table.Column, take func(left, right, 
 		}
 		cells := []string{row.Get("left"), row.Get("right"), row.Get(third.Name)}
 		if cells[1] == "" {
-			cells = append(strings.FieldsFunc(cells[0], func(r rune) bool { return r == ' ' }), "", "", "")
-			if _, err := strconv.ParseFloat(cmp.Or(cells[2], "0"), 64); err != nil || cells[3] != "" {
+			cells = append(cutWords(cells[0]), "", "", "", "")
+			if _, err := strconv.ParseFloat(strings.Replace(cmp.Or(cells[2], "0"), ",", ".", 1), 64); err != nil || cells[3] != "" {
 				cells[1] = ""
 			}
 		}
@@ -80,6 +80,20 @@ func eachPair(path, encoding string, third table.Column, take func(left, right, 
 		return files.Errorf(path, 0, "the file has no pairs of words")
 	}
 	return nil
+}
+
+// cutWords cuts a line at its semicolons or commas if those part single words, and else at its spaces.
+func cutWords(line string) []string {
+	for _, separator := range []string{";", ","} {
+		words := strings.Split(line, separator)
+		for i := range words {
+			words[i] = strings.Trim(words[i], " ")
+		}
+		if len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool { return word == "" || strings.Contains(word, " ") }) {
+			return words
+		}
+	}
+	return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' })
 }
 
 var countColumn = table.Column{Name: "count", Number: true}
