@@ -36,8 +36,7 @@ func writeBrat(ctx context.Context, out *output, documents Stream) error {
 			}
 			kept := own[*bratDocument, bratSpan](out, document, holdsMarks|holdsGaps|holdsNames)
 			if kept == nil {
-				name, _ := document.carried.(textFile)
-				kept = &bratDocument{name: cmp.Or(string(name), fileName(document.ID))}
+				kept = &bratDocument{name: document.fileName()}
 			}
 			if kept.name == "" {
 				return errors.New("a document has no id to name its files by")

@@ -19,6 +19,15 @@ type Document struct {
 	numbered bool    // JSON gave the id as a number
 	meta     members // passed on between the JSON formats
 	carried  carried
+	beneath  carried // the target's, where this is its review in another format
+}
+
+// carriedBy returns what format T held for the document.
+func carriedBy[T carried](d Document) (c T, ok bool) {
+	if c, ok = d.carried.(T); !ok {
+		c, ok = d.beneath.(T)
+	}
+	return c, ok
 }
 
 // Errorf returns an error about the document that names the file and the line

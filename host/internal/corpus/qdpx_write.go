@@ -57,7 +57,7 @@ func writeProject(ctx context.Context, out *output, stream Stream) error {
 func commonestProject(documents []Document) (best *project) {
 	uses := map[*project]int{}
 	for _, document := range documents {
-		if from, ok := document.carried.(projectSource); ok {
+		if from, ok := carriedBy[projectSource](document); ok {
 			if uses[from.project]++; uses[from.project] > uses[best] {
 				best = from.project
 			}

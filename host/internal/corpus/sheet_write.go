@@ -23,7 +23,7 @@ func writeSheet(ctx context.Context, out *output, kind string, documents Stream)
 	next, stop := iter.Pull2(documents)
 	defer stop()
 	document, err, more := next()
-	first, _ := document.carried.(sheetCells)
+	first, _ := carriedBy[sheetCells](document)
 	columns := sheetColumns()
 	for _, name := range first.header {
 		columns = append(columns, table.Column{Name: name})

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"path"
@@ -55,6 +56,15 @@ func textDocument(in files.Input, name string) (Document, error) {
 		}
 	}
 	return document, err
+}
+
+// fileName returns the path that the document was read from, without the extension, or else a name for its id.
+func (d Document) fileName() string {
+	if b, ok := carriedBy[*bratDocument](d); ok {
+		return b.name
+	}
+	name, _ := carriedBy[textFile](d)
+	return cmp.Or(string(name), fileName(d.ID))
 }
 
 // device matches the names that Windows keeps for devices, whatever their extension.

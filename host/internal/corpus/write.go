@@ -76,11 +76,13 @@ func writeLikeInput(ctx context.Context, out *output, documents Stream) error {
 			first, err, more = next()
 		}
 	}
-	switch first.carried.(type) {
-	case *conllDocument:
-		return writeCoNLL(ctx, out, again)
-	case *pubtatorDocument:
-		return writePubTator(ctx, out, again)
+	for _, c := range []carried{first.beneath, first.carried} {
+		switch c.(type) {
+		case *conllDocument:
+			return writeCoNLL(ctx, out, again)
+		case *pubtatorDocument:
+			return writePubTator(ctx, out, again)
+		}
 	}
 	return files.Errorf(out.path, 0, "plain text cannot hold annotations: end the name in .jsonl, or give --output-format pubtator or conll")
 }
@@ -140,9 +142,10 @@ const (
 // whose documents carry a D and spans an S. It counts all that the format will
 // leave out.
 func own[D, S carried](o *output, document Document, can holds) D {
-	mine, ok := document.carried.(D)
-	if !ok && document.carried != nil {
-		o.loseAll(document.carried.extras())
+	for _, c := range [...]carried{document.carried, document.beneath} {
+		if _, ok := c.(D); !ok && c != nil {
+			o.loseAll(c.extras())
+		}
 	}
 	if can&holdsMeta == 0 {
 		o.loseAll(document.meta.extras())
@@ -160,6 +163,7 @@ func own[D, S carried](o *output, document Document, can holds) D {
 		o.loseIf(can&holdsNames == 0 && !marked && span.Name != "", "names of labels")
 		o.loseIf(can&holdsExamples == 0 && span.Explanation != nil && (!marked || span.Explanation.Example != nil), "explanations")
 	}
+	mine, _ := carriedBy[D](document)
 	return mine
 }
 

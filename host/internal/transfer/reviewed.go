@@ -65,13 +65,7 @@ func (m *Model) reviewOf(document corpus.Document) (corpus.Document, bool) {
 	if !ok {
 		return document, false
 	}
-	reviewed := m.reviewed.documents[number]
-	// A model file does not keep what else the reviewed document's format carried.
-	if m.file == nil && reviewed.ID == document.ID {
-		return reviewed, true
-	}
-	document.Text, document.Spans = reviewed.Text, reviewed.Spans
-	return document, true
+	return m.reviewed.documents[number].Over(document), true
 }
 
 // Reviewed returns how many reviewed documents the model has learned.

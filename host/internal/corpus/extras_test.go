@@ -1,0 +1,125 @@
+package corpus
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// stored returns documents as they come back from a model file, in which edit may change their extras.
+func stored(t *testing.T, documents []Document, edit ...string) ([]Document, error) {
+	t.Helper()
+	var back struct {
+		Documents []Document
+		Extras    []Extras
+	}
+	data, err := json.Marshal(map[string]any{"Documents": documents, "Extras": ExtrasOf(documents)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal([]byte(strings.NewReplacer(edit...).Replace(string(data))), &back); err != nil {
+		return nil, err
+	}
+	return back.Documents, Restore(back.Documents, back.Extras)
+}
+
+// written returns the warnings and all the files that writing documents gives.
+func written(t *testing.T, format string, documents ...Document) string {
+	t.Helper()
+	path, all := save(t, "out", Options{Format: format}, documents...)
+	all = regexp.MustCompile(`(?m)^\S+`).ReplaceAllString(all, "") // the times
+	if !isFolder(path) {
+		return all + content(t, path)
+	}
+	names, _ := list(path)
+	for _, name := range names {
+		all += name + "\n" + content(t, filepath.Join(path, name))
+	}
+	return all
+}
+
+func richSamples() [][]string {
+	return [][]string{
+		{"a.jsonl", `{"id":"d","text":"a b","ward":"\u00e9<","spans":[{"start":0,"end":1,"label":"A","by":"Al"},{"start":2,"end":3,"label":"B","suggested":true,"id":4,"by":"x"}]}`},
+		{"a.jsonl", `{"id":"d","text":"a b","entities":[{"id":5,"start_offset":0,"end_offset":1,"label":"A"},{"id":8,"start_offset":2,"end_offset":3,"label":"B"}],"relations":[{"from_id":5,"to_id":8}]}`},
+		{"a.json", `[{"id":3,"project":2,"data":{"id":"d","body":"a b","n":1},"predictions":[{"result":[]}],"annotations":[{"by":1,"result":[` +
+			`{"id":"r","type":"labels","from_name":"f","to_name":"t","value":{"start":0,"end":1,"labels":["A"]}},{"type":"relation","from_id":"r","to_id":"r"}]}]}]`},
+		{"d.txt", "a b", "e.txt", "c", "annotation.conf", "[entities]\nOld\n", "d.ann", "T4\tA 0 1\ta\nT7\tB 2 3\tb\nR1\tOf Arg1:T4 Arg2:T7\nN1\tReference T4 M:1\tx\nN2\tReference T7 M:2\ty\n"},
+		{"a.pubtator", "d|t|a\nd|a|b\nd\t0\t1\ta\tSign\tD1|D2\nd\tCID\tD1\tD2\n"},
+		{"a.conll", "# note\na X B-A\nb Y O\n"},
+		{"a.csv", "id,text,passage,label,ward,by\nd,a b,a,A,7,Al\nd,a b,b,B,7,Bo\n"},
+	}
+}
+
+func TestAStoredReviewIsWrittenAsTheFileWas(t *testing.T) {
+	paths := each(richSamples(), func(files []string) string { return put(t, files...) })
+	project, _ := save(t, "a.qdpx", Options{}, load(t, paths[0])...)
+	if _, err := os.Stat(sharedFormats); err == nil {
+		paths = append(paths, sharedFormats+"brat", sharedFormats+"labelstudio/annotated_task.json", sharedFormats+"doccano/relation_extraction.jsonl")
+	}
+	for _, path := range append(paths, project) {
+		for _, from := range []string{"id", "type"} {
+			reviewed := collect(t, ReadReviewed(path, Options{LabelFrom: from}))
+			back, err := stored(t, reviewed)
+			if err != nil {
+				t.Fatal(path, err)
+			}
+			for i, d := range reviewed {
+				target := Document{ID: d.ID, Text: d.Text}
+				reviewed[i], back[i] = d.Over(target), back[i].Over(target)
+			}
+			for _, format := range []string{"jsonl", "doccano", "labelstudio", "brat", "pubtator", "conll", "csv", "qdpx"} {
+				equal(t, written(t, format, back...), written(t, format, reviewed...))
+			}
+		}
+	}
+}
+
+func TestAReviewHasTheFieldsOfBothFiles(t *testing.T) {
+	rich := richSamples()
+	for _, c := range []struct {
+		review, target []string
+		format         string
+		want           []string
+	}{
+		{rich[0], []string{"a.jsonl", `{"id":9,"text":"a b","ward":1,"bed":2}`}, "jsonl", []string{`{"id":9,`, `"by":"Al"`, `"ward":"\u00e9<","bed":2}`}},
+		{rich[3], rich[0], "jsonl", []string{`"ward"`, "cannot hold relations"}},
+		{rich[3], rich[4], "pubtator", []string{"d\tCID\tD1\tD2", "d\t2\t3\tb\tConcept\tB"}},
+		{rich[3], rich[4], "brat", []string{"R1\tOf Arg1:T4 Arg2:T7"}},
+		{rich[3], []string{"x.txt", "a b"}, "brat", []string{"x.ann\n", "R1\tOf", "!d.ann"}},
+		{rich[3], []string{"a.pubtator", "d|t|a  b\nd\tCID\tD1\tD2\n"}, "pubtator", []string{"d|t|a b\n", "!CID", "relations: left_out=2"}},
+		{rich[6], []string{"a.csv", "id,text,ward,bed\nd,a b,1,2\n"}, "csv", []string{"ward,by,bed\n", ",7,Al,2\n", ",7,Bo,2\n", "!WARN"}},
+		{rich[5], []string{"a.conll", "c O\n"}, "conll", []string{"a X B-A", "!c O", "!WARN"}},
+		{rich[2], []string{"a.json", `[{"data":{"id":"x","text":"a b"}}]`}, "labelstudio", []string{`"id":"x"`, "records of a task"}},
+	} {
+		review := collect(t, ReadReviewed(put(t, c.review...), Options{}))[0]
+		contains(t, written(t, c.format, review.Over(load(t, put(t, c.target...))[0])), c.want...)
+	}
+	project, _ := save(t, "a.qdpx", Options{}, Document{ID: "d", Text: "a b"})
+	document := load(t, project)[0]
+	contains(t, written(t, "qdpx", document.Over(document)), "!WARN")
+	contains(t, written(t, "qdpx", document.Over(Document{ID: "d", Text: "a b"})), "the rest of a reviewed REFI-QDA project")
+}
+
+func TestDamagedExtrasAreRefused(t *testing.T) {
+	for _, c := range []struct {
+		sample   int
+		old, new string
+	}{
+		{0, `"meta":"{`, `"meta":"{{`},
+		{0, `"Extras":[`, `"Extras":[{},`},
+		{0, `"spans":[{"label"`, `"spans":[{},{"label"`},
+		{3, `"brat":[0,`, `"brat":[9,`},
+		{3, `T7\tB 2 3`, `T7\tB 2 9`},
+		{4, `"mention"`, `"other"`},
+		{5, `[0,1,1,2]`, `[0,1,1,3]`},
+		{6, `"cells":["7",`, `"cells":[`},
+	} {
+		if _, err := stored(t, load(t, put(t, richSamples()[c.sample]...)), c.old, c.new); err == nil {
+			t.Errorf("%s was accepted", c.new)
+		}
+	}
+}
