@@ -25,7 +25,7 @@ type LabelConfig struct {
 
 // ParseLabelConfig finds the first <Labels> that labels a <Text>. Errors call the config name.
 func ParseLabelConfig(config []byte, name string) (LabelConfig, error) {
-	root, err := parseTree(config, name)
+	root, err := parseTree(config, name, MaxElements)
 	if err != nil {
 		return LabelConfig{}, err
 	}

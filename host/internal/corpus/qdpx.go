@@ -102,7 +102,7 @@ func openProject(in files.Input) (*project, error) {
 	if data, err = files.ReadEntry(p.index, in.Path); err != nil {
 		return nil, err
 	}
-	if p.root, err = parseTree(data, p.path); err != nil {
+	if p.root, err = parseTree(data, p.path, MaxElements); err != nil {
 		return nil, err
 	}
 	if p.root.name.Local != "Project" {

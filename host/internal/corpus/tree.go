@@ -21,9 +21,13 @@ type node struct {
 	line     int
 }
 
-// parseTree returns the root element of a document that errors call path.
-func parseTree(data []byte, path string) (*node, error) {
-	decoder, open := files.NewXML(bytes.NewReader(data), path), []*node{{}}
+// MaxElements is the most elements in a project or a labelling config. An empty one
+// takes 30 times its bytes in memory, so a limit on the size is not enough.
+const MaxElements = 4_000_000
+
+// parseTree returns the root of a document of at most limit elements, which errors call path.
+func parseTree(data []byte, path string, limit int) (*node, error) {
+	decoder, open, elements := files.NewXML(bytes.NewReader(data), path), []*node{{}}, 0
 	for {
 		token, err := decoder.RawToken()
 		if errors.Is(err, io.EOF) {
@@ -34,6 +38,9 @@ func parseTree(data []byte, path string) (*node, error) {
 		parent := open[len(open)-1]
 		switch token := token.(type) {
 		case xml.StartElement:
+			if elements++; elements > limit {
+				return nil, files.Errorf(path, decoder.Line(), "holds more elements than the limit of %d", limit)
+			}
 			child := &node{name: token.Name, attrs: token.Attr, line: decoder.Line()}
 			parent.children, open = append(parent.children, child), append(open, child)
 		case xml.CharData:

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"iter"
 	"strconv"
@@ -65,12 +66,14 @@ func chooseSheet(book *excelize.File, options Options) string {
 	return filled
 }
 
+var errManyRows = fmt.Errorf("the sheet has more rows than xlsx's limit of %d: use .csv instead", excelize.TotalRows)
+
 func (s *sheet) next() (Row, error) {
 	if !s.rows.Next() {
 		return Row{}, s.rows.Error()
 	}
 	if s.line++; s.line > excelize.TotalRows {
-		return Row{}, excelize.ErrMaxRows
+		return Row{}, errManyRows
 	}
 	cells, err := s.rows.Columns(excelize.Options{RawCellValue: true})
 	return Row{Line: s.line, Cells: cells}, err
@@ -98,7 +101,9 @@ func writeWorkbook(w io.Writer, path string, columns []Column, rows iter.Seq2[[]
 		if err != nil {
 			return err
 		}
-		line++
+		if line++; line > excelize.TotalRows {
+			return files.At(path, 0, errManyRows)
+		}
 		values := make([]any, len(cells))
 		for i, cell := range cells {
 			if !fitsCell(cell) {
