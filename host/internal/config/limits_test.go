@@ -16,6 +16,8 @@ func TestSettingsAreTakenUpToTheirLimits(t *testing.T) {
 		"rerank.dimensions": MaxLearnedDimensions, "rerank.neighbours": MaxExpansion,
 		"localise.beam": MaxBeam, "localise.phrase_length": MaxPhraseLength, "localise.model_order": MaxModelOrder,
 		"localise.align_rounds": MaxRounds, "localise.tune_rounds": MaxRounds, "localise.alternatives": MaxAlternatives,
+		"localise.distortion_limit": 64, "training.cost": 1e6, "training.reviewed_weight": 1e6,
+		"vectors.attract.epochs": 1e6, "vectors.attract.l2": 1e6, "vectors.min_pairs": 1e6, "vectors.train.min_count": 1e6,
 	} {
 		if _, err := Load("", []string{fmt.Sprint(key, "=", limit)}); err != nil {
 			t.Errorf("at its limit: %v", err)
