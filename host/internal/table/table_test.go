@@ -93,6 +93,7 @@ func TestPlainTablesKeepOnlyTheQuotesOfTheText(t *testing.T) {
 		"\"A\tB\"\tx\n":               "2:A\tB=x",
 		"A\t\"a 5\"\" disk\"\n":       `2:A=a 5" disk`,
 		"\"A\"\tx\n":                  `2:"A"=x`,
+		"\"A \"B\"\"\t\"x\"\n":        `2:"A "B""="x"`,
 		"\"A\tx\"\n":                  `2:"A=x"`,
 		"A\t\"x\nB\"\ty\n":            `2:A="x 3:B"=y`,
 		"\"A\t\"x\nB\"\ty\"\n":        `2:"A="x 3:B"=y"`,
@@ -181,12 +182,13 @@ func TestALongRowIsSplitOnlyAFewTimes(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add("id,name\r\nA,\"x\"\"\n\"\n", true)
-	f.Add("sep=;\n\"a\"b\t'=c\r", false)
+	f.Add("id,name\r\nA,\"x\"\"\n\"\n", true, false)
+	f.Add("id\tname\n\"A\nB\"\t\"x\"\"\"\n", false, true)
+	f.Add("sep=;\n\"a\"b\t'=c\r", false, false)
 	path := put(f, "a", "")
-	f.Fuzz(func(t *testing.T, content string, csv bool) {
+	f.Fuzz(func(t *testing.T, content string, csv, plain bool) {
 		options, last := terms(), 0
-		if csv {
+		if options.Plain = plain; csv {
 			options.Format = "csv"
 		}
 		_ = os.WriteFile(path, []byte(content), 0o666)

@@ -19,7 +19,7 @@ const (
 	// sampleSize is how many bytes the separator is chosen by.
 	sampleSize = 256 << 10
 	// maxQuotedRow is how many bytes of a plain table are searched for the end of a quote.
-	maxQuotedRow = 1 << 20
+	maxQuotedRow = 16 << 20
 )
 
 // text splits a CSV or TSV file. Unlike encoding/csv it keeps the CRLF inside a
@@ -194,8 +194,11 @@ func (t *text) neededQuotes(cells []string, lines []byte) bool {
 	if len(cells) != t.width || slices.ContainsFunc(cells, spansRows) {
 		return false
 	}
+	doubled := func(cell string) bool {
+		return strings.Contains(cell, `"`) && bytes.Contains(lines, []byte(quote(cell)))
+	}
 	lines = bytes.TrimRight(lines, "\r\n")
-	return bytes.Count(lines, []byte{'\t'}) >= t.width || bytes.ContainsAny(lines, "\r\n") || bytes.Contains(lines, []byte(`""`))
+	return bytes.Count(lines, []byte{'\t'}) >= t.width || bytes.ContainsAny(lines, "\r\n") || slices.ContainsFunc(cells, doubled)
 }
 
 // row is split without a second look at the quotes of a plain table.
@@ -288,6 +291,8 @@ func unguard(cell string) string {
 	return cell
 }
 
+func quote(cell string) string { return `"` + strings.ReplaceAll(cell, `"`, `""`) + `"` }
+
 func appendRow(line []byte, cells []string, separator byte) []byte {
 	special := "\"\r\n" + string(separator)
 	if separator == ',' {
@@ -301,7 +306,7 @@ func appendRow(line []byte, cells []string, separator byte) []byte {
 			cell = "'" + cell
 		}
 		if strings.ContainsAny(cell, special) {
-			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
+			cell = quote(cell)
 		}
 		line = append(line, cell...)
 	}
