@@ -30,7 +30,7 @@ func TestTasksPastTheLimitAreNotDecoded(t *testing.T) {
 
 func TestASlowBodyIsToldSo(t *testing.T) {
 	w := httptest.NewRecorder()
-	newHandler(logging(t, io.Discard), finder{}, "").ServeHTTP(w, httptest.NewRequest("POST", "http://127.0.0.1/setup", iotest.ErrReader(os.ErrDeadlineExceeded)))
+	newHandler(logging(t, io.Discard), finder{}, "").ServeHTTP(w, httptest.NewRequest(http.MethodPost, "http://127.0.0.1/setup", iotest.ErrReader(os.ErrDeadlineExceeded)))
 	if w.Code != http.StatusRequestTimeout {
 		t.Errorf("got %d %s", w.Code, w.Body)
 	}
