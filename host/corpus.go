@@ -47,11 +47,17 @@ func Convert(ctx context.Context, in string, from Format, out string, to Format)
 	if err := files.Distinct(out, in, from.LabelConfig, to.LabelConfig); err != nil {
 		return err
 	}
+	documents := corpus.ReadAndWarn(ctx, in, from)
+	if earlier := correctionsIn(out, to); earlier.underReview {
+		if err := earlier.spare(documents, nil); err != nil {
+			return err
+		}
+	}
 	progress := work.Start(ctx, "converting documents", 0)
 	defer progress.Done()
 	return corpus.Write(ctx, out, to, func(yield func(Document, error) bool) {
 		empty := true
-		for document, err := range corpus.ReadAndWarn(ctx, in, from) {
+		for document, err := range documents {
 			progress.Add(1)
 			if empty = false; !yield(document, err) {
 				return

@@ -8,35 +8,40 @@ import (
 	"github.com/postil/postil/host/internal/files"
 )
 
-// spareCorrections refuses to replace an earlier output in which a person has
-// since annotated the target, unless that work is among the inputs.
-func (j TransferJob) spareCorrections(target, reviewed Corpus) error {
-	if !editedInPlace(j.Output) {
-		return nil
+// corrections are the annotations that a person may have made in an earlier output.
+type corrections struct {
+	path        string
+	spans       map[string][]Span // that are no suggestions, by document
+	underReview bool              // the output has suggestions too
+}
+
+func correctionsIn(path string, format Format) corrections {
+	c := corrections{path: path, spans: map[string][]Span{}}
+	if !editedInPlace(path) {
+		return c
 	}
-	edited := map[string][]Span{}
-	format := j.Out
 	format.Encoding = "" // outputs are UTF-8
-	for document, unreadable := range corpus.Read(j.Output, format) {
+	for document, unreadable := range corpus.Read(path, format) {
 		if unreadable != nil {
 			break // it is no output of Postil
 		}
-		if spans := slices.DeleteFunc(document.Spans, func(s Span) bool { return s.Suggested }); len(spans) > 0 {
-			edited[document.ID] = spans
+		spans := corpus.ByPeople(document.Spans)
+		if c.underReview = c.underReview || len(spans) < len(document.Spans); len(spans) > 0 {
+			c.spans[document.ID] = spans
 		}
 	}
-	if len(edited) == 0 {
+	return c
+}
+
+// spare refuses to replace the corrections of the target's documents, unless they
+// are among the inputs. reviewed may be nil.
+func (c corrections) spare(target, reviewed Corpus) error {
+	if len(c.spans) == 0 {
 		return nil
 	}
 	unsaved := func(document Document) bool {
-		saved := map[[2]int][]string{}
-		for _, s := range document.Spans {
-			saved[[2]int{s.Start, s.End}] = append(saved[[2]int{s.Start, s.End}], s.Label)
-		}
-		edited[document.ID] = slices.DeleteFunc(edited[document.ID], func(s Span) bool {
-			return slices.Contains(saved[[2]int{s.Start, s.End}], s.Label)
-		})
-		return len(edited[document.ID]) > 0
+		c.spans[document.ID] = corpus.Lacking(c.spans[document.ID], document.Spans)
+		return len(c.spans[document.ID]) > 0
 	}
 	if reviewed != nil {
 		for document, err := range reviewed {
@@ -51,7 +56,7 @@ func (j TransferJob) spareCorrections(target, reviewed Corpus) error {
 			return err
 		}
 		if unsaved(document) {
-			return files.Errorf(j.Output, 0, "a person's annotations of %q are here and in no input, and would be lost: write elsewhere, or move this away", document.ID)
+			return files.Errorf(c.path, 0, "a person's annotations of %q are here and in no input, and would be lost: write elsewhere, or move this away", document.ID)
 		}
 	}
 	return nil

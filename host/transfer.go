@@ -41,7 +41,7 @@ func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error)
 	if err = cmp.Or(err, corpus.CheckOutput(j.Output, j.Out)); err != nil {
 		return Summary{}, err
 	}
-	if err := j.spareCorrections(t.Target, t.Reviewed); err != nil {
+	if err := correctionsIn(j.Output, j.Out).spare(t.Target, t.Reviewed); err != nil {
 		return Summary{}, err
 	}
 	model, err := t.fitFor(ctx, cfg, j.Options)
@@ -77,7 +77,7 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 	}
 	defer fitted.Close()
 	target := corpus.ReadAndWarn(ctx, j.Target, j.In)
-	if err := j.spareCorrections(target, nil); err != nil {
+	if err := correctionsIn(j.Output, j.Out).spare(target, nil); err != nil {
 		return Summary{}, err
 	}
 	return j.write(ctx, &Model{fitted: fitted}, target)
@@ -119,7 +119,7 @@ func (j TransferJob) write(ctx context.Context, model *Model, target Corpus) (Su
 	var next []doubted
 	passed := 0
 	err := corpus.Write(ctx, j.Output, j.Out, func(yield func(Document, error) bool) {
-		for document, err := range model.Annotate(ctx, j.checked(target), j.Options) {
+		for document, err := range model.Annotate(ctx, j.checked(ctx, model, target), j.Options) {
 			if summary.Documents++; model.fitted.HasReviewed(document) {
 				passed++
 			}
@@ -152,16 +152,22 @@ func (j TransferJob) write(ctx context.Context, model *Model, target Corpus) (Su
 }
 
 // checked returns the target, ending in an error if it has nothing to annotate.
-func (j TransferJob) checked(target Corpus) Corpus {
+// It warns of its people's annotations that a review takes the place of.
+func (j TransferJob) checked(ctx context.Context, model *Model, target Corpus) Corpus {
 	return func(yield func(Document, error) bool) {
-		documents, spans := 0, 0
+		documents, spans, overruled, first := 0, 0, 0, ""
 		for document, err := range target {
 			if !yield(document, err) || err != nil {
 				return
 			}
 			documents, spans = documents+1, spans+len(document.Spans)
+			if n := model.fitted.Overruled(document); n > 0 {
+				overruled, first = overruled+n, cmp.Or(first, document.ID)
+			}
 		}
 		switch {
+		case overruled > 0 && !j.Fresh && !j.Given:
+			hclog.FromContext(ctx).Warn("the target has annotations that its review lacks: the review counts, so they are left out", "annotations", overruled, "first", first)
 		case documents == 0:
 			yield(Document{}, files.Errorf(j.Target, 0, "the target has no documents"))
 		case spans == 0 && j.Given:

@@ -28,13 +28,16 @@ type writer struct {
 	// A command either replaces an old output, or refuses to. A run does not even
 	// appear at once: it is finished by repeating the command.
 	refusesOld, resumes bool
+	// earlier makes the old output, where the command replaces only what Postil wrote.
+	earlier string
 }
 
 const corpora = " @/examples/transfer/source.jsonl @/examples/transfer/target.jsonl"
 
 var writers = []writer{
 	{name: "transfer", line: "transfer" + corpora + " --explain -o out.jsonl"},
-	{name: "transfer to brat", line: "transfer" + corpora + " -c @/configs/paper-baseline.toml --set pruner=threshold -o out/"},
+	{name: "transfer to brat", line: "transfer" + corpora + " -c @/configs/paper-baseline.toml --set pruner=threshold -o out/",
+		earlier: "convert @/examples/transfer/target.jsonl out/"},
 	{name: "train", line: "train @/examples/transfer/source.jsonl --target @/examples/transfer/target.jsonl -o out.model"},
 	{name: "annotate", line: "annotate @/model @/examples/transfer/target.jsonl -o out.jsonl.zst"},
 	{name: "convert to xlsx", line: "convert @/examples/transfer/source.jsonl out.xlsx"},
@@ -160,6 +163,10 @@ func (c trial) prepare() (dir string, old snapshot) {
 	dir, old = c.TempDir(), snapshot{}
 	if c.refusesOld {
 		return dir, old
+	}
+	if c.earlier != "" {
+		c.line = c.earlier
+		return dir, c.finish(dir, "")
 	}
 	for name := range c.want {
 		old[name] = "# old\n"

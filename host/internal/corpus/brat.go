@@ -17,9 +17,10 @@ import (
 // bratDocument is what a pair of .txt and .ann files carries.
 type bratDocument struct {
 	named
-	name  string
-	lines []*bratLine
-	confs map[string]string // the folder's .conf files, by path below it
+	name        string
+	lines       []*bratLine
+	fingerprint fingerprint       // of the .ann file
+	confs       map[string]string // the folder's .conf files, by path below it
 }
 
 // bratLine is a line of an .ann file: id, tab, words, and perhaps a tab and a tail.
@@ -31,10 +32,13 @@ type bratLine struct {
 	refs    []int // the words that end in the id of another line
 
 	// Of a text-bound annotation:
-	kind   string
-	place  Span     // empty if it has no width
-	labels []string // of the spans that it gave
+	kind      string
+	place     Span     // empty if it has no width
+	labels    []string // of the spans that it gave
+	suggested bool     // whether one of them is a suggestion
 }
+
+func (l *bratLine) isSuggested() bool { return l != nil && l.suggested }
 
 // bratSpan is what a span carries.
 type bratSpan struct {
@@ -79,7 +83,7 @@ func readBrat(in files.Input, options Options, emit emit) error {
 		document, err := textDocument(input(name), name)
 		kept := &bratDocument{name: stem(name), confs: confs}
 		if document.carried = kept; err == nil && standoff[kept.name] != "" {
-			document.Spans, err = kept.read(input(standoff[kept.name]), newRuler(document.Text), options.LabelFrom == "id")
+			document.Spans, err = kept.read(input(standoff[kept.name]), newRuler(document.Text), options.LabelFrom)
 		}
 		if err == nil {
 			err = emit(document)
@@ -112,7 +116,8 @@ func bratFiles(at string) (folder string, names []string, err error) {
 	return filepath.Dir(at), names, files.At(at, 0, err)
 }
 
-func (b *bratDocument) read(in files.Input, text *ruler, normalised bool) ([]Span, error) {
+func (b *bratDocument) read(in files.Input, text *ruler, labelFrom string) ([]Span, error) {
+	var content strings.Builder
 	ids := map[string]bool{}
 	for line, err := range in.Lines() {
 		if err != nil {
@@ -121,6 +126,7 @@ func (b *bratDocument) read(in files.Input, text *ruler, normalised bool) ([]Spa
 		if strings.TrimSpace(line.Text) == "" {
 			continue
 		}
+		content.WriteString(line.Text + "\n")
 		parsed, err := parseBratLine(line.Text, text)
 		if err == nil && parsed.id[0] == 'T' && ids[parsed.id] {
 			err = fmt.Errorf("the id %s is used twice", parsed.id)
@@ -131,6 +137,7 @@ func (b *bratDocument) read(in files.Input, text *ruler, normalised bool) ([]Spa
 		parsed.origin = place{in.Path, line.Number}
 		b.lines, ids[parsed.id] = append(b.lines, parsed), true
 	}
+	b.fingerprint = fingerprintOf(content.String())
 	about, marks := map[string][]*bratLine{}, map[string][]string{}
 	b.lines = slices.DeleteFunc(b.lines, func(line *bratLine) bool {
 		line.findRefs(ids)
@@ -144,15 +151,20 @@ func (b *bratDocument) read(in files.Input, text *ruler, normalised bool) ([]Spa
 		}
 		b.named = b.with(startsWithAny(line.id, "R*"), "relations").with(line.id[0] == 'E', "events").
 			with(startsWithAny(line.id, "AM"), "attributes").with(line.id[0] == '#', "notes").
-			with(line.id[0] == 'N' && !normalised, "normalisations").with(line.id[0] == 'T' && normalised, "entity types").
 			with(line.id[0] == 'T' && line.place.End == 0, "spans of no width")
 		return false
 	})
 	var spans []Span
 	for _, line := range b.lines {
-		if line.place.End > 0 {
-			spans = append(spans, line.spans(about[line.id], marks[line.id], normalised)...)
+		if line.place.End == 0 {
+			continue
 		}
+		// Unless types are asked for, one that only stands in for a type gives way to an id.
+		hasIDs := slices.ContainsFunc(about[line.id], func(l *bratLine) bool { return l.id[0] == 'N' })
+		normalised := labelFrom == "id" || labelFrom == "" && line.kind == untyped && hasIDs
+		b.named = b.with(hasIDs && !normalised, "normalisations, which --label-from id takes as labels").
+			with(normalised && line.kind != untyped, "entity types")
+		spans = append(spans, line.spans(about[line.id], marks[line.id], normalised)...)
 	}
 	return spans, nil
 }
@@ -168,6 +180,7 @@ func (l *bratLine) spans(about []*bratLine, marks []string, normalised bool) (sp
 				span.applyMark(note)
 			}
 		}
+		l.suggested = l.suggested || span.Suggested
 		span.carry(bratSpan{l, norm})
 		spans = append(spans, span)
 	}

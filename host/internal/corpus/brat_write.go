@@ -29,7 +29,15 @@ func writeBrat(ctx context.Context, out *output, documents Stream) error {
 			return err
 		}
 		defer root.Close()
-		conf := newBratConf()
+		conf, sealed := newBratConf(), readSeal(out.path)
+		put := func(name, content string, madeFrom fingerprint) error {
+			if err := create(root, name, content); err != nil {
+				return err
+			}
+			return sealed.admit(name, content, madeFrom)
+		}
+		theirs := sealed.editedConfs()
+		conf.inherit(theirs)
 		for document, err := range documents {
 			if err != nil {
 				return err
@@ -42,23 +50,29 @@ func writeBrat(ctx context.Context, out *output, documents Stream) error {
 				return errors.New("a document has no id to name its files by")
 			}
 			conf.inherit(kept.confs)
-			err = create(root, kept.name+".txt", protectBOM(document.Text))
+			err = put(kept.name+".txt", protectBOM(document.Text), "")
 			if errors.Is(err, fs.ErrExist) {
 				return document.Errorf("another document has the same file name")
 			}
 			if err == nil {
-				err = create(root, kept.name+".ann", newStandoff(out, conf, kept, document.Text).render(document.Spans))
+				err = put(kept.name+".ann", newStandoff(out, conf, kept, document.Text).render(document.Spans), kept.fingerprint)
 			}
 			if err != nil {
 				return files.At(path.Join(out.path, kept.name), 0, err)
 			}
 		}
 		for name, content := range conf.files() {
-			if err := create(root, name, content); err != nil {
+			var err error
+			if theirs[name] != "" { // it has only been added to, and stays theirs
+				err = create(root, name, content)
+			} else {
+				err = put(name, content, "")
+			}
+			if err != nil {
 				return files.At(path.Join(out.path, name), 0, err)
 			}
 		}
-		return nil
+		return files.At(out.path, 0, create(root, sealName, sealed.String()))
 	})
 }
 
@@ -161,7 +175,7 @@ func (s *standoff) render(spans []Span) string {
 func (s *standoff) place(span Span, pieces []Fragment, from bratSpan) string {
 	kind := escapeType(span.Label)
 	switch {
-	case from.entity != nil && (s.normalised || slices.Contains(from.entity.labels, span.Label) && from.norm == nil):
+	case from.entity != nil && (s.normalised || slices.Contains(from.entity.labels, span.Label) && (from.norm == nil || from.entity.kind == untyped)):
 		kind = from.entity.kind
 	case s.normalised:
 		kind = untyped
@@ -234,7 +248,8 @@ func (s *standoff) survivors() []*bratLine {
 	}
 	return slices.DeleteFunc(kept, func(line *bratLine) bool {
 		s.out.loseIf(dropped[line] && line.isLink(), lostRelations)
-		s.out.loseIf(dropped[line] && !line.isLink(), "what was said of a label that has been replaced")
+		ofSuggestion := len(line.refs) > 0 && olds[ref(line.words[line.refs[0]])].isSuggested()
+		s.out.loseIf(dropped[line] && !line.isLink() && (line.id[0] != 'N' || !ofSuggestion), "what was said of a label that has been replaced")
 		return dropped[line]
 	})
 }

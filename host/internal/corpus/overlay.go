@@ -44,11 +44,7 @@ func (d Document) Over(target Document) Document {
 // beside returns what a reviewed document carries, as far as it can stand in the target's place.
 func (d Document) beside(target Document, sameID, sameText bool) carried {
 	switch c := d.carried.(type) {
-	case projectSource:
-		return projectMark(c.project.index.CRC32).beside(target)
-	case projectMark:
-		return c.beside(target)
-	case textFile:
+	case textFile, projectSource:
 		if !sameID {
 			return nil
 		}
@@ -68,22 +64,6 @@ func (d Document) beside(target Document, sameID, sameText bool) carried {
 		}
 	}
 	return d.carried
-}
-
-// projectMark stands for a reviewed document's REFI-QDA project, which is too much
-// for a model to keep. It is the checksum of the project's XML.
-type projectMark uint32
-
-func (projectMark) extras() []string {
-	return []string{"the rest of a reviewed REFI-QDA project, such as memos, cases and links"}
-}
-
-// beside returns nil if the target is from the same project, so that nothing is left out.
-func (m projectMark) beside(target Document) carried {
-	if from, ok := target.carried.(projectSource); ok && from.project.index.CRC32 == uint32(m) {
-		return nil
-	}
-	return m
 }
 
 // over returns the members, followed by those that only under has.

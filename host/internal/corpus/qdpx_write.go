@@ -42,9 +42,11 @@ func writeProject(ctx context.Context, out *output, stream Stream) error {
 	if err != nil {
 		return err
 	}
-	e := newProjectEditor(commonestProject(documents), out)
+	chosen := commonestProject(documents)
+	e := newProjectEditor(chosen, out)
 	for _, document := range documents {
 		from := own[projectSource, nothing](out, document, holdsMarks|holdsNames)
+		out.loseIf(from.project != nil && from.project.index.CRC32 != chosen.index.CRC32, "the rest of another REFI-QDA project, such as memos, cases and links")
 		source := e.sources[from.guid]
 		if delete(e.sources, from.guid); source == nil {
 			source = e.newSource(document)

@@ -1,6 +1,10 @@
 package corpus
 
-import "github.com/postil/postil/host/internal/files"
+import (
+	"slices"
+
+	"github.com/postil/postil/host/internal/files"
+)
 
 // review is what a file says about a person's work on a document.
 type review uint8
@@ -56,3 +60,21 @@ func accepted(document Document) Document {
 
 // confirm makes a suggestion a person's.
 func (s *Span) confirm() { s.Suggested, s.Score, s.Alternatives, s.Explanation = false, 0, nil, nil }
+
+// Lacking returns the spans that others has at no such place with that label.
+func Lacking(spans, others []Span) []Span {
+	type annotation struct {
+		start, end int
+		label      string
+	}
+	known := make(map[annotation]bool, len(others))
+	for _, s := range others {
+		known[annotation{s.Start, s.End, s.Label}] = true
+	}
+	return slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return known[annotation{s.Start, s.End, s.Label}] })
+}
+
+// ByPeople returns the spans that are no suggestions.
+func ByPeople(spans []Span) []Span {
+	return slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return s.Suggested })
+}

@@ -148,16 +148,8 @@ func (a *annotator) find(heads []*head, doc *window.Document, old []corpus.Span,
 	if options.Fresh || len(old) == 0 {
 		return spans, nil
 	}
-	type annotation struct {
-		start, end int
-		label      string
-	}
-	kept := slices.DeleteFunc(slices.Clone(old), func(s corpus.Span) bool { return s.Suggested })
-	known := make(map[annotation]bool, len(kept))
-	for _, s := range kept {
-		known[annotation{s.Start, s.End, s.Label}] = true
-	}
-	return append(kept, slices.DeleteFunc(spans, func(s corpus.Span) bool { return known[annotation{s.Start, s.End, s.Label}] })...), nil
+	kept := corpus.ByPeople(old)
+	return append(kept, corpus.Lacking(spans, kept)...), nil
 }
 
 // fill writes each pick into the span beside it.

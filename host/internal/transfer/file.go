@@ -37,7 +37,6 @@ type contents struct {
 	Heads      []headContents    `json:"heads"`
 	Likes      map[string]like   `json:"likes,omitempty"`
 	Reviewed   []corpus.Document `json:"reviewed,omitempty"`
-	Extras     []corpus.Extras   `json:"extras,omitempty"` // of the reviewed documents
 }
 
 type headContents struct {
@@ -50,8 +49,7 @@ func (m *Model) Save(out io.Writer) error {
 	if m.examples == nil {
 		return errors.New("the model was not fitted to be saved")
 	}
-	c := contents{m.analyzer.Settings(), m.settings, m.topics, m.seed, m.influence.Freeze(), m.similarity.Freeze(), m.keys, nil, m.likes, m.reviewed.documents, nil}
-	c.Extras = corpus.ExtrasOf(c.Reviewed)
+	c := contents{m.analyzer.Settings(), m.settings, m.topics, m.seed, m.influence.Freeze(), m.similarity.Freeze(), m.keys, nil, m.likes, m.reviewed.documents}
 	c.Settings.Columns.Vectors = "" // the likes are all that is needed of it
 	w := store.NewWriter(format)
 	for _, h := range m.heads {
@@ -141,9 +139,6 @@ func (m *Model) load(f *store.File) (c contents, err error) {
 		if err := document.Check(); err != nil {
 			f.Damaged(err.Error())
 		}
-	}
-	if err := corpus.Restore(c.Reviewed, c.Extras); err != nil {
-		f.Damaged(err.Error())
 	}
 	for _, h := range c.Heads {
 		m.heads = append(m.heads, loadHead(f, h, m.labels.Len()))

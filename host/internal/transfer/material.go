@@ -95,7 +95,7 @@ func withoutSuggestions(source corpus.Stream, log hclog.Logger) corpus.Stream {
 		for document, err := range source {
 			all := len(document.Spans)
 			if slices.ContainsFunc(document.Spans, suggested) {
-				document.Spans = slices.DeleteFunc(slices.Clone(document.Spans), suggested)
+				document.Spans = corpus.ByPeople(document.Spans)
 			}
 			dropped, left = dropped+all-len(document.Spans), left+len(document.Spans)
 			if (err != nil || all == 0 || len(document.Spans) > 0) && !yield(document, err) {

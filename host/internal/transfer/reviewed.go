@@ -77,6 +77,15 @@ func (m *Model) HasReviewed(document corpus.Document) bool {
 	return ok
 }
 
+// Overruled returns how many annotations of a target document's people its review lacks, if it has one.
+func (m *Model) Overruled(document corpus.Document) int {
+	number, ok := m.reviewed.find(document)
+	if !ok {
+		return 0
+	}
+	return len(corpus.Lacking(corpus.ByPeople(document.Spans), m.reviewed.documents[number].Spans))
+}
+
 // Doubt returns how much a person's review of an annotated document would
 // settle: the sum of the entropies of its suggestions, in bits.
 func Doubt(document corpus.Document) float64 {

@@ -1,30 +1,10 @@
 package corpus
 
 import (
-	"encoding/json"
-	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 )
-
-// stored returns documents as they come back from a model file, in which edit may change their extras.
-func stored(t *testing.T, documents []Document, edit ...string) ([]Document, error) {
-	t.Helper()
-	var back struct {
-		Documents []Document
-		Extras    []Extras
-	}
-	data, err := json.Marshal(map[string]any{"Documents": documents, "Extras": ExtrasOf(documents)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := json.Unmarshal([]byte(strings.NewReplacer(edit...).Replace(string(data))), &back); err != nil {
-		return nil, err
-	}
-	return back.Documents, Restore(back.Documents, back.Extras)
-}
 
 // written returns the warnings and all the files that writing documents gives.
 func written(t *testing.T, format string, documents ...Document) string {
@@ -54,30 +34,6 @@ func richSamples() [][]string {
 	}
 }
 
-func TestAStoredReviewIsWrittenAsTheFileWas(t *testing.T) {
-	paths := each(richSamples(), func(files []string) string { return put(t, files...) })
-	project, _ := save(t, "a.qdpx", Options{}, load(t, paths[0])...)
-	if _, err := os.Stat(sharedFormats); err == nil {
-		paths = append(paths, sharedFormats+"brat", sharedFormats+"labelstudio/annotated_task.json", sharedFormats+"doccano/relation_extraction.jsonl")
-	}
-	for _, path := range append(paths, project) {
-		for _, from := range []string{"id", "type"} {
-			reviewed := collect(t, ReadReviewed(path, Options{LabelFrom: from}))
-			back, err := stored(t, reviewed)
-			if err != nil {
-				t.Fatal(path, err)
-			}
-			for i, d := range reviewed {
-				target := Document{ID: d.ID, Text: d.Text}
-				reviewed[i], back[i] = d.Over(target), back[i].Over(target)
-			}
-			for _, format := range []string{"jsonl", "doccano", "labelstudio", "brat", "pubtator", "conll", "csv", "qdpx"} {
-				equal(t, written(t, format, back...), written(t, format, reviewed...))
-			}
-		}
-	}
-}
-
 func TestAReviewHasTheFieldsOfBothFiles(t *testing.T) {
 	rich := richSamples()
 	for _, c := range []struct {
@@ -101,25 +57,6 @@ func TestAReviewHasTheFieldsOfBothFiles(t *testing.T) {
 	project, _ := save(t, "a.qdpx", Options{}, Document{ID: "d", Text: "a b"})
 	document := load(t, project)[0]
 	contains(t, written(t, "qdpx", document.Over(document)), "!WARN")
-	contains(t, written(t, "qdpx", document.Over(Document{ID: "d", Text: "a b"})), "the rest of a reviewed REFI-QDA project")
-}
-
-func TestDamagedExtrasAreRefused(t *testing.T) {
-	for _, c := range []struct {
-		sample   int
-		old, new string
-	}{
-		{0, `"meta":"{`, `"meta":"{{`},
-		{0, `"Extras":[`, `"Extras":[{},`},
-		{0, `"spans":[{"label"`, `"spans":[{},{"label"`},
-		{3, `"brat":[0,`, `"brat":[9,`},
-		{3, `T7\tB 2 3`, `T7\tB 2 9`},
-		{4, `"mention"`, `"other"`},
-		{5, `[0,1,1,2]`, `[0,1,1,3]`},
-		{6, `"cells":["7",`, `"cells":[`},
-	} {
-		if _, err := stored(t, load(t, put(t, richSamples()[c.sample]...)), c.old, c.new); err == nil {
-			t.Errorf("%s was accepted", c.new)
-		}
-	}
+	other, _ := save(t, "b.qdpx", Options{}, Document{ID: "e", Text: "c"})
+	contains(t, written(t, "qdpx", document.Over(document), load(t, other)[0]), "the rest of another REFI-QDA project")
 }
