@@ -15,21 +15,33 @@ type block [4 << 20]byte
 // ballast counts as live, so the collector does not run again and again on a small heap.
 var ballast [16]*block
 
-// tuneHeap suits the heap to fitting, unless the user has tuned it: the ballast would
-// count against GOMEMLIMIT. That memory has few pointers, so collecting at half of
-// the usual growth costs little time.
+// tuneHeap suits the heap to fitting. That memory has few pointers, so collecting
+// at half of the usual growth costs little time.
 func tuneHeap(*cobra.Command, []string) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+	if isTuned() {
 		return
 	}
 	debug.SetGCPercent(-1)
 	for i := range ballast {
 		ballast[i] = new(block)
 	}
-	// Go cannot ask for huge pages for its heap, so this asks for the next 256 MiB of it, and frees them.
-	for range 64 {
+	useHugePages(256 << 20)
+	debug.SetGCPercent(50)
+}
+
+// isTuned reports whether the user has tuned the heap, which is then left alone:
+// untouched blocks would count against GOMEMLIMIT.
+func isTuned() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
+
+// useHugePages asks for huge pages for the heap's next so many bytes. Go cannot do
+// that, so it asks for blocks of the heap, and frees them.
+func useHugePages(size int) {
+	if !hasHugePages || isTuned() {
+		return
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	for range size / len(block{}) {
 		askForHugePages(new(block))
 	}
 	runtime.GC()
-	debug.SetGCPercent(50)
 }

@@ -2,4 +2,6 @@
 
 package main
 
+const hasHugePages = false
+
 func askForHugePages(*block) {}

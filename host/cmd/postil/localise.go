@@ -25,7 +25,8 @@ translations that the ontology has already. It keeps those, and every other trip
     --comparable examples/localise/comparable.en-es.tsv --save en-es.system
   postil localise examples/localise/anatomy.ttl --from en --to es -o anatomy.es.ttl \
     --system en-es.system --review review.csv`,
-		Args: takes("ONTOLOGY"),
+		Args:   takes("ONTOLOGY"),
+		PreRun: func(*cobra.Command, []string) { useHugePages(640 << 20) },
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg, err := g.config()
 			if err != nil {
