@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/postil/postil/host/internal/records"
 )
 
 // doccano keeps unknown keys of a record, but not of a span, so these stand beside the text.
@@ -29,14 +31,14 @@ func (d *doccanoDocument) extras() []string { return named{}.with(len(d.relation
 // doccanoEntity is [start, end, label] or an object, as doccano, spaCy and Label
 // Studio's JSON-MIN write it.
 type doccanoEntity struct {
-	ID          word   `json:"id"`
-	StartOffset offset `json:"start_offset"`
-	EndOffset   offset `json:"end_offset"`
-	Start       offset `json:"start"`
-	End         offset `json:"end"`
-	Label       word   `json:"label"`
-	Labels      []word `json:"labels"`
-	Quote       string `json:"text"`
+	ID          records.Word   `json:"id"`
+	StartOffset offset         `json:"start_offset"`
+	EndOffset   offset         `json:"end_offset"`
+	Start       offset         `json:"start"`
+	End         offset         `json:"end"`
+	Label       records.Word   `json:"label"`
+	Labels      []records.Word `json:"labels"`
+	Quote       string         `json:"text"`
 }
 
 func (doccanoEntity) extras() []string { return nil }
@@ -66,7 +68,7 @@ func parseEntity(value jsontext.Value) (entity doccanoEntity, err error) {
 		return entity, errors.New(`an entity is neither [start, end, label] nor an object with "start_offset", "end_offset" and "label"`)
 	}
 	if len(entity.Labels) == 0 {
-		entity.Labels = []word{entity.Label}
+		entity.Labels = []records.Word{entity.Label}
 	}
 	return entity, nil
 }
@@ -94,7 +96,7 @@ func (d *Document) fromDoccano(key string) error {
 	}
 	marks := map[identity]Span{}
 	for _, value := range elements(d.meta.get(doccanoMarks)) {
-		var note word
+		var note records.Word
 		_ = note.UnmarshalJSON(value) // what is no string is no mark
 		if marked, ok := parseMark(string(note)); ok {
 			marks[marked.identity()] = marked

@@ -34,7 +34,7 @@ func (s *spanList) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 type recordSpan struct {
 	Start        offset         `json:"start"`
 	End          offset         `json:"end"`
-	Label        word           `json:"label"`
+	Label        records.Word   `json:"label"`
 	Name         string         `json:"name"`
 	Score        float32        `json:"score"`
 	Alternatives []Alternative  `json:"alternatives"`
@@ -106,7 +106,7 @@ func (r *record) document(options Options) (Document, error) {
 }
 
 func (d *Document) setID(value jsontext.Value) error {
-	var id word
+	var id records.Word
 	if len(value) > 0 && id.UnmarshalJSON(value) != nil {
 		return errors.New("the id is neither a string nor a number")
 	}

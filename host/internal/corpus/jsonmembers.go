@@ -32,7 +32,7 @@ func (m members) get(name string) jsontext.Value {
 
 // text returns a member that is a string or a number, or "".
 func (m members) text(name string) string {
-	var value word
+	var value records.Word
 	_ = value.UnmarshalJSON(m.get(name))
 	return string(value)
 }

@@ -2,13 +2,10 @@ package corpus
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // offset is a whole number that may be missing, or written 3.0 or "3".
@@ -34,22 +31,4 @@ func wholeNumber(text string) (int, error) {
 		return 0, fmt.Errorf("%.40q is not a whole number of characters", text)
 	}
 	return int(n), nil
-}
-
-// word is a string that may be written as a number, as ids and labels often are.
-type word string
-
-func (w *word) UnmarshalJSON(data []byte) error {
-	switch jsontext.Value(data).Kind() {
-	case '"':
-		var scratch [64]byte
-		text, _ := jsontext.AppendUnquote(scratch[:0], data) // the decoder has checked it
-		*w = word(text)
-	case '0':
-		*w = word(data)
-	case 'n':
-	default:
-		return errors.New("expected a string or a number")
-	}
-	return nil
 }

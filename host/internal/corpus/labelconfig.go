@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/records"
 )
 
 // LabelConfig is what predictions must know of a Label Studio labelling config.
@@ -63,7 +64,7 @@ func (c LabelConfig) Text(data jsontext.Value) (string, bool) {
 	}
 	// Label Studio puts the lines of an uploaded text file under a key of its own.
 	for _, value := range []jsontext.Value{members(data).get(c.DataKey), nested, members(data).get("$undefined$")} {
-		var text word
+		var text records.Word
 		if value.Kind() == '"' && text.UnmarshalJSON(value) == nil {
 			return string(text), true
 		}

@@ -53,17 +53,17 @@ func (taskSpan) extras() []string { return nil }
 
 // region is an item of the result of an annotation or a prediction.
 type region struct {
-	ID       word           `json:"id"`
+	ID       records.Word   `json:"id"`
 	Type     string         `json:"type"`
 	FromName string         `json:"from_name"`
 	ToName   string         `json:"to_name"`
 	Score    float32        `json:"score"`
 	Meta     jsontext.Value `json:"meta"`
 	Value    struct {
-		Start  offset `json:"start"`
-		End    offset `json:"end"`
-		Text   string `json:"text"`
-		Labels []word `json:"labels"`
+		Start  offset         `json:"start"`
+		End    offset         `json:"end"`
+		Text   string         `json:"text"`
+		Labels []records.Word `json:"labels"`
 	} `json:"value"`
 }
 
@@ -184,7 +184,7 @@ func (t *task) read(d *Document, text *ruler, holder jsontext.Value, from home) 
 		t.places[string(r.ID)] = at.extent()
 		t.config.FromName, t.config.ToName = cmp.Or(t.config.FromName, r.FromName), cmp.Or(t.config.ToName, r.ToName)
 		if len(r.Value.Labels) == 0 {
-			r.Value.Labels = []word{""}
+			r.Value.Labels = []records.Word{""}
 		}
 		for _, label := range r.Value.Labels {
 			d.Spans = append(d.Spans, t.span(r, Span{Start: at.Start, End: at.End, Label: string(label)}, from))
@@ -201,7 +201,7 @@ func (t *task) span(r region, span Span, from home) Span {
 		span.Score, span.Suggested = r.Score, true
 	case inOwnPrediction:
 		for _, value := range elements(members(r.Meta).get("text")) {
-			var note word
+			var note records.Word
 			_ = note.UnmarshalJSON(value) // what is no string is no mark
 			span.applyMark(string(note))
 		}

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/records"
 	"github.com/postil/postil/host/internal/table"
 )
 
@@ -154,7 +155,7 @@ func tripleOf(row table.Row) (sentence string, score float32, parts []string) {
 
 // coreNLP is the JSON output of Stanford CoreNLP, whose offsets count UTF-16 units.
 type coreNLP struct {
-	ID        word `json:"docId"`
+	ID        records.Word `json:"docId"`
 	Sentences []struct {
 		Triples []struct {
 			Subject  string `json:"subject"`

@@ -3,6 +3,7 @@ package records
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -88,7 +89,7 @@ func Explain(err error) error {
 		return fmt.Errorf("bad JSON: %w", syntax.Err)
 	}
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		field := strings.TrimPrefix(string(semantic.JSONPointer), "/")
+		field := cmp.Or(strings.TrimPrefix(string(semantic.JSONPointer), "/"), "the record")
 		if semantic.Err != nil {
 			return fmt.Errorf("bad value for %s: %w", field, semantic.Err)
 		}

@@ -122,6 +122,9 @@ func TestGoldFiles(t *testing.T) {
 			t.Errorf("%s: a judged query was left out in silence", name)
 		}
 	}
+	if _, err := (Gold{"q": {"A": 1}}).Score([]Ranking{{ID: "q", Candidates: []Scored{{ID: "a"}}}}); err == nil {
+		t.Error("a gold that judges no candidate gave a score")
+	}
 	if _, err := ReadGold(file(t, "qrels", "q 0 a 1\nq a\n"), ""); err == nil || !strings.Contains(err.Error(), "qrels:2: ") {
 		t.Errorf("got %v", err)
 	}

@@ -179,6 +179,7 @@ func (g Gold) Score(rankings []Ranking) (*metric.Scores, error) {
 		ranked[ranking.ID] = ranking.Candidates
 	}
 	var queries []metric.Grades
+	judged := false
 	for _, id := range slices.Sorted(maps.Keys(g)) {
 		candidates, ok := ranked[id]
 		if !ok {
@@ -186,9 +187,13 @@ func (g Gold) Score(rankings []Ranking) (*metric.Scores, error) {
 		}
 		query := metric.Grades{Judged: slices.Collect(maps.Values(g[id]))}
 		for _, candidate := range candidates {
-			query.Ranked = append(query.Ranked, g[id][candidate.ID])
+			grade, ok := g[id][candidate.ID]
+			query.Ranked, judged = append(query.Ranked, grade), judged || ok
 		}
 		queries = append(queries, query)
+	}
+	if !judged {
+		return nil, errors.New("the gold judges none of the ranked candidates: their ids must be spelled alike")
 	}
 	return metric.RankingScores(queries), nil
 }

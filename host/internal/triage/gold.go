@@ -1,13 +1,16 @@
 package triage
 
 import (
-	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/postil/postil/host/internal/files"
 	"github.com/postil/postil/host/internal/metric"
+	"github.com/postil/postil/host/internal/records"
 )
 
 // Answer is the class and the base of a candidate, in the gold or in a prediction.
@@ -16,47 +19,30 @@ type Answer struct {
 	Class    Class
 }
 
-// identifier is an id that JSON gives as a string, a number or null.
-type identifier string
-
-func (id *identifier) UnmarshalJSON(data []byte) error {
-	var number json.Number
-	if json.Unmarshal(data, &number) == nil {
-		*id = identifier(number)
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(id))
-}
-
-// ReadAnswers reads JSON Lines with "id", "class" and, optionally, "base".
+// ReadAnswers reads JSON records with "id", "class" and, optionally, "base".
 func ReadAnswers(path, encoding string) ([]Answer, error) {
 	var answers []Answer
-	seen := map[identifier]bool{}
-	for line, err := range files.Lines(path, encoding) {
-		if err != nil {
-			return nil, err
-		}
-		data := []byte(strings.TrimSpace(line.Text))
-		if len(data) == 0 {
-			continue
-		}
-		var record struct {
-			ID, Base identifier
-			Class    string
-		}
-		err = json.Unmarshal(data, &record)
-		class := Class(strings.ToLower(strings.TrimSpace(record.Class)))
-		switch {
-		case err != nil:
-			return nil, files.Errorf(path, line.Number, "not a JSON object with an id and a class: %w", err)
-		case record.ID == "":
-			return nil, files.Errorf(path, line.Number, "there is no id")
-		case seen[record.ID]:
-			return nil, files.Errorf(path, line.Number, "the id %q is used twice", record.ID)
+	seen := map[records.Word]bool{}
+	type record struct {
+		ID, Base records.Word
+		Class    string
+	}
+	var next record
+	err := records.Each(files.Input{Path: path, Encoding: encoding}, &next, func(int) error {
+		r, class := next, Class(strings.ToLower(strings.TrimSpace(next.Class)))
+		switch next = (record{}); {
+		case r.ID == "":
+			return errors.New("there is no id")
+		case seen[r.ID]:
+			return fmt.Errorf("the id %q is used twice", r.ID)
 		case !slices.Contains(Classes[:], class):
-			return nil, files.Errorf(path, line.Number, "the class %q is none of known, extended, revised and unrelated", record.Class)
+			return fmt.Errorf("the class %q is none of known, extended, revised and unrelated", r.Class)
 		}
-		seen[record.ID], answers = true, append(answers, Answer{string(record.ID), string(record.Base), class})
+		seen[r.ID], answers = true, append(answers, Answer{string(r.ID), string(r.Base), class})
+		return nil
+	}, json.MatchCaseInsensitiveNames(true))
+	if err != nil {
+		return nil, err
 	}
 	if len(answers) == 0 {
 		return nil, files.Errorf(path, 0, "holds no candidates")

@@ -219,6 +219,17 @@ func TestStrategiesTakeEffectAndThreadsDoNot(t *testing.T) {
 	}
 }
 
+func TestAnswersMayStandInAList(t *testing.T) {
+	path := t.TempDir() + "/gold.json"
+	if err := os.WriteFile(path, []byte(`[{"id": 7, "Class": "Revised", "base": "b"},
+ {"id": "c", "class": "unrelated"}]`), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := must(ReadAnswers(path, "")), []Answer{{"7", "b", Revised}, {"c", "", Unrelated}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestRealRevisions(t *testing.T) {
 	for _, name := range []string{"factbook", "peps"} {
 		dir := "../../../../shared/data/triage/" + name + "/"
