@@ -44,7 +44,7 @@ func (m *Model) Annotate(ctx context.Context, documents corpus.Stream, options O
 				annotators[worker] = m.newAnnotator(ctx)
 			}
 			defer progress.Add(1)
-			return annotators[worker].annotate(document, options)
+			return annotators[worker].annotate(ctx, document, options)
 		})(yield)
 	}
 }
@@ -58,7 +58,7 @@ func (m *Model) AnnotateOne(ctx context.Context, document corpus.Document, optio
 		a = m.newAnnotator(ctx)
 	}
 	defer m.idle.Put(a)
-	return a.annotate(document, options)
+	return a.annotate(ctx, document, options)
 }
 
 func (m *Model) newAnnotator(ctx context.Context) *annotator {
@@ -79,7 +79,7 @@ func (a *annotator) analyse(s string) *window.Document {
 	return window.NewDocument(s, a.tokens, a.scanner.Forms, a.model.settings)
 }
 
-func (a *annotator) annotate(document corpus.Document, options Options) (corpus.Document, error) {
+func (a *annotator) annotate(ctx context.Context, document corpus.Document, options Options) (corpus.Document, error) {
 	if reviewed, ok := a.model.reviewOf(document); ok {
 		return reviewed, nil
 	}
@@ -93,15 +93,15 @@ func (a *annotator) annotate(document corpus.Document, options Options) (corpus.
 	doc := a.analyse(document.Text)
 	var err error
 	if options.Given {
-		document.Spans, err = a.label(heads[0], doc, document.Spans, options)
+		document.Spans, err = a.label(ctx, heads[0], doc, document.Spans, options)
 	} else {
-		document.Spans, err = a.find(heads, doc, document.Spans, options)
+		document.Spans, err = a.find(ctx, heads, doc, document.Spans, options)
 	}
 	return document, err
 }
 
 // label returns a suggestion for each distinct place among the spans, where it has one.
-func (a *annotator) label(h *head, doc *window.Document, spans []corpus.Span, options Options) ([]corpus.Span, error) {
+func (a *annotator) label(ctx context.Context, h *head, doc *window.Document, spans []corpus.Span, options Options) ([]corpus.Span, error) {
 	spans = slices.Clone(spans)
 	slices.SortStableFunc(spans, byPlace)
 	spans = slices.CompactFunc(spans, func(a, b corpus.Span) bool { return byPlace(a, b) == 0 })
@@ -109,7 +109,7 @@ func (a *annotator) label(h *head, doc *window.Document, spans []corpus.Span, op
 	for i, span := range spans {
 		s.places[i] = placeOf(doc, span)
 	}
-	if err := a.run(h, &s); err != nil {
+	if err := a.runInBatches(ctx, h, &s); err != nil {
 		return nil, err
 	}
 	picks := h.pick(&s, float32(a.model.settings.Suggest.Threshold))
@@ -120,11 +120,11 @@ func (a *annotator) label(h *head, doc *window.Document, spans []corpus.Span, op
 }
 
 // find returns people's spans, then the suggestions that are not among them.
-func (a *annotator) find(heads []*head, doc *window.Document, old []corpus.Span, options Options) ([]corpus.Span, error) {
+func (a *annotator) find(ctx context.Context, heads []*head, doc *window.Document, old []corpus.Span, options Options) ([]corpus.Span, error) {
 	var spans []corpus.Span
 	for _, h := range heads {
 		s := h.openSheet(doc, a.model.settings.Windows)
-		if err := a.run(h, &s); err != nil {
+		if err := a.runInBatches(ctx, h, &s); err != nil {
 			return nil, err
 		}
 		picks := h.pick(&s, cmp.Or(float32(a.model.settings.Suggest.Threshold), h.Threshold))

@@ -81,7 +81,11 @@ func (e *examples) at(i int) (excerpt string, place text.Range) {
 }
 
 func (a *annotator) explain(h *head, s *sheet, p pick) (*corpus.Explanation, error) {
-	words, err := a.drivers(h, s, p)
+	one, err := a.lay(h, s.doc, s.places[p.place:p.place+1])
+	if err != nil {
+		return nil, err
+	}
+	words, err := a.drivers(h, &one, p.Row)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +96,7 @@ func (a *annotator) explain(h *head, s *sheet, p pick) (*corpus.Explanation, err
 	explanation := &corpus.Explanation{Words: words}
 	var best float32 = -1
 	for i := range shelved.Len() {
-		if score := sparse.Dot(s.windows, p.place, shelved, i); score > best {
+		if score := sparse.Dot(one.windows, 0, shelved, i); score > best {
 			e, number := a.model.examples, int(a.model.examples.first[p.Row])+i
 			excerpt, place := e.at(number)
 			bounds := e.bounds[exampleBounds*number:]
@@ -103,9 +107,9 @@ func (a *annotator) explain(h *head, s *sheet, p pick) (*corpus.Explanation, err
 	return explanation, nil
 }
 
-// drivers returns the words of a window whose columns add most to a label's score.
-func (a *annotator) drivers(h *head, s *sheet, p pick) ([]string, error) {
-	if err := a.cutter.Cut(&a.features, s.doc, s.places[p.place:p.place+1]); err != nil {
+// drivers returns the words of a sheet's only window whose columns add most to a label's score.
+func (a *annotator) drivers(h *head, s *sheet, label uint32) ([]string, error) {
+	if err := a.cutter.Cut(&a.features, s.doc, s.places); err != nil {
 		return nil, err
 	}
 	type driver struct {
@@ -116,7 +120,7 @@ func (a *annotator) drivers(h *head, s *sheet, p pick) ([]string, error) {
 	counted, numbers := map[uint32]bool{}, map[uint64]int{}
 	for _, feature := range a.features.All {
 		column, ok := h.columns.Find(feature)
-		if !ok || feature.Word < 0 || counted[column] || s.doc.Form(int(feature.Word)).Stop && s.places[p.place].Len() > 1 {
+		if !ok || feature.Word < 0 || counted[column] || s.doc.Form(int(feature.Word)).Stop && s.places[0].Len() > 1 {
 			continue
 		}
 		counted[column] = true
@@ -126,7 +130,7 @@ func (a *annotator) drivers(h *head, s *sheet, p pick) ([]string, error) {
 			i, drivers = len(drivers), append(drivers, driver{word: form.Exact.Text})
 			numbers[form.Lower.Hash] = i
 		}
-		drivers[i].gain += valueAt(s.windows, p.place, column) * valueAt(h.rows, int(p.Row), column)
+		drivers[i].gain += valueAt(s.windows, 0, column) * valueAt(h.rows, int(label), column)
 	}
 	slices.SortStableFunc(drivers, func(a, b driver) int { return cmp.Compare(b.gain, a.gain) })
 	words := []string{}
@@ -149,9 +153,9 @@ func (a *annotator) shelved(key shelf) (sdk.Matrix, error) {
 	for i := e.first[key.label]; i < e.first[key.label+1]; i++ {
 		excerpt, place := e.at(int(i))
 		tokens := scanner.Scan(nil, excerpt)
-		s := sheet{doc: window.NewDocument(excerpt, tokens, scanner.Forms, a.model.settings)}
-		s.places = []window.Place{s.doc.At(place)}
-		if err := cmp.Or(a.cut(key.head, &s), a.transform(key.head, &s)); err != nil {
+		doc := window.NewDocument(excerpt, tokens, scanner.Forms, a.model.settings)
+		s, err := a.lay(key.head, doc, []window.Place{doc.At(place)})
+		if err != nil {
 			return windows, err
 		}
 		columns, values := s.windows.Row(0)

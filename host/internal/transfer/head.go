@@ -91,6 +91,46 @@ func (sc *scorer) run(h *head, s *sheet) error {
 	return sc.score(h, s)
 }
 
+// batchWords is about the most words whose windows runInBatches holds at a time.
+const batchWords = 1 << 13
+
+// runInBatches is run for a sheet whose windows are not needed afterwards. They take
+// many times the memory of their text.
+func (sc *scorer) runInBatches(ctx context.Context, h *head, s *sheet) error {
+	for rest := s.places; len(rest) > 0; {
+		n := 0
+		for words := 0; n < len(rest) && words < batchWords; n++ {
+			words += 1 + rest[n].Len()
+		}
+		batch, err := sc.lay(h, s.doc, rest[:n])
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(context.Cause(ctx), sc.rank(h, &batch)); err != nil {
+			return err
+		}
+		if rest = rest[n:]; s.hits == nil {
+			s.hits = slices.Grow(batch.hits, len(rest))
+		} else {
+			s.hits = append(s.hits, batch.hits...)
+		}
+	}
+	if h.Judge != nil {
+		sc.judge(h, s)
+	}
+	return nil
+}
+
+// lay returns a sheet of places with their windows.
+func (sc *scorer) lay(h *head, doc *window.Document, places []window.Place) (sheet, error) {
+	s := sheet{doc: doc, places: places}
+	err := sc.cut(h, &s)
+	if err == nil {
+		err = sc.transform(h, &s)
+	}
+	return s, err
+}
+
 // cut fills in s.plain.
 func (sc *scorer) cut(h *head, s *sheet) error {
 	if err := sc.cutter.Cut(&sc.features, s.doc, s.places); err != nil {
@@ -137,21 +177,24 @@ func (sc *scorer) extend(windows, projection sdk.Matrix) sdk.Matrix {
 
 // score fills in s.hits and s.odds.
 func (sc *scorer) score(h *head, s *sheet) error {
+	err := sc.rank(h, s)
+	if err == nil && h.Judge != nil {
+		sc.judge(h, s)
+	}
+	return err
+}
+
+// rank fills in s.hits.
+func (sc *scorer) rank(h *head, s *sheet) error {
 	depth := sc.top
 	if h.Judge != nil {
 		depth = max(depth, judged)
 	}
 	if rescorer, ok := sc.similarity.(sdk.Rescorer); ok && len(s.places) > 0 {
 		s.hits = sc.search(h.index, s.windows, max(depth, rescorer.Depth()))
-		if err := rescore(rescorer, h, s, depth); err != nil {
-			return err
-		}
-	} else {
-		s.hits = sc.search(h.index, s.windows, depth)
+		return rescore(rescorer, h, s, depth)
 	}
-	if h.Judge != nil {
-		sc.judge(h, s)
-	}
+	s.hits = sc.search(h.index, s.windows, depth)
 	return nil
 }
 

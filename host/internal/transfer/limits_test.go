@@ -1,7 +1,10 @@
 package transfer
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -65,5 +68,29 @@ func TestAPhraseIsFoundUpToTheLimit(t *testing.T) {
 		if slices.Contains(strings.Split(got, "; "), name+"|A") != (size <= phrase.MaxWords) {
 			t.Errorf("%d words: got %q", size, got)
 		}
+	}
+}
+
+func TestALongDocumentIsScoredInBatchesAsAWhole(t *testing.T) {
+	in := bundledPair(t)
+	m := fit(t, settings(t, ""), in)
+	a, h := m.newAnnotator(quiet(t)), m.heads[len(m.heads)-1]
+	text := read(t, bundled+"target.jsonl")[0].Text + " "
+	batched := h.openSheet(a.analyse(strings.Repeat(text, 20*batchWords/len(text))), m.settings.Windows)
+	if err := a.runInBatches(quiet(t), h, &batched); err != nil {
+		t.Fatal(err)
+	}
+	held := len(a.features.Ends)
+	whole := h.openSheet(batched.doc, m.settings.Windows)
+	if err := a.run(h, &whole); err != nil || !reflect.DeepEqual(batched.best(), whole.best()) {
+		t.Errorf("the scores differ, with the error %v", err)
+	}
+	if held > len(whole.places)/2 {
+		t.Errorf("%d of %d windows were held at once", held, len(whole.places))
+	}
+	ctx, cancel := context.WithCancel(quiet(t))
+	cancel()
+	if _, err := m.AnnotateOne(ctx, corpus.Document{Text: text}, Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled call: got %v", err)
 	}
 }
