@@ -3,6 +3,7 @@ package window
 import (
 	"math/bits"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/postil/postil/host/internal/config"
 )
@@ -131,7 +132,8 @@ func (c *Cutter) phrase(whole weighted) {
 }
 
 func (c *Cutter) grams(w weighted) {
-	padded := "<" + c.doc.Form(w.word).Lower.Text + ">"
+	word := c.doc.Form(w.word).Lower.Text
+	padded := "<" + word[:min(len(word), (maxGrams+gramSize)*utf8.UTFMax)] + ">" // no gram reaches further
 	c.starts = c.starts[:0]
 	for at := range padded {
 		c.starts = append(c.starts, at)
