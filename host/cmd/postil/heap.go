@@ -36,7 +36,7 @@ func isTuned() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") 
 // useHugePages asks for huge pages for the heap's next so many bytes. Go cannot do
 // that, so it asks for blocks of the heap, and frees them.
 func useHugePages(size int) {
-	if !hasHugePages || isTuned() {
+	if !hasHugePages() || isTuned() {
 		return
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))

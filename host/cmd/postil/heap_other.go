@@ -2,6 +2,6 @@
 
 package main
 
-const hasHugePages = false
+func hasHugePages() bool { return false }
 
 func askForHugePages(*block) {}

@@ -35,7 +35,7 @@ func TestEncodingsFileByFile(t *testing.T) {
 		{"ascii.txt", "windows-1252", long},
 		{"ascii.txt", "typo.txt=windows-1252", "typo.txt=windows-1252: "},
 	} {
-		text, err := ReadFile(filepath.FromSlash(c.path), c.setting)
+		text, err := readFile(filepath.FromSlash(c.path), c.setting)
 		if err != nil {
 			text = []byte(err.Error())
 		}

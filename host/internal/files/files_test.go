@@ -36,7 +36,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 
 func wantContent(t *testing.T, path, want string) {
 	t.Helper()
-	if got, err := ReadFile(path, ""); err != nil || string(got) != want {
+	if got, err := readFile(path, ""); err != nil || string(got) != want {
 		t.Errorf("%s holds %q (%v), want %q", path, got, err, want)
 	}
 }
@@ -64,15 +64,15 @@ func TestEncodings(t *testing.T) {
 		{"\ufeffé\r\n", "windows-1252"},
 		{"\xff\xfe\xe9\x00\r\x00\n\x00", ""},
 	} {
-		got, err := ReadFile(put(t, filepath.Join(t.TempDir(), "a"), c.content), c.encoding)
+		got, err := readFile(put(t, filepath.Join(t.TempDir(), "a"), c.content), c.encoding)
 		if err != nil || string(got) != "é\r\n" {
 			t.Errorf("%q as %q: got %q, %v", c.content, c.encoding, got, err)
 		}
 	}
 	path := put(t, filepath.Join(t.TempDir(), "a.txt"), "one\ntwo\ncaf\xe9\n")
-	_, err := ReadFile(path, "utf-8")
+	_, err := readFile(path, "utf-8")
 	wantError(t, err, "a.txt:3:", "a.txt=windows-1252")
-	_, err = ReadFile(path, "klingon")
+	_, err = readFile(path, "klingon")
 	wantError(t, err, "unknown encoding")
 }
 
@@ -108,7 +108,7 @@ func TestSizeLimits(t *testing.T) {
 	if err := os.Truncate(path, MaxWhole+1); err != nil {
 		t.Fatal(err)
 	}
-	_, err := ReadFile(path, "")
+	_, err := readFile(path, "")
 	wantError(t, err, "limit of 1024 MiB")
 	for _, err = range Lines(path, "") {
 		wantError(t, err, "a:1:", "limit of 128 MiB")
@@ -146,7 +146,7 @@ func TestCompression(t *testing.T) {
 		}
 		wantContent(t, path, "content")
 		packed, _ := os.ReadFile(path)
-		_, err := ReadFile(put(t, path, string(packed[:len(packed)-5])), "")
+		_, err := readFile(put(t, path, string(packed[:len(packed)-5])), "")
 		wantError(t, err, "cut short")
 	}
 }
@@ -287,4 +287,8 @@ func TestArchiveLimits(t *testing.T) {
 	wantError(t, err, "limit of 1024 MiB")
 	_, err = Unzip([]byte("text"), "a.xlsx")
 	wantError(t, err, "no zip archive")
+}
+
+func readFile(path, encoding string) ([]byte, error) {
+	return Input{Path: path, Encoding: encoding}.ReadFile()
 }

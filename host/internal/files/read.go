@@ -73,11 +73,6 @@ func Open(path, encoding string) (io.ReadCloser, error) {
 // OpenBinary is Input.OpenBinary for a file that is read once.
 func OpenBinary(path string) (io.ReadCloser, error) { return Input{Path: path}.OpenBinary() }
 
-// ReadFile is Input.ReadFile for a file that is read once.
-func ReadFile(path, encoding string) ([]byte, error) {
-	return Input{Path: path, Encoding: encoding}.ReadFile()
-}
-
 // Lines is Input.Lines for a file that is read once.
 func Lines(path, encoding string) iter.Seq2[Line, error] {
 	return Input{Path: path, Encoding: encoding}.Lines()

@@ -84,7 +84,9 @@ func (v *sieve) suits(query []float32, k int) bool {
 }
 
 // takes reports whether the sieve's bounds hold for a query.
-func (v *sieve) takes(query []float32) bool { return moderate(v.Unit) && moderate(sqrt(f32.SumOfSquares(query))) }
+func (v *sieve) takes(query []float32) bool {
+	return moderate(v.Unit) && moderate(sqrt(f32.SumOfSquares(query)))
+}
 
 // rank orders the entries of a row or query from rare columns to common ones,
 // given the length of an entry's list and its position.
