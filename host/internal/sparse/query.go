@@ -79,7 +79,7 @@ func (q *query) load(v *sieve, columns []uint32, values []float32, k int) {
 	for _, key := range slices.Backward(q.order) {
 		column, x := columns[uint32(key)], abs(values[uint32(key)])/norm
 		if int(column) < len(v.floors) {
-			floor = max(floor, x*float32(v.floors[column])/grades)
+			floor = max(floor, x*float32(v.floors[column])/full)
 		}
 		later := steps(sqrt(squares))
 		squares += x * x

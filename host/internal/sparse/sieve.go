@@ -36,7 +36,7 @@ type sieve struct {
 	norms
 	offsets  []uint32 // of each column in sketches
 	sketches []sketch
-	// floors holds, unless a value is negative, the grade that floorDepth rows reach in each
+	// floors holds, unless a value is negative, the value, in steps, that floorDepth rows reach in each
 	// column. That gives a score to beat before any row is scored.
 	floors  []uint8
 	starts  []uint32 // of each row in entries

@@ -48,7 +48,7 @@ func newSieve(ctx context.Context, rows sdk.Matrix, unit float32) sieve {
 				sortByGrade(spares[worker], list, valueShift)
 				sortByGrade(list, spares[worker], normShift)
 				if len(list) >= floorDepth {
-					v.floors[column] = uint8(spares[worker][floorDepth-1].head >> valueShift)
+					v.floors[column] = v.floor(uint32(column), spares[worker][:floorDepth])
 				}
 			}
 		}
@@ -57,6 +57,16 @@ func newSieve(ctx context.Context, rows sdk.Matrix, unit float32) sieve {
 		v.floors = nil
 	}
 	return v
+}
+
+// floor returns the least value that some rows have in a column, in steps of the unit that are rounded down.
+func (v *sieve) floor(column uint32, rows []sketch) uint8 {
+	least := v.Unit
+	for _, s := range rows {
+		entries := part(v.entries, v.starts, s.row())
+		least = min(least, entries[slices.IndexFunc(entries, func(e entry) bool { return e.column == column })].value)
+	}
+	return uint8(max(0, least/v.Unit*full))
 }
 
 // copyRows fills in the entries of some rows. It returns how many in each column

@@ -77,7 +77,7 @@ func Chunks(ctx context.Context, n, size int, do func(worker, lo, hi int) error)
 }
 
 // lookahead is how many items a worker Map holds in memory at most.
-const lookahead = 8
+const lookahead = 16
 
 // Map yields do of each item, in the order of the items, and ends at the first
 // error. It reads only a few items ahead, so memory does not grow with the input.
