@@ -151,10 +151,26 @@ func ParseJSON(data []byte) (Document, error) {
 func AppendJSON(buffer []byte, document Document) []byte {
 	o := object(append(buffer, '{')).id(document).key("text").text(document.Text).key("spans").list()
 	tokens := prodigyTokens(document.meta)
+	warm(document.Spans)
 	for i := range document.Spans {
 		o = o.span(&document.Spans[i], tokens)
 	}
 	return append(o.endList().members(document.prodigyMeta().without("id", "text", "spans")).end(), '\n')
+}
+
+// warm reads a byte of each alternative's label, in a loop so short that the waits
+// for memory overlap. Its result only keeps the reads from being compiled away.
+//
+//go:noinline
+func warm(spans []Span) (sum byte) {
+	for i := range spans {
+		for _, a := range spans[i].Alternatives {
+			if a.Label != "" {
+				sum += a.Label[0]
+			}
+		}
+	}
+	return sum
 }
 
 func writeNative(ctx context.Context, out *output, documents Stream) error {

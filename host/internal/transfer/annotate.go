@@ -154,17 +154,17 @@ func (a *annotator) find(ctx context.Context, heads []*head, doc *window.Documen
 
 // fill writes each pick into the span beside it.
 func (a *annotator) fill(spans []corpus.Span, h *head, s *sheet, picks []pick, options Options) (err error) {
-	labels, names := a.model.labels, a.model.names
-	alternatives := make([]corpus.Alternative, 0, len(picks)*(min(a.top, labels.Len())-1))
+	labels, names := a.model.copied()
+	alternatives := make([]corpus.Alternative, 0, len(picks)*(min(a.top, a.model.labels.Len())-1))
 	for i, p := range picks {
 		first := len(alternatives)
 		for _, hit := range s.best()[p.place] {
 			if hit.Row != p.Row && hit.Score <= p.Score && len(alternatives)-first < a.top-1 {
-				alternatives = append(alternatives, corpus.Alternative{Label: a.model.label(hit.Row), Name: names.At(int(hit.Row)), Score: round(hit.Score)})
+				alternatives = append(alternatives, corpus.Alternative{Label: labels.At(int(hit.Row)), Name: names.At(int(hit.Row)), Score: round(hit.Score)})
 			}
 		}
 		span := &spans[i]
-		span.Label, span.Name, span.Score = a.model.label(p.Row), names.At(int(p.Row)), round(p.Score)
+		span.Label, span.Name, span.Score = labels.At(int(p.Row)), names.At(int(p.Row)), round(p.Score)
 		span.Alternatives, span.Suggested, span.Explanation = nil, true, nil
 		if len(alternatives) > first {
 			span.Alternatives = slices.Clip(alternatives[first:])

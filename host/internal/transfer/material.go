@@ -38,7 +38,7 @@ func gather(ctx context.Context, in Inputs) (*material, error) {
 		}
 		texts := m.keep(ctx, origin(from), streams[from], progress)
 		if origin(from) == fromSource && !cache.Active(ctx) { // a cache may have the analysis
-			return m.words.Scan(ctx, texts)
+			return m.words.Scan(work.WithThreads(ctx, max(1, work.Threads(ctx)-1)), texts) // reading keeps one busy
 		}
 		for _, err := range texts {
 			if err != nil {

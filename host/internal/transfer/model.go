@@ -40,14 +40,14 @@ type Model struct {
 	file *store.File // that the model works from, if it was loaded
 	idle sync.Pool   // of annotators
 
-	listLabels sync.Once
-	labelList  store.List
+	copyLabels          sync.Once
+	labelList, nameList store.List
 }
 
-// label returns the label of a row. The table is copied out once, so that suggestions share its strings.
-func (m *Model) label(row uint32) string {
-	m.listLabels.Do(func() { m.labelList = m.labels.List() })
-	return m.labelList.At(int(row))
+// copied returns the labels and their names. They are copied out once, so that suggestions share their strings.
+func (m *Model) copied() (labels, names store.List) {
+	m.copyLabels.Do(func() { m.labelList, m.nameList = m.labels.List(), m.names.List() })
+	return m.labelList, m.nameList
 }
 
 // Close frees the model's plugins and its file. No call may be under way.

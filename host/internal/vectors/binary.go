@@ -75,8 +75,10 @@ func readRecord(r *bufio.Reader, vector []float32) (string, error) {
 	raw, err := r.ReadSlice(' ')
 	word := string(bytes.TrimLeft(bytes.TrimSuffix(raw, []byte{' '}), "\n"))
 	switch {
-	case errors.Is(err, io.EOF) && word != "", errors.Is(err, bufio.ErrBufferFull):
+	case errors.Is(err, io.EOF) && word != "":
 		return "", errCutShort
+	case errors.Is(err, bufio.ErrBufferFull):
+		return "", fmt.Errorf("a word is longer than the limit of %d MiB, or the header is wrong", MaxRow>>20)
 	case err != nil:
 		return "", err
 	case word == "" || !utf8.ValidString(word) || bytes.ContainsAny([]byte(word), "\x00\t\r\n"):
