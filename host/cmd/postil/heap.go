@@ -13,7 +13,7 @@ import (
 type block [4 << 20]byte
 
 // ballast counts as live, so the collector does not run again and again on a small heap.
-var ballast [16]*block
+var ballast [8]*block
 
 // tuneHeap suits the heap to fitting. That memory has few pointers, so collecting
 // at half of the usual growth costs little time.

@@ -66,8 +66,7 @@ func everyLesson(int) bool { return true }
 // transforms the source's windows even where training does not need them.
 func (c *course) build(ctx context.Context, tried bool) (err error) {
 	h := c.head
-	y := c.syllabus(everyLesson)
-	if h.notes, err = c.centroids(ctx, h, y); err != nil {
+	if h.notes, err = c.centroids(ctx, h, c.syllabus(everyLesson)); err != nil {
 		return err
 	}
 	if c.cfg.Training.Enabled || tried {
@@ -79,6 +78,7 @@ func (c *course) build(ctx context.Context, tried bool) (err error) {
 	if err != nil {
 		return err
 	}
+	var y syllabus
 	if c.cfg.Training.Enabled {
 		y = c.syllabus(everyLesson) // now with the transformed windows
 	}
