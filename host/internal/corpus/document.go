@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/work"
 )
 
 // Document is a text with its annotations.
@@ -155,15 +156,7 @@ type Label struct {
 type Stream = iter.Seq2[Document, error]
 
 // Of returns a stream of the given documents.
-func Of(documents []Document) Stream {
-	return func(yield func(Document, error) bool) {
-		for _, document := range documents {
-			if !yield(document, nil) {
-				return
-			}
-		}
-	}
-}
+func Of(documents []Document) Stream { return work.Items(documents) }
 
 // Collect reads a whole stream into memory.
 func Collect(stream Stream) ([]Document, error) {

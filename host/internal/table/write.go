@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/work"
 )
 
 // Write stores a header of the names of options.Columns, and then the rows, whole
@@ -33,15 +34,7 @@ func Write(ctx context.Context, path string, options Options, rows iter.Seq2[[]s
 }
 
 // Of returns rows for Write.
-func Of(rows [][]string) iter.Seq2[[]string, error] {
-	return func(yield func([]string, error) bool) {
-		for _, row := range rows {
-			if !yield(row, nil) {
-				return
-			}
-		}
-	}
-}
+func Of(rows [][]string) iter.Seq2[[]string, error] { return work.Items(rows) }
 
 func writeText(w io.Writer, separator byte, rows iter.Seq2[[]string, error]) error {
 	var line []byte

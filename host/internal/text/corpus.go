@@ -28,7 +28,7 @@ type Form struct {
 // Analyse analyses the texts on all threads.
 func (a *Analyzer) Analyse(ctx context.Context, texts []string) (*Corpus, error) {
 	c := &Corpus{}
-	if err := c.Scan(ctx, Of(texts)); err != nil {
+	if err := c.Scan(ctx, work.Items(texts)); err != nil {
 		return nil, err
 	}
 	return c, c.Reduce(ctx, a)
@@ -77,17 +77,6 @@ func (c *Corpus) Scan(ctx context.Context, texts iter.Seq2[string, error]) error
 		batch.by.numbers, c.Tokens = numbers, append(c.Tokens, batch.tokens...)
 	}
 	return nil
-}
-
-// Of returns a list of texts as Scan takes them.
-func Of(texts []string) iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		for _, text := range texts {
-			if !yield(text, nil) {
-				return
-			}
-		}
-	}
 }
 
 // batches groups texts into jobs that are worth handing to another thread.

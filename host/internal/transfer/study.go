@@ -151,7 +151,7 @@ func (s *study) analyse(ctx context.Context, cfg *config.Config, m *material) (e
 	err = work.All(ctx,
 		func() (err error) { labels, err = s.listLabels(m); return err },
 		func() error {
-			if err := s.words.Scan(ctx, text.Of(texts[len(s.words.Tokens):])); err != nil {
+			if err := s.words.Scan(ctx, work.Items(texts[len(s.words.Tokens):])); err != nil {
 				return err
 			}
 			return s.words.Reduce(ctx, s.analyzer)

@@ -76,6 +76,17 @@ func Chunks(ctx context.Context, n, size int, do func(worker, lo, hi int) error)
 	})
 }
 
+// Items returns a list as a stream that has no error.
+func Items[T any](list []T) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for _, item := range list {
+			if !yield(item, nil) {
+				return
+			}
+		}
+	}
+}
+
 // lookahead is how many items a worker Map holds in memory at most.
 const lookahead = 16
 
