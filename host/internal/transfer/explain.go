@@ -81,8 +81,8 @@ func (e *examples) at(i int) (excerpt string, place text.Range) {
 }
 
 func (a *annotator) explain(h *head, s *sheet, p pick) (*corpus.Explanation, error) {
-	one, err := a.lay(h, s.doc, s.places[p.place:p.place+1])
-	if err != nil {
+	one := sheet{doc: s.doc, places: s.places[p.place : p.place+1]}
+	if err := a.lay(h, &one); err != nil {
 		return nil, err
 	}
 	words, err := a.drivers(h, &one, p.Row)
@@ -154,8 +154,8 @@ func (a *annotator) shelved(key shelf) (sdk.Matrix, error) {
 		excerpt, place := e.at(int(i))
 		tokens := scanner.Scan(nil, excerpt)
 		doc := window.NewDocument(excerpt, tokens, scanner.Forms, a.model.settings)
-		s, err := a.lay(key.head, doc, []window.Place{doc.At(place)})
-		if err != nil {
+		s := sheet{doc: doc, places: []window.Place{doc.At(place)}}
+		if err := a.lay(key.head, &s); err != nil {
 			return windows, err
 		}
 		columns, values := s.windows.Row(0)

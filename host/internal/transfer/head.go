@@ -82,10 +82,7 @@ func (m *Model) newScorer(ctx context.Context) *scorer {
 
 // run takes an open sheet through all stages.
 func (sc *scorer) run(h *head, s *sheet) error {
-	if err := sc.cut(h, s); err != nil {
-		return err
-	}
-	if err := sc.transform(h, s); err != nil {
+	if err := sc.lay(h, s); err != nil {
 		return err
 	}
 	return sc.score(h, s)
@@ -102,8 +99,8 @@ func (sc *scorer) runInBatches(ctx context.Context, h *head, s *sheet) error {
 		for words := 0; n < len(rest) && words < batchWords; n++ {
 			words += 1 + rest[n].Len()
 		}
-		batch, err := sc.lay(h, s.doc, rest[:n])
-		if err != nil {
+		batch := sheet{doc: s.doc, places: rest[:n]}
+		if err := sc.lay(h, &batch); err != nil {
 			return err
 		}
 		if err := cmp.Or(context.Cause(ctx), sc.rank(h, &batch)); err != nil {
@@ -121,14 +118,12 @@ func (sc *scorer) runInBatches(ctx context.Context, h *head, s *sheet) error {
 	return nil
 }
 
-// lay returns a sheet of places with their windows.
-func (sc *scorer) lay(h *head, doc *window.Document, places []window.Place) (sheet, error) {
-	s := sheet{doc: doc, places: places}
-	err := sc.cut(h, &s)
-	if err == nil {
-		err = sc.transform(h, &s)
+// lay fills in s.plain and s.windows.
+func (sc *scorer) lay(h *head, s *sheet) error {
+	if err := sc.cut(h, s); err != nil {
+		return err
 	}
-	return s, err
+	return sc.transform(h, s)
 }
 
 // cut fills in s.plain.
