@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/postil/postil/host/internal/files"
 )
@@ -68,14 +69,16 @@ func (d Document) fileName() string {
 }
 
 // device matches the names that Windows keeps for devices, whatever their extension.
-var device = regexp.MustCompile(`(?i)^(con|prn|aux|nul|(com|lpt)[1-9¹²³]|con(in|out)\$) *(\.|$)`)
+var device = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(con|prn|aux|nul|(com|lpt)[1-9¹²³]|con(in|out)\$) *(\.|$)`)
+})
 
 // fileName returns a name for an id that is safe on every system: no folder, no
 // device and nothing hidden. Each awkward byte becomes %XX, which textDocument undoes.
 func fileName(id string) string {
 	var name strings.Builder
 	for i := range len(id) {
-		if b := id[i]; b < ' ' || strings.IndexByte(`/\:*?"<>|%`, b) >= 0 || i == 0 && (b == '.' || b == '~' || device.MatchString(id)) {
+		if b := id[i]; b < ' ' || strings.IndexByte(`/\:*?"<>|%`, b) >= 0 || i == 0 && (b == '.' || b == '~' || device().MatchString(id)) {
 			fmt.Fprintf(&name, "%%%02X", b)
 		} else {
 			name.WriteByte(b)
