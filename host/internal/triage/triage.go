@@ -119,7 +119,7 @@ func (l *library) judgeAll(ctx context.Context, stage string, candidates corpus.
 func (r *reader) judge(candidate corpus.Document, decide decider) (Verdict, error) {
 	v := Verdict{ID: candidate.ID, Class: Unrelated}
 	if err := candidate.Check(); err != nil {
-		return v, candidate.Errorf("%w", err)
+		return v, err
 	}
 	c, err := r.compare(candidate.Text)
 	if err != nil {
