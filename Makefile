@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 PYTHON ?= python3
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
-RELEASE = $(shell sed -n 's/^const Release = "\(.*\)"/\1/p' host/internal/version/version.go)
+RELEASE = $(shell sed -n 's/^const Release = "\(.*\)"/\1/p' host/internal/platform/version/version.go)
 
 .PHONY: build demo test plugins bench dist clean
 

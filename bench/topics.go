@@ -15,7 +15,7 @@ func init() { suites["topics"] = topicsSuite }
 // of its own, so a Go benchmark in its package does the measuring.
 func topicsSuite(l *lab) {
 	source, target := l.scale(1)
-	cmd := exec.Command("go", "test", "./host/internal/topic", "-run=^$", "-bench=BesideMallet", "-benchtime=1x", "-corpus", source)
+	cmd := exec.Command("go", "test", "./host/internal/ml/topic", "-run=^$", "-bench=BesideMallet", "-benchtime=1x", "-corpus", source)
 	cmd.Stderr = os.Stderr
 	for line := range strings.Lines(string(must(cmd.Output()))) {
 		// A result reads: name/topics-threads, runs, then pairs of a value and its unit.

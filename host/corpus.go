@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/postil/postil/host/internal/corpus"
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/work"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/platform/work"
 )
 
 type (

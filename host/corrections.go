@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/corpus"
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // corrections are the annotations that a person may have made in an earlier output.

@@ -3,8 +3,8 @@ package host
 import (
 	"context"
 
-	"github.com/postil/postil/host/internal/experiment"
-	"github.com/postil/postil/host/internal/metric"
+	"github.com/postil/postil/host/internal/app/experiment"
+	"github.com/postil/postil/host/internal/ml/metric"
 )
 
 type (

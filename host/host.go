@@ -11,9 +11,9 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/config"
-	"github.com/postil/postil/host/internal/version"
-	"github.com/postil/postil/host/internal/work"
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/version"
+	"github.com/postil/postil/host/internal/platform/work"
 )
 
 // Config holds every setting. docs/config.md describes them.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/postil/postil/configs"
 	"github.com/postil/postil/examples"
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // Init writes the bundled configs and examples into dir, under configs/ and

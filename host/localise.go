@@ -3,8 +3,8 @@ package host
 import (
 	"context"
 
-	"github.com/postil/postil/host/internal/localise"
-	"github.com/postil/postil/host/internal/localise/ontology"
+	"github.com/postil/postil/host/internal/task/localise"
+	"github.com/postil/postil/host/internal/task/localise/ontology"
 )
 
 type (

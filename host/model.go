@@ -12,8 +12,8 @@ import (
 	"strconv"
 
 	"github.com/postil/postil/host/internal/corpus"
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/transfer"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/task/transfer"
 )
 
 type (

@@ -4,9 +4,9 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/scaffold"
-	"github.com/postil/postil/host/internal/strategy"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/plugin/scaffold"
+	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/sdk"
 )
 

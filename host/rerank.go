@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/metric"
-	"github.com/postil/postil/host/internal/report"
-	"github.com/postil/postil/host/internal/rerank"
+	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/task/rerank"
 )
 
 type (

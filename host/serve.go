@@ -3,7 +3,7 @@ package host
 import (
 	"context"
 
-	"github.com/postil/postil/host/internal/serve"
+	"github.com/postil/postil/host/internal/app/serve"
 )
 
 // ServeOptions say where a server listens, and for whom.

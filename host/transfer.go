@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/corpus"
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/transfer"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/task/transfer"
 )
 
 // TransferJob is the commands transfer, train and annotate: their files, each

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/postil/postil/host/internal/corpus"
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/triage"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/task/triage"
 )
 
 type (

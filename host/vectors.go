@@ -10,12 +10,12 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/config"
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/metric"
-	"github.com/postil/postil/host/internal/report"
-	"github.com/postil/postil/host/internal/strategy"
-	"github.com/postil/postil/host/internal/vectors"
+	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/plugin/strategy"
+	"github.com/postil/postil/host/internal/task/vectors"
 )
 
 type (

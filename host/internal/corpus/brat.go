@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // bratDocument is what a pair of .txt and .ann files carries.

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // sealName is the hidden file in which a brat folder lists what Postil wrote there.

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/text"
+	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // conllDocument is the lines of a document. Its text is their tokens, parted by

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/postil/postil/host/internal/records"
+	"github.com/postil/postil/host/internal/format/records"
 )
 
 // doccano keeps unknown keys of a record, but not of a span, so these stand beside the text.

@@ -5,8 +5,8 @@ package corpus
 import (
 	"iter"
 
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/work"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/platform/work"
 )
 
 // Document is a text with its annotations.

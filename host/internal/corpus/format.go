@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // Options say how a corpus is read or written. The zero value suits most files.

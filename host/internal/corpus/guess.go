@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // sniffLines is how many lines tell the format of a file whose name does not.

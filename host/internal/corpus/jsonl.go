@@ -8,8 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/records"
+	"github.com/postil/postil/host/internal/format/records"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // record is an object at the top of a JSON file, from whichever tool.

@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/postil/postil/host/internal/records"
+	"github.com/postil/postil/host/internal/format/records"
 )
 
 // members are those of a JSON object that Postil only passes on.

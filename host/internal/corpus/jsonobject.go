@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/postil/postil/host/internal/records"
+	"github.com/postil/postil/host/internal/format/records"
 )
 
 // object is JSON being written. It is several times faster than reflection, and

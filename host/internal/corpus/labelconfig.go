@@ -13,8 +13,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/records"
+	"github.com/postil/postil/host/internal/format/records"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // LabelConfig is what predictions must know of a Label Studio labelling config.

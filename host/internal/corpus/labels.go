@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/table"
+	"github.com/postil/postil/host/internal/format/table"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // ReadLabels reads a table with the columns id, name and synonyms, in that order

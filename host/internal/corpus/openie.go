@@ -11,9 +11,9 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/records"
-	"github.com/postil/postil/host/internal/table"
+	"github.com/postil/postil/host/internal/format/records"
+	"github.com/postil/postil/host/internal/format/table"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // MaxTokenGap is the most characters that may be missing before a token of CoreNLP's.

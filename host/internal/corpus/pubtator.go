@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/text"
+	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // pubtatorDocument is what an article carries. Its text is the title, a space and the abstract.

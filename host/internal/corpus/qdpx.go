@@ -8,7 +8,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // MaxProject is the most bytes of XML in a REFI-QDA project.

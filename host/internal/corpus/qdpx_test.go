@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 const (

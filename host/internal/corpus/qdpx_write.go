@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // projectOrder is the order in which the schema wants a project's parts.

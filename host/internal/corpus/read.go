@@ -11,8 +11,8 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/text"
+	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // errStop ends a reader whose consumer wants no more.

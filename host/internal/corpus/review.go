@@ -3,7 +3,7 @@ package corpus
 import (
 	"slices"
 
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // review is what a file says about a person's work on a document.

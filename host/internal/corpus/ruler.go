@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/postil/postil/host/internal/text"
+	"github.com/postil/postil/host/internal/nlp/text"
 )
 
 // ruler finds the stretches of one text by their offsets in code points.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/postil/postil/host/internal/files"
-	"github.com/postil/postil/host/internal/table"
+	"github.com/postil/postil/host/internal/format/table"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // passageGap parts the passages of a document that has no other text.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/postil/postil/host/internal/table"
+	"github.com/postil/postil/host/internal/format/table"
 )
 
 const (

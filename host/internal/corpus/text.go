@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // textFile is what a document that is a file of its own carries: its path below

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/postil/postil/host/internal/files"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // node is an XML element, or character data if it has no name. Name space

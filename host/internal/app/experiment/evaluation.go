@@ -1,0 +1,78 @@
+package experiment
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/ml/metric"
+)
+
+// EvaluationText lays out an evaluation for a terminal.
+func EvaluationText(e metric.Evaluation) string {
+	calibration := func(b metric.Breakdown) report.Cell {
+		if b.CalibrationError == nil {
+			return report.Cell{Text: "-", Numeric: true}
+		}
+		return report.Cells(*b.CalibrationError)[0]
+	}
+	ranking := func(name string, r metric.Ranking) []report.Cell {
+		return report.Cells(name, r.PPV1, r.PPV5, r.PPV10, r.N, r.Reach, calibration(r.Breakdown))
+	}
+	retrieval := func(name string, r metric.Retrieval) []report.Cell {
+		return report.Cells(name, r.F1, r.Precision, r.Recall, r.N, calibration(r.Breakdown))
+	}
+	tables := []report.Table{{
+		Header: []string{"places known", "ppv@1", "ppv@5", "ppv@10", "places", "reach", "calibration error"},
+		Rows:   [][]report.Cell{ranking("given", e.Given), ranking("windows", e.Windows)},
+	}, {
+		Header:  []string{"places found", "micro F1", "precision", "recall", "gold", "calibration error"},
+		Rows:    [][]report.Cell{retrieval("sentence", e.Sentence), retrieval("exact", e.Exact)},
+		Caption: "Every label counts. With --source, only those that the source has would.",
+	}}
+	if e.Coverage != nil {
+		tables[1].Caption = coverageText(*e.Coverage)
+	}
+	for _, p := range []struct {
+		metric.Protocol
+		metric.Breakdown
+	}{{metric.Given, e.Given.Breakdown}, {metric.Windows, e.Windows.Breakdown}, {metric.Sentence, e.Sentence.Breakdown}, {metric.Exact, e.Exact.Breakdown}} {
+		if len(p.Labels) > 0 {
+			labels := labelTable(p.Labels)
+			labels.Title = fmt.Sprintf("Per label: %s", p.Protocol)
+			tables = append(tables, labels)
+		}
+		if len(p.Confusions) > 0 {
+			tables = append(tables, confusionTable(p.Confusions))
+		}
+	}
+	return joinTables(tables, report.Table.String)
+}
+
+func joinTables(tables []report.Table, format func(report.Table) string) string {
+	parts := make([]string, len(tables))
+	for i, table := range tables {
+		parts[i] = format(table)
+	}
+	return strings.Join(parts, "\n")
+}
+
+func coverageText(coverage float64) string {
+	return fmt.Sprintf("Coverage: %.1f%% of the gold's annotations have a label that the source has. Only those count.", 100*coverage)
+}
+
+func labelTable(labels []metric.LabelFigures) report.Table {
+	table := report.Table{Title: "Per label", Header: []string{"label", "gold", "predicted", "precision", "recall", "F1"}}
+	for _, l := range labels {
+		table.Rows = append(table.Rows, report.Cells(l.Label, l.Gold, l.Predicted, l.Precision, l.Recall, l.F1))
+	}
+	return table
+}
+
+func confusionTable(confusions []metric.Confusion) report.Table {
+	table := report.Table{Title: "Commonest confusions", Header: []string{"gold", "predicted", "times"}}
+	for _, c := range confusions {
+		table.Rows = append(table.Rows, report.Cells(c.Gold, c.Predicted, c.Count))
+	}
+	return table
+}

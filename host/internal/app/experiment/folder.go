@@ -1,0 +1,156 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/files"
+)
+
+// format is the version of the run folder's layout.
+const format = 1
+
+// The files of a run folder.
+const (
+	trialsFolder = "trials"
+	planFile     = "run.json"
+	configFile   = "config.toml" // also in each trial's folder
+	metricsFile  = "metrics.json"
+	csvFile      = "metrics.csv"
+	markdownFile = "table.md"
+	latexFile    = "table.tex"
+	reportFile   = "report.html"
+	outcomeFile  = "done.json" // the last file that a trial writes
+)
+
+// outcome is what a finished trial leaves for the runner.
+type outcome struct {
+	Guard *float64 `json:"guard,omitempty"`
+}
+
+func (p *plan) path(parts ...string) string { return filepath.Join(p.dir, filepath.Join(parts...)) }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// claim makes dir this plan's run folder. It may be new or empty, or hold this
+// run or an unfinished one, whose trials are reused where their keys agree.
+func (p *plan) claim(ctx context.Context, options Options) error {
+	p.dir = options.Dir
+	if p.dir == "" {
+		p.dir = filepath.Join("runs", slug(cmp.Or(options.Name, "run"))+"-"+p.ID[:8])
+	}
+	if err := files.Distinct(p.dir, slices.Sorted(maps.Keys(p.Files))...); err != nil {
+		return err
+	}
+	old, err := readPlan(p.dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		entries, _ := os.ReadDir(p.dir)
+		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), ".") }) {
+			return fmt.Errorf("%s holds other files and is no run folder: name a new or empty one with -o", p.dir)
+		}
+	case err != nil:
+		return err
+	case old.Finished && old.ID != p.ID:
+		return fmt.Errorf("%s holds a finished run with %s: name another folder with -o, or delete this one", p.dir, p.difference(old))
+	default:
+		p.Finished = old.Finished
+	}
+	if p.complete() {
+		return nil
+	}
+	if err := writeJSON(ctx, p.path(planFile), p); err != nil {
+		return err
+	}
+	for _, t := range p.Trials {
+		if err := writeConfig(ctx, p.path(t.Folder, configFile), t.config); err != nil {
+			return err
+		}
+	}
+	return writeConfig(ctx, p.path(configFile), p.config)
+}
+
+// difference says why old is another run.
+func (p *plan) difference(old *plan) string {
+	for _, path := range slices.Sorted(maps.Keys(p.Files)) {
+		if sum, ok := old.Files[path]; ok && sum != p.Files[path] {
+			return "another version of " + path
+		}
+	}
+	if old.Build != p.Build {
+		return "another build of Postil"
+	}
+	return "other settings or inputs"
+}
+
+func writeConfig(ctx context.Context, path string, cfg *config.Config) error {
+	return files.Write(ctx, path, cfg.MapPaths(func(_ string, file config.Path) config.Path { return file.Abs() }).Write)
+}
+
+func readPlan(dir string) (*plan, error) {
+	p := &plan{dir: dir}
+	if err := readJSON(p.path(planFile), p); err != nil {
+		return nil, err
+	}
+	if p.Format != format {
+		return nil, fmt.Errorf("%s: the run folder has format %d, and this Postil reads format %d", p.path(planFile), p.Format, format)
+	}
+	return p, nil
+}
+
+// done reports whether a trial needs no more work.
+func (p *plan) done(t *trial) bool {
+	return t.External != "" || exists(p.path(t.Folder, outcomeFile)) && exists(p.trialOf(t).Predictions)
+}
+
+func (p *plan) missing() []*trial { return slices.DeleteFunc(slices.Clone(p.Trials), p.done) }
+
+// complete reports whether the run is finished, and nothing of it has been deleted since.
+func (p *plan) complete() bool {
+	for _, name := range []string{configFile, metricsFile, csvFile, markdownFile, latexFile, reportFile} {
+		if !exists(p.path(name)) {
+			return false
+		}
+	}
+	return p.Finished && len(p.missing()) == 0
+}
+
+// trialOf returns a trial as its task sees it.
+func (p *plan) trialOf(t *trial) Trial {
+	dir := p.path(t.Folder)
+	return Trial{
+		Name: t.System, Config: t.config, Inputs: t.Inputs, Dir: dir,
+		Predictions: cmp.Or(t.External, filepath.Join(dir, p.task.Spec().Predictions)), External: t.External != "",
+	}
+}
+
+// tidy removes the hidden half-written files that killed processes have left, as far as it can.
+func (p *plan) tidy() {
+	_ = filepath.WalkDir(p.dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && strings.HasPrefix(entry.Name(), ".postil-unfinished-") {
+			_ = os.Remove(path)
+		}
+		return nil
+	})
+}
+
+// stillOurs fails if another run has claimed the folder since this one did.
+func (p *plan) stillOurs() error {
+	current, err := readPlan(p.dir)
+	if err == nil && current.ID != p.ID {
+		return fmt.Errorf("another run has taken over %s", p.dir)
+	}
+	return err
+}

@@ -1,0 +1,109 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/postil/postil/host/internal/platform/cache"
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/plugin/strategy"
+)
+
+// buildHash returns the hash of the running program, since a version number does
+// not change with every change of the code.
+var buildHash = sync.OnceValues(func() (string, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return files.Hash(program)
+})
+
+// hashes remembers the SHA-256 of files by their absolute paths.
+type hashes map[string]string
+
+// of returns a file's name, which tells its format, with the hash of its content.
+func (h hashes) of(file config.Path) (string, error) {
+	path := string(file.Abs())
+	if h[path] == "" {
+		sum, err := files.Hash(string(file))
+		if err != nil {
+			return "", err
+		}
+		h[path] = sum
+	}
+	return filepath.Base(path) + " " + h[path], nil
+}
+
+// keyOf hashes all that a trial's predictions and scores depend on. Names and
+// places of files do not enter, only their content.
+func (p *plan) keyOf(t *trial) (string, error) {
+	var failure error
+	content := func(key string, file config.Path) config.Path {
+		sum, err := p.Files.of(file)
+		if err != nil && failure == nil {
+			failure = t.config.Errorf(key, "%w", err)
+		}
+		return config.Path(sum)
+	}
+	hashed := t.config.MapPaths(content)
+	hashed.Plugins = config.Plugins{} // guards stop a plugin, but never change what it returns
+	var settings strings.Builder
+	if err := hashed.Write(&settings); err != nil {
+		return "", err
+	}
+	inputs := map[string][]config.Path{}
+	for role, paths := range t.Inputs {
+		for _, path := range paths {
+			inputs[role] = append(inputs[role], content(role, config.Path(path)))
+		}
+	}
+	var external config.Path
+	if t.External != "" {
+		external = content("predictions", config.Path(t.External))
+	}
+	return cache.NewKey("trial", p.Build, settings.String(), inputs, external, t.Guarded).String(), failure
+}
+
+// checkStrategies opens each distinct strategy once, so that a slip in the last
+// variant is found before the first one runs.
+func checkStrategies(ctx context.Context, trials []*trial) error {
+	seen := map[cache.Key]bool{}
+	for _, t := range trials {
+		c := t.config
+		if err := cmp.Or(
+			checkKind(ctx, seen, c, strategy.Influence, c.Influence),
+			checkKind(ctx, seen, c, strategy.Similarity, c.Similarity),
+			checkKind(ctx, seen, c, strategy.Weighting, c.Weighting),
+			checkKind(ctx, seen, c, strategy.Pruner, c.Pruner),
+			checkKind(ctx, seen, c, strategy.Distance, c.Distance),
+			checkKind(ctx, seen, c, strategy.Alignment, c.Alignment),
+			checkKind(ctx, seen, c, strategy.Adapter, c.Adapters...),
+		); err != nil {
+			return fmt.Errorf("%s: %w", t, err)
+		}
+	}
+	return nil
+}
+
+func checkKind[S any](ctx context.Context, seen map[cache.Key]bool, c *config.Config, kind strategy.Kind[S], choices ...config.Strategy) error {
+	for _, choice := range choices {
+		key := cache.NewKey(fmt.Sprintf("%T", kind), choice)
+		if seen[key] || choice.Use == "" && choice.WASM == "" {
+			continue
+		}
+		seen[key] = true
+		handle, err := kind.Open(ctx, choice, c.Plugins)
+		if err != nil {
+			return err
+		}
+		handle.Close()
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/task/rerank"
+)
+
+func init() { tasks["rerank"] = rerankTask{} }
+
+// rerankTask orders candidates, and scores them by the gold or else by the
+// judgments in the threads.
+type rerankTask struct{}
+
+const (
+	queriesFile  = "queries.json"
+	shownQueries = 50
+	excerptWords = 30
+)
+
+// shownQuery is what the report shows of one query.
+type shownQuery struct {
+	ID, Query, Best  string
+	Terms, Expansion []string
+}
+
+func (rerankTask) Spec() Spec {
+	return Spec{
+		Required:    []string{"threads"},
+		Optional:    []string{"gold"},
+		Predictions: "rankings.jsonl",
+		Measures:    []string{"map", "mrr", "ndcg"},
+	}
+}
+
+func (rerankTask) Predict(ctx context.Context, t Trial) error {
+	threads, _, err := rerank.Read(t.Inputs.One("threads"), "", t.Config.Vectors.Encoding)
+	if err != nil {
+		return err
+	}
+	rankings, built, err := rerank.Rank(ctx, t.Config, threads)
+	if err != nil {
+		return err
+	}
+	var shown []shownQuery
+	for i, ranking := range rankings[:min(len(rankings), shownQueries)] {
+		query := shownQuery{ID: ranking.ID, Query: opening(threads[i].Query), Terms: ranking.Terms, Expansion: ranking.Expansion}
+		for _, candidate := range threads[i].Candidates {
+			if candidate.ID == ranking.Candidates[0].ID {
+				query.Best = opening(candidate.Text)
+			}
+		}
+		shown = append(shown, query)
+	}
+	if err := cmp.Or(t.Save(ctx, queriesFile, shown), saveAdaptation(ctx, t, built)); err != nil {
+		return err
+	}
+	return rerank.Write(ctx, t.Predictions, "", rankings)
+}
+
+// opening returns the first words of a text.
+func opening(text string) string {
+	words := strings.Fields(text)
+	if len(words) > excerptWords {
+		words = append(words[:excerptWords], "…")
+	}
+	return strings.Join(words, " ")
+}
+
+func (rerankTask) Score(_ context.Context, t Trial) (*metric.Scores, error) {
+	path := cmp.Or(t.Inputs.One("gold"), t.Inputs.One("threads"))
+	gold, err := rerank.ReadGold(path, t.Config.Vectors.Encoding)
+	if err != nil || len(gold) == 0 && t.Inputs.One("gold") == "" {
+		return nil, err
+	}
+	rankings, err := rerank.ReadRankings(t.Predictions)
+	if err != nil {
+		return nil, err
+	}
+	scores, err := gold.Score(rankings)
+	return scores, files.At(path, 0, err)
+}
+
+func (rerankTask) Report(_ context.Context, trials []Trial) ([]report.Block, error) {
+	blocks, err := adaptationSections(trials)
+	if err != nil || trials[0].External {
+		return blocks, err
+	}
+	var shown []shownQuery
+	if err := trials[0].Load(queriesFile, &shown); err != nil {
+		return nil, err
+	}
+	table := report.Table{Header: []string{"id", "query", "best candidate", "key terms", "expansion"},
+		Caption: fmt.Sprintf("The first %d queries.", len(shown))}
+	for _, q := range shown {
+		table.Rows = append(table.Rows, report.Cells(q.ID, q.Query, q.Best, strings.Join(q.Terms, ", "), opening(strings.Join(q.Expansion, ", "))))
+	}
+	return append(blocks, report.Section{Title: "Queries: " + trials[0].Name, Blocks: []report.Block{table}}), nil
+}

@@ -1,0 +1,190 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/postil/postil/host/internal/platform/cache"
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/files"
+)
+
+// Submission says what Submit did.
+type Submission struct {
+	// Dir is the run folder.
+	Dir string `json:"folder"`
+	// Submitted counts the new jobs, and Queued those that Slurm had already, merging aside.
+	Submitted int `json:"submitted"`
+	Queued    int `json:"queued"`
+	// Merge is the Slurm id of the job that will write the results.
+	Merge string `json:"merge_job,omitempty"`
+	// Results is set, and nothing else was done, if the run was finished.
+	Results *Results `json:"results,omitempty"`
+}
+
+func (s *Submission) String() string {
+	return fmt.Sprintf("Submitted %s, beside %d in the queue. Job %s will merge the results into %s.\n"+
+		"Run this command again to see them, or to submit what has failed.\n", counted(s.Submitted, "job"), s.Queued, s.Merge, s.Dir)
+}
+
+// Submit is Run on a Slurm cluster. It submits, as job arrays, the steps that are
+// neither done nor in the queue, and a job to merge them, and does not wait. The
+// jobs call the running program, which must be the postil command. It, the inputs
+// and the run folder must have the same paths on every node.
+func Submit(ctx context.Context, cfg *config.Config, options Options) (*Submission, error) {
+	p, err := newPlan(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := p.task.(sharded); !ok && cfg.Experiment.Slurm.Shards > 1 {
+		return nil, cfg.Errorf("experiment.slurm.shards", "the work of %s cannot be split into shards", cfg.Experiment.Task)
+	}
+	if _, err := exec.LookPath("sbatch"); err != nil {
+		return nil, fmt.Errorf("--slurm needs Slurm's commands: %w", err)
+	}
+	if err := p.claim(ctx, options); err != nil {
+		return nil, err
+	}
+	submission := &Submission{Dir: p.dir}
+	if p.complete() {
+		submission.Results, err = p.readResults(ctx)
+		return submission, err
+	}
+	q, err := p.openQueue(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var first, second []step
+	for i := range p.Trials {
+		refit := false // then shards in the queue will fail for want of a model
+		for _, s := range p.stepsLeft(i) {
+			switch {
+			case q.holding[s.String()] != "" && !refit:
+				submission.Queued++
+			case s.kind == stepShard:
+				second = append(second, s)
+			default:
+				first, refit = append(first, s), true
+			}
+		}
+	}
+	submission.Submitted = len(first) + len(second)
+	merge := step{kind: stepMerge}
+	if submission.Merge = q.holding[merge.String()]; submission.Submitted == 0 && submission.Merge != "" {
+		return submission, nil
+	}
+	if err := q.submit(ctx, first); err != nil {
+		return nil, err
+	}
+	if err := q.submit(ctx, second, stepFit); err != nil {
+		return nil, err
+	}
+	err = q.submit(ctx, []step{merge}, stepWhole, stepFit, stepShard, stepMerge)
+	submission.Merge = q.holding[merge.String()]
+	return submission, err
+}
+
+// queue is a run's jobs in Slurm.
+type queue struct {
+	*plan
+	abs  string // the run folder
+	name string // of all its jobs
+	// steps holds the steps of every job array submitted so far, by job id.
+	steps map[string][]string
+	// holding holds the job id of each step that is waiting or running.
+	holding map[string]string
+}
+
+func (p *plan) openQueue(ctx context.Context) (*queue, error) {
+	q := &queue{plan: p, abs: string(config.Path(p.dir).Abs()), steps: map[string][]string{}, holding: map[string]string{}}
+	q.name = "postil-" + cache.NewKey(q.abs, p.ID, p.config.Experiment.Slurm.Shards).String()[:8]
+	if err := readJSON(q.ledger(), &q.steps); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	listed, err := slurm(ctx, "squeue", "--noheader", "--array", "--name="+q.name, "--format=%F %K %T")
+	for line := range strings.Lines(listed) {
+		var job, state string
+		var i int
+		if _, err := fmt.Sscan(line, &job, &i, &state); err == nil && i < len(q.steps[job]) && state != "COMPLETING" {
+			q.holding[q.steps[job][i]] = job
+		}
+	}
+	return q, err
+}
+
+func (q *queue) ledger() string { return q.path(slurmFolder, "jobs.json") }
+
+// submit sends steps to Slurm, to start when all jobs of the given kinds have
+// ended in any way. Each step checks for itself that what it needs is there.
+func (q *queue) submit(ctx context.Context, steps []step, after ...string) error {
+	settings := q.config.Experiment.Slurm
+	awaited := map[string]bool{}
+	for name, job := range q.holding {
+		if kind, _, _ := strings.Cut(name, " "); slices.Contains(after, kind) {
+			awaited[job] = true
+		}
+	}
+	// Settings go on the command line, where no shell and no #SBATCH parser sees them.
+	arguments := []string{"--parsable", "--job-name=" + q.name, "--cpus-per-task=" + strconv.Itoa(settings.CPUs)}
+	for _, option := range [][2]string{
+		{"--partition=", settings.Partition}, {"--account=", settings.Account}, {"--time=", settings.Time}, {"--mem=", settings.Memory},
+		{"--dependency=afterany:", strings.Join(slices.Sorted(maps.Keys(awaited)), ":")},
+	} {
+		if option[1] != "" {
+			arguments = append(arguments, option[0]+option[1])
+		}
+	}
+	for array := range slices.Chunk(steps, settings.MaxArray) {
+		kind := array[0].kind
+		script := filepath.Join(q.abs, slurmFolder, fmt.Sprintf("%d-%s.sh", len(q.steps)+1, kind))
+		if err := files.Write(ctx, script, func(w io.Writer) error { return q.writeScript(w, array) }); err != nil {
+			return err
+		}
+		log := filepath.Join(strings.ReplaceAll(q.abs, "%", "%%"), slurmFolder, kind+"-%A_%a.log")
+		answer, err := slurm(ctx, "sbatch", append(slices.Clip(arguments), "--output="+log, fmt.Sprintf("--array=0-%d", len(array)-1), script)...)
+		if err != nil {
+			return err
+		}
+		job, _, _ := strings.Cut(strings.TrimSpace(answer), ";")
+		q.steps[job] = nil
+		for _, s := range array {
+			q.steps[job], q.holding[s.String()] = append(q.steps[job], s.String()), job
+		}
+		if err := writeJSON(context.WithoutCancel(ctx), q.ledger(), q.steps); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *queue) writeScript(w io.Writer, array []step) error {
+	program, err := os.Executable()
+	fmt.Fprint(w, "#!/bin/sh\ncase $SLURM_ARRAY_TASK_ID in\n")
+	for i, s := range array {
+		fmt.Fprintf(w, "%d) step='%.12s %s' ;;\n", i, q.ID, s)
+	}
+	fmt.Fprintf(w, "esac\nexec %s run %s --step \"$step\" --threads %d\n", shellQuote(program), shellQuote(q.abs), q.config.Experiment.Slurm.CPUs)
+	return err
+}
+
+// shellQuote makes s one word to a POSIX shell.
+func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+
+// slurm runs one of Slurm's commands, and returns its output.
+func slurm(ctx context.Context, command string, arguments ...string) (string, error) {
+	output, err := exec.CommandContext(ctx, command, arguments...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return "", fmt.Errorf("%s failed: %s", command, strings.Join(strings.Fields(string(exit.Stderr)), " "))
+	}
+	return string(output), err
+}

@@ -1,0 +1,196 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/files"
+)
+
+// step is the work of one cluster job, written as its kind, its trial and its
+// shard, such as "shard 3 0".
+type step struct {
+	kind         string
+	trial, shard int
+}
+
+// The kinds of step. A trial is one stepWhole, or a stepFit and then its stepShards.
+const (
+	stepWhole = "trial"
+	stepFit   = "fit"
+	stepShard = "shard"
+	stepMerge = "merge"
+)
+
+func (s step) String() string { return fmt.Sprint(s.kind, " ", s.trial, " ", s.shard) }
+
+// slurmFolder holds, within the run folder, all that only a cluster needs.
+const slurmFolder = "slurm"
+
+// fitPath holds a trial's outcome from when it is fitted until its shards are joined.
+func (p *plan) fitPath(t *trial) string { return p.path(slurmFolder, t.Folder, "fit.json") }
+
+func (p *plan) shardPaths(t *trial) []string {
+	paths := make([]string, p.config.Experiment.Slurm.Shards)
+	for i := range paths {
+		paths[i] = p.path(slurmFolder, t.Folder, fmt.Sprintf("%d-of-%d.%s", i+1, len(paths), p.task.Spec().Predictions))
+	}
+	return paths
+}
+
+// stepsLeft returns the steps of trial i whose output is missing.
+func (p *plan) stepsLeft(i int) (steps []step) {
+	t := p.Trials[i]
+	switch {
+	case p.done(t):
+		return nil
+	case p.config.Experiment.Slurm.Shards == 1:
+		return []step{{stepWhole, i, 0}}
+	case !exists(p.fitPath(t)):
+		steps = append(steps, step{stepFit, i, 0})
+	}
+	for shard, path := range p.shardPaths(t) {
+		if !exists(path) {
+			steps = append(steps, step{stepShard, i, shard})
+		}
+	}
+	return steps
+}
+
+// RunStep does the work of one job that Submit submitted, in the run folder dir.
+// name is the run's id and the step, as the job's script gives them.
+func RunStep(ctx context.Context, dir, name string) error {
+	var id string
+	var s step
+	if _, err := fmt.Sscan(name, &id, &s.kind, &s.trial, &s.shard); err != nil {
+		return fmt.Errorf("%q is no step of a run: %w", name, err)
+	}
+	p, err := openPlan(dir, id)
+	if err != nil {
+		return err
+	}
+	ctx = p.withCache(ctx)
+	if s.kind == stepMerge {
+		return p.merge(ctx)
+	}
+	if s.trial < 0 || s.trial >= len(p.Trials) {
+		return fmt.Errorf("%s has no trial %d", dir, s.trial)
+	}
+	if !slices.Contains(p.stepsLeft(s.trial), s) {
+		return nil
+	}
+	return p.runStep(ctx, s)
+}
+
+// openPlan reads a run folder's plan and config, if it still holds the run with the given id.
+func openPlan(dir, id string) (*plan, error) {
+	p, err := readPlan(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !strings.HasPrefix(p.ID, id) {
+		return nil, fmt.Errorf("another run has taken over %s", dir)
+	}
+	if p.Build, err = buildHash(); err != nil {
+		return nil, err
+	}
+	if p.config, err = config.Load(p.path(configFile), nil); err != nil {
+		return nil, err
+	}
+	return p, p.findTask()
+}
+
+// openTrial loads a trial's config, and checks that nothing has changed since it
+// was planned. fresh holds the hashes that this process has made.
+func (p *plan) openTrial(t *trial, fresh hashes) (err error) {
+	if t.config, err = config.Load(p.path(t.Folder, configFile), nil); err != nil {
+		return err
+	}
+	key, err := (&plan{Build: p.Build, Files: fresh}).keyOf(t)
+	if err == nil && key != t.Key {
+		return fmt.Errorf("%s: Postil, an input or a plugin has changed since the job was submitted", t)
+	}
+	return err
+}
+
+func (p *plan) runStep(ctx context.Context, s step) error {
+	t := p.Trials[s.trial]
+	if err := p.openTrial(t, hashes{}); err != nil {
+		return err
+	}
+	switch s.kind {
+	case stepFit:
+		guard, err := p.task.(sharded).Fit(ctx, p.trialOf(t), t.Guarded)
+		if err != nil {
+			return err
+		}
+		var result outcome
+		if t.Guarded {
+			result.Guard = &guard
+		}
+		return writeJSON(ctx, p.fitPath(t), result)
+	case stepShard:
+		if !exists(p.fitPath(t)) {
+			return fmt.Errorf("%s has not been fitted", t)
+		}
+		paths := p.shardPaths(t)
+		return p.task.(sharded).Shard(ctx, p.trialOf(t), s.shard, len(paths), paths[s.shard])
+	}
+	return p.predict(ctx, t)
+}
+
+// merge joins what the jobs made and finishes the run.
+func (p *plan) merge(ctx context.Context) error {
+	if p.complete() {
+		return nil
+	}
+	fresh, left := hashes{}, 0
+	for i, t := range p.Trials {
+		if err := p.openTrial(t, fresh); err != nil {
+			return err
+		}
+		left += len(p.stepsLeft(i))
+	}
+	if left > 0 {
+		return fmt.Errorf("%s did not finish: run the same command again to submit what is missing", counted(left, "job"))
+	}
+	for _, t := range p.missing() {
+		var result outcome
+		if err := readJSON(p.fitPath(t), &result); err != nil {
+			return err
+		}
+		if err := p.task.(sharded).Join(ctx, p.trialOf(t), p.shardPaths(t)); err != nil {
+			return err
+		}
+		if err := writeJSON(ctx, p.path(t.Folder, outcomeFile), result); err != nil {
+			return err
+		}
+	}
+	if _, err := p.finish(ctx); err != nil {
+		return err
+	}
+	return os.RemoveAll(p.path(slurmFolder, trialsFolder))
+}
+
+// concatenate writes the decompressed content of the parts, in order, to path.
+func concatenate(ctx context.Context, path string, parts []string) error {
+	return files.Write(ctx, path, func(w io.Writer) error {
+		for _, part := range parts {
+			in, err := files.OpenBinary(part)
+			if err != nil {
+				return err
+			}
+			_, err = io.Copy(w, in)
+			if err = errors.Join(err, in.Close()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,191 @@
+package serve
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/host/internal/task/transfer"
+)
+
+// Model is what a server needs of a model. It must be safe for concurrent use.
+type Model interface {
+	AnnotateOne(ctx context.Context, document corpus.Document, options transfer.Options) (corpus.Document, error)
+	Version() string
+}
+
+// failure is an error with the status that it is answered by.
+type failure struct {
+	status int
+	error
+}
+
+func badRequest(err error) error { return failure{http.StatusBadRequest, err} }
+
+// slots lets only so many goroutines do something at a time.
+type slots chan struct{}
+
+func (s slots) take(ctx context.Context) error {
+	select {
+	case s <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (s slots) give() { <-s }
+
+// endpoint appends the answer to a request, whose body has been read, to a buffer.
+type endpoint func(answer []byte, r *http.Request, body []byte) ([]byte, error)
+
+type handler struct {
+	model            Model
+	version, token   string
+	log              hclog.Logger
+	patience         time.Duration
+	reading, working slots
+	buffers          sync.Pool // of *[]byte, for answers
+	endpoints        map[string]endpoint
+}
+
+func newHandler(ctx context.Context, model Model, token string) *handler {
+	h := &handler{
+		model: model, version: corpus.ModelVersion(model.Version()), token: token, log: hclog.FromContext(ctx), patience: MaxRequestTime,
+		reading: make(slots, MaxRequests), working: make(slots, work.Threads(ctx)),
+		buffers: sync.Pool{New: func() any { return new([]byte) }},
+	}
+	h.endpoints = map[string]endpoint{"/annotate": h.annotate, "/setup": h.setup, "/predict": h.predict}
+	return h
+}
+
+// drain waits for the work under way, and lets no more begin.
+func (h *handler) drain() {
+	for range cap(h.working) {
+		h.working <- struct{}{}
+	}
+}
+
+// ServeHTTP logs nothing that a request holds: Label Studio sends its user's API token.
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	buffer := h.buffers.Get().(*[]byte)
+	defer h.buffers.Put(buffer)
+	answer, err := h.answer((*buffer)[:0], w, r)
+	status := statusOf(err)
+	if err != nil {
+		answer, _ = json.Marshal(map[string]string{"error": err.Error()}, jsontext.AllowInvalidUTF8(true)) // strings cannot fail
+		h.log.Warn("refused a request", "status", status)
+	} else if cap(answer) <= MaxBody {
+		*buffer = answer
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(answer)))
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", `Basic realm="postil"`)
+	}
+	w.WriteHeader(status)
+	_, _ = w.Write(answer) // a client that has gone needs no answer
+}
+
+func statusOf(err error) int {
+	if known, ok := errors.AsType[failure](err); ok {
+		return known.status
+	}
+	switch {
+	case err == nil:
+		return http.StatusOK
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusInternalServerError
+}
+
+func (h *handler) answer(answer []byte, w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	path := strings.TrimSuffix(r.URL.Path, "/")
+	if (path == "/health" || path == "") && (r.Method == http.MethodGet || r.Method == http.MethodHead) {
+		return append(answer, `{"status":"UP"}`...), nil
+	}
+	if err := h.admit(r); err != nil {
+		return nil, err
+	}
+	endpoint := h.endpoints[path]
+	if endpoint == nil {
+		return nil, failure{http.StatusNotFound, errors.New("there are GET /health, and POST /annotate, /setup and /predict")}
+	}
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		return nil, failure{http.StatusMethodNotAllowed, errors.New("use POST")}
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), h.patience)
+	defer cancel()
+	if err := h.reading.take(ctx); err != nil {
+		return nil, err
+	}
+	defer h.reading.give()
+	body, err := readBody(w, r)
+	if err != nil {
+		return nil, err
+	}
+	if err := h.working.take(ctx); err != nil {
+		return nil, err
+	}
+	defer h.working.give()
+	return endpoint(answer, r.WithContext(ctx), body)
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	tooLarge := func() error {
+		return failure{http.StatusRequestEntityTooLarge, fmt.Errorf("the body is larger than the limit of %d MiB", MaxBody>>20)}
+	}
+	if r.ContentLength > MaxBody {
+		return nil, tooLarge()
+	}
+	body := bytes.NewBuffer(make([]byte, 0, min(r.ContentLength, 1<<20)+bytes.MinRead))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBody))
+	_, overLimit := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case overLimit:
+		return nil, tooLarge()
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, failure{http.StatusRequestTimeout, fmt.Errorf("the body took longer than the limit of %v", MaxRequestTime)}
+	case err != nil:
+		return nil, badRequest(err)
+	case !utf8.Valid(body.Bytes()):
+		return nil, badRequest(errors.New("the body is not UTF-8"))
+	}
+	return bytes.TrimPrefix(body.Bytes(), []byte("\ufeff")), nil
+}
+
+func (h *handler) annotate(answer []byte, r *http.Request, body []byte) ([]byte, error) {
+	var options transfer.Options
+	switches := map[string]*bool{"given": &options.Given, "fresh": &options.Fresh, "explain": &options.Explain}
+	for name, values := range r.URL.Query() {
+		on, err := strconv.ParseBool(values[0])
+		if switches[name] == nil || err != nil && values[0] != "" {
+			return nil, badRequest(errors.New("the parameters are given, fresh and explain, each true or false"))
+		}
+		*switches[name] = on || values[0] == ""
+	}
+	document, err := corpus.ParseJSON(body)
+	if err != nil {
+		return nil, badRequest(err)
+	}
+	if document, err = h.model.AnnotateOne(r.Context(), document, options); err != nil {
+		return nil, err
+	}
+	return corpus.AppendJSON(answer, document), nil
+}

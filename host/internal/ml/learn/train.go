@@ -1,0 +1,230 @@
+package learn
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/sdk"
+)
+
+// These are in units of the score, whose margins lie at 0 and 2.
+const (
+	startScore = 1     // what the start row gives a label's own examples, on average
+	tolerance  = 0.15  // a stage is settled when no held example is further from its margin
+	nearMargin = 0.03  // an example that is less far past its margin is held
+	nearRival  = 0.5   // the same where examples are few enough to hold most
+	farPast    = 0.3   // an example that was further past it is not looked at again
+	negligible = 0.01  // smaller weights are dropped, for windows of length 1
+	touched    = 1e-30 // the least alpha of an example that has left its columns in the row
+)
+
+const (
+	maxPasses   = 6    // over the held examples, in one stage
+	fewExamples = 1000 // need only one stage
+)
+
+// strides is the plan of training. Each stage looks through every so-manieth
+// example for those that fall short, and then settles the ones that it holds.
+var strides = [...]uint32{16, 4, 1, 1, 1}
+
+// Problem is what Train needs.
+type Problem struct {
+	Examples []Example
+	// Start has a row for each label, from which training moves as little as it can.
+	Start sdk.Matrix
+	// Rivals sets each example against its rivals only, and not against all labels.
+	Rivals bool
+	Cost   float32
+	Seed   uint64
+}
+
+// Train returns a row w for each label, such that w·x is 2 or more for its
+// examples and 0 or less for the others. With w₀ a multiple of the start row, it
+// minimises ½‖w − w₀‖² + cost × Σ weight × shortfall², by coordinate descent on
+// the dual. Only examples that fall short add columns, so rows stay sparse.
+func Train(ctx context.Context, p Problem) (sdk.Matrix, error) {
+	squares, mean := make([]float32, len(p.Examples)), 0.0
+	for i, example := range p.Examples {
+		for _, value := range example.Values {
+			squares[i] += value * value
+		}
+		mean += float64(squares[i]) / float64(len(squares))
+	}
+	if mean == 0 {
+		return p.Start, nil
+	}
+	t := trainer{Problem: p, squares: squares, unit: float32(mean), members: membership(p.Examples, p.Start.Len(), p.Rivals)}
+	progress := work.Start(ctx, "training", p.Start.Len())
+	defer progress.Done()
+	return byLabel(ctx, p.Start.Len(), p.Start.Width, func(s *scratch, label int) {
+		t.train(s, label)
+		progress.Add(1)
+	})
+}
+
+type trainer struct {
+	Problem
+	members sdk.Matrix
+	squares []float32 // each example's squared length
+	unit    float32   // their mean
+}
+
+// dual is one example's part in one label's row.
+type dual struct {
+	example uint32
+	sign    float32
+	slack   float32 // 1 / (2 × cost × weight)
+	alpha   float32
+	lead    float32 // how far past its margin the example was when it was last looked at
+}
+
+func (t *trainer) train(s *scratch, label int) {
+	if !t.gather(s, label) {
+		return
+	}
+	if s.row == nil {
+		s.row = make([]float32, t.Start.Width)
+	}
+	t.begin(s, label)
+	t.descend(s, rand.New(rand.NewPCG(t.Seed, uint64(label))))
+
+	floor := negligible * negligible / t.unit
+	keep := func(columns []uint32) {
+		for _, column := range columns {
+			if weight := s.row[column]; weight*weight > floor {
+				s.sums.Add(column, weight)
+			}
+			s.row[column] = 0
+		}
+	}
+	columns, _ := t.Start.Row(label)
+	keep(columns)
+	for _, d := range s.duals {
+		if d.alpha != 0 {
+			keep(t.Examples[d.example].Columns)
+		}
+	}
+}
+
+// gather lists the examples for and against a label, those for it first, and
+// reports whether any is for it.
+func (t *trainer) gather(s *scratch, label int) bool {
+	s.duals = s.duals[:0]
+	add := func(example uint32, sign, weight float32) {
+		if weight > 0 {
+			s.duals = append(s.duals, dual{example: example, sign: sign, slack: t.unit / (2 * t.Cost * weight)})
+		}
+	}
+	ids, weights := t.members.Row(label)
+	for j, id := range ids {
+		add(id, 1, weights[j])
+	}
+	if len(s.duals) == 0 {
+		return false
+	}
+	if t.Rivals {
+		for j, id := range ids {
+			add(id, -1, -weights[j])
+		}
+		return true
+	}
+	for id := range uint32(len(t.Examples)) {
+		if len(ids) > 0 && ids[0] == id {
+			ids = ids[1:]
+		} else {
+			add(id, -1, t.Examples[id].Weight)
+		}
+	}
+	return true
+}
+
+// begin sets the row to the multiple of the start row that scores the label's examples at startScore.
+func (t *trainer) begin(s *scratch, label int) {
+	columns, values := t.Start.Row(label)
+	addScaled(s.row, columns, values, 1)
+	var sum, count float32
+	for _, d := range s.duals {
+		if d.sign < 0 {
+			break
+		}
+		sum, count = sum+dot(s.row, t.Examples[d.example].Columns, t.Examples[d.example].Values), count+1
+	}
+	for _, column := range columns {
+		if sum > 0 {
+			s.row[column] *= startScore * count / sum
+		}
+	}
+}
+
+// descend runs the stages.
+func (t *trainer) descend(s *scratch, random *rand.Rand) {
+	held := 0 // the duals before this one are being settled; the label's own examples always are
+	for held < len(s.duals) && s.duals[held].sign > 0 {
+		held++
+	}
+	plan, near := strides[:], float32(nearMargin)
+	if t.Rivals || len(s.duals) < fewExamples {
+		plan, near = plan[len(plan)-1:], nearRival
+	}
+	for _, stride := range plan {
+		for i := held; i < len(s.duals); i++ {
+			if d := &s.duals[i]; d.example%stride == 0 && d.lead < farPast && t.step(s.row, d) < near {
+				s.duals[held], s.duals[i] = s.duals[i], s.duals[held]
+				held++
+			}
+		}
+		for range maxPasses {
+			random.Shuffle(held, func(i, j int) { s.duals[i], s.duals[j] = s.duals[j], s.duals[i] })
+			var worst float32
+			for i := held - 1; i >= 0; i-- {
+				d := &s.duals[i]
+				switch gradient := t.step(s.row, d); {
+				case d.alpha > touched:
+					worst = max(worst, gradient, -gradient)
+				case gradient > near && d.sign < 0:
+					held--
+					s.duals[held], *d = *d, s.duals[held]
+				}
+			}
+			if worst < tolerance {
+				break
+			}
+		}
+	}
+}
+
+// step moves one alpha to its best value, and returns its gradient before that:
+// how far the example was past its margin.
+func (t *trainer) step(row []float32, d *dual) float32 {
+	example := &t.Examples[d.example]
+	gradient := d.sign*(dot(row, example.Columns, example.Values)-1) - 1 + d.slack*d.alpha
+	if gradient < 0 || d.alpha > touched {
+		alpha := max(touched, d.alpha-gradient/(t.squares[d.example]+d.slack))
+		addScaled(row, example.Columns, example.Values, d.sign*(alpha-d.alpha))
+		d.alpha = alpha
+	}
+	d.lead = gradient
+	return gradient
+}
+
+func dot(dense []float32, columns []uint32, values []float32) float32 {
+	var even, odd float32
+	values = values[:len(columns)]
+	i := 1
+	for ; i < len(columns); i += 2 {
+		even += dense[columns[i-1]] * values[i-1]
+		odd += dense[columns[i]] * values[i]
+	}
+	if i == len(columns) {
+		even += dense[columns[i-1]] * values[i-1]
+	}
+	return even + odd
+}
+
+func addScaled(dense []float32, columns []uint32, values []float32, scale float32) {
+	values = values[:len(columns)]
+	for i, column := range columns {
+		dense[column] += scale * values[i]
+	}
+}

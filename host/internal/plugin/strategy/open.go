@@ -1,0 +1,161 @@
+package strategy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/plugin/wasm"
+	"github.com/postil/postil/sdk"
+)
+
+// MaxParamFile is the most bytes, after decompression, in a file that a parameter names.
+const MaxParamFile = 256 << 20
+
+// Open returns the strategy that a config chooses. The caller must close it.
+func (k Kind[S]) Open(ctx context.Context, choice config.Strategy, guards config.Plugins) (*Handle[S], error) {
+	frozen, err := fetch(choice)
+	if err != nil {
+		return nil, at(choice, fmt.Errorf("%s: %w", sdk.KindOf[S](), err))
+	}
+	h, err := k.open(ctx, frozen, guards, func(path string) ([]byte, error) {
+		return readBinary(files.From(choice.Dir, path), MaxParamFile)
+	})
+	if err != nil {
+		return nil, at(choice, err)
+	}
+	return h, nil
+}
+
+// Thaw opens a frozen strategy under the given guards. It reads no file.
+func (k Kind[S]) Thaw(ctx context.Context, frozen Frozen, guards config.Plugins) (*Handle[S], error) {
+	return k.open(ctx, frozen, guards, func(string) ([]byte, error) { return nil, errors.New("its content was not stored") })
+}
+
+// fetch reads a plugin's file, and checks its pin before anything else looks at it.
+func fetch(choice config.Strategy) (Frozen, error) {
+	frozen, path := Frozen{Use: choice.Use, Params: choice.Params}, string(choice.WASM)
+	switch {
+	case path == "" && choice.SHA256 != "":
+		return frozen, errors.New("sha256 pins a plugin, but wasm names none")
+	case path == "":
+		return frozen, nil
+	case choice.Use != "":
+		return frozen, fmt.Errorf("use names %q and wasm names %s; set only one", choice.Use, path)
+	}
+	var err error
+	if frozen.WASM, err = readBinary(path, wasm.MaxFile); err != nil {
+		return frozen, err
+	}
+	if choice.SHA256 != "" && !strings.EqualFold(choice.SHA256, hash(frozen.WASM)) {
+		return frozen, fmt.Errorf("%s has the sha256 %s, not the pinned %s", path, hash(frozen.WASM), choice.SHA256)
+	}
+	frozen.File = filepath.Base(path)
+	return frozen, nil
+}
+
+func readBinary(path string, limit int64) ([]byte, error) {
+	file, err := files.OpenBinary(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return files.ReadAll(file, path, limit)
+}
+
+// readFunc returns the content of the file that a parameter names.
+type readFunc func(path string) ([]byte, error)
+
+func (k Kind[S]) open(ctx context.Context, frozen Frozen, guards config.Plugins, read readFunc) (*Handle[S], error) {
+	h := &Handle[S]{frozen: frozen}
+	var err error
+	if frozen.File == "" {
+		var plugin sdk.Plugin[S]
+		if plugin, err = k.builtin(frozen.Use); err != nil {
+			return nil, err
+		}
+		err = h.makeBuiltin(plugin, read)
+	} else {
+		err = h.loadPlugin(ctx, guards, read)
+	}
+	if err != nil {
+		h.Close()
+		return nil, fmt.Errorf("%s: %w", h, err)
+	}
+	return h, nil
+}
+
+func (k Kind[S]) builtin(name string) (sdk.Plugin[S], error) {
+	var names []string
+	for _, plugin := range k.choices() {
+		if plugin.Name == name {
+			return plugin, nil
+		}
+		names = append(names, plugin.Name)
+	}
+	return sdk.Plugin[S]{}, fmt.Errorf("there is no built-in %s %q; use one of %s, or name a plugin with wasm",
+		sdk.KindOf[S](), name, strings.Join(names, ", "))
+}
+
+func (h *Handle[S]) makeBuiltin(plugin sdk.Plugin[S], read readFunc) error {
+	h.manifest = plugin.Manifest()
+	if err := h.resolve(read); err != nil {
+		return err
+	}
+	s, err := plugin.New(h.values)
+	h.bind = func(context.Context) S { return s }
+	return err
+}
+
+func (h *Handle[S]) loadPlugin(ctx context.Context, guards config.Plugins, read readFunc) error {
+	module, err := wasm.Load(ctx, h.frozen.WASM, guards)
+	if err != nil {
+		return err
+	}
+	h.manifest, h.release = module.Manifest, sync.OnceFunc(module.Close)
+	h.bind = func(ctx context.Context) S { return any(module.With(ctx)).(S) }
+	if kind := sdk.KindOf[S](); h.manifest.Kind != kind {
+		return fmt.Errorf("wrong kind: it belongs under [%s], not [%s]", h.manifest.Kind, kind)
+	}
+	if err := h.resolve(read); err != nil {
+		return err
+	}
+	return module.Configure(ctx, h.values)
+}
+
+// resolve reads the files that parameters name, checks all parameters, and
+// freezes them with their defaults.
+func (h *Handle[S]) resolve(read readFunc) error {
+	settings := map[string]any{}
+	maps.Copy(settings, h.frozen.Params)
+	for name, content := range h.frozen.Files {
+		settings[name] = content
+	}
+	h.frozen.Params, h.frozen.Files = map[string]any{}, map[string][]byte{}
+	for _, p := range h.manifest.Params {
+		if path, _ := settings[p.Name].(string); p.Type == sdk.TypeFile && path != "" {
+			content, err := read(path)
+			if err != nil {
+				return fmt.Errorf("parameter %s: %w", p.Name, err)
+			}
+			settings[p.Name] = content
+		}
+		switch setting := settings[p.Name].(type) {
+		case nil:
+			h.frozen.Params[p.Name] = p.Default
+		case []byte:
+			h.frozen.Files[p.Name] = setting
+		default:
+			h.frozen.Params[p.Name] = setting
+		}
+	}
+	var err error
+	h.values, err = sdk.Resolve(h.manifest.Params, settings)
+	return err
+}

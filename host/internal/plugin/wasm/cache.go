@@ -1,0 +1,62 @@
+package wasm
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tetratelabs/wazero"
+
+	"github.com/postil/postil/host/internal/platform/config"
+)
+
+// MaxCache is the most bytes of compiled code that stay on disk. Each build of a
+// plugin in Go adds about 9 MB.
+const MaxCache = 512 << 20
+
+// compileCached keeps compiled code in the user's cache folder, by the hash of the
+// module. No setting can move that folder: it holds machine code, so a stranger's
+// config must not be able to point at a stranger's.
+func compileCached(ctx context.Context, binary []byte, guards config.Plugins) (*Module, error) {
+	base, err := os.UserCacheDir()
+	if err != nil {
+		return compile(ctx, binary, guards, wazero.NewCompilationCache())
+	}
+	dir := filepath.Join(base, "postil", "wasm")
+	if cache, err := wazero.NewCompilationCacheWithDir(dir); err == nil {
+		if m, err := compile(ctx, binary, guards, cache); err == nil || ctx.Err() != nil {
+			trim(dir, MaxCache)
+			return m, err
+		}
+	}
+	m, err := compile(ctx, binary, guards, wazero.NewCompilationCache())
+	if err == nil {
+		trim(dir, 0) // the module is sound, so the cache is damaged or its disk is full
+	}
+	return m, err
+}
+
+// trim removes the oldest entries until the rest fit into limit bytes. What it cannot
+// remove costs only space, so it reports nothing.
+func trim(dir string, limit int64) {
+	type entry struct {
+		fs.FileInfo
+		path string
+	}
+	var entries []entry
+	paths, _ := fs.Glob(os.DirFS(dir), "*/*")
+	for _, path := range paths {
+		path = filepath.Join(dir, path)
+		if info, err := os.Stat(path); err == nil {
+			entries = append(entries, entry{info, path})
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, e := range entries {
+		if limit -= e.Size(); limit < 0 {
+			os.Remove(e.path)
+		}
+	}
+}

@@ -1,0 +1,215 @@
+// Package bitext holds texts beside their translations: how they are read, cut
+// into tokens and numbered.
+package bitext
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/platform/config"
+)
+
+// MaxTokens is the length of the longest text that is learned from. Aligning takes
+// time in proportion to the product of the two lengths.
+const MaxTokens = 100
+
+// Word numbers a token in lower case, within its language.
+type Word = uint32
+
+// Kind says where a pair came from.
+type Kind = uint8
+
+// The kinds of pair.
+const (
+	Sentence Kind = iota // of parallel text
+	Term                 // an entry of a lexicon
+	Name                 // an entry that looks like a proper name, and says little about its words
+	Known                // a label that the ontology had translated already
+	Phrase               // an entry of a ready-made phrase table
+	Kinds
+)
+
+// Link joins the words at two positions of a pair.
+type Link struct{ Source, Target uint8 }
+
+// Side is the texts of one language.
+type Side struct {
+	Language string
+	text.Vocabulary
+	// Function marks the stop words and punctuation among the words that the texts hold.
+	Function []bool
+
+	tokens, offsets []uint32
+}
+
+// Text returns the words of pair i.
+func (s *Side) Text(i int) []Word { return s.tokens[s.offsets[i]:s.offsets[i+1]:s.offsets[i+1]] }
+
+// Number returns the words of tokens, and adds those that are new to the vocabulary.
+func (s *Side) Number(tokens []string) []Word {
+	words := make([]Word, len(tokens))
+	for i, token := range tokens {
+		words[i] = s.Add(strings.ToLower(token))
+	}
+	return words
+}
+
+// Spell returns the tokens of words.
+func (s *Side) Spell(words []Word) []string {
+	tokens := make([]string, len(words))
+	for i, word := range words {
+		tokens[i] = s.Words[word]
+	}
+	return tokens
+}
+
+// IsFunction reports whether word is a stop word or punctuation.
+func (s *Side) IsFunction(word Word) bool { return int(word) < len(s.Function) && s.Function[word] }
+
+// Analyzer returns the rules of a tag's language, or plain ones if it has none.
+func Analyzer(tag string, stem bool) (*text.Analyzer, error) {
+	language := Primary(tag)
+	if !slices.Contains(text.Languages(), language) {
+		language = "none"
+	}
+	return text.New(config.Text{Language: language, Lowercase: true, StopWords: true, Stem: stem})
+}
+
+// Counts returns how often each word occurs in the given pairs.
+func (s *Side) Counts(pairs []int) []float32 {
+	counts := make([]float32, len(s.Words))
+	for _, i := range pairs {
+		for _, word := range s.Text(i) {
+			counts[word]++
+		}
+	}
+	return counts
+}
+
+// markFunction sets Function. Without a list of stop words, the commonest words stand in.
+func (s *Side) markFunction(pairs []int) error {
+	const commonShare, leastCount, longest = 0.003, 50, 24
+	analyzer, err := Analyzer(s.Language, false)
+	if err != nil {
+		return err
+	}
+	unlisted := analyzer.Settings().Language == "none"
+	s.Function = make([]bool, len(s.Words))
+	for word, count := range s.Counts(pairs) {
+		token := s.Words[word]
+		common := count >= max(leastCount, commonShare*float32(len(s.tokens)))
+		s.Function[word] = IsMark(token) || unlisted && common || len(token) <= longest && analyzer.Word(token).Stop
+	}
+	return nil
+}
+
+// Primary returns the language of a tag without its region: "pt" for "pt-BR".
+func Primary(tag string) string {
+	language, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(tag), "_", "-"), "-")
+	return language
+}
+
+// Corpus is a list of pairs of texts, each a source and its translation.
+type Corpus struct {
+	Source, Target Side
+	Kinds          []Kind   // by pair
+	Documents      []uint32 // by pair; a document's pairs stand together
+	// Scores holds the four scores of each pair of the kind Phrase, in order.
+	Scores []float32
+	Casing Casing
+
+	links       []Link
+	linkOffsets []uint32
+	scratch     [2][]string
+}
+
+// New returns an empty corpus of two languages.
+func New(from, to string) *Corpus {
+	return &Corpus{Source: Side{Language: from, offsets: []uint32{0}}, Target: Side{Language: to, offsets: []uint32{0}}}
+}
+
+// Len returns the number of pairs.
+func (c *Corpus) Len() int { return len(c.Kinds) }
+
+// Add appends a pair, unless a side is empty or longer than MaxTokens, and reports
+// whether it did. A Term that looks like a proper name becomes a Name.
+func (c *Corpus) Add(source, target string, kind Kind, document uint32) bool {
+	from, to := Split(c.scratch[0][:0], source), Split(c.scratch[1][:0], target)
+	c.scratch = [2][]string{from, to}
+	if min(len(from), len(to)) == 0 || max(len(from), len(to)) > MaxTokens {
+		return false
+	}
+	if kind == Term && isName(from, to) {
+		kind = Name
+	}
+	c.Source.append(from)
+	c.Casing.observe(from, to, c.Target.append(to), kind)
+	c.Kinds, c.Documents = append(c.Kinds, kind), append(c.Documents, document)
+	return true
+}
+
+func (s *Side) append(tokens []string) []Word {
+	for _, token := range tokens {
+		s.tokens = append(s.tokens, s.Add(strings.ToLower(token)))
+	}
+	s.offsets = append(s.offsets, uint32(len(s.tokens)))
+	return s.tokens[len(s.tokens)-len(tokens):]
+}
+
+// isName reports whether an entry is capitalised and the same in both languages, or
+// ends with a capitalised word in one and has one after its first in the other.
+func isName(source, target []string) bool {
+	if slices.Equal(source, target) {
+		return strings.ToLower(source[0]) != source[0] || len(source) > 1
+	}
+	return len(source) > 1 && IsCapitalised(source[len(source)-1]) && slices.ContainsFunc(target[1:], IsCapitalised)
+}
+
+// Finish must follow the last Add.
+func (c *Corpus) Finish() error {
+	pairs := c.Pairs(Sentence, Term, Name, Known, Phrase)
+	if err := c.Source.markFunction(pairs); err != nil {
+		return err
+	}
+	return c.Target.markFunction(pairs)
+}
+
+// Pairs returns the numbers of the pairs of the given kinds.
+func (c *Corpus) Pairs(kinds ...Kind) []int {
+	count := 0
+	for _, kind := range kinds {
+		count += bytes.Count(c.Kinds, []byte{kind})
+	}
+	pairs := make([]int, 0, count)
+	for i, kind := range c.Kinds {
+		if slices.Contains(kinds, kind) {
+			pairs = append(pairs, i)
+		}
+	}
+	return pairs
+}
+
+// Links returns the word alignment of pair i.
+func (c *Corpus) Links(i int) []Link { return c.links[c.linkOffsets[i]:c.linkOffsets[i+1]] }
+
+// SetLinks sets the word alignment of every pair.
+func (c *Corpus) SetLinks(links [][]Link) {
+	c.links, c.linkOffsets = slices.Concat(links...), make([]uint32, len(links)+1)
+	for i, pair := range links {
+		c.linkOffsets[i+1] = c.linkOffsets[i] + uint32(len(pair))
+	}
+}
+
+// Thin returns at most limit of the pairs, evenly spread.
+func Thin[T any](pairs []T, limit int) []T {
+	if len(pairs) <= limit {
+		return pairs
+	}
+	kept := make([]T, limit)
+	for i := range kept {
+		kept[i] = pairs[i*len(pairs)/limit]
+	}
+	return kept
+}

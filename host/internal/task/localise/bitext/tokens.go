@@ -1,0 +1,107 @@
+package bitext
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/postil/postil/host/internal/nlp/text"
+)
+
+// joiners stand between two words without spaces. One that has a space on each
+// side keeps them, and is another token.
+const joiners = "-/–'"
+
+// Split appends the words and the marks of s to tokens, spelled as they are.
+func Split(tokens []string, s string) []string {
+	s = norm.NFC.String(strings.ReplaceAll(s, "’", "'"))
+	end := 0
+	for word := range text.Words(s) {
+		tokens = append(splitMarks(tokens, s[end:word.Start]), word.Of(s))
+		end = word.End
+	}
+	return splitMarks(tokens, s[end:])
+}
+
+func splitMarks(tokens []string, gap string) []string {
+	for i, r := range gap {
+		if r == ' ' || unicode.In(r, unicode.Z, unicode.C) {
+			continue
+		}
+		start, end := i, i+utf8.RuneLen(r)
+		if start > 0 && end < len(gap) && gap[start-1] == ' ' && gap[end] == ' ' && strings.ContainsRune(joiners, r) {
+			start, end = start-1, end+1
+		}
+		tokens = append(tokens, gap[start:end])
+	}
+	return tokens
+}
+
+// Join is the inverse of Split for text that is spaced in the usual way.
+func Join(tokens []string) string {
+	var out strings.Builder
+	bound, quoted := true, false // bound: the last token takes no space after it
+	for _, token := range tokens {
+		first, _ := utf8.DecodeRuneInString(token)
+		both := first == ' ' || strings.ContainsRune(joiners, first) || isUnspaced(first)
+		closes := strings.ContainsRune(".,;:!?%", first) || unicode.In(first, unicode.Pe, unicode.Pf)
+		opens := strings.ContainsRune("¿¡#", first) || unicode.In(first, unicode.Ps, unicode.Pi)
+		if first == '"' {
+			opens, closes, quoted = !quoted, quoted, !quoted
+		}
+		if !bound && !both && !closes {
+			out.WriteByte(' ')
+		}
+		out.WriteString(token)
+		bound = both || opens
+	}
+	return strings.TrimSpace(out.String())
+}
+
+// isUnspaced reports whether r is of a script that puts no spaces between words.
+func isUnspaced(r rune) bool {
+	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer)
+}
+
+// IsMark reports whether a token is punctuation or a symbol.
+func IsMark(token string) bool {
+	return !strings.ContainsFunc(token, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
+}
+
+// IsCapitalised reports whether a token starts with a capital.
+func IsCapitalised(token string) bool {
+	first, _ := utf8.DecodeRuneInString(token)
+	return unicode.IsUpper(first)
+}
+
+// HasInnerCapital reports whether a token has a capital after its first character.
+func HasInnerCapital(token string) bool {
+	_, size := utf8.DecodeRuneInString(token)
+	return strings.ContainsFunc(token[size:], unicode.IsUpper)
+}
+
+// Ending returns the last n characters of word.
+func Ending(word string, n int) string {
+	start := len(word)
+	for ; n > 0 && start > 0; n-- {
+		_, size := utf8.DecodeLastRuneInString(word[:start])
+		start -= size
+	}
+	return word[start:]
+}
+
+// Bare returns the characters of word without their accents.
+func Bare(word string) []rune {
+	letters := make([]rune, 0, len(word))
+	if strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		word = norm.NFD.String(word)
+	}
+	for _, r := range word {
+		if r < utf8.RuneSelf || !unicode.Is(unicode.Mn, r) {
+			letters = append(letters, r)
+		}
+	}
+	return letters
+}

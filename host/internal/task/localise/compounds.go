@@ -1,0 +1,87 @@
+package localise
+
+import (
+	"slices"
+
+	"github.com/postil/postil/host/internal/task/localise/bitext"
+	"github.com/postil/postil/host/internal/task/localise/decode"
+	"github.com/postil/postil/host/internal/task/localise/feature"
+	"github.com/postil/postil/host/internal/task/localise/spelling"
+	"github.com/postil/postil/host/internal/task/localise/trie"
+)
+
+const (
+	compoundPairs = 30_000 // the most pairs that compounding is learned from
+	partOptions   = 3      // the translations of each part that are combined
+)
+
+// findCompounds learns whether each language writes compounds as one word and, if the
+// source does, splits the labels' words.
+func (a *adapted) findCompounds() {
+	if !a.settings.Compounds {
+		return
+	}
+	c := a.corpus
+	pairs := bitext.Thin(a.pairs(bitext.Sentence, bitext.Term, bitext.Known), compoundPairs)
+	a.joiner, a.parts = spelling.LearnCompounds(c, &c.Target, pairs), map[bitext.Word][]bitext.Word{}
+	splitter := spelling.LearnCompounds(c, &c.Source, pairs)
+	if splitter == nil {
+		return
+	}
+	for _, word := range slices.Concat(a.texts()...) {
+		if first, _, second := splitter.Split(c.Source.Words[word]); first != "" {
+			head, _ := c.Source.Find(first)
+			tail, _ := c.Source.Find(second)
+			a.parts[word] = []bitext.Word{head, tail}
+			a.wanted.Add(trie.Root, head)
+			a.wanted.Add(trie.Root, tail)
+		}
+	}
+}
+
+// combined returns the options that translate two words one after the other.
+func (e *engine) combined(first, second bitext.Word, mark feature.Feature) (options []decode.Option) {
+	best := func(word bitext.Word) []decode.Option {
+		single := slices.DeleteFunc(e.extracted(nil, e.wanted.Child(trie.Root, word)), func(o decode.Option) bool {
+			return len(o.Target) != 1 || e.corpus.Target.IsFunction(o.Target[0]) || o.Features[feature.Inflected] > 0
+		})
+		return e.leading(single, partOptions)
+	}
+	seconds := best(second)
+	for _, a := range best(first) {
+		for _, b := range seconds {
+			o := decode.Option{Target: slices.Concat(a.Target, b.Target), Features: a.Features, Origin: fromCompound}
+			o.Features.Add(&b.Features)
+			o.Features[feature.Phrases], o.Features[feature.Entry], o.Features[mark] = 1, 0, 1
+			options = append(options, o)
+		}
+	}
+	return options
+}
+
+// makeCompounds translates a compound by its parts, and two words as one compound.
+func (e *engine) makeCompounds(nodes []uint32) {
+	source, target := &e.corpus.Source, &e.corpus.Target
+	for _, node := range nodes {
+		last := e.wanted.Edges[node]
+		first := e.wanted.Edges[last.Parent]
+		if parts := e.parts[last.Symbol]; last.Parent == trie.Root && parts != nil {
+			e.madeUp[node] = append(e.madeUp[node], e.combined(parts[0], parts[1], feature.Split)...)
+		}
+		if e.joiner == nil || last.Parent == trie.Root || first.Parent != trie.Root || source.IsFunction(first.Symbol) || source.IsFunction(last.Symbol) {
+			continue
+		}
+		for _, o := range e.combined(first.Symbol, last.Symbol, feature.Compound) {
+			parts := target.Spell(o.Target)
+			if !spelling.Fits(parts[0]) || !spelling.Fits(parts[1]) {
+				continue
+			}
+			word := target.Add(e.joiner.Join(parts[0], parts[1]))
+			e.style.heads[word], o.Target = o.Target[1], []bitext.Word{word}
+			if o.Features[feature.Words], o.Features[feature.Compounding] = 1, e.joiner.Readiness(source.Words[first.Symbol]); !e.attested(word) {
+				o.Features[feature.Unattested] = 1
+			}
+			e.madeUp[node] = append(e.madeUp[node], o)
+		}
+	}
+}

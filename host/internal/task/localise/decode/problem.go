@@ -1,0 +1,143 @@
+// Package decode searches for the best translations of one text, given the options for its phrases.
+package decode
+
+import (
+	"math/bits"
+
+	"github.com/postil/postil/host/internal/task/localise/bitext"
+	"github.com/postil/postil/host/internal/task/localise/feature"
+	"github.com/postil/postil/host/internal/task/localise/ngram"
+	"github.com/postil/postil/host/internal/task/localise/order"
+)
+
+// MaxTokens is the length of the longest text that can be decoded.
+const MaxTokens = 64
+
+// Option is one translation of a phrase.
+type Option struct {
+	Target   []bitext.Word
+	Features feature.Vector
+	// Alone holds the scores of Models.Alone, which guide the search.
+	Alone [feature.Models]float32
+	// Origin says where the option comes from. The search does not read it.
+	Origin string
+}
+
+// Promise returns what the option is likely to add to a translation's score.
+func (o *Option) Promise(weights *feature.Vector) float32 {
+	return o.Features.Dot(weights) + weighModels(&o.Alone, weights)
+}
+
+func weighModels(scores *[feature.Models]float32, weights *feature.Vector) (sum float32) {
+	for i, score := range scores {
+		sum += score * weights[feature.LanguageModel+feature.Feature(i)]
+	}
+	return sum
+}
+
+// Span is the source words [Start, End) with their options, of which there is at least one.
+type Span struct {
+	Start, End int
+	Options    []Option
+}
+
+func (s *Span) mask() uint64 { return (1<<(s.End-s.Start) - 1) << s.Start }
+
+// Layout judges the order of a text's phrases, and what stands between them.
+type Layout interface {
+	// Objection is at most 0, and is the lower the surer it is that word i should not precede word j.
+	Objection(i, j int) float32
+	// Joins returns what may stand between the translations of words i and j. It is never empty.
+	Joins(i, j int) []order.Join
+}
+
+// Problem is a text of 1 to MaxTokens words, each of which is a span of its own.
+type Problem struct {
+	Length int
+	Spans  []Span
+	Layout Layout
+}
+
+// objection sums the objections to placing a span before all other words that are not covered.
+func (p *Problem) objection(span *Span, covered uint64) (sum float32) {
+	for left := ^(covered | span.mask()) & (1<<p.Length - 1); left != 0; left &= left - 1 {
+		for i, j := span.Start, bits.TrailingZeros64(left); i < span.End; i++ {
+			sum += p.Layout.Objection(i, j)
+		}
+	}
+	return sum
+}
+
+// joins returns what may stand between two spans, judged by their words that are
+// nearest each other. An empty last span is the start of the text.
+func (p *Problem) joins(last, next *Span) []order.Join {
+	switch {
+	case last.End == 0:
+		return order.NoJoin
+	case next.Start >= last.End:
+		return p.Layout.Joins(last.End-1, next.Start)
+	}
+	return p.Layout.Joins(last.Start, next.End-1)
+}
+
+func jump(last, next *Span) int { return max(next.Start-last.End, last.End-next.Start) }
+
+// Model is a language model over words or, if it has Classes, over the class of each word.
+// One without an n-gram model scores nothing.
+type Model struct {
+	*ngram.Model
+	Classes []uint32
+}
+
+// Models holds a language model for each feature from feature.LanguageModel on.
+type Models [feature.Models]Model
+
+type states [feature.Models]ngram.State
+
+func (models *Models) start() (at states) {
+	for i, m := range models {
+		if m.Model != nil {
+			at[i] = m.Start()
+		}
+	}
+	return at
+}
+
+// advance moves the states over words, and adds each model's score to scores.
+func (models *Models) advance(at *states, words []bitext.Word, scores *[feature.Models]float32) {
+	for i := range models {
+		m := &models[i]
+		if m.Model == nil {
+			continue
+		}
+		for _, symbol := range words {
+			if m.Classes != nil && symbol != ngram.End {
+				symbol = m.Classes[symbol]
+			}
+			var score float32
+			score, at[i] = m.Score(at[i], symbol)
+			scores[i] += score
+		}
+	}
+}
+
+// Alone returns each model's score of words that have no history.
+func (models *Models) Alone(words []bitext.Word) (scores [feature.Models]float32) {
+	models.advance(&states{}, words, &scores)
+	return scores
+}
+
+// Step is one phrase of a translation, with the words that are inserted before it.
+type Step struct {
+	Span   *Span
+	Option *Option
+	Join   []bitext.Word
+}
+
+// Translation is one way to translate the whole text.
+type Translation struct {
+	Target   []bitext.Word
+	Steps    []Step
+	Features feature.Vector
+	Score    float32
+}

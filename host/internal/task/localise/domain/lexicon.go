@@ -1,0 +1,118 @@
+package domain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/postil/postil/host/internal/task/localise/bitext"
+	"github.com/postil/postil/host/internal/task/localise/trie"
+)
+
+// Filing puts a title of the source language in a category.
+type Filing struct{ Title, Category string }
+
+// Selection says how to choose the domain lexicon.
+type Selection struct {
+	Labels  [][]bitext.Word
+	Filings []Filing
+	// Threshold is the share of the titles that match labels which a category must hold.
+	Threshold float64
+	// Source and Target weigh termbases, and may be nil. Source has learned the labels.
+	Source, Target *Space
+}
+
+// phrases is a set of word sequences.
+type phrases struct {
+	*trie.Trie
+	whole map[uint32]bool
+}
+
+func newPhrases() phrases { return phrases{trie.New(0), map[uint32]bool{}} }
+
+func (p phrases) add(words []bitext.Word) { p.whole[p.Insert(words)] = true }
+
+func (p phrases) has(words []bitext.Word) bool {
+	node := p.Find(words)
+	return node != trie.Root && p.whole[node]
+}
+
+// Lexicon returns each pair's share in the domain lexicon, and the chosen categories. The
+// share is 1 for a sentence that holds a label and for a title in a chosen category. For
+// another entry that is part of a label, it is its translation's CL-ESA similarity to all labels.
+func Lexicon(c *bitext.Corpus, s Selection) (shares []float32, categories []string) {
+	labels, parts := newPhrases(), trie.New(0)
+	for _, label := range s.Labels {
+		if slices.ContainsFunc(label, func(word bitext.Word) bool { return !c.Source.IsFunction(word) }) {
+			labels.add(label)
+		}
+		for start := 0; s.Source != nil && start < len(label); start++ {
+			parts.Insert(label[start:])
+		}
+	}
+	titles, categories := chooseTitles(&c.Source, labels, s)
+	var ontology []float32
+	if s.Source != nil {
+		ontology = s.Source.Project(s.Labels...)
+	}
+	shares = make([]float32, c.Len())
+	for p, kind := range c.Kinds {
+		switch source := c.Source.Text(p); {
+		case kind == bitext.Sentence:
+			labels.Matches(source, func(_, _ int, node uint32) {
+				if labels.whole[node] {
+					shares[p] = 1
+				}
+			})
+		case kind != bitext.Term && kind != bitext.Name:
+		case titles.has(source):
+			shares[p] = 1
+		case parts.Find(source) != trie.Root:
+			s.Target.Learn(c.Target.Text(p))
+			shares[p] = Cosine(ontology, s.Target.Project(c.Target.Text(p)))
+		}
+	}
+	return shares, categories
+}
+
+// titleWords returns the words of a title, or none if one of them is in no label or pair.
+func titleWords(side *bitext.Side, title string) (words []bitext.Word) {
+	for _, token := range bitext.Split(nil, bitext.Unqualified(strings.ReplaceAll(title, "_", " "))) {
+		word, ok := side.Find(strings.ToLower(token))
+		if !ok {
+			return nil
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
+// chooseTitles returns the titles of the categories that hold enough of the titles that
+// match labels, and a larger share of those than of all titles.
+func chooseTitles(side *bitext.Side, labels phrases, s Selection) (titles phrases, categories []string) {
+	type tally struct{ matched, all float64 }
+	tallies, matches, filed := map[string]tally{}, map[uint32]bool{}, map[string]bool{}
+	words := make([][]bitext.Word, len(s.Filings))
+	for i, filing := range s.Filings {
+		t := tallies[filing.Category]
+		words[i] = titleWords(side, filing.Title)
+		if t.all++; labels.has(words[i]) {
+			t.matched++
+			matches[labels.Find(words[i])] = true
+		}
+		tallies[filing.Category], filed[filing.Title] = t, true
+	}
+	chosen := map[string]bool{}
+	for category, t := range tallies {
+		if share := t.matched / float64(len(matches)); share >= s.Threshold && share >= t.all/float64(len(filed)) {
+			chosen[category], categories = true, append(categories, category)
+		}
+	}
+	slices.Sort(categories)
+	titles = newPhrases()
+	for i, filing := range s.Filings {
+		if chosen[filing.Category] {
+			titles.add(words[i])
+		}
+	}
+	return titles, categories
+}

@@ -1,0 +1,32 @@
+package order
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/postil/postil/host/internal/task/localise/bitext"
+)
+
+func TestLearnsToTurnCompoundsRound(t *testing.T) {
+	c := bitext.New("en", "es")
+	var links [][]bitext.Link
+	for range 30 {
+		c.Add("cargo ship", "buque de carga", bitext.Term, 0)
+		c.Add("port and crew", "puerto y tripulación", bitext.Term, 0)
+		links = append(links, []bitext.Link{{Target: 2}, {Source: 1}}, []bitext.Link{{}, {Source: 1, Target: 1}, {Source: 2, Target: 2}})
+	}
+	c.SetLinks(links)
+	if err := c.Finish(); err != nil {
+		t.Fatal(err)
+	}
+	l := Train(c, 1).Layout(&c.Source, c.Source.Number([]string{"wine", "glass", ",", "bread", "and", "salt"}))
+	if l.Objection(0, 1) >= 0 || l.Objection(1, 0) != 0 {
+		t.Error("an unseen compound keeps its order")
+	}
+	if l.Objection(5, 3) >= 0 || l.Objection(3, 1) != wallObjection {
+		t.Error("words may move across a conjunction or a comma")
+	}
+	if joins := l.Joins(1, 0); len(joins) != 2 || !slices.Equal(c.Target.Spell(joins[1].Words), []string{"de"}) || joins[1].Score <= joins[0].Score {
+		t.Errorf("the joins are %v", joins)
+	}
+}

@@ -1,0 +1,26 @@
+package order
+
+import (
+	"slices"
+
+	"github.com/postil/postil/host/internal/platform/store"
+	"github.com/postil/postil/host/internal/task/localise/bitext"
+)
+
+// Save adds the model to a container.
+func (m *Model) Save(w *store.Writer) {
+	w.JSON("joins", m.joins)
+	w.Float32s("swap-weights", m.swap)
+	w.Float32s("join-weights", m.join)
+}
+
+// Load returns a copy of a saved model, whose joins are words of target. Check f.Err before using it.
+func Load(f *store.File, target *bitext.Side) *Model {
+	m := &Model{swap: slices.Clone(f.Float32s("swap-weights")), join: slices.Clone(f.Float32s("join-weights"))}
+	f.JSON("joins", &m.joins)
+	if len(m.swap) != 1<<swapBits || len(m.join) != joinKinds<<joinBits ||
+		len(m.joins) == 0 || len(m.joins) > joinKinds || !target.Holds(slices.Concat(m.joins...)) {
+		f.Damaged("its order model has the wrong shape")
+	}
+	return m
+}

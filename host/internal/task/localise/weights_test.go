@@ -1,0 +1,92 @@
+package localise
+
+import (
+	"flag"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/task/localise/bitext"
+	"github.com/postil/postil/host/internal/task/localise/feature"
+	"github.com/postil/postil/host/internal/task/localise/ontology"
+)
+
+const sharedData = "../../../../../shared/data/localise/"
+
+var retune = flag.Bool("retune", false, "tune the default weights on the shared half-translated ontologies, and print them")
+
+func sharedJob(t *testing.T) Job {
+	job := Job{From: "en", To: "es"}
+	job.Parallel, _ = filepath.Glob(sharedData + "parallel/*.en-es.tsv.gz")
+	job.Lexicons, _ = filepath.Glob(sharedData + "lexicon/*.en-es.tsv.gz")
+	if len(job.Parallel) == 0 {
+		t.Skip("no shared data")
+	}
+	return job
+}
+
+// sharedTrials returns trials on the translated labels of both shared ontologies. Unless
+// the settings learn from the ontology, their engines know none of its translations.
+func sharedTrials(t *testing.T, cfg *config.Config, job Job, weights feature.Vector) (trials []*trial) {
+	ctx := quiet()
+	cfg.Localise.TuneRounds, cfg.Localise.Weights = 0, weights.Named()
+	for _, name := range []string{"unesco", "hpo"} {
+		o, err := ontology.Read(sharedData+name+"/half.ttl.gz", ontology.Options{From: job.From, To: job.To})
+		check(t, err)
+		a, err := prepare(ctx, cfg, &job, o.Labels)
+		check(t, err)
+		if cfg.Localise.LearnFromOntology {
+			held, err := a.heldOut(ctx)
+			check(t, err)
+			trials = append(trials, held...)
+			continue
+		}
+		var pending []int
+		for i, l := range a.labels {
+			if l.Existing != "" {
+				pending = append(pending, i)
+			}
+		}
+		e, err := a.newEngine(ctx, bitext.Thin(pending, mostExamples), nil, a.speller)
+		check(t, err)
+		trials = append(trials, newTrial(e))
+	}
+	return trials
+}
+
+// TestRetune makes feature.Defaults. It tunes for ontologies without translations first,
+// and then only the features that come with translations.
+func TestRetune(t *testing.T) {
+	if !*retune {
+		t.Skip("run with -retune")
+	}
+	job, weights := sharedJob(t), feature.Defaults()
+	job.Comparable = sharedData + "comparable/wikipedia.en-es.tsv.gz"
+	own := []feature.Feature{feature.KnownModel, feature.KnownEndings, feature.Known, feature.KnownPair, feature.Neighbours, feature.Similar}
+	for _, learn := range []bool{false, true} {
+		// Whether labels turn singular is one ontology's style, and a liking for jumps is one language pair's.
+		fixed := []feature.Feature{feature.ShortHead, feature.Distortion}
+		for f := range feature.Count {
+			if slices.Contains(own, f) != learn {
+				fixed = append(fixed, f)
+			}
+		}
+		cfg := config.Default()
+		cfg.Localise.LearnFromOntology = learn
+		var err error
+		weights, err = fit(quiet(), sharedTrials(t, cfg, job, weights), 2, weights, fixed)
+		check(t, err)
+	}
+	for f := range feature.Count {
+		fmt.Printf("%s = %.2f\n", f, weights[f])
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,190 @@
+package rerank
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tphakala/simd/f32"
+
+	"github.com/postil/postil/host/internal/ml/sparse"
+	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/host/internal/task/vectors"
+	"github.com/postil/postil/sdk"
+)
+
+const (
+	// gramSize is the number of characters in a gram.
+	gramSize = 4
+	// echoPrior is how many questions' worth of the mean echo each term starts with.
+	echoPrior = 2
+)
+
+// features gives each word of a domain its columns.
+type features struct {
+	width   int
+	columns [][]uint32 // by word
+}
+
+func stemFeatures(d *vectors.Domain) features {
+	f := features{len(d.Terms.Words), make([][]uint32, len(d.Words))}
+	for i, word := range d.Words {
+		f.columns[i] = []uint32{word.Term}
+	}
+	return f
+}
+
+// gramFeatures cuts each word, with a space on both sides, into overlapping grams.
+func gramFeatures(d *vectors.Domain) features {
+	var grams text.Vocabulary
+	columns := make([][]uint32, len(d.Words))
+	var starts []int
+	for i, word := range d.Words {
+		padded := " " + word.Plain + " "
+		starts = starts[:0]
+		for at := range padded {
+			starts = append(starts, at)
+		}
+		starts = append(starts, len(padded))
+		size := min(gramSize, len(starts)-1)
+		columns[i] = make([]uint32, len(starts)-size)
+		for j := range columns[i] {
+			columns[i][j] = grams.Add(padded[starts[j]:starts[j+size]])
+		}
+	}
+	return features{len(grams.Words), columns}
+}
+
+func (f features) add(row *sparse.Accumulator, words []uint32) {
+	for _, word := range words {
+		for _, column := range f.columns[word] {
+			row.Add(column, 1)
+		}
+	}
+}
+
+// count returns a row of counts for each text.
+func (f features) count(ctx context.Context, texts [][]uint32) (sdk.Matrix, error) {
+	return build(ctx, len(texts), f.width, func(row *sparse.Accumulator, i int) { f.add(row, texts[i]) })
+}
+
+// build returns the matrix whose row i is what fill adds, on all threads.
+func build(ctx context.Context, rows, width int, fill func(row *sparse.Accumulator, i int)) (sdk.Matrix, error) {
+	const chunk = 256
+	parts := make([]sdk.Matrix, (rows+chunk-1)/chunk)
+	accumulators := make([]sparse.Accumulator, work.Threads(ctx))
+	err := work.Chunks(ctx, rows, chunk, func(worker, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			fill(&accumulators[worker], i)
+			accumulators[worker].Flush(&parts[lo/chunk])
+		}
+		return nil
+	})
+	entries := 0
+	for _, part := range parts {
+		entries += len(part.Values)
+	}
+	m := sdk.Matrix{Width: width, Columns: make([]uint32, 0, entries), Values: make([]float32, 0, entries)}
+	for _, part := range parts {
+		for i := range part.Len() {
+			m.Append(part.Row(i))
+		}
+	}
+	return m, err
+}
+
+// echo returns (e/n)^power for each of width columns, where n candidates with an
+// answer have the column in their question, and e of them in their answer too.
+// Answers take up what a question is about, and drop its greetings and fillers.
+// Both counts are smoothed towards the mean, and with no echo at all each is 1.
+func (f features) echo(questions, answers [][]uint32, power float64, width int) []float32 {
+	weights := slices.Repeat([]float32{1}, width)
+	if power == 0 {
+		return weights
+	}
+	asked, echoed := make([]int32, width), make([]int32, width)
+	waiting := make([]int32, f.width) // the candidate, from 1, whose answer has yet to repeat the column
+	var allAsked, allEchoed float64
+	for i, answer := range answers {
+		if len(answer) == 0 {
+			continue
+		}
+		candidate := int32(i + 1)
+		for _, word := range questions[i] {
+			for _, column := range f.columns[word] {
+				if waiting[column] != candidate {
+					waiting[column] = candidate
+					asked[column]++
+					allAsked++
+				}
+			}
+		}
+		for _, word := range answer {
+			for _, column := range f.columns[word] {
+				if waiting[column] == candidate {
+					waiting[column] = 0
+					echoed[column]++
+					allEchoed++
+				}
+			}
+		}
+	}
+	if allEchoed == 0 {
+		return weights
+	}
+	for i := range weights {
+		weights[i] = float32(math.Pow((float64(echoed[i])+echoPrior*allEchoed/allAsked)/float64(asked[i]+echoPrior), power))
+	}
+	return weights
+}
+
+// idf returns ln(1 + (N − df + ½)/(df + ½)) for each column of N rows.
+func idf(rows sdk.Matrix) []float32 {
+	frequencies := make([]int32, rows.Width)
+	for _, column := range rows.Columns {
+		frequencies[column]++
+	}
+	weights := make([]float32, rows.Width)
+	for i, df := range frequencies {
+		weights[i] = float32(math.Log((float64(rows.Len()) + 1) / (float64(df) + 0.5)))
+	}
+	return weights
+}
+
+// tfidf returns (1 + ln count) × weight, with rows of length 1.
+func tfidf(counts sdk.Matrix, weights []float32) sdk.Matrix {
+	m := sparse.WithOwnValues(counts)
+	for i, count := range m.Values {
+		if count > 1 {
+			m.Values[i] = 1 + float32(math.Log(float64(count)))
+		}
+	}
+	sparse.ScaleColumns(m, weights)
+	for i := range m.Len() {
+		_, values := m.Row(i)
+		f32.Normalize(values, values)
+	}
+	return m
+}
+
+// bm25 scores a query's term by idf × tf / (tf + k1 (1 − b + b × length/mean length)).
+type bm25 struct{ k1, b float64 }
+
+func (s bm25) Rows(rows sdk.Matrix) ([]float32, error) {
+	weights := idf(rows)
+	var total float64
+	for _, count := range rows.Values {
+		total += float64(count)
+	}
+	for i := range rows.Len() {
+		columns, values := rows.Row(i)
+		half := float32(s.k1 * (1 - s.b + s.b*float64(f32.Sum(values))*float64(rows.Len())/total))
+		for j, count := range values {
+			values[j] = weights[columns[j]] * count / (count + half)
+		}
+	}
+	return nil, nil
+}
+
+func (bm25) Windows(sdk.Matrix, []float32) error { return nil }

@@ -1,0 +1,149 @@
+package transfer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/host/internal/plugin/strategy"
+	"github.com/postil/postil/sdk"
+)
+
+// defaultAdapters is the chain that runs where a config names none. It runs only
+// where every place has a label: elsewhere it would learn no window without one.
+var defaultAdapters = []config.Strategy{{Use: "self-training"}}
+
+// strategies holds one open strategy of each kind, and the chain of adapters.
+type strategies struct {
+	influence  *strategy.Handle[sdk.Influence]
+	similarity *strategy.Handle[sdk.Similarity]
+	weighting  *strategy.Handle[sdk.Weighting]
+	pruner     *strategy.Handle[sdk.Pruner]
+	distance   *strategy.Handle[sdk.Distance]
+	alignment  *strategy.Handle[sdk.Alignment]
+	adapters   []*strategy.Handle[sdk.Adapter]
+	byDefault  bool // the config named no chain
+}
+
+// openStrategies opens all that cfg chooses, and refuses what could have no effect.
+func openStrategies(ctx context.Context, cfg *config.Config, hasTarget bool) (*strategies, error) {
+	s := &strategies{}
+	err := s.open(ctx, cfg, hasTarget)
+	if err == nil {
+		err = s.refuseUnused(cfg, hasTarget)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *strategies) open(ctx context.Context, cfg *config.Config, hasTarget bool) (err error) {
+	influence := "span"
+	if cfg.Windows.Around == config.AroundMiddle {
+		influence = "binomial"
+	}
+	err = work.All(ctx, // compiling a plugin takes a while
+		opener(ctx, &s.influence, strategy.Influence, cfg.Influence.Or(influence), cfg),
+		opener(ctx, &s.similarity, strategy.Similarity, cfg.Similarity.Or("cosine"), cfg),
+		opener(ctx, &s.weighting, strategy.Weighting, cfg.Weighting.Or(strategy.None), cfg),
+		opener(ctx, &s.pruner, strategy.Pruner, cfg.Pruner.Or(strategy.None), cfg),
+		opener(ctx, &s.distance, strategy.Distance, cfg.Distance.Or("hellinger"), cfg),
+		opener(ctx, &s.alignment, strategy.Alignment, cfg.Alignment.Or("optimal"), cfg))
+	if err != nil {
+		return err
+	}
+	chain := cfg.Adapters
+	if chain == nil && hasTarget && cfg.Training.Enabled {
+		chain, s.byDefault = defaultAdapters, true
+	}
+	for _, choice := range chain {
+		adapter, err := strategy.Adapter.Open(ctx, choice.Or(defaultAdapters[0].Use), cfg.Plugins)
+		if err != nil {
+			return err
+		}
+		if adapter.On() {
+			s.adapters = append(s.adapters, adapter)
+		}
+	}
+	return nil
+}
+
+func opener[S any](ctx context.Context, handle **strategy.Handle[S], kind strategy.Kind[S], choice config.Strategy, cfg *config.Config) func() error {
+	return func() (err error) {
+		*handle, err = kind.Open(ctx, choice, cfg.Plugins)
+		return err
+	}
+}
+
+func (s *strategies) refuseUnused(cfg *config.Config, hasTarget bool) error {
+	used := []sdk.Kind{sdk.KindInfluence, sdk.KindSimilarity}
+	if !hasTarget {
+		if cfg.Columns.Vectors != "" {
+			return cfg.Errorf("columns.vectors", "would have no effect: there is no target to adapt to")
+		}
+		return strategy.RefuseUnused(cfg, "there is no target to adapt to", used...)
+	}
+	if s.weighting.On() && !slices.Contains(cfg.Columns.Groups, "word") && !slices.Contains(cfg.Columns.Groups, "context") {
+		return cfg.Errorf("weighting", "would have no effect: columns.groups has neither word nor context")
+	}
+	used = append(used, sdk.KindWeighting, sdk.KindPruner)
+	if !cfg.Training.Enabled {
+		err := strategy.RefuseUnused(cfg, "training is off", append(used, sdk.KindDistance, sdk.KindAlignment)...)
+		if err != nil {
+			return err
+		}
+	}
+	if !s.pruner.On() {
+		return strategy.RefuseUnused(cfg, "only a pruner uses it, and none is chosen", append(used, sdk.KindAdapter)...)
+	}
+	return nil
+}
+
+// readTarget reports whether any stage of fitting looks at the target.
+func (s *strategies) readTarget(cfg *config.Config, given bool) bool {
+	adapts := len(s.chain(sentences)) > 0 || len(s.adapters) > 0 && (given || cfg.Windows.Find != config.FindAuto)
+	return s.weighting.On() || s.pruner.On() || adapts || cfg.Columns.Vectors != ""
+}
+
+// chain returns the adapters for a kind of head.
+func (s *strategies) chain(k kind) []*strategy.Handle[sdk.Adapter] {
+	if s.byDefault && k.holdsBack() {
+		return nil
+	}
+	return s.adapters
+}
+
+// closeFitting closes the strategies that annotating does not need.
+func (s *strategies) closeFitting() {
+	s.weighting.Close()
+	s.pruner.Close()
+	s.distance.Close()
+	s.alignment.Close()
+	for _, adapter := range s.adapters {
+		adapter.Close()
+	}
+}
+
+func (s *strategies) close() {
+	s.influence.Close()
+	s.similarity.Close()
+	s.closeFitting()
+}
+
+// strategyKeys identifies the strategies that a model was fitted with.
+type strategyKeys map[sdk.Kind]string
+
+func (s *strategies) keys() strategyKeys {
+	keys := strategyKeys{
+		sdk.KindInfluence: s.influence.Key(), sdk.KindSimilarity: s.similarity.Key(), sdk.KindWeighting: s.weighting.Key(),
+		sdk.KindPruner: s.pruner.Key(), sdk.KindDistance: s.distance.Key(), sdk.KindAlignment: s.alignment.Key(),
+		sdk.KindAdapter: "",
+	}
+	for _, adapter := range s.adapters {
+		keys[sdk.KindAdapter] += adapter.Key()
+	}
+	return keys
+}

@@ -1,0 +1,129 @@
+package triage
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/postil/postil/host/internal/app/report"
+)
+
+// Indicators are the five published figures, over the similarity of each sentence
+// to its nearest description.
+type Indicators struct {
+	Max   Indicator `json:"max"`
+	Min   Indicator `json:"min"`
+	Range Indicator `json:"range"` // Max − Min
+	Mean  Indicator `json:"mean"`
+	Jump  Indicator `json:"jump"` // the greatest difference between neighbouring sentences
+}
+
+// Indicator is a figure from 0 to 1. Its level is "+" from 0.7, "-" up to 0.3, and "o" between.
+type Indicator struct {
+	Value float32 `json:"value"`
+	Level string  `json:"level"`
+}
+
+func indicator(value float32) Indicator {
+	switch value = round(value); {
+	case value >= 0.7:
+		return Indicator{value, "+"}
+	case value <= 0.3:
+		return Indicator{value, "-"}
+	default:
+		return Indicator{value, "o"}
+	}
+}
+
+// figures holds the values of Indicators, in order.
+type figures [5]float32
+
+func (f figures) indicators() Indicators {
+	return Indicators{indicator(f[0]), indicator(f[1]), indicator(f[2]), indicator(f[3]), indicator(f[4])}
+}
+
+func (in Indicators) figures() figures {
+	return figures{in.Max.Value, in.Min.Value, in.Range.Value, in.Mean.Value, in.Jump.Value}
+}
+
+// shortSentence is the most words in a heading or a scrap. The indicators leave
+// those out unless there is nothing else, since one would decide Min and Jump.
+const shortSentence = 3
+
+func (c *comparison) indicate() Indicators {
+	var values []float32
+	anyLong := slices.ContainsFunc(c.sentences, func(s sentence) bool { return s.Len() > shortSentence })
+	for i, step := range c.curve {
+		if !anyLong || c.sentences[i].Len() > shortSentence {
+			values = append(values, step.Description)
+		}
+	}
+	if len(values) == 0 {
+		return figures{}.indicators()
+	}
+	var sum, jump float32
+	for i, value := range values {
+		previous := values[max(0, i-1)]
+		sum, jump = sum+value, max(jump, value-previous, previous-value)
+	}
+	high, low := slices.Max(values), slices.Min(values)
+	return figures{high, low, high - low, sum / float32(len(values)), jump}.indicators()
+}
+
+// Profile is the mean indicators of the documents in one class.
+type Profile struct {
+	Class      Class      `json:"class"`
+	Documents  int        `json:"documents"`
+	Indicators Indicators `json:"indicators"`
+}
+
+// Summary holds a profile for each class.
+type Summary struct {
+	// Variants are those that the indicators were fitted on, if they decided.
+	Variants   []Profile `json:"variants,omitempty"`
+	Candidates []Profile `json:"candidates"`
+}
+
+func profiles(verdicts []Verdict) []Profile {
+	all := make([]Profile, len(Classes))
+	for i, class := range Classes {
+		var means figures
+		n := 0
+		for _, v := range verdicts {
+			if v.Class == class {
+				n++
+				for j, value := range v.Indicators.figures() {
+					means[j] += (value - means[j]) / float32(n)
+				}
+			}
+		}
+		all[i] = Profile{class, n, means.indicators()}
+	}
+	return all
+}
+
+// Table returns the published table of indicators by class.
+func (s Summary) Table() report.Table {
+	table := report.Table{
+		Header:  []string{"of", "class", "documents", "max", "min", "range", "mean", "jump"},
+		Caption: "Mean indicators: + from 0.7, - up to 0.3, o between.",
+		Grouped: true,
+	}
+	add := func(name string, profiles []Profile) {
+		for _, p := range profiles {
+			row := report.Cells(name, string(p.Class), p.Documents)
+			for _, value := range p.Indicators.figures() {
+				cell := report.Cell{Numeric: true}
+				if p.Documents > 0 {
+					cell.Text = fmt.Sprintf("%.2f %s", value, indicator(value).Level)
+				}
+				row = append(row, cell)
+			}
+			table.Rows = append(table.Rows, row)
+		}
+	}
+	add("variants", s.Variants)
+	add("candidates", s.Candidates)
+	return table
+}
+
+func (s Summary) String() string { return s.Table().String() }

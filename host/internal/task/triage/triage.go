@@ -1,0 +1,146 @@
+// Package triage says which new documents add something to a corpus, after Kuhr,
+// Braun, Bender and Möller, "To Extend or Not to Extend?" (2019).
+//
+// Each sentence of a candidate is matched with the corpus's sentences and with its
+// descriptions. The first give coverage, new passages and annotations that carry
+// over; the second give the five published indicators.
+package triage
+
+import (
+	"context"
+	"errors"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/host/internal/plugin/strategy"
+	"github.com/postil/postil/sdk"
+)
+
+// ErrEmptyCorpus says that there is nothing to compare candidates with.
+var ErrEmptyCorpus = errors.New("the corpus has no text")
+
+// Result is the outcome of a triage.
+type Result struct {
+	// Verdicts are in the order of the candidates.
+	Verdicts []Verdict
+	Summary  Summary
+
+	corpus   []corpus.Document
+	admitted map[int]corpus.Document // the candidates that do not stay out, by position
+}
+
+// method is how texts are compared.
+type method struct {
+	analyzer   *text.Analyzer
+	influence  sdk.Influence
+	similarity sdk.Similarity
+}
+
+// Run judges each candidate against the corpus, and then ranks them. It holds the
+// corpus in memory, and the texts of only those candidates that do not stay out.
+func Run(ctx context.Context, cfg *config.Config, documents, candidates corpus.Stream) (*Result, error) {
+	err := strategy.RefuseUnused(cfg, "triage compares candidates with the corpus as it is, and adapts nothing",
+		sdk.KindInfluence, sdk.KindSimilarity)
+	if err != nil {
+		return nil, err
+	}
+	influence, err := strategy.Influence.Open(ctx, cfg.Influence.Or("uniform"), cfg.Plugins)
+	if err != nil {
+		return nil, err
+	}
+	defer influence.Close()
+	similarity, err := strategy.Similarity.Open(ctx, cfg.Similarity.Or("cosine"), cfg.Plugins)
+	if err != nil {
+		return nil, err
+	}
+	defer similarity.Close()
+
+	r := &Result{admitted: map[int]corpus.Document{}}
+	if r.corpus, err = corpus.Collect(documents); err != nil {
+		return nil, err
+	}
+	m := method{influence: influence.With(ctx), similarity: similarity.With(ctx)}
+	if m.analyzer, err = text.New(cfg.Text, textsOf(r.corpus)...); err != nil {
+		return nil, cfg.Errorf("text.language", "%w", err)
+	}
+	if err := r.judge(ctx, cfg, m, candidates); err != nil {
+		return nil, err
+	}
+	r.Summary.Candidates = profiles(r.Verdicts)
+	return r, rank(ctx, m, r.Verdicts)
+}
+
+func (r *Result) judge(ctx context.Context, cfg *config.Config, m method, candidates corpus.Stream) error {
+	l, err := newLibrary(ctx, "indexing the corpus", m, r.corpus)
+	if err != nil {
+		return err
+	}
+	decide := byCoverage
+	if cfg.Triage.Decide == config.ByIndicators {
+		if decide, r.Summary.Variants, err = fitIndicators(ctx, cfg, l); err != nil {
+			return err
+		}
+	}
+	return l.judgeAll(ctx, "judging candidates", candidates, decide, func(candidate corpus.Document, v Verdict) {
+		if v.Decision != Out {
+			r.admitted[len(r.Verdicts)] = candidate
+		}
+		r.Verdicts = append(r.Verdicts, v)
+	})
+}
+
+// decider gives the class of a candidate that has a base.
+type decider func(*comparison) Class
+
+// judgeAll hands each candidate to take with its verdict, in order.
+func (l *library) judgeAll(ctx context.Context, stage string, candidates corpus.Stream, decide decider, take func(corpus.Document, Verdict)) error {
+	type judged struct {
+		candidate corpus.Document
+		verdict   Verdict
+	}
+	progress := work.Start(ctx, stage, 0)
+	defer progress.Done()
+	readers := l.readers(ctx)
+	for j, err := range work.Map(ctx, candidates, func(worker int, candidate corpus.Document) (judged, error) {
+		verdict, err := readers[worker].judge(candidate, decide)
+		return judged{candidate, verdict}, err
+	}) {
+		if err != nil {
+			return err
+		}
+		take(j.candidate, j.verdict)
+		progress.Add(1)
+	}
+	return nil
+}
+
+func (r *reader) judge(candidate corpus.Document, decide decider) (Verdict, error) {
+	v := Verdict{ID: candidate.ID, Class: Unrelated}
+	if err := candidate.Check(); err != nil {
+		return v, err
+	}
+	c, err := r.compare(candidate.Text)
+	if err != nil {
+		return v, err
+	}
+	if c.base >= 0 {
+		v.Class, v.Base, v.base = decide(c), &r.documents[c.base].ID, c.base
+	}
+	v.Decision, v.Indicators, v.Coverage = v.Class.decision(), c.indicators, c.Coverage
+	v.Curve, v.New, v.Spans = c.curve, c.newPassages(), r.carry(c)
+	if v.Decision != Out {
+		v.changes = c.changes()
+		v.Offers, err = r.offer(c, candidate.Spans)
+	}
+	return v, err
+}
+
+func textsOf(documents []corpus.Document) []string {
+	texts := make([]string, len(documents))
+	for i, document := range documents {
+		texts[i] = document.Text
+	}
+	return texts
+}

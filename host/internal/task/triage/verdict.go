@@ -1,0 +1,111 @@
+package triage
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"math"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/platform/files"
+)
+
+// Class is how a candidate stands to the corpus.
+type Class string
+
+// The classes.
+const (
+	Known     Class = "known"     // the corpus already says it
+	Extended  Class = "extended"  // it adds to what the corpus says
+	Revised   Class = "revised"   // it is another version of its base
+	Unrelated Class = "unrelated" // it has little to do with any document
+)
+
+// Classes lists the classes in the order of all tables.
+var Classes = [...]Class{Known, Extended, Revised, Unrelated}
+
+// Decision is what to do with a candidate.
+type Decision string
+
+// The decisions.
+const (
+	Out     Decision = "out"
+	In      Decision = "in"
+	Replace Decision = "replace" // in place of its base
+)
+
+func (c Class) decision() Decision {
+	switch c {
+	case Extended:
+		return In
+	case Revised:
+		return Replace
+	default:
+		return Out
+	}
+}
+
+// Verdict is all that triage says of one candidate. Offsets count Unicode code
+// points, End exclusive.
+type Verdict struct {
+	ID       string   `json:"id"`
+	Class    Class    `json:"class"`
+	Decision Decision `json:"decision"`
+	// Base is the id of the nearest corpus document, or nil if none shares a word.
+	Base *string `json:"base"`
+	// Rank orders the candidates that do not stay out by what they add, from 1.
+	Rank int `json:"rank,omitempty"`
+	// Adds counts the words of the new passages that no better-ranked candidate has.
+	Adds int `json:"adds"`
+	// CopyOf names a better-ranked candidate that brings nearly the same.
+	CopyOf     string     `json:"copy_of,omitempty"`
+	Indicators Indicators `json:"indicators"`
+	Coverage   Coverage   `json:"coverage"`
+	// New holds the passages that no corpus document has, even in other words.
+	New []Passage `json:"new"`
+	// Spans are the corpus's annotations that carry over to the rest.
+	Spans []corpus.Span `json:"spans"`
+	// Offers are places in the corpus that fit the candidate's own annotations on new passages.
+	Offers []Offer `json:"offers,omitempty"`
+	// Curve has a step for each sentence.
+	Curve []Step `json:"-"`
+
+	base    int      // the position of Base in the corpus
+	changes []change // empty if the candidate stays out
+}
+
+// Passage is a stretch of a candidate.
+type Passage struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
+
+// Step is a sentence, with its similarity to the nearest sentence of the corpus
+// and to the nearest description. They differ only if the corpus has annotations.
+type Step struct {
+	Passage
+	Sentence, Description float32
+}
+
+// Offer is an annotation for a corpus document.
+type Offer struct {
+	Document string `json:"document"`
+	corpus.Span
+}
+
+// Write stores the verdicts as JSON Lines, whole or not at all.
+func Write(ctx context.Context, path string, verdicts []Verdict) error {
+	return files.Write(ctx, path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		for _, verdict := range verdicts {
+			if err := encoder.Encode(verdict); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// round keeps the four decimals that are written.
+func round(x float32) float32 { return float32(math.Round(float64(x)*1e4) / 1e4) }

@@ -1,0 +1,251 @@
+package vectors
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/tphakala/simd/f32"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/platform/config"
+)
+
+func build(t *testing.T, texts []string, sets ...string) (*Result, error) {
+	t.Helper()
+	cfg, err := config.Load("", sets)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Build(hclog.WithContext(t.Context(), hclog.NewNullLogger()), cfg, texts)
+}
+
+func mustBuild(t *testing.T, texts []string, sets ...string) *Result {
+	t.Helper()
+	built, err := build(t, texts, sets...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return built
+}
+
+// cost is the formula that differentiate documents, in float64, with one number moved.
+func cost(b *batch, moved *moving, at int, by float64) (sum float64) {
+	direction := func(m *moving) []float64 {
+		v := widen(m.vector)
+		if m == moved {
+			v[at] += by
+		}
+		floats.Scale(1/floats.Norm(v, 2), v)
+		return v
+	}
+	for _, t := range b.triples {
+		u := direction(t.word)
+		excess := b.settings.Margin - floats.Dot(u, direction(t.partner))
+		if t.negative != nil {
+			excess += floats.Dot(u, direction(t.negative))
+		}
+		sum += max(0, excess)
+	}
+	for _, word := range b.words {
+		sum += b.settings.L2 * floats.Distance(direction(word), widen(word.origin), 2)
+	}
+	return sum
+}
+
+func widen(v []float32) (wide []float64) {
+	for _, x := range v {
+		wide = append(wide, float64(x))
+	}
+	return wide
+}
+
+func TestGradientAgreesWithFiniteDifferences(t *testing.T) {
+	s := randomSpace(20, 6)
+	for _, rows := range [][][2]int{{{0, 1}, {2, 3}, {0, 4}, {5, 6}, {7, 2}, {8, 9}}, {{0, 1}}} {
+		words := make([]*moving, 10)
+		for i := range words {
+			words[i] = newMoving(s.unit(i))
+			f32.AddScaled(words[i].vector, 0.4, s.rows[10+i]) // off its origin, and off length 1
+			words[i].normalise()
+		}
+		var pairs [][2]*moving
+		for _, pair := range rows {
+			pairs = append(pairs, [2]*moving{words[pair[0]], words[pair[1]]})
+		}
+		b := &batch{settings: config.Attract{Margin: 0.6, L2: 0.3, Random: 0.5}}
+		b.fill(pairs, rand.New(rand.NewPCG(1, 1)))
+		b.differentiate()
+		for w, word := range b.words {
+			for at, got := range word.gradient {
+				const step = 1e-6
+				if want := (cost(b, word, at, step) - cost(b, word, at, -step)) / (2 * step); math.Abs(float64(got)-want) > 1e-4 {
+					t.Errorf("word %d, number %d: got %v, want %v", w, at, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestClosestNegativeIsOutsideThePair(t *testing.T) {
+	a, partner, near, far := newMoving([]float32{1, 0}), newMoving([]float32{1, 0}), newMoving([]float32{0.6, 0.8}), newMoving([]float32{0, 1})
+	var b batch
+	b.fill([][2]*moving{{a, partner}, {far, near}, {far, a}}, rand.New(rand.NewPCG(1, 1)))
+	if b.triples[0].negative != near {
+		t.Errorf("got %v", b.triples[0].negative.unit)
+	}
+}
+
+func TestAdaptingMovesOnlyPairedWords(t *testing.T) {
+	space := file(t, "a.vec", "a 3 0 0\nb 0 2 0\nidle 1 2 3\nzero 0 0 0\n")
+	sets := []string{"vectors.file=" + space, "vectors.context=" + space, "vectors.pairs=" + file(t, "p.txt", "A b\nidle zero\nidle idle\nidle absent\n")}
+	for _, method := range []string{"attract", "average"} {
+		built := mustBuild(t, nil, append(sets, "vectors.method="+method)...)
+		before, after := built.Before, built.After
+		cosine, _ := after.Cosine("a", "b")
+		if cosine < 0.3 || method == "average" && math.Abs(float64(cosine)-math.Sqrt(0.5)) > 1e-6 {
+			t.Errorf("%s: the cosine is %v", method, cosine)
+		}
+		if length := floats.Norm(widen(after.Vector("a")), 2); math.Abs(length-3) > 1e-5 {
+			t.Errorf("%s: the length became %v", method, length)
+		}
+		if !slices.Equal(after.words, before.words) || !reflect.DeepEqual(after.rows[2:], before.rows[2:]) || before.rows[0][1] != 0 {
+			t.Errorf("%s: %v became %v", method, before.rows, after.rows)
+		}
+	}
+}
+
+func TestPairsAroundKeyTerms(t *testing.T) {
+	texts := slices.Repeat([]string{"Very high blood pressures are dangerous indeed. Take 20 Aspirin."}, 5)
+	texts = append(texts, slices.Repeat([]string{"Low blood pressures."}, 4)...)
+	terms := file(t, "terms.csv", "Glossary\nde;en\nx;blood pressure (BP)\ny;pressure | aspirin\n")
+	built := mustBuild(t, texts, "vectors.terms="+terms, "vectors.file="+file(t, "a.vec", "blood 1 0\nhigh 0 1\n"))
+	want := []Pair{{"blood", "pressures", 9}, {"high", "blood", 5}, {"pressures", "dangerous", 5}}
+	if !slices.Equal(built.Pairs, want) {
+		t.Fatalf("got %v", built.Pairs)
+	}
+	for _, name := range []string{"p.tsv", "p.csv", "p.txt", "p.xlsx"} {
+		path := filepath.Join(t.TempDir(), name)
+		if err := WritePairs(t.Context(), path, want); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := ReadPairs(path, ""); err != nil || len(got) != 3 || got[1] != (Pair{Left: "high", Right: "blood"}) {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestPairsInAListWithoutAHeader(t *testing.T) {
+	for _, line := range []string{"pain ache", "pain,ache", "pain, ache", "pain;ache;8,5", "pain ache 8,5"} {
+		if got, err := ReadPairs(file(t, "a.txt", line), ""); err != nil || !slices.Equal(got, []Pair{{Left: "pain", Right: "ache"}}) {
+			t.Errorf("%q: got %v, %v", line, got, err)
+		}
+	}
+	if _, err := ReadRatings(file(t, "a.csv", "word1,word2,score\n,,-\n"), ""); err == nil || !strings.Contains(err.Error(), "a.csv:2: expected two words") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestArabicPairsAreSpeltAsTheVectorsAre(t *testing.T) {
+	texts := append(slices.Repeat([]string{"الم المعده"}, 3), "ألم المعدة", "ألم في المعدة")
+	built := mustBuild(t, texts, "text.language=ar", "vectors.terms="+file(t, "t.txt", "مَعِدَة\n"), "vectors.file="+file(t, "a.vec", "ألم 1 0\nالمعدة 0 1\n"))
+	if want := []Pair{{"ألم", "المعدة", 5}}; !slices.Equal(built.Pairs, want) {
+		t.Errorf("got %v", built.Pairs)
+	}
+}
+
+func TestSegmentsAreLongestFirst(t *testing.T) {
+	domain, err := NewDomain(t.Context(), config.Text{Language: "none"}, []string{"a b c d a"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	dictionary, err := ReadDictionary(file(t, "t.txt", "a\na b\nb c\nd\nd a x\n"), "", domain)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got [][2]int
+	for _, match := range dictionary.Segments(domain.Texts[0]) {
+		got = append(got, [2]int{match.Start, match.End})
+	}
+	if !slices.Equal(got, [][2]int{{0, 2}, {3, 4}, {4, 5}}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestWhatCannotBeBuiltIsExplained(t *testing.T) {
+	space := "vectors.file=" + file(t, "a.vec", "a 1 0\nb 0 1\n")
+	pairs := func(content string) string { return "vectors.pairs=" + file(t, "p.txt", content) }
+	terms := func(content string) string { return "vectors.terms=" + file(t, "t.txt", content) }
+	for want, sets := range map[string][]string{
+		"adapting needs --pairs":      {space},
+		"too small to train on":       {"vectors.method=none"},
+		"needs the context vectors":   {space, pairs("a b"), "vectors.method=average"},
+		"have 1 dimensions":           {space, pairs("a b"), "vectors.method=average", "vectors.context=" + file(t, "c.vec", "b 1\n")},
+		"p.txt:2: expected two words": {space, pairs("a b\nc\n")},
+		"p.txt:1: expected two words": {space, pairs("a b c\n")},
+		"p.txt: the file has no":      {space, pairs("\n")},
+		"has two words with vectors":  {space, pairs("x y\n")},
+		"no term stands beside":       {space, terms("cat\n")},
+		"t.txt: the dictionary has":   {space, terms("\n")},
+		"t.txt:2: the term has more":  {space, terms("cat\n" + strings.Repeat("mouse ", MaxTermWords+1))},
+	} {
+		if _, err := build(t, []string{"cat dog"}, sets...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestAdaptingStopsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := randomSpace(2, 2).attract(ctx, [][2]int{{0, 1}}, config.Default().Vectors.Attract, 1); err == nil {
+		t.Error("it went on")
+	}
+}
+
+func TestShiftsShowAPairClosing(t *testing.T) {
+	built := mustBuild(t, nil, "vectors.file="+file(t, "a.vec", "a 1 0 0\nb 0 1 0\nc 0 0 1\n"), "vectors.pairs="+file(t, "p.txt", "a b\n"))
+	shifts, missing, err := built.Shifts(t.Context(), []string{"a B", "absent", "a"})
+	if err != nil || len(shifts) != 2 || !slices.Equal(missing, []string{"absent"}) {
+		t.Fatalf("got %v, %v, %v", shifts, missing, err)
+	}
+	apart := func(a, b Position) float64 { return math.Hypot(a.X-b.X, a.Y-b.Y) }
+	if before, after := apart(shifts[0].Before, shifts[1].Before), apart(shifts[0].After, shifts[1].After); math.Abs(before-math.Sqrt2) > 1e-5 || after > 1.2 {
+		t.Errorf("%v apart became %v", before, after)
+	}
+	s := randomSpace(MaxPlotted+1, 1)
+	if shifts, _, _ := (&Result{Before: s, After: s}).Shifts(t.Context(), s.words); len(shifts) != MaxPlotted {
+		t.Errorf("%d words were placed", len(shifts))
+	}
+}
+
+func TestSynonymsLiftSimLex(t *testing.T) {
+	const dir = "../../../../../shared/data/vectors/"
+	if _, err := os.Stat(dir); err != nil {
+		t.Skip("needs the shared data")
+	}
+	built := mustBuild(t, nil, "vectors.file="+dir+"glove-10k.vec.gz", "vectors.pairs="+dir+"ppdb_synonyms.txt")
+	ratings, err := ReadRatings(dir+"SimLex-999.txt", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	spearman := func(s *Space) float64 {
+		scores, _, err := s.Rate(ratings)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return metric.Runs{scores}.Values()[0]
+	}
+	if before, after := spearman(built.Before), spearman(built.After); fmt.Sprintf("%.3f", before) != "0.374" || after < 0.42 {
+		t.Errorf("%.3f became %.3f", before, after)
+	}
+}

@@ -1,0 +1,102 @@
+package vectors
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tphakala/simd/f32"
+
+	"github.com/postil/postil/host/internal/ml/sparse"
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/sdk"
+)
+
+// Train learns one-step Eigenwords (Dhillon, Foster and Ungar): the canonical
+// correlations between a word and the words at each place around it. With C the
+// roots of those counts, and R and K the roots of their row and column sums, a
+// word's vector is its row among the left singular vectors of R^-½ C K^-½. Its
+// context vector is the sum of its rows among the right ones. Both have length 1,
+// and the words are in falling order of frequency.
+func Train(ctx context.Context, d *Domain, settings config.Eigenwords, seed uint64) (words, contexts *Space, err error) {
+	var kept []uint32
+	for i, word := range d.Words {
+		if word.Count >= settings.MinCount && word.lettered() {
+			kept = append(kept, uint32(i))
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b uint32) int { return d.Words[b].Count - d.Words[a].Count })
+	counts := d.cooccurrences(kept, settings.Window)
+	if len(counts.Values) == 0 {
+		return nil, nil, fmt.Errorf("the corpus is too small to train on: no two words that occur %d times (vectors.train.min_count) stand together",
+			settings.MinCount)
+	}
+	whiten(counts)
+	const steps = 4
+	u, v, err := SVD(ctx, counts, settings.Dimensions, steps, seed)
+	if err != nil {
+		return nil, nil, err
+	}
+	words, contexts = newSpace(u.Width), newSpace(u.Width)
+	for i, word := range kept {
+		vector, sum := u.Row(i), make([]float32, u.Width)
+		for place := range 2 * settings.Window {
+			f32.Add(sum, sum, v.Row(2*settings.Window*i+place))
+		}
+		f32.Scale(vector, vector, inverseLength(vector))
+		f32.Scale(sum, sum, inverseLength(sum))
+		words.add(d.Name(word), vector)
+		contexts.add(d.Name(word), sum)
+	}
+	return words, contexts, nil
+}
+
+// cooccurrences has a row for each kept word, and a column for each kept word at
+// each of the 2 × window places around it.
+func (d *Domain) cooccurrences(kept []uint32, window int) sdk.Matrix {
+	rowOf := slices.Repeat([]int32{-1}, len(d.Words))
+	for row, word := range kept {
+		rowOf[word] = int32(row)
+	}
+	// The texts are laid end to end, with a window of no word around each.
+	gap := slices.Repeat([]int32{-1}, window)
+	stream, places := slices.Clone(gap), make([][]int, len(kept))
+	for _, words := range d.Texts {
+		for _, word := range words {
+			if row := rowOf[word]; row >= 0 {
+				places[row] = append(places[row], len(stream))
+			}
+			stream = append(stream, rowOf[word])
+		}
+		stream = append(stream, gap...)
+	}
+	counts := sdk.Matrix{Width: 2 * window * len(kept)}
+	var row sparse.Accumulator
+	for _, own := range places {
+		for _, at := range own {
+			for place := range 2 * window {
+				if other := stream[at-window+place+place/window]; other >= 0 {
+					row.Add(uint32(2*window*int(other)+place), 1)
+				}
+			}
+		}
+		row.Flush(&counts)
+	}
+	return counts
+}
+
+// whiten replaces each count by √count / ⁴√(row sum × column sum).
+func whiten(counts sdk.Matrix) {
+	columnSums := make([]float64, counts.Width)
+	for i, column := range counts.Columns {
+		columnSums[column] += float64(counts.Values[i])
+	}
+	for i := range counts.Len() {
+		columns, values := counts.Row(i)
+		rowSum := float64(f32.Sum(values))
+		for j, column := range columns {
+			values[j] = float32(math.Sqrt(float64(values[j]) / math.Sqrt(rowSum*columnSums[column])))
+		}
+	}
+}
