@@ -14,19 +14,19 @@ import (
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
-// Piece is a part of a column's name, with its hash.
-type Piece struct {
+// Atom is a part of a column's name, with its hash.
+type Atom struct {
 	Hash uint64
 	Text string
 }
 
-// NewPiece hashes s, by FNV-1a. Models store these hashes.
-func NewPiece(s string) Piece {
+// NewAtom hashes s, by FNV-1a. Models store these hashes.
+func NewAtom(s string) Atom {
 	hash := uint64(0xcbf29ce484222325)
 	for i := range len(s) {
 		hash = (hash ^ uint64(s[i])) * 0x100000001b3
 	}
-	return Piece{hash, s}
+	return Atom{hash, s}
 }
 
 // Mix returns the hash of a sequence from that of its beginning and of its last part.
@@ -38,23 +38,23 @@ func Mix(sequence, last uint64) uint64 {
 // Form is all that columns need to know of one spelling.
 type Form struct {
 	// What every window reads comes first, to share a line of the cache.
-	Stop     bool
-	Likeness float32
-	Term     Piece
-	Exact    Piece // the spelling itself
-	Lower    Piece
-	Shape    Piece // such as "Xx" for "Paris" and "9999" for "1848"
-	Like     Piece // a source term that stands in for Term, if Likeness is above 0
+	Stop       bool
+	Cosine     float32 // of Term and Substitute
+	Term       Atom
+	Exact      Atom // the spelling itself
+	Lower      Atom
+	Shape      Atom // such as "Xx" for "Paris" and "9999" for "1848"
+	Substitute Atom // a source term that stands in for Term, if Cosine is above 0
 }
 
 // NewForm describes a spelling.
 func NewForm(spelling string, word text.Word) Form {
 	return Form{
 		Stop:  word.Stop,
-		Term:  NewPiece(word.Term),
-		Exact: NewPiece(spelling),
-		Lower: NewPiece(strings.ToLower(spelling)),
-		Shape: NewPiece(shape(spelling)),
+		Term:  NewAtom(word.Term),
+		Exact: NewAtom(spelling),
+		Lower: NewAtom(strings.ToLower(spelling)),
+		Shape: NewAtom(shape(spelling)),
 	}
 }
 
@@ -157,8 +157,8 @@ type Run struct{ Lo, Hi int }
 // Len returns the number of words.
 func (r Run) Len() int { return r.Hi - r.Lo }
 
-// Place is a stretch of a document that can have labels.
-type Place struct {
+// Span is a stretch of a document that can have labels.
+type Span struct {
 	text.Range
 	Run // the words that the range touches
 	// Whole makes the window these very words, where it would lie around their middle.
@@ -166,13 +166,13 @@ type Place struct {
 }
 
 // At returns the place of a range of bytes.
-func (d *Document) At(r text.Range) Place {
+func (d *Document) At(r text.Range) Span {
 	lo, _ := slices.BinarySearchFunc(d.Words, r.Start+1, func(t text.Token, at int) int { return cmp.Compare(int(t.End), at) })
 	n, _ := slices.BinarySearchFunc(d.Words[lo:], r.End, func(t text.Token, at int) int { return cmp.Compare(int(t.Start), at) })
-	return Place{Range: r, Run: Run{lo, lo + n}}
+	return Span{Range: r, Run: Run{lo, lo + n}}
 }
 
 // Over returns the place of a run of at least one word.
-func (d *Document) Over(run Run) Place {
-	return Place{Range: text.Range{Start: int(d.Words[run.Lo].Start), End: int(d.Words[run.Hi-1].End)}, Run: run}
+func (d *Document) Over(run Run) Span {
+	return Span{Range: text.Range{Start: int(d.Words[run.Lo].Start), End: int(d.Words[run.Hi-1].End)}, Run: run}
 }

@@ -16,7 +16,7 @@ const (
 )
 
 // enter counts a word as the span's own: its long form, if it has one that the span lacks.
-func (c *Cutter) enter(w weighted, span Run) {
+func (c *Extractor) enter(w weighted, span Run) {
 	long, ok := c.doc.Expansions[c.doc.Words[w.word].Form]
 	if !ok || long.Lo >= span.Lo && long.Hi <= span.Hi {
 		c.inside = append(c.inside, w)
@@ -28,10 +28,10 @@ func (c *Cutter) enter(w weighted, span Run) {
 	}
 }
 
-var sides = [...]Piece{NewPiece("-2"), NewPiece("-1"), NewPiece("+1"), NewPiece("+2")}
+var sides = [...]Atom{NewAtom("-2"), NewAtom("-1"), NewAtom("+1"), NewAtom("+2")}
 
 // outside adds the features of a word around the span.
-func (c *Cutter) outside(w weighted, span Run) {
+func (c *Extractor) outside(w weighted, span Run) {
 	form := c.doc.Form(w.word)
 	switch {
 	case form.Stop:
@@ -50,13 +50,13 @@ func (c *Cutter) outside(w weighted, span Run) {
 	c.add(Neighbour, w, sides[side], form.Term)
 	if side == 1 || side == 2 {
 		if gap := c.doc.Gap(w.word + 2 - side); gap != "" {
-			c.add(Neighbour, weighted{-1, w.weight}, sides[side], NewPiece(gap))
+			c.add(Neighbour, weighted{-1, w.weight}, sides[side], NewAtom(gap))
 		}
 	}
 }
 
 // span adds the features of the span's own words.
-func (c *Cutter) span(span Run) {
+func (c *Extractor) span(span Run) {
 	whole := weighted{word: -1}
 	for i, w := range c.inside {
 		form := c.doc.Form(w.word)
@@ -76,23 +76,23 @@ func (c *Cutter) span(span Run) {
 		c.phrase(whole)
 	}
 	if c.uses[Position] && span.Len() > 1 {
-		c.add(Position, whole, NewPiece("tenth"), number(10*span.Lo/len(c.doc.Words)))
-		c.add(Position, whole, NewPiece("after"), number(bits.Len(uint(span.Lo))))
-		c.add(Position, whole, NewPiece("length"), number(bits.Len(uint(span.Len()))))
+		c.add(Position, whole, NewAtom("tenth"), number(10*span.Lo/len(c.doc.Words)))
+		c.add(Position, whole, NewAtom("after"), number(bits.Len(uint(span.Lo))))
+		c.add(Position, whole, NewAtom("length"), number(bits.Len(uint(span.Len()))))
 	}
 }
 
-func number(n int) Piece { return NewPiece(strconv.Itoa(n)) }
+func number(n int) Atom { return NewAtom(strconv.Itoa(n)) }
 
-func (c *Cutter) term(group Group, w weighted) {
+func (c *Extractor) term(group Group, w weighted) {
 	form := c.doc.Form(w.word)
 	c.add(group, w, form.Term)
-	if form.Likeness > 0 {
-		c.add(group, weighted{w.word, w.weight * form.Likeness}, form.Like)
+	if form.Cosine > 0 {
+		c.add(group, weighted{w.word, w.weight * form.Cosine}, form.Substitute)
 	}
 }
 
-func (c *Cutter) pair(first, second weighted) {
+func (c *Extractor) pair(first, second weighted) {
 	if !c.uses[Pair] && !c.uses[Shape] {
 		return
 	}
@@ -110,19 +110,19 @@ func (c *Cutter) pair(first, second weighted) {
 		right = b.Shape
 	}
 	if gap := c.doc.Gap(second.word); gap != "" {
-		c.add(Shape, both, left, NewPiece(gap), right)
+		c.add(Shape, both, left, NewAtom(gap), right)
 	} else if left.Hash != a.Term.Hash || right.Hash != b.Term.Hash {
 		c.add(Shape, both, left, right)
 	}
 }
 
-var asWritten = NewPiece("as")
+var asWritten = NewAtom("as")
 
-func (c *Cutter) phrase(whole weighted) {
+func (c *Extractor) phrase(whole weighted) {
 	if !c.uses[Phrase] {
 		return
 	}
-	var buffer [2][16]Piece
+	var buffer [2][16]Atom
 	terms, spellings := buffer[0][:0], append(buffer[1][:0], asWritten)
 	for _, w := range c.inside {
 		terms, spellings = append(terms, c.doc.Form(w.word).Term), append(spellings, c.doc.Form(w.word).Lower)
@@ -131,7 +131,7 @@ func (c *Cutter) phrase(whole weighted) {
 	c.add(Phrase, whole, spellings...)
 }
 
-func (c *Cutter) grams(w weighted) {
+func (c *Extractor) grams(w weighted) {
 	word := c.doc.Form(w.word).Lower.Text
 	padded := "<" + word[:min(len(word), (maxGrams+gramSize)*utf8.UTFMax)] + ">" // no gram reaches further
 	c.starts = c.starts[:0]
@@ -140,6 +140,6 @@ func (c *Cutter) grams(w weighted) {
 	}
 	c.starts = append(c.starts, len(padded))
 	for i := range min(maxGrams, max(1, len(c.starts)-gramSize)) {
-		c.add(Gram, w, NewPiece(padded[c.starts[i]:c.starts[min(i+gramSize, len(c.starts)-1)]]))
+		c.add(Gram, w, NewAtom(padded[c.starts[i]:c.starts[min(i+gramSize, len(c.starts)-1)]]))
 	}
 }

@@ -12,7 +12,7 @@ import (
 func TestGramsReadOnlyTheStartOfAWord(t *testing.T) {
 	grams := func(letters int) []Feature {
 		doc := &Document{Words: make([]text.Token, 1), Forms: []Form{NewForm(strings.Repeat("𝟙", letters), text.Word{})}}
-		c := Cutter{doc: doc, out: &Features{}, uses: [groupCount]bool{Gram: true}}
+		c := Extractor{doc: doc, out: &Features{}, uses: [groupCount]bool{Gram: true}}
 		if c.grams(weighted{0, 1}); len(c.starts) > 1000 {
 			t.Errorf("%d letters were read", len(c.starts))
 		}

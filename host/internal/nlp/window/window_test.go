@@ -34,9 +34,9 @@ func analysed(t *testing.T, s string) *Document {
 
 func TestAWindowHasColumnsOfEveryGroup(t *testing.T) {
 	doc := analysed(t, "Doctors saw the Red eyes, twice.")
-	cutter := NewCutter(config.Default().Transfer, even{})
-	cutter.Names = map[uint64]string{}
-	if err := cutter.Cut(&Features{}, doc, []Place{doc.At(text.Range{Start: 16, End: 24})}); err != nil {
+	extractor := NewExtractor(config.Default().Transfer, even{})
+	extractor.Names = map[uint64]string{}
+	if err := extractor.Extract(&Features{}, doc, []Span{doc.At(text.Range{Start: 16, End: 24})}); err != nil {
 		t.Fatal(err)
 	}
 	want := []string{
@@ -45,7 +45,7 @@ func TestAWindowHasColumnsOfEveryGroup(t *testing.T) {
 		"phrase:as red eyes", "phrase:red eye", "position:after 2", "position:length 2", "position:tenth 5",
 		"shape:Xx", "shape:Xx eye", "word:eye", "word:red",
 	}
-	if got := slices.Sorted(maps.Values(cutter.Names)); !slices.Equal(got, want) {
+	if got := slices.Sorted(maps.Values(extractor.Names)); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -53,18 +53,18 @@ func TestAWindowHasColumnsOfEveryGroup(t *testing.T) {
 func TestUnknownWordsKeepTheirShareOfAWindow(t *testing.T) {
 	settings := config.Default().Transfer
 	settings.Columns.Groups = []string{"word"}
-	cutter, columns := NewCutter(settings, even{}), NewColumns()
-	cut := func(s string) (features Features) {
+	extractor, columns := NewExtractor(settings, even{}), NewVocabulary()
+	extract := func(s string) (features Features) {
 		doc := analysed(t, s)
-		if err := cutter.Cut(&features, doc, doc.Parts(1)); err != nil {
+		if err := extractor.Extract(&features, doc, doc.Parts(1)); err != nil {
 			t.Fatal(err)
 		}
 		return features
 	}
-	known := cut("oak")
+	known := extract("oak")
 	columns.Learn(known.All)
-	columns.CountRarity([]sdk.Matrix{columns.Sum(known, &sparse.Accumulator{})})
-	features := cut("oak elm")
+	columns.FitIDF([]sdk.Matrix{columns.Sum(known, &sparse.Accumulator{})})
+	features := extract("oak elm")
 	columns.Number(features)
 	m := columns.Sum(features, &sparse.Accumulator{})
 	columns.Weigh(m)

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/postil/postil/host/internal/ml/learn"
+	"github.com/postil/postil/host/internal/ml/network"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/sdk"
 )
@@ -106,7 +106,7 @@ func (c *course) consult(ctx context.Context, handle *strategy.Handle[sdk.Adapte
 func (c *course) scoreTarget(ctx context.Context, st *stance) error {
 	h := *st.head
 	if h.Judge == nil {
-		h.Judge = &learn.Judge{} // adapters are promised probabilities
+		h.Judge = &network.Residual{} // adapters are promised probabilities
 	}
 	return c.each(ctx, st.open, func(sc *scorer, s *sheet) error { return sc.score(&h, s) })
 }

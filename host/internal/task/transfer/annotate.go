@@ -105,7 +105,7 @@ func (a *annotator) label(ctx context.Context, h *head, doc *window.Document, sp
 	spans = slices.Clone(spans)
 	slices.SortStableFunc(spans, byPlace)
 	spans = slices.CompactFunc(spans, func(a, b corpus.Span) bool { return byPlace(a, b) == 0 })
-	s := sheet{doc: doc, places: make([]window.Place, len(spans))}
+	s := sheet{doc: doc, places: make([]window.Span, len(spans))}
 	for i, span := range spans {
 		s.places[i] = placeOf(doc, span)
 	}

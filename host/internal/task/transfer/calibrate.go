@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/postil/postil/host/internal/ml/learn"
+	"github.com/postil/postil/host/internal/ml/network"
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
@@ -42,9 +42,9 @@ type trial struct {
 // calibrate gives the head its judge and its threshold, both learned from the trials.
 func (c *course) calibrate(ctx context.Context) error {
 	cases, right := c.cases()
-	judge := &learn.Judge{}
+	judge := &network.Residual{}
 	if right >= leastRight {
-		*judge = learn.TrainJudge(cases, c.cfg.Seed)
+		*judge = network.TrainResidual(cases, c.cfg.Seed)
 	} else {
 		c.log.Info("too few annotations to calibrate on, so scores are rough", "places", c.kind)
 	}
@@ -115,7 +115,7 @@ func (c *course) try(ctx context.Context, t *trial) (err error) {
 		return err
 	}
 	if c.cfg.Suggest.Calibrate {
-		t.head.Judge = &learn.Judge{} // so that it finds as many labels as a judge weighs
+		t.head.Judge = &network.Residual{} // so that it finds as many labels as a judge weighs
 	}
 	if c.kind == phrases {
 		t.head.finder = c.newFinder(taught)
@@ -156,9 +156,9 @@ func (c *course) try(ctx context.Context, t *trial) (err error) {
 
 // cases returns the trials' hits for a judge to learn from, and how many are
 // right. Of the wrong ones that are plainly so, it takes a weighted sample.
-func (c *course) cases() (cases *learn.Cases, right int) {
+func (c *course) cases() (cases *network.Samples, right int) {
 	const leastChance = 0.05
-	cases = &learn.Cases{}
+	cases = &network.Samples{}
 	random := rand.New(rand.NewPCG(c.cfg.Seed, 1))
 	for _, t := range c.trials {
 		for i := range t.sheets {
@@ -168,7 +168,7 @@ func (c *course) cases() (cases *learn.Cases, right int) {
 				if slices.Contains(truth, s.hits[place][rank].Row) {
 					cases.Add(signals, true, 1)
 					right++
-				} else if chance := max(leastChance, min(1, 10*learn.Sigmoid(signals[0]))); random.Float32() < chance {
+				} else if chance := max(leastChance, min(1, 10*network.Sigmoid(signals[0]))); random.Float32() < chance {
 					cases.Add(signals, false, 1/chance)
 				}
 			})

@@ -12,13 +12,13 @@ import (
 
 // cutSheets holds a sheet for each lesson, as far as its plain windows.
 type cutSheets struct {
-	columns *window.Columns
+	columns *window.Vocabulary
 	sheets  []sheet
 }
 
 // cutAll cuts the windows of the source and, if asked, the target, and numbers their columns.
 func (c *course) cutAll(ctx context.Context, withTarget bool) (cutSheets, error) {
-	cut := cutSheets{window.NewColumns(), make([]sheet, len(c.source))}
+	cut := cutSheets{window.NewVocabulary(), make([]sheet, len(c.source))}
 	if withTarget {
 		cut.sheets = make([]sheet, len(c.source)+len(c.target))
 	}
@@ -37,7 +37,7 @@ func (c *course) cutAll(ctx context.Context, withTarget bool) (cutSheets, error)
 		err := work.For(ctx, len(sheets), func(worker, i int) error {
 			sheets[i] = c.sheetOf(c.lesson(lo + i))
 			sc := c.scorers[worker]
-			err := sc.cutter.Cut(&sc.features, sheets[i].doc, sheets[i].places)
+			err := sc.cutter.Extract(&sc.features, sheets[i].doc, sheets[i].places)
 			first := len(kept[worker])
 			kept[worker] = append(kept[worker], sc.features.All...)
 			features[i] = window.Features{All: kept[worker][first:], Ends: slices.Clone(sc.features.Ends)}
@@ -62,7 +62,7 @@ func (c *course) cutAll(ctx context.Context, withTarget bool) (cutSheets, error)
 		progress.Add(len(sheets))
 	}
 	if c.cfg.Columns.IDF {
-		cut.columns.CountRarity(plainWindows(cut.sheets[:len(c.source)]))
+		cut.columns.FitIDF(plainWindows(cut.sheets[:len(c.source)]))
 	}
 	return cut, work.For(ctx, len(cut.sheets), func(_, i int) error {
 		cut.sheets[i].plain.Width = cut.columns.Len()

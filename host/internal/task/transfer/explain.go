@@ -42,13 +42,13 @@ type shelf struct {
 func (f *fitter) chooseExamples() *examples {
 	type candidate struct {
 		*lesson
-		window.Place
+		window.Span
 	}
 	byLabel := make([][]candidate, len(f.labels))
 	for i := range f.source {
 		for _, m := range f.source[i].marks {
 			if f.weights[i] > 0 {
-				byLabel[m.label] = append(byLabel[m.label], candidate{&f.source[i], m.Place})
+				byLabel[m.label] = append(byLabel[m.label], candidate{&f.source[i], m.Span})
 			}
 		}
 	}
@@ -109,7 +109,7 @@ func (a *annotator) explain(h *head, s *sheet, p pick) (*corpus.Explanation, err
 
 // drivers returns the words of a sheet's only window whose columns add most to a label's score.
 func (a *annotator) drivers(h *head, s *sheet, label uint32) ([]string, error) {
-	if err := a.cutter.Cut(&a.features, s.doc, s.places); err != nil {
+	if err := a.cutter.Extract(&a.features, s.doc, s.places); err != nil {
 		return nil, err
 	}
 	type driver struct {
@@ -154,7 +154,7 @@ func (a *annotator) shelved(key shelf) (sdk.Matrix, error) {
 		excerpt, place := e.at(int(i))
 		tokens := scanner.Scan(nil, excerpt)
 		doc := window.NewDocument(excerpt, tokens, scanner.Forms, a.model.settings)
-		s := sheet{doc: doc, places: []window.Place{doc.At(place)}}
+		s := sheet{doc: doc, places: []window.Span{doc.At(place)}}
 		if err := a.lay(key.head, &s); err != nil {
 			return windows, err
 		}

@@ -150,7 +150,7 @@ func loadHead(f *store.File, c headContents, labels int) *head {
 	name := string(c.Kind) + "/"
 	h := &head{
 		traits:  c.traits,
-		columns: window.LoadColumns(f, name+"columns"), index: sparse.LoadIndex(f, name+"index"),
+		columns: window.LoadVocabulary(f, name+"columns"), index: sparse.LoadIndex(f, name+"index"),
 		rows: f.Matrix(name + "rows"), plain: f.Matrix(name + "plain"),
 		scale: f.Float32s(name + "scale"), notes: f.Float32s(name + "notes"),
 		support: f.Float32s(name + "support"), bias: f.Float32s(name + "bias"),

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/postil/postil/host/internal/ml/learn"
+	"github.com/postil/postil/host/internal/ml/network"
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/work"
@@ -19,7 +19,7 @@ type head struct {
 	traits
 	finder *phrase.Finder
 
-	columns     *window.Columns
+	columns     *window.Vocabulary
 	scale       []float32    // the weighting's factor for each column of a window, if any
 	notes       []float32    // the similarity's
 	projections []sdk.Matrix // the adapters' new columns
@@ -33,9 +33,9 @@ type head struct {
 
 // traits are the small parts of a head.
 type traits struct {
-	Kind      kind         `json:"kind"`
-	Judge     *learn.Judge `json:"judge,omitempty"` // nil leaves the scores as they are
-	Threshold float32      `json:"threshold"`
+	Kind      kind              `json:"kind"`
+	Judge     *network.Residual `json:"judge,omitempty"` // nil leaves the scores as they are
+	Threshold float32           `json:"threshold"`
 	// Wariness is how far the log-odds of a known phrase may rise toward its rate in
 	// the source, and is taken from those of a new one.
 	// Where documents keep bringing new labels, a new phrase in another
@@ -53,7 +53,7 @@ const judged = 10
 // scorer takes sheets through heads. It serves one goroutine.
 type scorer struct {
 	top        int
-	cutter     *window.Cutter
+	cutter     *window.Extractor
 	similarity sdk.Similarity
 
 	features window.Features
@@ -74,7 +74,7 @@ func (m *Model) scorers(ctx context.Context) []*scorer {
 func (m *Model) newScorer(ctx context.Context) *scorer {
 	return &scorer{
 		top:        m.settings.Suggest.Top,
-		cutter:     window.NewCutter(m.settings, m.influence.With(ctx)),
+		cutter:     window.NewExtractor(m.settings, m.influence.With(ctx)),
 		similarity: m.similarity.With(ctx),
 		searches:   map[*sparse.Index]*sparse.Searcher{},
 	}
@@ -128,7 +128,7 @@ func (sc *scorer) lay(h *head, s *sheet) error {
 
 // cut fills in s.plain.
 func (sc *scorer) cut(h *head, s *sheet) error {
-	if err := sc.cutter.Cut(&sc.features, s.doc, s.places); err != nil {
+	if err := sc.cutter.Extract(&sc.features, s.doc, s.places); err != nil {
 		return err
 	}
 	h.columns.Number(sc.features)

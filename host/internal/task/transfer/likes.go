@@ -22,7 +22,7 @@ type likeness map[string]like
 func (likes likeness) describe(spelling string, word text.Word) window.Form {
 	form := window.NewForm(spelling, word)
 	if l, ok := likes[word.Term]; ok {
-		form.Like, form.Likeness = window.NewPiece(l.Term), l.Cosine
+		form.Substitute, form.Cosine = window.NewAtom(l.Term), l.Cosine
 	}
 	return form
 }

@@ -40,7 +40,7 @@ func TestALargeTargetIsStudiedInAnEvenSample(t *testing.T) {
 
 func TestAdaptersSeeASampleOfManyWindows(t *testing.T) {
 	const fitting = 100
-	one := []sheet{{places: make([]window.Place, mostAdapted/fitting)}}
+	one := []sheet{{places: make([]window.Span, mostAdapted/fitting)}}
 	for size, least := range map[int]int{fitting - 1: fitting - 1, fitting + 1: fitting / 2, 50 * fitting: fitting - 5} {
 		if got := len(sample(slices.Repeat(one, size))); got < least || got > fitting {
 			t.Errorf("of %d documents: got %d", size, got)

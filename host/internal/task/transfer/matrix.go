@@ -3,7 +3,7 @@ package transfer
 import (
 	"context"
 
-	"github.com/postil/postil/host/internal/ml/learn"
+	"github.com/postil/postil/host/internal/ml/linear"
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/sdk"
@@ -16,7 +16,7 @@ const (
 
 // syllabus is a set of windows to build a matrix from. Both lists hold the same
 // examples: before the similarity's transform, and after.
-type syllabus struct{ plain, transformed []learn.Example }
+type syllabus struct{ plain, transformed []linear.Example }
 
 // newSyllabus returns an empty syllabus with room for the chosen sheets.
 func newSyllabus(sheets []sheet, chosen func(int) bool) syllabus {
@@ -26,13 +26,13 @@ func newSyllabus(sheets []sheet, chosen func(int) bool) syllabus {
 			plain, transformed = plain+min(len(s.places), len(s.truth.Columns)), transformed+s.windows.Len()
 		}
 	}
-	return syllabus{make([]learn.Example, 0, plain), make([]learn.Example, 0, transformed)}
+	return syllabus{make([]linear.Example, 0, plain), make([]linear.Example, 0, transformed)}
 }
 
 // add appends the places of a sheet under the given labels. weight returns each place's.
 func (y *syllabus) add(s *sheet, labels sdk.Matrix, weight func(place int) float32) {
 	for i := range s.places {
-		example := learn.Example{Weight: weight(i)}
+		example := linear.Example{Weight: weight(i)}
 		if example.Weight == 0 {
 			continue
 		}
@@ -42,7 +42,7 @@ func (y *syllabus) add(s *sheet, labels sdk.Matrix, weight func(place int) float
 		}
 		if s.windows.Len() > 0 {
 			if example.Columns, example.Values = s.windows.Row(i); s.hits != nil {
-				example.Rivals = s.hits[i]
+				example.HardNegatives = s.hits[i]
 			}
 			y.transformed = append(y.transformed, example)
 		}
@@ -131,7 +131,7 @@ func (c *course) rebuilt(ctx context.Context, h *head, y syllabus) (*head, error
 // distribution of its label's windows over the columns. It then applies the
 // weighting and the similarity, whose notes it returns.
 func (c *course) centroids(ctx context.Context, h *head, y syllabus) (notes []float32, err error) {
-	if h.rows, err = learn.Centroids(ctx, y.plain, len(c.labels), h.columns.Len()); err != nil {
+	if h.rows, err = linear.Centroids(ctx, y.plain, len(c.labels), h.columns.Len()); err != nil {
 		return nil, err
 	}
 	sparse.ScaleColumns(h.rows, c.rowScale)
@@ -155,12 +155,12 @@ func (c *course) train(ctx context.Context, h *head, y syllabus) (err error) {
 		for _, projection := range h.projections {
 			h.rows.Width += projection.Width
 		}
-		h.rows, err = learn.Train(ctx, learn.Problem{
-			Examples: y.transformed,
-			Start:    h.rows,
-			Rivals:   len(c.labels) > fewLabels,
-			Cost:     float32(c.cfg.Training.Cost),
-			Seed:     c.cfg.Seed,
+		h.rows, err = linear.TrainSVM(ctx, linear.Problem{
+			Examples:          y.transformed,
+			Start:             h.rows,
+			HardNegativesOnly: len(c.labels) > fewLabels,
+			Cost:              float32(c.cfg.Training.Cost),
+			Seed:              c.cfg.Seed,
 		})
 		if err != nil {
 			return err

@@ -89,7 +89,7 @@ func (f *fitter) phraseLabels() []bool {
 	for i := range f.source {
 		if l := &f.source[i]; l.origin != fromLabels {
 			for _, m := range l.marks {
-				shape := shapeOf(l.Document, m.Place)
+				shape := shapeOf(l.Document, m.Span)
 				counts[m.label][shape]++
 				if all++; shape == likePhrase {
 					short++
@@ -108,7 +108,7 @@ func (f *fitter) phraseLabels() []bool {
 	return onPhrases
 }
 
-func shapeOf(doc *window.Document, place window.Place) spanShape {
+func shapeOf(doc *window.Document, place window.Span) spanShape {
 	stops := func(i int) bool { return slices.Contains([]string{".", "!", "?", "؟", "\n"}, doc.Gap(i)) }
 	isSentence := place.Len() > 1 && (place.Lo == 0 || stops(place.Lo)) && stops(place.Hi)
 	switch {

@@ -14,7 +14,7 @@ import (
 // fills in one more field, with a row for each place.
 type sheet struct {
 	doc       *window.Document
-	places    []window.Place
+	places    []window.Span
 	proposals []phrase.Proposal // if a finder chose the places
 	truth     sdk.Matrix        // the labels that people gave, if any did
 	hints     int               // the last so many places are only there to be learned from
@@ -27,12 +27,12 @@ type sheet struct {
 
 // markedSheet returns the distinct places of marks, which are in order, with their labels.
 func markedSheet(doc *window.Document, marks []mark) sheet {
-	s := sheet{doc: doc, places: make([]window.Place, 0, len(marks))}
+	s := sheet{doc: doc, places: make([]window.Span, 0, len(marks))}
 	s.truth = sdk.Matrix{Offsets: make([]uint32, 1, len(marks)+1), Columns: make([]uint32, 0, len(marks)), Values: make([]float32, 0, len(marks))}
 	for i, m := range marks {
 		s.truth.Columns, s.truth.Values = append(s.truth.Columns, m.label), append(s.truth.Values, 1)
 		if i+1 == len(marks) || marks[i+1].Range != m.Range {
-			s.places, s.truth.Offsets = append(s.places, m.Place), append(s.truth.Offsets, uint32(i+1))
+			s.places, s.truth.Offsets = append(s.places, m.Span), append(s.truth.Offsets, uint32(i+1))
 		}
 	}
 	return s
@@ -44,7 +44,7 @@ func (h *head) openSheet(doc *window.Document, settings config.Windows) sheet {
 	switch {
 	case h.Kind == phrases:
 		s.proposals = h.finder.Propose(doc)
-		s.places = make([]window.Place, len(s.proposals))
+		s.places = make([]window.Span, len(s.proposals))
 		for i, proposal := range s.proposals {
 			s.places[i] = doc.Over(proposal.Run)
 		}
@@ -63,7 +63,7 @@ func (h *head) openSheet(doc *window.Document, settings config.Windows) sheet {
 func (s *sheet) label(marks []mark) {
 	labels := make([][]uint32, len(s.places))
 	for _, m := range marks {
-		first, _ := slices.BinarySearchFunc(s.places, m, func(p window.Place, m mark) int {
+		first, _ := slices.BinarySearchFunc(s.places, m, func(p window.Span, m mark) int {
 			if s.proposals != nil {
 				return p.Lo - m.Lo
 			}
@@ -93,7 +93,7 @@ const hintShare = 0.7
 func (s *sheet) addHints(marks []mark) {
 	all, sentences := markedSheet(s.doc, marks), s.places
 	for i, place := range all.places {
-		at, _ := slices.BinarySearchFunc(sentences, place.Start+1, func(p window.Place, start int) int { return p.End - start })
+		at, _ := slices.BinarySearchFunc(sentences, place.Start+1, func(p window.Span, start int) int { return p.End - start })
 		if at < len(sentences) && float64(place.Len()) < hintShare*float64(sentences[at].Len()) {
 			s.places, s.hints = append(s.places, place), s.hints+1
 			s.truth.Append(all.truth.Row(i))

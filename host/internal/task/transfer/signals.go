@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/postil/postil/host/internal/ml/learn"
+	"github.com/postil/postil/host/internal/ml/network"
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/task/transfer/phrase"
 )
@@ -129,7 +129,7 @@ func (sc *scorer) judge(h *head, s *sheet) {
 		if len(h.bias) > 0 {
 			logOdds += h.bias[label]
 		}
-		all = append(all, sparse.Hit{Row: label, Score: learn.Sigmoid(logOdds)})
+		all = append(all, sparse.Hit{Row: label, Score: network.Sigmoid(logOdds)})
 		s.odds[place] = all[len(all)-rank-1 : len(all) : len(all)]
 	})
 	for _, odds := range s.odds {

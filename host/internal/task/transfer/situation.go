@@ -43,7 +43,7 @@ func (c *course) columnNames(ctx context.Context) ([]string, error) {
 		defer func() { sc.cutter.Names = nil }()
 	}
 	err := c.each(ctx, slices.Concat(c.taught, c.open), func(sc *scorer, s *sheet) error {
-		return sc.cutter.Cut(&sc.features, s.doc, s.places)
+		return sc.cutter.Extract(&sc.features, s.doc, s.places)
 	})
 	return c.head.columns.Names(noted...), err
 }

@@ -36,7 +36,7 @@ type lesson struct {
 
 // mark is an annotation.
 type mark struct {
-	window.Place
+	window.Span
 	label uint32
 }
 
@@ -179,7 +179,7 @@ func (s *study) analyse(ctx context.Context, cfg *config.Config, m *material) (e
 func (l *lesson) mark(spans []corpus.Span, labels []uint32) []mark {
 	marks := make([]mark, len(spans))
 	for i, span := range spans {
-		marks[i].Place = placeOf(l.Document, span)
+		marks[i].Span = placeOf(l.Document, span)
 		if l.origin != fromTarget {
 			marks[i].label = labels[i]
 		}
@@ -190,6 +190,6 @@ func (l *lesson) mark(spans []corpus.Span, labels []uint32) []mark {
 	return slices.Compact(marks)
 }
 
-func placeOf(doc *window.Document, span corpus.Span) window.Place {
+func placeOf(doc *window.Document, span corpus.Span) window.Span {
 	return doc.At(text.Range{Start: doc.Points.Byte(span.Start), End: doc.Points.Byte(span.End)})
 }

@@ -112,7 +112,7 @@ func move(span corpus.Span, from reading, a sentence, to reading, b sentence) (c
 }
 
 // locate returns the range in sentence b that answers to a place in sentence a.
-func locate(from reading, a sentence, place window.Place, to reading, b sentence) (text.Range, bool) {
+func locate(from reading, a sentence, place window.Span, to reading, b sentence) (text.Range, bool) {
 	switch {
 	case a.Of(from.Text) == b.Of(to.Text):
 		return text.Range{Start: place.Start - a.Start + b.Start, End: place.End - a.Start + b.Start}, true

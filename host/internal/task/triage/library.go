@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/corpus"
-	"github.com/postil/postil/host/internal/ml/learn"
+	"github.com/postil/postil/host/internal/ml/linear"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/work"
@@ -19,7 +19,7 @@ type library struct {
 	method
 	documents []corpus.Document
 	volumes   []volume // by document
-	columns   *window.Columns
+	columns   *window.Vocabulary
 
 	sentences *matrix           // a row for each distinct wording
 	rows      map[uint64]uint32 // by wording
@@ -42,7 +42,7 @@ type spot struct{ document, sentence int32 }
 func newLibrary(ctx context.Context, stage string, m method, documents []corpus.Document) (*library, error) {
 	progress := work.Start(ctx, stage, 0)
 	defer progress.Done()
-	l := &library{method: m, documents: documents, volumes: make([]volume, len(documents)), columns: window.NewColumns()}
+	l := &library{method: m, documents: documents, volumes: make([]volume, len(documents)), columns: window.NewVocabulary()}
 	windows, err := l.analyse(ctx, progress)
 	if err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func (l *library) analyse(ctx context.Context, progress *work.Progress) ([]sdk.M
 	if err != nil {
 		return nil, err
 	}
-	l.columns.CountRarity(windows)
+	l.columns.FitIDF(windows)
 	return windows, work.For(ctx, len(windows), func(_, i int) error {
 		l.columns.Weigh(windows[i])
 		return nil
@@ -146,11 +146,11 @@ func (l *library) number(windows []sdk.Matrix) sdk.Matrix {
 func (l *library) describe(ctx context.Context) error {
 	var (
 		labels   text.Vocabulary
-		examples []learn.Example
+		examples []linear.Example
 	)
 	for d, v := range l.volumes {
 		for i, spans := range v.spans {
-			example := learn.Example{Weight: 1, Strengths: slices.Repeat([]float32{1}, len(spans))}
+			example := linear.Example{Weight: 1, Strengths: slices.Repeat([]float32{1}, len(spans))}
 			example.Columns, example.Values = l.sentences.plain.Row(int(v.sentences[i].row))
 			for _, span := range spans {
 				example.Labels = append(example.Labels, labels.Add(l.documents[d].Spans[span].Label))
@@ -161,7 +161,7 @@ func (l *library) describe(ctx context.Context) error {
 	if len(labels.Words) == 0 {
 		return nil
 	}
-	rows, err := learn.Centroids(ctx, examples, len(labels.Words), l.columns.Len())
+	rows, err := linear.Centroids(ctx, examples, len(labels.Words), l.columns.Len())
 	if err == nil {
 		l.descriptions, err = newMatrix(ctx, l.similarity, rows)
 	}

@@ -29,7 +29,7 @@ type reading struct {
 }
 
 type sentence struct {
-	window.Place
+	window.Span
 	// wording hashes the terms in order. Sentences with one wording are the same sentence.
 	wording uint64
 	row     uint32 // in the matrix of sentences, if this is one of the corpus's
@@ -52,8 +52,8 @@ func newReading(s string, tokens []text.Token, forms []window.Form) reading {
 	return r
 }
 
-func (r *reading) add(place window.Place) {
-	r.sentences = append(r.sentences, sentence{Place: place, wording: r.wording(place.Run)})
+func (r *reading) add(place window.Span) {
+	r.sentences = append(r.sentences, sentence{Span: place, wording: r.wording(place.Run)})
 }
 
 func (r reading) wording(run window.Run) (hash uint64) {
@@ -89,7 +89,7 @@ func (r reading) touched(at text.Range) (lo, hi int) {
 type reader struct {
 	*library
 	scanner  *text.Scanner[window.Form]
-	cutter   *window.Cutter
+	cutter   *window.Extractor
 	tokens   []text.Token
 	features window.Features
 	sums     sparse.Accumulator
@@ -122,7 +122,7 @@ func (l *library) readers(ctx context.Context) []*reader {
 		readers[i] = &reader{
 			library:   l,
 			scanner:   text.NewScanner(func(spelling string) window.Form { return window.NewForm(spelling, l.analyzer.Word(spelling)) }),
-			cutter:    window.NewCutter(wordWindows(), centred{l.influence}),
+			cutter:    window.NewExtractor(wordWindows(), centred{l.influence}),
 			searchers: map[*matrix]*sparse.Searcher{},
 			ballots:   make([]ballot, len(l.documents)),
 		}
@@ -140,12 +140,12 @@ func (r *reader) read(s string) reading {
 // cut replaces out with the features of a window for each range.
 func (r *reader) cut(out *window.Features, in reading, ranges []text.Range) error {
 	content := window.NewDocument(in.Text, slices.Clone(in.Words), in.Forms, wordWindows())
-	places := make([]window.Place, len(ranges))
+	places := make([]window.Span, len(ranges))
 	for i, at := range ranges {
 		places[i] = content.At(at)
 		places[i].Whole = true
 	}
-	return r.cutter.Cut(out, content, places)
+	return r.cutter.Extract(out, content, places)
 }
 
 // windows returns a row for each range of a text that is not the corpus's.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/postil/postil/host/internal/corpus"
-	"github.com/postil/postil/host/internal/ml/learn"
+	"github.com/postil/postil/host/internal/ml/network"
 	"github.com/postil/postil/host/internal/platform/config"
 )
 
@@ -60,13 +60,13 @@ func learnClasses(examples []Verdict, seed uint64) decider {
 		values := in.figures()
 		return append([]float32{0}, values[:]...) // a judge starts from a guess, here even odds
 	}
-	var judges [len(Classes)]learn.Judge
+	var judges [len(Classes)]network.Residual
 	for i, class := range Classes {
-		cases := learn.Cases{Width: 1 + len(figures{})}
+		cases := network.Samples{Width: 1 + len(figures{})}
 		for _, example := range examples {
 			cases.Add(signals(example.Indicators), example.Class == class, 1)
 		}
-		judges[i] = learn.TrainJudge(&cases, seed)
+		judges[i] = network.TrainResidual(&cases, seed)
 	}
 	return func(c *comparison) Class {
 		var odds [len(Classes)]float32

@@ -90,7 +90,7 @@ func traitsAt(doc *window.Document, i int) traits {
 	word := form.Lower.Text
 	return traits{
 		form.Term.Hash, form.Exact.Hash, form.Shape.Hash,
-		ending(word, 2), ending(word, 3), ending(word, 5), beginning(word, 4), window.NewPiece(gap).Hash,
+		ending(word, 2), ending(word, 3), ending(word, 5), beginning(word, 4), window.NewAtom(gap).Hash,
 	}
 }
 
@@ -101,14 +101,14 @@ func ending(word string, letters int) uint64 {
 			letters--
 		}
 	}
-	return window.NewPiece(word[at:]).Hash
+	return window.NewAtom(word[at:]).Hash
 }
 
 func beginning(word string, letters int) uint64 {
 	for at := range word {
 		if letters--; letters < 0 {
-			return window.NewPiece(word[:at]).Hash
+			return window.NewAtom(word[:at]).Hash
 		}
 	}
-	return window.NewPiece(word).Hash
+	return window.NewAtom(word).Hash
 }

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
-	"github.com/postil/postil/host/internal/ml/learn"
+	"github.com/postil/postil/host/internal/ml/network"
 	"github.com/postil/postil/host/internal/nlp/window"
 )
 
@@ -94,7 +94,7 @@ func (t tagger) learn(text Text, squares []float32, random *rand.Rand) {
 			if logOdds < surelyNot && truth[i][question] == 0 && text.Weight <= 1 {
 				continue
 			}
-			miss := (learn.Sigmoid(logOdds) - truth[i][question]) * text.Weight
+			miss := (network.Sigmoid(logOdds) - truth[i][question]) * text.Weight
 			if max(miss, -miss) < settled {
 				continue
 			}

@@ -8,12 +8,12 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// keptShapes bounds the influences that a Cutter remembers: those of windows up
+// keptShapes bounds the influences that a Extractor remembers: those of windows up
 // to this size, and this many of any size.
 const keptShapes = 1024
 
-// Cutter lists the features of windows. It serves one goroutine.
-type Cutter struct {
+// Extractor lists the features of windows. It serves one goroutine.
+type Extractor struct {
 	// Names, if not nil, gets the name of each column that is met, by Feature.Key.
 	Names map[uint64]string
 
@@ -35,9 +35,9 @@ type weighted struct {
 	weight float32
 }
 
-// NewCutter returns a cutter for the settings.
-func NewCutter(settings config.Transfer, influence sdk.Influence) *Cutter {
-	c := &Cutter{settings: settings.Windows, Influence: influence, weights: map[sdk.Window][]float32{}}
+// NewExtractor returns a extractor for the settings.
+func NewExtractor(settings config.Transfer, influence sdk.Influence) *Extractor {
+	c := &Extractor{settings: settings.Windows, Influence: influence, weights: map[sdk.Window][]float32{}}
 	for group, name := range config.ColumnGroups {
 		c.uses[group] = slices.Contains(settings.Columns.Groups, name)
 	}
@@ -45,11 +45,11 @@ func NewCutter(settings config.Transfer, influence sdk.Influence) *Cutter {
 }
 
 // Cut replaces out with the features of a window for each place.
-func (c *Cutter) Cut(out *Features, doc *Document, places []Place) error {
+func (c *Extractor) Extract(out *Features, doc *Document, places []Span) error {
 	out.All, out.Ends = out.All[:0], out.Ends[:0]
 	c.doc, c.out = doc, out
 	for _, place := range places {
-		if err := c.cut(place); err != nil {
+		if err := c.extract(place); err != nil {
 			return err
 		}
 		out.Ends = append(out.Ends, len(out.All))
@@ -58,7 +58,7 @@ func (c *Cutter) Cut(out *Features, doc *Document, places []Place) error {
 }
 
 // frame returns the words of a place's window, which may pass the document's edges.
-func (c *Cutter) frame(place Place) Run {
+func (c *Extractor) frame(place Span) Run {
 	switch {
 	case c.settings.Around == config.AroundSpan:
 		return Run{place.Lo - c.settings.Context, place.Hi + c.settings.Context}
@@ -70,7 +70,7 @@ func (c *Cutter) frame(place Place) Run {
 	}
 }
 
-func (c *Cutter) cut(place Place) error {
+func (c *Extractor) extract(place Span) error {
 	frame := c.frame(place)
 	if frame.Len() == 0 {
 		return nil
@@ -94,7 +94,7 @@ func (c *Cutter) cut(place Place) error {
 	return nil
 }
 
-func (c *Cutter) weigh(shape sdk.Window) ([]float32, error) {
+func (c *Extractor) weigh(shape sdk.Window) ([]float32, error) {
 	if weights, ok := c.weights[shape]; ok {
 		return weights, nil
 	}
@@ -108,22 +108,22 @@ func (c *Cutter) weigh(shape sdk.Window) ([]float32, error) {
 	return weights, nil
 }
 
-func (c *Cutter) add(group Group, w weighted, pieces ...Piece) {
+func (c *Extractor) add(group Group, w weighted, atoms ...Atom) {
 	if !c.uses[group] || w.weight == 0 {
 		return
 	}
-	hash := pieces[0].Hash
-	for _, piece := range pieces[1:] {
-		hash = Mix(hash, piece.Hash)
+	hash := atoms[0].Hash
+	for _, atom := range atoms[1:] {
+		hash = Mix(hash, atom.Hash)
 	}
 	feature := Feature{key(group, hash), w.weight, int32(w.word)}
 	c.out.All = append(c.out.All, feature)
 	if c.Names != nil && c.Names[feature.Key] == "" {
 		var name strings.Builder
 		separator := config.ColumnGroups[group] + ":"
-		for _, piece := range pieces {
+		for _, atom := range atoms {
 			name.WriteString(separator)
-			name.WriteString(piece.Text)
+			name.WriteString(atom.Text)
 			separator = " "
 		}
 		c.Names[feature.Key] = name.String()

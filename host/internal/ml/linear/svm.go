@@ -1,4 +1,4 @@
-package learn
+package linear
 
 import (
 	"context"
@@ -8,42 +8,44 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// These are in units of the score, whose margins lie at 0 and 2.
+// The solver's constants. The first group is in units of the score, whose margins lie at 0 and 2.
 const (
-	startScore = 1     // what the start row gives a label's own examples, on average
-	tolerance  = 0.15  // a stage is settled when no held example is further from its margin
-	nearMargin = 0.03  // an example that is less far past its margin is held
-	nearRival  = 0.5   // the same where examples are few enough to hold most
-	farPast    = 0.3   // an example that was further past it is not looked at again
-	negligible = 0.01  // smaller weights are dropped, for windows of length 1
-	touched    = 1e-30 // the least alpha of an example that has left its columns in the row
+	startScore   = 1     // The start row gives a label's own examples this mean score, midway between the margins.
+	tolerance    = 0.15  // A stage ends when no gradient is larger. A tighter one costs time and gains no accuracy.
+	nearMargin   = 0.03  // An example that is less far past its margin joins the active set.
+	wideMargin   = 0.5   // This replaces nearMargin where examples are so few that most can be active.
+	shrinkMargin = 0.3   // An example that was further past its margin is not looked at again.
+	negligible   = 0.01  // Smaller weights are dropped, for examples of length 1, to keep rows sparse.
+	touched      = 1e-30 // The least alpha of an example that has added its features to the row.
+
+	maxPasses   = 6    // A stage makes at most this many passes over the active set.
+	fewExamples = 1000 // Fewer examples than this need only one stage.
 )
 
-const (
-	maxPasses   = 6    // over the held examples, in one stage
-	fewExamples = 1000 // need only one stage
-)
-
-// strides is the plan of training. Each stage looks through every so-manieth
-// example for those that fall short, and then settles the ones that it holds.
+// strides has an entry for each stage. A stage looks through every n-th example for
+// those that violate their margin, adds them to the active set, and solves for that set.
 var strides = [...]uint32{16, 4, 1, 1, 1}
 
-// Problem is what Train needs.
+// Problem is what TrainSVM needs.
 type Problem struct {
 	Examples []Example
-	// Start has a row for each label, from which training moves as little as it can.
+	// Start has a row for each label, toward which the weights are regularised.
 	Start sdk.Matrix
-	// Rivals sets each example against its rivals only, and not against all labels.
-	Rivals bool
-	Cost   float32
-	Seed   uint64
+	// HardNegativesOnly makes an example a negative of its hard negatives, and not of all other labels.
+	HardNegativesOnly bool
+	Cost              float32
+	Seed              uint64
 }
 
-// Train returns a row w for each label, such that w·x is 2 or more for its
-// examples and 0 or less for the others. With w₀ a multiple of the start row, it
-// minimises ½‖w − w₀‖² + cost × Σ weight × shortfall², by coordinate descent on
-// the dual. Only examples that fall short add columns, so rows stay sparse.
-func Train(ctx context.Context, p Problem) (sdk.Matrix, error) {
+// TrainSVM trains a one-against-all linear SVM with squared hinge loss for each
+// label, by dual coordinate descent with shrinking (Hsieh et al., 2008). It minimises
+//
+//	½‖w − w₀‖² + cost × Σ weight × violation²
+//
+// where w₀ is a multiple of the start row. There is no bias term: the margins lie
+// at w·x = 2 for the label's examples and at 0 for the others. So only examples
+// that share features with the label become support vectors, and rows stay sparse.
+func TrainSVM(ctx context.Context, p Problem) (sdk.Matrix, error) {
 	squares, mean := make([]float32, len(p.Examples)), 0.0
 	for i, example := range p.Examples {
 		for _, value := range example.Values {
@@ -54,7 +56,7 @@ func Train(ctx context.Context, p Problem) (sdk.Matrix, error) {
 	if mean == 0 {
 		return p.Start, nil
 	}
-	t := trainer{Problem: p, squares: squares, unit: float32(mean), members: membership(p.Examples, p.Start.Len(), p.Rivals)}
+	t := trainer{Problem: p, squares: squares, unit: float32(mean), members: membership(p.Examples, p.Start.Len(), p.HardNegativesOnly)}
 	progress := work.Start(ctx, "training", p.Start.Len())
 	defer progress.Done()
 	return byLabel(ctx, p.Start.Len(), p.Start.Width, func(s *scratch, label int) {
@@ -70,13 +72,13 @@ type trainer struct {
 	unit    float32   // their mean
 }
 
-// dual is one example's part in one label's row.
+// dual is one example's dual variable in one label's problem.
 type dual struct {
-	example uint32
-	sign    float32
-	slack   float32 // 1 / (2 × cost × weight)
-	alpha   float32
-	lead    float32 // how far past its margin the example was when it was last looked at
+	example  uint32
+	sign     float32
+	slack    float32 // 1 / (2 × cost × weight)
+	alpha    float32
+	gradient float32 // how far past its margin the example was when it was last looked at
 }
 
 func (t *trainer) train(s *scratch, label int) {
@@ -123,7 +125,7 @@ func (t *trainer) gather(s *scratch, label int) bool {
 	if len(s.duals) == 0 {
 		return false
 	}
-	if t.Rivals {
+	if t.HardNegativesOnly {
 		for j, id := range ids {
 			add(id, -1, -weights[j])
 		}
@@ -159,32 +161,32 @@ func (t *trainer) begin(s *scratch, label int) {
 
 // descend runs the stages.
 func (t *trainer) descend(s *scratch, random *rand.Rand) {
-	held := 0 // the duals before this one are being settled; the label's own examples always are
-	for held < len(s.duals) && s.duals[held].sign > 0 {
-		held++
+	active := 0 // the duals before this one are the active set, which always has the label's own examples
+	for active < len(s.duals) && s.duals[active].sign > 0 {
+		active++
 	}
 	plan, near := strides[:], float32(nearMargin)
-	if t.Rivals || len(s.duals) < fewExamples {
-		plan, near = plan[len(plan)-1:], nearRival
+	if t.HardNegativesOnly || len(s.duals) < fewExamples {
+		plan, near = plan[len(plan)-1:], wideMargin
 	}
 	for _, stride := range plan {
-		for i := held; i < len(s.duals); i++ {
-			if d := &s.duals[i]; d.example%stride == 0 && d.lead < farPast && t.step(s.row, d) < near {
-				s.duals[held], s.duals[i] = s.duals[i], s.duals[held]
-				held++
+		for i := active; i < len(s.duals); i++ {
+			if d := &s.duals[i]; d.example%stride == 0 && d.gradient < shrinkMargin && t.step(s.row, d) < near {
+				s.duals[active], s.duals[i] = s.duals[i], s.duals[active]
+				active++
 			}
 		}
 		for range maxPasses {
-			random.Shuffle(held, func(i, j int) { s.duals[i], s.duals[j] = s.duals[j], s.duals[i] })
+			random.Shuffle(active, func(i, j int) { s.duals[i], s.duals[j] = s.duals[j], s.duals[i] })
 			var worst float32
-			for i := held - 1; i >= 0; i-- {
+			for i := active - 1; i >= 0; i-- {
 				d := &s.duals[i]
 				switch gradient := t.step(s.row, d); {
 				case d.alpha > touched:
 					worst = max(worst, gradient, -gradient)
 				case gradient > near && d.sign < 0:
-					held--
-					s.duals[held], *d = *d, s.duals[held]
+					active--
+					s.duals[active], *d = *d, s.duals[active]
 				}
 			}
 			if worst < tolerance {
@@ -204,7 +206,7 @@ func (t *trainer) step(row []float32, d *dual) float32 {
 		addScaled(row, example.Columns, example.Values, d.sign*(alpha-d.alpha))
 		d.alpha = alpha
 	}
-	d.lead = gradient
+	d.gradient = gradient
 	return gradient
 }
 

@@ -18,15 +18,15 @@ const Unknown = uint32(groupCount)
 var shares = [groupCount]float32{Word: 1, Pair: 0.9, Phrase: 0.5, Gram: 1.1, Shape: 0.3, Neighbour: 0.8, Context: 0.8, Position: 0.25}
 
 // Columns numbers the features of windows, and weighs them.
-type Columns struct {
+type Vocabulary struct {
 	table  Table
 	groups []byte
 	idf    []float32 // empty if values are plain sums of influence
 }
 
-// NewColumns returns columns that know no feature yet.
-func NewColumns() *Columns {
-	c := &Columns{}
+// NewVocabulary returns columns that know no feature yet.
+func NewVocabulary() *Vocabulary {
+	c := &Vocabulary{}
 	for group := range groupCount {
 		c.Learn([]Feature{{Key: key(group, 0)}})
 	}
@@ -34,10 +34,10 @@ func NewColumns() *Columns {
 }
 
 // Len returns the number of columns.
-func (c *Columns) Len() int { return len(c.groups) }
+func (c *Vocabulary) Len() int { return len(c.groups) }
 
 // Learn gives each feature a column, if it has none, and replaces its key by that.
-func (c *Columns) Learn(features []Feature) {
+func (c *Vocabulary) Learn(features []Feature) {
 	for i, feature := range features {
 		column, added := c.table.Add(feature.Key)
 		if added {
@@ -48,15 +48,15 @@ func (c *Columns) Learn(features []Feature) {
 }
 
 // Find returns the column of a feature, if it has one.
-func (c *Columns) Find(feature Feature) (uint32, bool) { return c.table.Find(feature.Key) }
+func (c *Vocabulary) Find(feature Feature) (uint32, bool) { return c.table.Find(feature.Key) }
 
 // OfTerm returns the column that stands for a term in a group, if there is one.
-func (c *Columns) OfTerm(group Group, term string) (uint32, bool) {
-	return c.table.Find(key(group, NewPiece(term).Hash))
+func (c *Vocabulary) OfTerm(group Group, term string) (uint32, bool) {
+	return c.table.Find(key(group, NewAtom(term).Hash))
 }
 
-// Names returns the name of each column, given those that cutters have noted.
-func (c *Columns) Names(noted ...map[uint64]string) []string {
+// Names returns the name of each column, given those that extractors have noted.
+func (c *Vocabulary) Names(noted ...map[uint64]string) []string {
 	names := make([]string, c.Len())
 	var prefixes [groupCount]string
 	for group, name := range config.ColumnGroups {
@@ -78,7 +78,7 @@ func (c *Columns) Names(noted ...map[uint64]string) []string {
 // Number replaces the key of each feature by its column, without learning any.
 // Unknown features count for nothing, or, if rarity is counted, go to their
 // group's unknown column.
-func (c *Columns) Number(features Features) {
+func (c *Vocabulary) Number(features Features) {
 	lo := 0
 	for _, hi := range features.Ends {
 		var unknown [groupCount]*Feature
@@ -103,7 +103,7 @@ func (c *Columns) Number(features Features) {
 
 // Sum returns a row for each window, with the sum of each column's influences.
 // The features must have been through Learn or Number.
-func (c *Columns) Sum(features Features, sums *sparse.Accumulator) sdk.Matrix {
+func (c *Vocabulary) Sum(features Features, sums *sparse.Accumulator) sdk.Matrix {
 	m := sdk.Matrix{
 		Width:   c.Len(),
 		Offsets: make([]uint32, 1, len(features.Ends)+1),
@@ -123,9 +123,9 @@ func (c *Columns) Sum(features Features, sums *sparse.Accumulator) sdk.Matrix {
 	return m
 }
 
-// CountRarity turns on Weigh, with idf = 1 + ln((1 + n) / (1 + n_c)) for n
+// FitIDF turns on Weigh, with idf = 1 + ln((1 + n) / (1 + n_c)) for n
 // windows of which n_c have column c.
-func (c *Columns) CountRarity(windows []sdk.Matrix) {
+func (c *Vocabulary) FitIDF(windows []sdk.Matrix) {
 	counts, n := make([]uint32, c.Len()), 0
 	for _, m := range windows {
 		n += m.Len()
@@ -141,7 +141,7 @@ func (c *Columns) CountRarity(windows []sdk.Matrix) {
 
 // Weigh turns sums of influence into damped counts × idf. It then scales each
 // group of a window to the group's share, times its greatest influence up to 1.
-func (c *Columns) Weigh(windows sdk.Matrix) {
+func (c *Vocabulary) Weigh(windows sdk.Matrix) {
 	if len(c.idf) == 0 {
 		return
 	}
@@ -180,15 +180,15 @@ func (c *Columns) Weigh(windows sdk.Matrix) {
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
 // Save adds the columns to a model file.
-func (c *Columns) Save(w *store.Writer, name string) {
+func (c *Vocabulary) Save(w *store.Writer, name string) {
 	c.table.Save(w, name+"/keys")
 	w.Bytes(name+"/groups", c.groups)
 	w.Float32s(name+"/idf", c.idf)
 }
 
-// LoadColumns returns saved columns.
-func LoadColumns(f *store.File, name string) *Columns {
-	c := &Columns{groups: f.Bytes(name + "/groups"), idf: f.Float32s(name + "/idf")}
+// LoadVocabulary returns saved columns.
+func LoadVocabulary(f *store.File, name string) *Vocabulary {
+	c := &Vocabulary{groups: f.Bytes(name + "/groups"), idf: f.Float32s(name + "/idf")}
 	c.table = LoadTable(f, name+"/keys", c.Len())
 	if c.Len() < int(Unknown) || len(c.idf) != 0 && len(c.idf) != c.Len() {
 		f.Damaged("the columns and their weights differ in number")

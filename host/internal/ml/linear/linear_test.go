@@ -1,8 +1,7 @@
-package learn
+package linear
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -25,11 +24,11 @@ func TestTrainingSeparatesWhatCentroidsCannot(t *testing.T) {
 	// Label 0 is column 0 without column 1, which takes a negative weight.
 	examples := []Example{example(1, 0, 0), example(1, 1, 0, 1), example(1, 1, 2)}
 	for i := range examples {
-		examples[i].Rivals = []sparse.Hit{{Row: 0}, {Row: 1}}
+		examples[i].HardNegatives = []sparse.Hit{{Row: 0}, {Row: 1}}
 	}
 	start, _ := Centroids(t.Context(), examples, 2, 3)
-	for _, rivals := range []bool{false, true} {
-		rows, err := Train(t.Context(), Problem{Examples: examples, Start: start, Rivals: rivals, Cost: 100})
+	for _, hardOnly := range []bool{false, true} {
+		rows, err := TrainSVM(t.Context(), Problem{Examples: examples, Start: start, HardNegativesOnly: hardOnly, Cost: 100})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -39,28 +38,9 @@ func TestTrainingSeparatesWhatCentroidsCannot(t *testing.T) {
 			addScaled(row, columns, values, 1)
 			for i, e := range examples {
 				if score := dot(row, e.Columns, e.Values); e.Labels[0] == label && score < 1.7 || e.Labels[0] != label && score > 0.3 {
-					t.Errorf("rivals %v: label %d scores example %d at %v", rivals, label, i, score)
+					t.Errorf("hardOnly %v: label %d scores example %d at %v", hardOnly, label, i, score)
 				}
 			}
 		}
-	}
-}
-
-func TestAJudgeLearnsTheTrueProbabilities(t *testing.T) {
-	truth := func(x float32) float32 { return Sigmoid(2*max(x, -x) - 2) } // which no straight line gives
-	random := rand.New(rand.NewPCG(1, 1))
-	var cases Cases
-	for range 20_000 {
-		x := 4*random.Float32() - 2
-		cases.Add([]float32{0, x}, random.Float32() < truth(x), 1)
-	}
-	judge := TrainJudge(&cases, 1)
-	for _, x := range []float32{-1.8, -1, 0.3, 1, 1.8} {
-		if got := Sigmoid(judge.LogOdds([]float32{0, x})); math.Abs(float64(got-truth(x))) > 0.05 {
-			t.Errorf("at %v: got %v, want %v", x, got, truth(x))
-		}
-	}
-	if got := new(Judge).LogOdds([]float32{1.5, 9}); got != 1.5 {
-		t.Errorf("an untrained judge changed the guess to %v", got)
 	}
 }

@@ -3,8 +3,8 @@ package window
 import "github.com/postil/postil/host/internal/nlp/text"
 
 // Sentences returns the place of each sentence that has a word.
-func (d *Document) Sentences() []Place {
-	var places []Place
+func (d *Document) Sentences() []Span {
+	var places []Span
 	for _, sentence := range text.Sentences(d.Text) {
 		if place := d.At(sentence); place.Len() > 0 {
 			place.Whole = true
@@ -15,8 +15,8 @@ func (d *Document) Sentences() []Place {
 }
 
 // RunsOf cuts the document into runs of size words; the last may be shorter.
-func (d *Document) RunsOf(size int) []Place {
-	places := make([]Place, 0, len(d.Words)/size+1)
+func (d *Document) RunsOf(size int) []Span {
+	places := make([]Span, 0, len(d.Words)/size+1)
 	for lo := 0; lo < len(d.Words); lo += size {
 		places = append(places, d.Over(Run{lo, min(lo+size, len(d.Words))}))
 	}
@@ -24,8 +24,8 @@ func (d *Document) RunsOf(size int) []Place {
 }
 
 // Parts cuts the document into count runs of about one size, or into its words if it has fewer.
-func (d *Document) Parts(count int) []Place {
-	places := make([]Place, min(count, len(d.Words)))
+func (d *Document) Parts(count int) []Span {
+	places := make([]Span, min(count, len(d.Words)))
 	for i := range places {
 		places[i] = d.Over(Run{i * len(d.Words) / len(places), (i + 1) * len(d.Words) / len(places)})
 		places[i].Whole = true

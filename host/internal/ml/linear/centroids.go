@@ -1,6 +1,6 @@
-// Package learn fits numbers to examples: the rows of a label matrix, and the
-// small network that turns their scores into probabilities.
-package learn
+// Package linear fits one sparse weight vector for each label: the centroid of its
+// examples (Rocchio's classifier), or a linear support vector machine.
+package linear
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// Example is a window to learn from.
+// Example is a sparse feature vector with its labels.
 type Example struct {
 	Columns []uint32
 	Values  []float32
@@ -20,8 +20,8 @@ type Example struct {
 	Weight    float32
 	Labels    []uint32
 	Strengths []float32
-	// Rivals are the only ones that it counts against, if the problem has Rivals.
-	Rivals []sparse.Hit
+	// HardNegatives are the wrong labels that it is most easily taken for.
+	HardNegatives []sparse.Hit
 }
 
 // Centroids returns for each label the weighted sum of its examples.
@@ -36,17 +36,17 @@ func Centroids(ctx context.Context, examples []Example, labels, width int) (sdk.
 }
 
 // membership returns a row for each label, with the weights of its examples and,
-// if asked, the negated weights of the examples whose rival it is.
-func membership(examples []Example, labels int, rivals bool) sdk.Matrix {
+// if asked, the negated weights of the examples that have it as a hard negative.
+func membership(examples []Example, labels int, hardOnly bool) sdk.Matrix {
 	m := sdk.Matrix{Width: labels, Offsets: make([]uint32, 1, len(examples)+1)}
 	m.Columns, m.Values = make([]uint32, 0, len(examples)), make([]float32, 0, len(examples))
 	for _, example := range examples {
 		for j, label := range example.Labels {
 			m.Columns, m.Values = append(m.Columns, label), append(m.Values, example.Weight*example.Strengths[j])
 		}
-		for _, rival := range example.Rivals {
-			if rivals && !slices.Contains(example.Labels, rival.Row) {
-				m.Columns, m.Values = append(m.Columns, rival.Row), append(m.Values, -example.Weight)
+		for _, negative := range example.HardNegatives {
+			if hardOnly && !slices.Contains(example.Labels, negative.Row) {
+				m.Columns, m.Values = append(m.Columns, negative.Row), append(m.Values, -example.Weight)
 			}
 		}
 		m.Offsets = append(m.Offsets, uint32(len(m.Columns)))

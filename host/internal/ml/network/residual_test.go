@@ -1,0 +1,26 @@
+package network
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+func TestANetworkLearnsTheTrueProbabilities(t *testing.T) {
+	truth := func(x float32) float32 { return Sigmoid(2*max(x, -x) - 2) } // which no straight line gives
+	random := rand.New(rand.NewPCG(1, 1))
+	var samples Samples
+	for range 20_000 {
+		x := 4*random.Float32() - 2
+		samples.Add([]float32{0, x}, random.Float32() < truth(x), 1)
+	}
+	network := TrainResidual(&samples, 1)
+	for _, x := range []float32{-1.8, -1, 0.3, 1, 1.8} {
+		if got := Sigmoid(network.LogOdds([]float32{0, x})); math.Abs(float64(got-truth(x))) > 0.05 {
+			t.Errorf("at %v: got %v, want %v", x, got, truth(x))
+		}
+	}
+	if got := new(Residual).LogOdds([]float32{1.5, 9}); got != 1.5 {
+		t.Errorf("an untrained network changed the prior to %v", got)
+	}
+}
