@@ -5,6 +5,7 @@ import (
 
 	"github.com/postil/postil/host/internal/app/experiment"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/platform/config"
 )
 
 type (
@@ -29,7 +30,9 @@ func Submit(ctx context.Context, cfg *Config, options RunOptions) (*Submission, 
 }
 
 // RunStep does the work of one job that Submit submitted.
-func RunStep(ctx context.Context, dir, step string) error { return experiment.RunStep(ctx, dir, step) }
+func RunStep(ctx context.Context, dir, step string) error {
+	return experiment.RunStep(ctx, config.Default[Config](), dir, step)
+}
 
 // Evaluation holds every measure of annotation transfer. docs/evaluation.md defines them.
 type Evaluation struct{ metric.Evaluation }

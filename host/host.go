@@ -11,19 +11,9 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/version"
 	"github.com/postil/postil/host/internal/platform/work"
 )
-
-// Config holds every setting. docs/config.md describes them.
-type Config = config.Config
-
-// LoadConfig layers the defaults, the TOML file at path unless path is empty,
-// and settings of the form "key=value".
-func LoadConfig(path string, settings ...string) (*Config, error) {
-	return config.Load(path, settings)
-}
 
 // Runtime says how work is done. It never changes a result.
 type Runtime struct {

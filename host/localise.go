@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 
+	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/task/localise"
 	"github.com/postil/postil/host/internal/task/localise/ontology"
 )
@@ -19,7 +20,7 @@ type (
 // Localise translates the labels of an ontology that have no translation yet, and
 // returns them. It writes those outputs that the job names.
 func Localise(ctx context.Context, cfg *Config, job LocaliseJob) ([]LocalisedLabel, error) {
-	return localise.Run(ctx, cfg, job)
+	return localise.Run(ctx, config.Part[localise.Config](cfg), job)
 }
 
 // OntologyFormats returns the names of the formats in which an ontology can be read.

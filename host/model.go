@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
@@ -68,7 +69,7 @@ func (t Training) fit(ctx context.Context, cfg *Config, in transfer.Inputs) (*Mo
 		return nil, errors.New("there is nothing to learn from: Training.Source is required")
 	}
 	in.Source, in.Target, in.Reviewed, in.Labels = t.Source, t.Target, t.Reviewed, t.Labels
-	fitted, err := transfer.Fit(ctx, cfg, in)
+	fitted, err := transfer.Fit(ctx, config.Part[transfer.Config](cfg), in)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +107,7 @@ func LoadModel(ctx context.Context, cfg *Config, path string) (*Model, error) {
 	}
 	defer file.Close()
 	hash := sha256.New()
-	fitted, err := transfer.Read(ctx, path, io.TeeReader(file, hash), cfg)
+	fitted, err := transfer.Read(ctx, path, io.TeeReader(file, hash), config.Part[transfer.Config](cfg))
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ type PluginVerdict = strategy.Verdict
 // CheckPlugin runs the conformance kit on the plugin at path, under the guards of
 // cfg and with the parameters that cfg sets for the plugin's kind.
 func CheckPlugin(ctx context.Context, cfg *Config, path string) (PluginVerdict, error) {
-	return strategy.Check(ctx, path, cfg)
+	return strategy.Check(ctx, path, cfg.Choices)
 }
 
 // NewPlugin writes into dir a working plugin in "go", "c" or "rust", with its SDK,

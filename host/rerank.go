@@ -6,6 +6,7 @@ import (
 
 	"github.com/postil/postil/host/internal/app/report"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/rerank"
 )
@@ -22,7 +23,7 @@ type (
 // Rerank orders the candidates of each thread. The weights of words are learned
 // from all the threads, so pass them together. docs/rerank.md describes the method.
 func Rerank(ctx context.Context, cfg *Config, threads []Thread) ([]Ranking, error) {
-	rankings, _, err := rerank.Rank(ctx, cfg, threads)
+	rankings, _, err := rerank.Rank(ctx, config.Part[rerank.Config](cfg), threads)
 	return rankings, err
 }
 
@@ -48,7 +49,7 @@ func (j RerankJob) Rerank(ctx context.Context, cfg *Config) (*RankingQuality, er
 	if err = cmp.Or(distinctOutputs(cfg, []string{j.Threads, j.Gold}, j.Output), err); err != nil {
 		return nil, err
 	}
-	threads, gold, err := rerank.Read(j.Threads, j.InputFormat, cfg.Vectors.Encoding)
+	threads, gold, err := rerank.Read(j.Threads, j.InputFormat, config.Part[rerank.Config](cfg).Vectors.Encoding)
 	if err == nil && j.Gold != "" && j.Gold != j.Threads {
 		gold, err = rerank.ReadGold(j.Gold, cfg.Vectors.Encoding)
 	}

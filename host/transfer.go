@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
@@ -71,7 +72,7 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 	if err := cmp.Or(refuseFolder(j.Model), j.distinct(cfg), corpus.CheckOutput(j.Output, j.Out)); err != nil {
 		return Summary{}, err
 	}
-	fitted, err := transfer.Load(ctx, j.Model, cfg)
+	fitted, err := transfer.Load(ctx, j.Model, config.Part[transfer.Config](cfg))
 	if err != nil {
 		return Summary{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/triage"
 )
@@ -20,7 +21,7 @@ type (
 // Triage says which candidates add something to a corpus, and ranks those.
 // docs/triage.md describes the method.
 func Triage(ctx context.Context, cfg *Config, documents, candidates Corpus) (*TriageResult, error) {
-	return triage.Run(ctx, cfg, documents, candidates)
+	return triage.Run(ctx, config.Part[triage.Config](cfg), documents, candidates)
 }
 
 // TriageJob names the files of a triage.

@@ -46,11 +46,11 @@ type VectorsJob struct {
 func (j VectorsJob) Build(ctx context.Context, cfg *Config) (*Vectors, error) {
 	format := vectors.Format(j.OutputFormat)
 	_, err := format.For(j.Output)
-	err = cmp.Or(err, strategy.RefuseUnused(cfg, "word vectors take no strategy"), distinctOutputs(cfg, nil, j.Output, j.Contexts, j.Pairs))
+	err = cmp.Or(err, strategy.RefuseUnused(cfg.Choices, "word vectors take no strategy"), distinctOutputs(cfg, nil, j.Output, j.Contexts, j.Pairs))
 	if err != nil {
 		return nil, err
 	}
-	built, err := vectors.Build(ctx, cfg, nil)
+	built, err := vectors.Build(ctx, config.Part[vectors.Config](cfg), nil)
 	if err == nil && j.Contexts != "" {
 		if built.Contexts == nil {
 			return nil, errors.New("only trained vectors have context vectors to write")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -95,8 +96,10 @@ func (p *plan) difference(old *plan) string {
 	return "other settings or inputs"
 }
 
-func writeConfig(ctx context.Context, path string, cfg *config.Config) error {
-	return files.Write(ctx, path, cfg.MapPaths(func(_ string, file config.Path) config.Path { return file.Abs() }).Write)
+func writeConfig(ctx context.Context, path string, cfg config.Config) error {
+	return files.Write(ctx, path, func(w io.Writer) error {
+		return config.Write(w, config.MapPaths(cfg, func(_ string, file config.Path) config.Path { return file.Abs() }))
+	})
 }
 
 func readPlan(dir string) (*plan, error) {

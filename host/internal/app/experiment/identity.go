@@ -13,6 +13,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/plugin/strategy"
+	"github.com/postil/postil/host/internal/plugin/wasm"
 )
 
 // buildHash returns the hash of the running program, since a version number does
@@ -52,10 +53,10 @@ func (p *plan) keyOf(t *trial) (string, error) {
 		}
 		return config.Path(sum)
 	}
-	hashed := t.config.MapPaths(content)
-	hashed.Plugins = config.Plugins{} // guards stop a plugin, but never change what it returns
+	hashed := config.MapPaths(t.config, content)
+	*config.Section[wasm.Guards](hashed) = wasm.Guards{} // guards stop a plugin, but never change what it returns
 	var settings strings.Builder
-	if err := hashed.Write(&settings); err != nil {
+	if err := config.Write(&settings, hashed); err != nil {
 		return "", err
 	}
 	inputs := map[string][]config.Path{}
@@ -76,7 +77,7 @@ func (p *plan) keyOf(t *trial) (string, error) {
 func checkStrategies(ctx context.Context, trials []*trial) error {
 	seen := map[cache.Key]bool{}
 	for _, t := range trials {
-		c := t.config
+		c := config.Section[strategy.Choices](t.config)
 		if err := cmp.Or(
 			checkKind(ctx, seen, c, strategy.Influence, c.Influence),
 			checkKind(ctx, seen, c, strategy.Similarity, c.Similarity),
@@ -92,7 +93,7 @@ func checkStrategies(ctx context.Context, trials []*trial) error {
 	return nil
 }
 
-func checkKind[S any](ctx context.Context, seen map[cache.Key]bool, c *config.Config, kind strategy.Kind[S], choices ...config.Strategy) error {
+func checkKind[S any](ctx context.Context, seen map[cache.Key]bool, c *strategy.Choices, kind strategy.Kind[S], choices ...config.Strategy) error {
 	for _, choice := range choices {
 		key := cache.NewKey(fmt.Sprintf("%T", kind), choice)
 		if seen[key] || choice.Use == "" && choice.WASM == "" {

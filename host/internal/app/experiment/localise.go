@@ -6,6 +6,7 @@ import (
 
 	"github.com/postil/postil/host/internal/app/report"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/task/localise"
 )
 
@@ -31,7 +32,7 @@ func (localiseTask) Spec() Spec {
 
 func (localiseTask) Predict(ctx context.Context, t Trial) error {
 	in := t.Inputs
-	_, err := localise.Run(ctx, t.Config, localise.Job{
+	_, err := localise.Run(ctx, config.Part[localise.Config](t.Config), localise.Job{
 		Ontology: in.One("ontology"), Parallel: in["parallel"], Lexicons: in["lexicon"], PhraseTables: in["phrase_table"],
 		LanguageModel: in.One("language_model"), System: in.One("system"),
 		Categories: in.One("categories"), Comparable: in.One("comparable"), Output: t.Predictions,
@@ -44,7 +45,7 @@ func judgeTranslations(t Trial) ([]localise.Judged, error) {
 	if t.Inputs.One("gold") == "" {
 		return nil, nil
 	}
-	return localise.Judge(t.Inputs.One("ontology"), t.Inputs.One("gold"), t.Predictions, t.Config.Localise.From, t.Config.Localise.To)
+	return localise.Judge(t.Inputs.One("ontology"), t.Inputs.One("gold"), t.Predictions, config.Section[localise.Settings](t.Config).From, config.Section[localise.Settings](t.Config).To)
 }
 
 func (localiseTask) Score(_ context.Context, t Trial) (*metric.Scores, error) {
@@ -52,7 +53,7 @@ func (localiseTask) Score(_ context.Context, t Trial) (*metric.Scores, error) {
 	if judged == nil {
 		return nil, err
 	}
-	return localise.Score(judged, t.Config.Localise.To)
+	return localise.Score(judged, config.Section[localise.Settings](t.Config).To)
 }
 
 // Report sets the systems' translations side by side, first those on which they differ.

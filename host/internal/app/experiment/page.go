@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/platform/config"
 )
 
 // How much one figure shows at most.
@@ -21,7 +22,7 @@ const (
 
 // page lays out report.html: the table, a chapter for each data set, and what went into the run.
 func (p *plan) page(ctx context.Context, results *Results) (report.Page, error) {
-	e := p.config.Experiment
+	e := p.settings()
 	page := report.Page{
 		Title:    cmp.Or(e.Title, "An experiment in "+e.Task),
 		Subtitle: fmt.Sprintf("%s · %s · %s · Postil %s", e.Task, counted(len(e.Systems), "system"), counted(len(p.Trials), "trial"), p.Version),
@@ -50,12 +51,12 @@ func counted(n int, noun string) string {
 
 // reported returns a trial for each row, with the one to show in detail first.
 func (p *plan) reported(d DataResults) []Trial {
-	e := p.config.Experiment
+	e := p.settings()
 	trials := make([]Trial, len(d.Rows))
 	for i, row := range d.Rows {
 		t := p.trialOf(row.of.first)
-		t.Name, t.Config = row.name(), t.Config.Clone()
-		t.Config.Experiment.Measures = e.Measures
+		t.Name, t.Config = row.name(), config.Clone(t.Config)
+		t.settings().Measures = e.Measures
 		trials[i] = t
 	}
 	shown := d.rowOf(cmp.Or(e.Show, e.Systems[len(e.Systems)-1].Name))

@@ -30,9 +30,11 @@ type plan struct {
 	Files  hashes   `json:"files"`
 	Trials []*trial `json:"trials"`
 
-	config *config.Config
-	task   Task
-	dir    string
+	config config.Config
+	// defaults is what a cluster job layers the run folder's config files on.
+	defaults config.Config
+	task     Task
+	dir      string
 }
 
 // trial is the plan's record of a Trial.
@@ -50,7 +52,7 @@ type trial struct {
 	// Guarded asks for the guard's score too.
 	Guarded bool `json:"guarded,omitempty"`
 
-	config *config.Config
+	config config.Config
 	scores *metric.Scores // nil until it is scored
 }
 
@@ -86,11 +88,11 @@ func (v Variant) shortKey(i int) string {
 }
 
 // newPlan expands an experiment, and checks all that can be checked before it runs.
-func newPlan(ctx context.Context, cfg *config.Config) (*plan, error) {
-	cfg = cfg.Clone()
-	e := &cfg.Experiment
+func newPlan(ctx context.Context, cfg config.Config) (*plan, error) {
+	cfg = config.Clone(cfg)
+	e := config.Section[Settings](cfg)
 	if len(e.Systems) == 0 {
-		e.Systems = []config.System{{Name: "default"}}
+		e.Systems = []System{{Name: "default"}}
 	}
 	p := &plan{Format: format, Version: version.Release, Files: hashes{}, config: cfg}
 	err := p.findTask()
@@ -104,10 +106,10 @@ func newPlan(ctx context.Context, cfg *config.Config) (*plan, error) {
 	for _, system := range e.Systems {
 		n := len(e.Data) * max(1, len(e.Seeds))
 		for _, axis := range system.Sweep {
-			n = min(n*len(config.List(axis.Value)), config.MaxTrials+1)
+			n = min(n*len(config.List(axis.Value)), MaxTrials+1)
 		}
-		if total += n; total > config.MaxTrials {
-			return nil, cfg.Errorf("experiment.system", "variants × data sets × seeds may be at most %d", config.MaxTrials)
+		if total += n; total > MaxTrials {
+			return nil, cfg.Errorf("experiment.system", "variants × data sets × seeds may be at most %d", MaxTrials)
 		}
 	}
 	for d := range e.Data {
@@ -124,7 +126,7 @@ func newPlan(ctx context.Context, cfg *config.Config) (*plan, error) {
 	if err := checkStrategies(ctx, p.Trials); err != nil {
 		return nil, err
 	}
-	id := cache.NewKey("run", cfg.Seed, e.Title, e.Baseline, e.Show, e.Measures, e.Resamples, e.Confidence)
+	id := cache.NewKey("run", config.Section[config.Common](cfg).Seed, e.Title, e.Baseline, e.Show, e.Measures, e.Resamples, e.Confidence)
 	for _, system := range e.Systems {
 		id = id.With(system.EveryVariant)
 	}
@@ -135,8 +137,10 @@ func newPlan(ctx context.Context, cfg *config.Config) (*plan, error) {
 	return p, nil
 }
 
+func (p *plan) settings() *Settings { return config.Section[Settings](p.config) }
+
 func (p *plan) findTask() error {
-	e := p.config.Experiment
+	e := p.settings()
 	if p.task = tasks[e.Task]; p.task == nil {
 		return p.config.Errorf("experiment.task", "%q is none of %s", e.Task, strings.Join(slices.Sorted(maps.Keys(tasks)), ", "))
 	}
@@ -154,13 +158,13 @@ func (p *plan) findTask() error {
 
 // inputs checks the files of data set d against the task's roles.
 func (p *plan) inputs(d int) (Inputs, error) {
-	spec, given := p.task.Spec(), p.config.Experiment.Data[d].Inputs
+	spec, given := p.task.Spec(), p.settings().Data[d].Inputs
 	table, roles := fmt.Sprintf("experiment.data.%d.inputs", d), slices.Concat(spec.Required, spec.Optional)
 	inputs := Inputs{}
 	for _, role := range slices.Sorted(maps.Keys(given)) {
 		key := table + "." + role
 		if !slices.Contains(roles, role) {
-			return nil, p.config.Errorf(key, "%s has no such input; the nearest known one is %q", p.config.Experiment.Task, config.Nearest(role, roles))
+			return nil, p.config.Errorf(key, "%s has no such input; the nearest known one is %q", p.settings().Task, config.Nearest(role, roles))
 		}
 		if len(given[role]) > 1 && !slices.Contains(spec.Several, role) {
 			return nil, p.config.Errorf(key, "takes one file")
@@ -187,14 +191,14 @@ func (p *plan) inputs(d int) (Inputs, error) {
 // experiment's file, the system's file, the command line, and then the data set's
 // set, the system's set and its sweep.
 func (p *plan) addTrials(ctx context.Context, d, s int, inputs Inputs) (err error) {
-	e := p.config.Experiment
+	e := p.settings()
 	data, system, base := e.Data[d], e.Systems[s], p.config
 	proto := trial{Data: data.Name, System: system.Name, Inputs: inputs}
 	if system.Config != "" {
 		if _, err := p.Files.of(system.Config); err != nil {
 			return p.config.Errorf(fmt.Sprintf("experiment.system.%d.config", s), "%w", err)
 		}
-		if base, err = base.WithFile(string(system.Config)); err != nil {
+		if base, err = config.WithFile(base, string(system.Config)); err != nil {
 			return err
 		}
 	}
@@ -203,9 +207,10 @@ func (p *plan) addTrials(ctx context.Context, d, s int, inputs Inputs) (err erro
 			return fmt.Errorf("%s: %s: holds for the whole experiment, and cannot be set here", setting.Origin, setting.Key)
 		}
 	}
-	base = base.Clone()
-	base.Experiment = config.Default().Experiment
-	base.Experiment.Task, base.Experiment.Places, base.Experiment.Format = e.Task, cmp.Or(data.Places, e.Places), e.Format
+	base = config.Clone(base)
+	own := config.Section[Settings](base)
+	own.SetDefaults()
+	own.Task, own.Places, own.Format = e.Task, cmp.Or(data.Places, e.Places), e.Format
 	seeds := e.Seeds
 	if file := system.Predictions[data.Name]; file != "" {
 		if _, err := p.Files.of(file); err != nil {
@@ -218,13 +223,13 @@ func (p *plan) addTrials(ctx context.Context, d, s int, inputs Inputs) (err erro
 	for _, point := range grid(system.Sweep) {
 		for i := range max(1, len(seeds)) {
 			t := proto
-			if t.config, err = base.With(data.Set, system.Set, point); err != nil {
+			if t.config, err = config.With(base, data.Set, system.Set, point); err != nil {
 				return err
 			}
 			if len(seeds) > 0 {
-				t.config.Seed = seeds[i]
+				config.Section[config.Common](t.config).Seed = seeds[i]
 			}
-			t.Seed, t.Variant = t.config.Seed, variantOf(point)
+			t.Seed, t.Variant = config.Section[config.Common](t.config).Seed, variantOf(point)
 			if t.Key, err = p.keyOf(&t); err != nil {
 				return err
 			}

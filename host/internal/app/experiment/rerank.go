@@ -8,8 +8,10 @@ import (
 
 	"github.com/postil/postil/host/internal/app/report"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/rerank"
+	"github.com/postil/postil/host/internal/task/vectors"
 )
 
 func init() { tasks["rerank"] = rerankTask{} }
@@ -40,11 +42,11 @@ func (rerankTask) Spec() Spec {
 }
 
 func (rerankTask) Predict(ctx context.Context, t Trial) error {
-	threads, _, err := rerank.Read(t.Inputs.One("threads"), "", t.Config.Vectors.Encoding)
+	threads, _, err := rerank.Read(t.Inputs.One("threads"), "", config.Section[vectors.Settings](t.Config).Encoding)
 	if err != nil {
 		return err
 	}
-	rankings, built, err := rerank.Rank(ctx, t.Config, threads)
+	rankings, built, err := rerank.Rank(ctx, config.Part[rerank.Config](t.Config), threads)
 	if err != nil {
 		return err
 	}
@@ -75,7 +77,7 @@ func opening(text string) string {
 
 func (rerankTask) Score(_ context.Context, t Trial) (*metric.Scores, error) {
 	path := cmp.Or(t.Inputs.One("gold"), t.Inputs.One("threads"))
-	gold, err := rerank.ReadGold(path, t.Config.Vectors.Encoding)
+	gold, err := rerank.ReadGold(path, config.Section[vectors.Settings](t.Config).Encoding)
 	if err != nil || len(gold) == 0 && t.Inputs.One("gold") == "" {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ type TrialResult struct {
 }
 
 func (p *plan) compare(ctx context.Context) (*Results, error) {
-	e := p.config.Experiment
+	e := p.settings()
 	results := &Results{
 		Format: format, Task: e.Task, Baseline: cmp.Or(e.Baseline, e.Systems[0].Name),
 		Confidence: e.Confidence, Resamples: e.Resamples, Report: p.path(reportFile),
@@ -103,7 +103,7 @@ func (p *plan) compare(ctx context.Context) (*Results, error) {
 		for _, system := range e.Systems {
 			d.Rows = append(d.Rows, d.rowsOf(system)...)
 		}
-		if err := d.estimate(ctx, results.Baseline, metric.Bootstrap{Resamples: e.Resamples, Confidence: e.Confidence, Seed: p.config.Seed}); err != nil {
+		if err := d.estimate(ctx, results.Baseline, metric.Bootstrap{Resamples: e.Resamples, Confidence: e.Confidence, Seed: config.Section[config.Common](p.config).Seed}); err != nil {
 			return nil, fmt.Errorf("%s: %w", d.Name, err)
 		}
 		results.Data = append(results.Data, d)
@@ -177,7 +177,7 @@ func (p *plan) scoreTrial(ctx context.Context, t *trial) (*metric.Scores, error)
 	if err != nil || all == nil || len(all.Units) == 0 {
 		return nil, err
 	}
-	wanted := p.config.Experiment.Measures
+	wanted := p.settings().Measures
 	if len(wanted) == 0 {
 		return all, nil
 	}
@@ -203,7 +203,7 @@ func (d *DataResults) variantsOf(system string) []*VariantResult {
 
 // rowsOf returns the guard's and the oracle's choice from a system's sweep or,
 // without a guard, all its variants. Of equals, the first is chosen.
-func (d *DataResults) rowsOf(system config.System) (rows []Row) {
+func (d *DataResults) rowsOf(system System) (rows []Row) {
 	variants := d.variantsOf(system.Name)
 	best := func(merit func(*VariantResult) float64) *VariantResult {
 		return slices.MaxFunc(variants, func(a, b *VariantResult) int { return cmp.Compare(merit(a), merit(b)) })

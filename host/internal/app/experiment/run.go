@@ -25,7 +25,7 @@ type Options struct {
 
 // Run runs the trials of cfg's experiment that its run folder lacks, compares the
 // systems, and writes the tables and the report.
-func Run(ctx context.Context, cfg *config.Config, options Options) (*Results, error) {
+func Run(ctx context.Context, cfg config.Config, options Options) (*Results, error) {
 	p, err := newPlan(ctx, cfg)
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (p *plan) run(ctx context.Context, i int) error {
 }
 
 func (p *plan) withCache(ctx context.Context) context.Context {
-	return cache.With(ctx, cache.New(int64(p.config.Experiment.CacheMiB)<<20))
+	return cache.With(ctx, cache.New(int64(p.settings().CacheMiB)<<20))
 }
 
 func (p *plan) predict(ctx context.Context, t *trial) (err error) {

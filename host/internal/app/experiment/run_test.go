@@ -13,9 +13,12 @@ import (
 
 	"github.com/postil/postil/host/internal/app/report"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/host/internal/plugin/strategy"
 )
 
 // toy gets the first windows.size + seed of 20 units right, and its guard prefers a size of 4.
@@ -33,11 +36,11 @@ func (task *toy) Predict(ctx context.Context, t Trial) error {
 		return errors.New("killed")
 	}
 	_, _ = cache.Get(ctx, cache.NewKey("stage"), func() (int, error) { task.shared++; return 0, nil })
-	return t.Save(ctx, "right.json", t.Config.Windows.Size+int(t.Config.Seed))
+	return t.Save(ctx, "right.json", config.Section[window.Windows](t.Config).Size+int(config.Section[config.Common](t.Config).Seed))
 }
 
 func (task *toy) PredictGuarded(ctx context.Context, t Trial) (float64, error) {
-	off := t.Config.Windows.Size - 4
+	off := config.Section[window.Windows](t.Config).Size - 4
 	return -float64(off * off), task.Predict(ctx, t)
 }
 
@@ -96,7 +99,7 @@ func setUp(t *testing.T) *toy {
 }
 
 func runToy(t *testing.T, dir string, sets ...string) (*Results, error) {
-	cfg, err := config.Load("e.toml", sets)
+	cfg, err := config.Load[testConfig]("e.toml", sets)
 	if err != nil {
 		return nil, err
 	}
@@ -189,7 +192,7 @@ func TestResultsAreReusedByContentAlone(t *testing.T) {
 func TestTheResolvedConfigIsTheSameRun(t *testing.T) {
 	task := setUp(t)
 	mustRunToy(t, "run", "windows.size=3")
-	cfg, err := config.Load(filepath.Join("run", configFile), nil)
+	cfg, err := config.Load[testConfig](filepath.Join("run", configFile), nil)
 	if err == nil {
 		_, err = Run(quietly(t.Context()), cfg, Options{Dir: "run"})
 	}
@@ -228,4 +231,13 @@ func TestMistakesAreFoundBeforeAnythingRuns(t *testing.T) {
 			t.Errorf("%.60s: got %v, want %s", sets, err, want)
 		}
 	}
+}
+
+// testConfig has the sections that the runner and the toy task read.
+type testConfig struct {
+	config.Common
+	Text text.Settings
+	strategy.Choices
+	window.Settings
+	Experiment Settings
 }

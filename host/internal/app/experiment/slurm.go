@@ -41,13 +41,13 @@ func (s *Submission) String() string {
 // neither done nor in the queue, and a job to merge them, and does not wait. The
 // jobs call the running program, which must be the postil command. It, the inputs
 // and the run folder must have the same paths on every node.
-func Submit(ctx context.Context, cfg *config.Config, options Options) (*Submission, error) {
+func Submit(ctx context.Context, cfg config.Config, options Options) (*Submission, error) {
 	p, err := newPlan(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := p.task.(sharded); !ok && cfg.Experiment.Slurm.Shards > 1 {
-		return nil, cfg.Errorf("experiment.slurm.shards", "the work of %s cannot be split into shards", cfg.Experiment.Task)
+	if _, ok := p.task.(sharded); !ok && p.settings().Slurm.Shards > 1 {
+		return nil, cfg.Errorf("experiment.slurm.shards", "the work of %s cannot be split into shards", p.settings().Task)
 	}
 	if _, err := exec.LookPath("sbatch"); err != nil {
 		return nil, fmt.Errorf("--slurm needs Slurm's commands: %w", err)
@@ -107,7 +107,7 @@ type queue struct {
 
 func (p *plan) openQueue(ctx context.Context) (*queue, error) {
 	q := &queue{plan: p, abs: string(config.Path(p.dir).Abs()), steps: map[string][]string{}, holding: map[string]string{}}
-	q.name = "postil-" + cache.NewKey(q.abs, p.ID, p.config.Experiment.Slurm.Shards).String()[:8]
+	q.name = "postil-" + cache.NewKey(q.abs, p.ID, p.settings().Slurm.Shards).String()[:8]
 	if err := readJSON(q.ledger(), &q.steps); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (q *queue) ledger() string { return q.path(slurmFolder, "jobs.json") }
 // submit sends steps to Slurm, to start when all jobs of the given kinds have
 // ended in any way. Each step checks for itself that what it needs is there.
 func (q *queue) submit(ctx context.Context, steps []step, after ...string) error {
-	settings := q.config.Experiment.Slurm
+	settings := q.settings().Slurm
 	awaited := map[string]bool{}
 	for name, job := range q.holding {
 		if kind, _, _ := strings.Cut(name, " "); slices.Contains(after, kind) {
@@ -173,7 +173,7 @@ func (q *queue) writeScript(w io.Writer, array []step) error {
 	for i, s := range array {
 		fmt.Fprintf(w, "%d) step='%.12s %s' ;;\n", i, q.ID, s)
 	}
-	fmt.Fprintf(w, "esac\nexec %s run %s --step \"$step\" --threads %d\n", shellQuote(program), shellQuote(q.abs), q.config.Experiment.Slurm.CPUs)
+	fmt.Fprintf(w, "esac\nexec %s run %s --step \"$step\" --threads %d\n", shellQuote(program), shellQuote(q.abs), q.settings().Slurm.CPUs)
 	return err
 }
 

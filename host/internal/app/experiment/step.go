@@ -37,7 +37,7 @@ const slurmFolder = "slurm"
 func (p *plan) fitPath(t *trial) string { return p.path(slurmFolder, t.Folder, "fit.json") }
 
 func (p *plan) shardPaths(t *trial) []string {
-	paths := make([]string, p.config.Experiment.Slurm.Shards)
+	paths := make([]string, p.settings().Slurm.Shards)
 	for i := range paths {
 		paths[i] = p.path(slurmFolder, t.Folder, fmt.Sprintf("%d-of-%d.%s", i+1, len(paths), p.task.Spec().Predictions))
 	}
@@ -50,7 +50,7 @@ func (p *plan) stepsLeft(i int) (steps []step) {
 	switch {
 	case p.done(t):
 		return nil
-	case p.config.Experiment.Slurm.Shards == 1:
+	case p.settings().Slurm.Shards == 1:
 		return []step{{stepWhole, i, 0}}
 	case !exists(p.fitPath(t)):
 		steps = append(steps, step{stepFit, i, 0})
@@ -65,13 +65,13 @@ func (p *plan) stepsLeft(i int) (steps []step) {
 
 // RunStep does the work of one job that Submit submitted, in the run folder dir.
 // name is the run's id and the step, as the job's script gives them.
-func RunStep(ctx context.Context, dir, name string) error {
+func RunStep(ctx context.Context, defaults config.Config, dir, name string) error {
 	var id string
 	var s step
 	if _, err := fmt.Sscan(name, &id, &s.kind, &s.trial, &s.shard); err != nil {
 		return fmt.Errorf("%q is no step of a run: %w", name, err)
 	}
-	p, err := openPlan(dir, id)
+	p, err := openPlan(defaults, dir, id)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func RunStep(ctx context.Context, dir, name string) error {
 }
 
 // openPlan reads a run folder's plan and config, if it still holds the run with the given id.
-func openPlan(dir, id string) (*plan, error) {
+func openPlan(defaults config.Config, dir, id string) (*plan, error) {
 	p, err := readPlan(dir)
 	if err != nil {
 		return nil, err
@@ -100,16 +100,17 @@ func openPlan(dir, id string) (*plan, error) {
 	if p.Build, err = buildHash(); err != nil {
 		return nil, err
 	}
-	if p.config, err = config.Load(p.path(configFile), nil); err != nil {
+	if p.config, err = config.WithFile(defaults, p.path(configFile)); err != nil {
 		return nil, err
 	}
+	p.defaults = defaults
 	return p, p.findTask()
 }
 
 // openTrial loads a trial's config, and checks that nothing has changed since it
 // was planned. fresh holds the hashes that this process has made.
 func (p *plan) openTrial(t *trial, fresh hashes) (err error) {
-	if t.config, err = config.Load(p.path(t.Folder, configFile), nil); err != nil {
+	if t.config, err = config.WithFile(p.defaults, p.path(t.Folder, configFile)); err != nil {
 		return err
 	}
 	key, err := (&plan{Build: p.Build, Files: fresh}).keyOf(t)

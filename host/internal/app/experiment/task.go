@@ -72,7 +72,7 @@ type sharded interface {
 type Trial struct {
 	// Name is the system's, as in the table of results.
 	Name   string
-	Config *config.Config
+	Config config.Config
 	Inputs Inputs
 	// Dir is the trial's own folder.
 	Dir string
@@ -121,3 +121,5 @@ func readJSON(path string, value any) error {
 	}
 	return files.At(path, 0, json.Unmarshal(data, value))
 }
+
+func (t Trial) settings() *Settings { return config.Section[Settings](t.Config) }

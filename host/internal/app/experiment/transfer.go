@@ -12,9 +12,11 @@ import (
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
 
@@ -43,7 +45,7 @@ func (transferTask) Spec() Spec {
 }
 
 func formatOf(t Trial) corpus.Options {
-	f := t.Config.Experiment.Format
+	f := t.settings().Format
 	return corpus.Options{Format: f.InputFormat, Encoding: f.Encoding, LabelFrom: f.LabelFrom, TextColumn: f.TextColumn, LabelColumn: f.LabelColumn}
 }
 
@@ -98,10 +100,10 @@ func annotated(documents corpus.Stream) (bool, error) {
 
 func transferInputs(ctx context.Context, t Trial) (in transfer.Inputs, err error) {
 	in.Source, in.Target, in.Reviewed = corpusOf(ctx, t, "source"), corpusOf(ctx, t, "target"), corpusOf(ctx, t, "reviewed")
-	in.Given = t.Config.Experiment.Places == config.PlacesGiven
+	in.Given = t.settings().Places == PlacesGiven
 	in.Find = !in.Given
-	find := t.Config.Windows.Find
-	if t.Config.Experiment.Places == config.PlacesWindows && find != config.FindSize && find != config.FindCount {
+	find := config.Section[window.Windows](t.Config).Find
+	if t.settings().Places == PlacesWindows && find != window.FindSize && find != window.FindCount {
 		return in, t.Config.Errorf("windows.find", `must be "size" or "count" where places = "windows", not %q`, find)
 	}
 	if in.Given {
@@ -120,7 +122,7 @@ func fitTransfer(ctx context.Context, t Trial, explain, findings bool) (*transfe
 		return nil, err
 	}
 	in.Explain, in.Findings = explain, findings
-	model, err := transfer.Fit(ctx, t.Config, in)
+	model, err := transfer.Fit(ctx, config.Part[transfer.Config](t.Config), in)
 	if errors.Is(err, transfer.ErrEmptySource) || errors.Is(err, transfer.ErrUnannotatedSource) {
 		err = files.At(t.Inputs.One("source"), 0, err)
 	}
@@ -128,7 +130,7 @@ func fitTransfer(ctx context.Context, t Trial, explain, findings bool) (*transfe
 }
 
 func transferOptions(t Trial) transfer.Options {
-	return transfer.Options{Given: t.Config.Experiment.Places == config.PlacesGiven, Fresh: true}
+	return transfer.Options{Given: t.settings().Places == PlacesGiven, Fresh: true}
 }
 
 func (transferTask) Predict(ctx context.Context, t Trial) error {
@@ -165,7 +167,7 @@ func guardTransfer(ctx context.Context, t Trial) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return transfer.GuardScore(quietly(ctx), t.Config, in)
+	return transfer.GuardScore(quietly(ctx), config.Part[transfer.Config](t.Config), in)
 }
 
 // quietly is for fitting a trial again: its stages have been logged once.
@@ -187,8 +189,8 @@ func (transferTask) Fit(ctx context.Context, t Trial, guard bool) (float64, erro
 
 // Shard annotates the i-th of n runs of the target's documents.
 func (transferTask) Shard(ctx context.Context, t Trial, i, n int, path string) error {
-	guards := config.Default()
-	guards.Plugins = t.Config.Plugins
+	guards := config.Default[transfer.Config]()
+	guards.Plugins = *config.Section[wasm.Guards](t.Config)
 	model, err := transfer.Load(ctx, filepath.Join(t.Dir, modelFile), guards)
 	if err != nil {
 		return err
@@ -272,10 +274,10 @@ func predictionsOf(t Trial) corpus.Stream {
 }
 
 func protocolsOf(t Trial) []metric.Protocol {
-	switch t.Config.Experiment.Places {
-	case config.PlacesGiven:
+	switch t.settings().Places {
+	case PlacesGiven:
 		return []metric.Protocol{metric.Given}
-	case config.PlacesWindows:
+	case PlacesWindows:
 		return []metric.Protocol{metric.Windows}
 	}
 	return []metric.Protocol{metric.Sentence, metric.Exact}

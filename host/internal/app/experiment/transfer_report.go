@@ -27,7 +27,7 @@ func (transferTask) Report(ctx context.Context, trials []Trial) ([]report.Block,
 	}
 	protocols := protocolsOf(shown)
 	protocol := protocols[0]
-	if measures := shown.Config.Experiment.Measures; len(measures) > 0 && strings.HasPrefix(measures[0], string(metric.Exact)) {
+	if measures := shown.settings().Measures; len(measures) > 0 && strings.HasPrefix(measures[0], string(metric.Exact)) {
 		protocol = protocols[len(protocols)-1]
 	}
 	documents, total, err := sample(predictionsOf(shown))

@@ -11,6 +11,7 @@ import (
 	"github.com/postil/postil/host/internal/app/report"
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/triage"
 )
@@ -45,7 +46,7 @@ func (triageTask) Spec() Spec {
 
 func (triageTask) Predict(ctx context.Context, t Trial) error {
 	path := t.Inputs.One("corpus")
-	result, err := triage.Run(ctx, t.Config, corpus.Read(path, formatOf(t)), corpus.Read(t.Inputs.One("candidates"), formatOf(t)))
+	result, err := triage.Run(ctx, config.Part[triage.Config](t.Config), corpus.Read(path, formatOf(t)), corpus.Read(t.Inputs.One("candidates"), formatOf(t)))
 	if errors.Is(err, triage.ErrEmptyCorpus) {
 		err = files.At(path, 0, err)
 	}

@@ -30,10 +30,10 @@ func (vectorsTask) Spec() Spec {
 
 // Predict takes the data set's file for each setting that the system leaves empty.
 func (vectorsTask) Predict(ctx context.Context, t Trial) error {
-	if err := strategy.RefuseUnused(t.Config, "word vectors take no strategy"); err != nil {
+	if err := strategy.RefuseUnused(*config.Section[strategy.Choices](t.Config), "word vectors take no strategy"); err != nil {
 		return err
 	}
-	cfg := t.Config.Clone()
+	cfg := config.Part[vectors.Config](t.Config)
 	v := &cfg.Vectors
 	for role, path := range map[string]*config.Path{"vectors": &v.File, "context": &v.Context, "corpus": &v.Corpus, "terms": &v.Terms, "pairs": &v.Pairs} {
 		*path = cmp.Or(*path, config.Path(t.Inputs.One(role)))
@@ -53,7 +53,7 @@ func (vectorsTask) Score(ctx context.Context, t Trial) (*metric.Scores, error) {
 	if path == "" {
 		return nil, nil
 	}
-	ratings, err := vectors.ReadRatings(path, t.Config.Vectors.Encoding)
+	ratings, err := vectors.ReadRatings(path, config.Section[vectors.Settings](t.Config).Encoding)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func saveAdaptation(ctx context.Context, t Trial, built *vectors.Result) (err er
 	var a adaptation
 	if built != nil && len(built.Pairs) > 0 {
 		a.Pairs, a.Total = built.Pairs[:min(len(built.Pairs), shownPairs)], len(built.Pairs)
-		if a.Shifts, a.Missing, err = built.Shifts(ctx, t.Config.Vectors.Plot); err != nil {
+		if a.Shifts, a.Missing, err = built.Shifts(ctx, config.Section[vectors.Settings](t.Config).Plot); err != nil {
 			return err
 		}
 		if err := vectors.WritePairs(ctx, filepath.Join(t.Dir, "pairs.tsv"), built.Pairs); err != nil {

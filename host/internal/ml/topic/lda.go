@@ -11,7 +11,6 @@ import (
 	"github.com/tphakala/simd/f32"
 
 	"github.com/postil/postil/host/internal/ml/sparse"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/sdk"
 )
@@ -41,7 +40,7 @@ const (
 // A step costs two SIMD calls for each distinct word of each document, and keeps
 // nothing for it. Each document, and then each word, is updated on its own, so
 // threads cannot change the result.
-func Train(ctx context.Context, documents sdk.Matrix, count int, settings config.Topics, seed uint64) (Model, error) {
+func Train(ctx context.Context, documents sdk.Matrix, count int, settings Settings, seed uint64) (Model, error) {
 	progress := work.Start(ctx, fmt.Sprintf("fitting %d topics", count), settings.Iterations)
 	defer progress.Done()
 	words := sparse.Transpose(documents)

@@ -53,7 +53,7 @@ func wordCounts(b *testing.B, path string) (counts sdk.Matrix) {
 	for document, err := range corpus.Read(path, corpus.Options{}) {
 		texts = append(texts, must(document, err).Text)
 	}
-	analysed := must(must(text.New(config.Default().Text, texts...)).Analyse(b.Context(), texts))
+	analysed := must(must(text.New(*config.Default[text.Settings](), texts...)).Analyse(b.Context(), texts))
 	var row sparse.Accumulator
 	for _, tokens := range analysed.Tokens {
 		for _, token := range tokens {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/sdk"
 )
 
@@ -33,7 +32,7 @@ func (p *Pair) Count() int { return p.Source.Topics.Len() }
 // Fit fits a model to each corpus. Rows are documents, and hold their word
 // counts over one vocabulary. Of several counts of topics it takes the one with
 // the lowest held-out perplexity.
-func Fit(ctx context.Context, source, target sdk.Matrix, settings config.Topics, seed uint64) (*Pair, error) {
+func Fit(ctx context.Context, source, target sdk.Matrix, settings Settings, seed uint64) (*Pair, error) {
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
@@ -65,7 +64,7 @@ func Fit(ctx context.Context, source, target sdk.Matrix, settings config.Topics,
 }
 
 // try measures each count of topics, in ascending order.
-func try(ctx context.Context, splits []Split, settings config.Topics, seed uint64) ([]Trial, error) {
+func try(ctx context.Context, splits []Split, settings Settings, seed uint64) ([]Trial, error) {
 	splits = slices.DeleteFunc(splits, func(s Split) bool { return len(s.Unseen.Values) == 0 })
 	if len(splits) == 0 {
 		return nil, errors.New("the corpora are too small to choose topics.count on held-out documents: give one number")

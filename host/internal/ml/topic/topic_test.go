@@ -38,8 +38,8 @@ func planted(seed uint64, documents int) sdk.Matrix {
 	return m
 }
 
-func settings(counts ...int) config.Topics {
-	s := config.Default().Topics
+func settings(counts ...int) Settings {
+	s := *config.Default[Settings]()
 	s.Count = counts
 	return s
 }
@@ -170,8 +170,8 @@ func TestSameBytesAtAnyThreadCount(t *testing.T) {
 func TestOddCorporaGiveDistributions(t *testing.T) {
 	odd := planted(1, 1)
 	odd.Append(nil, nil)
-	extreme := config.Topics{Count: config.Counts{config.MaxTopics}, Iterations: 20, Alpha: 1e-6, Beta: 1e-6}
-	for _, s := range []config.Topics{settings(1), settings(15), extreme} {
+	extreme := Settings{Count: []int{MaxTopics}, Iterations: 20, Alpha: 1e-6, Beta: 1e-6}
+	for _, s := range []Settings{settings(1), settings(15), extreme} {
 		pair := must(Fit(t.Context(), odd, planted(2, 3), s, 1))
 		for _, d := range []sdk.Dense{pair.Source.Topics, pair.Source.Documents} {
 			for i := range d.Len() {
@@ -192,11 +192,11 @@ func TestFitRefuses(t *testing.T) {
 	}
 	for want, c := range map[string]struct {
 		target   sdk.Matrix
-		settings config.Topics
+		settings Settings
 	}{
 		"the target has no words": {sdk.Matrix{}, settings(2)},
 		"too small to choose":     {one, settings(2, 3)},
-		"from 1 to 1000":          {one, settings(config.MaxTopics + 1)},
+		"from 1 to 1000":          {one, settings(MaxTopics + 1)},
 		"empty list":              {one, settings()},
 	} {
 		if _, err := Fit(t.Context(), one, c.target, c.settings, 1); err == nil || !strings.Contains(err.Error(), want) {
@@ -206,8 +206,11 @@ func TestFitRefuses(t *testing.T) {
 }
 
 func TestCountIsANumberOrAList(t *testing.T) {
-	for set, want := range map[string]config.Counts{"20": {20}, "[5, 10]": {5, 10}, "0": nil, "1.5": nil, `"many"`: nil} {
-		cfg, err := config.Load("", []string{"topics.count=" + set})
+	for set, want := range map[string][]int{"20": {20}, "[5, 10]": {5, 10}, "0": nil, "1.5": nil, `"many"`: nil} {
+		cfg, err := config.Load[struct {
+			config.Common
+			Topics Settings
+		}]("", []string{"topics.count=" + set})
 		if (err != nil) != (want == nil) || err == nil && !slices.Equal(cfg.Topics.Count, want) {
 			t.Errorf("%s gives %v, %v", set, cfg, err)
 		}

@@ -9,8 +9,6 @@ import (
 	"github.com/blevesearch/bleve/v2/analysis"
 	"github.com/blevesearch/bleve/v2/registry"
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/postil/postil/host/internal/platform/config"
 )
 
 const (
@@ -28,7 +26,7 @@ type Word struct {
 
 // Analyzer reduces words to terms. It is safe for concurrent use.
 type Analyzer struct {
-	settings    config.Text
+	settings    Settings
 	stop        analysis.TokenMap
 	clean, stem []analysis.TokenFilter
 
@@ -39,7 +37,7 @@ type Analyzer struct {
 
 // New returns the analyzer for the settings. Where their language is "auto", it
 // is told from the sample.
-func New(settings config.Text, sample ...string) (*Analyzer, error) {
+func New(settings Settings, sample ...string) (*Analyzer, error) {
 	settings.Language = strings.ToLower(settings.Language)
 	if settings.Language == "auto" {
 		settings.Language = Detect(sample...)
@@ -91,7 +89,7 @@ func Languages() []string {
 }
 
 // Settings returns the analyzer's settings, with the language that it settled on.
-func (a *Analyzer) Settings() config.Text { return a.settings }
+func (a *Analyzer) Settings() Settings { return a.settings }
 
 // Word reduces one word. For whole texts, a Scanner or Analyse is faster.
 func (a *Analyzer) Word(word string) Word {

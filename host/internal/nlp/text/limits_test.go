@@ -8,7 +8,7 @@ import (
 )
 
 func TestWordsAreStemmedUpToTheLimit(t *testing.T) {
-	settings := config.Default().Text
+	settings := *config.Default[Settings]()
 	settings.Language = "en"
 	a, err := New(settings)
 	if err != nil {

@@ -99,7 +99,7 @@ func TestTermsFollowTheDetectedLanguage(t *testing.T) {
 		{"ذهب الطالب إلى المدرسة في الصباح", "ar", "ذهب طالب مدرس صباح"},
 		{"Dog bites men", "none", "dog bites men"},
 	} {
-		analyzer, err := New(config.Default().Text, c.text)
+		analyzer, err := New(*config.Default[Settings](), c.text)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -112,7 +112,7 @@ func TestTermsFollowTheDetectedLanguage(t *testing.T) {
 
 func TestEveryLanguageTakesAnyWord(t *testing.T) {
 	for _, code := range Languages() {
-		analyzer, err := New(config.Text{Language: code, Lowercase: true, StopWords: true, Stem: true})
+		analyzer, err := New(Settings{Language: code, Lowercase: true, StopWords: true, Stem: true})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -122,14 +122,14 @@ func TestEveryLanguageTakesAnyWord(t *testing.T) {
 			}
 		}
 	}
-	if _, err := New(config.Text{Language: "xx"}); err == nil {
+	if _, err := New(Settings{Language: "xx"}); err == nil {
 		t.Error("an unknown language was accepted")
 	}
 }
 
 func TestTermsAreNumberedAsTheyFirstOccur(t *testing.T) {
 	texts := slices.Repeat([]string{"Pumps leak.", "A pump leaked oil.", "Oil burns"}, 50)
-	analyzer, _ := New(config.Default().Text, texts...)
+	analyzer, _ := New(*config.Default[Settings](), texts...)
 	got, _ := analyzer.Analyse(t.Context(), texts)
 	if want := []string{"pump", "leak", "a", "oil", "burn"}; !slices.Equal(got.Terms, want) {
 		t.Errorf("got terms %q, want %q", got.Terms, want)

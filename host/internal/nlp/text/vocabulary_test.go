@@ -52,7 +52,7 @@ func manyTexts() []string {
 
 func TestEveryTokenHasItsSpellingOnAnyThreads(t *testing.T) {
 	texts := manyTexts()
-	analyzer, _ := New(config.Default().Text, texts...)
+	analyzer, _ := New(*config.Default[Settings](), texts...)
 	one, _ := analyzer.Analyse(work.WithThreads(t.Context(), 1), texts)
 	many, _ := analyzer.Analyse(work.WithThreads(t.Context(), 8), texts)
 	if !reflect.DeepEqual(one, many) {

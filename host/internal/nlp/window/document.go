@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/postil/postil/host/internal/nlp/text"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
@@ -103,9 +102,9 @@ type Document struct {
 }
 
 // NewDocument returns the document of a text and its tokens, which it takes over.
-func NewDocument(s string, tokens []text.Token, forms []Form, settings config.Transfer) *Document {
+func NewDocument(s string, tokens []text.Token, forms []Form, settings Settings) *Document {
 	d := &Document{Text: s, Words: tokens, Forms: forms, Points: text.NewOffsets(s)}
-	if settings.Windows.Around == config.AroundMiddle {
+	if settings.Windows.Around == AroundMiddle {
 		d.Words = withoutStopWords(tokens, forms)
 	}
 	if settings.Columns.Abbreviations {

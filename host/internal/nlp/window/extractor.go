@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/sdk"
 )
 
@@ -19,7 +18,7 @@ type Extractor struct {
 
 	Influence sdk.Influence
 
-	settings config.Windows
+	settings Windows
 	uses     [groupCount]bool
 	weights  map[sdk.Window][]float32
 
@@ -36,9 +35,9 @@ type weighted struct {
 }
 
 // NewExtractor returns a extractor for the settings.
-func NewExtractor(settings config.Transfer, influence sdk.Influence) *Extractor {
+func NewExtractor(settings Settings, influence sdk.Influence) *Extractor {
 	c := &Extractor{settings: settings.Windows, Influence: influence, weights: map[sdk.Window][]float32{}}
-	for group, name := range config.ColumnGroups {
+	for group, name := range ColumnGroups {
 		c.uses[group] = slices.Contains(settings.Columns.Groups, name)
 	}
 	return c
@@ -60,7 +59,7 @@ func (c *Extractor) Extract(out *Features, doc *Document, places []Span) error {
 // frame returns the words of a place's window, which may pass the document's edges.
 func (c *Extractor) frame(place Span) Run {
 	switch {
-	case c.settings.Around == config.AroundSpan:
+	case c.settings.Around == AroundSpan:
 		return Run{place.Lo - c.settings.Context, place.Hi + c.settings.Context}
 	case place.Whole:
 		return place.Run
@@ -120,7 +119,7 @@ func (c *Extractor) add(group Group, w weighted, atoms ...Atom) {
 	c.out.All = append(c.out.All, feature)
 	if c.Names != nil && c.Names[feature.Key] == "" {
 		var name strings.Builder
-		separator := config.ColumnGroups[group] + ":"
+		separator := ColumnGroups[group] + ":"
 		for _, atom := range atoms {
 			name.WriteString(separator)
 			name.WriteString(atom.Text)

@@ -4,8 +4,6 @@ import (
 	"math/bits"
 	"strconv"
 	"unicode/utf8"
-
-	"github.com/postil/postil/host/internal/platform/config"
 )
 
 const (
@@ -37,7 +35,7 @@ func (c *Extractor) outside(w weighted, span Run) {
 	case form.Stop:
 	case c.uses[Context]:
 		c.term(Context, w)
-	case c.settings.Around == config.AroundMiddle:
+	case c.settings.Around == AroundMiddle:
 		c.term(Word, w)
 	}
 	side := w.word - span.Lo + 2

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/postil/postil/host/internal/ml/sparse"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/store"
 	"github.com/postil/postil/sdk"
 )
@@ -59,7 +58,7 @@ func (c *Vocabulary) OfTerm(group Group, term string) (uint32, bool) {
 func (c *Vocabulary) Names(noted ...map[uint64]string) []string {
 	names := make([]string, c.Len())
 	var prefixes [groupCount]string
-	for group, name := range config.ColumnGroups {
+	for group, name := range ColumnGroups {
 		prefixes[group] = name + ":"
 	}
 	for column, group := range c.groups {

@@ -23,18 +23,18 @@ func (even) Influence(_ []sdk.Window, weights []float32) error {
 
 func analysed(t *testing.T, s string) *Document {
 	t.Helper()
-	analyzer, err := text.New(config.Text{Language: "en", Lowercase: true, StopWords: true, Stem: true})
+	analyzer, err := text.New(text.Settings{Language: "en", Lowercase: true, StopWords: true, Stem: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	scanner := text.NewScanner(func(spelling string) Form { return NewForm(spelling, analyzer.Word(spelling)) })
 	tokens := scanner.Scan(nil, s)
-	return NewDocument(s, tokens, scanner.Forms, config.Default().Transfer)
+	return NewDocument(s, tokens, scanner.Forms, *config.Default[Settings]())
 }
 
 func TestAWindowHasColumnsOfEveryGroup(t *testing.T) {
 	doc := analysed(t, "Doctors saw the Red eyes, twice.")
-	extractor := NewExtractor(config.Default().Transfer, even{})
+	extractor := NewExtractor(*config.Default[Settings](), even{})
 	extractor.Names = map[uint64]string{}
 	if err := extractor.Extract(&Features{}, doc, []Span{doc.At(text.Range{Start: 16, End: 24})}); err != nil {
 		t.Fatal(err)
@@ -51,7 +51,7 @@ func TestAWindowHasColumnsOfEveryGroup(t *testing.T) {
 }
 
 func TestUnknownWordsKeepTheirShareOfAWindow(t *testing.T) {
-	settings := config.Default().Transfer
+	settings := *config.Default[Settings]()
 	settings.Columns.Groups = []string{"word"}
 	extractor, columns := NewExtractor(settings, even{}), NewVocabulary()
 	extract := func(s string) (features Features) {

@@ -28,7 +28,7 @@ type Settings []Setting
 
 // layer writes the values of one file or one Setting into a Config.
 type layer struct {
-	config *Config
+	config Config
 	dir    string
 	where  func(key string) string
 }
@@ -37,7 +37,7 @@ func (l layer) fail(key string, err error) error { return keyError(l.where(key),
 
 // note records that this layer set key.
 func (l layer) note(key string) {
-	h := &l.config.history
+	h := &l.config.common().history
 	if h.origins == nil {
 		h.origins = map[string]origin{}
 	}
@@ -57,7 +57,7 @@ func (l layer) descend(target reflect.Value, key string, path []string, value an
 	case reflect.Struct:
 		field, ok := fieldsOf(target)[name]
 		if !ok {
-			return fmt.Errorf("%s: unknown key %q; the nearest known one is %q", l.where(inner), inner, nearestKey(target, key, name))
+			return fmt.Errorf("%s: unknown key %q; the nearest known one is %q", l.where(inner), inner, nearestKey(l.config, target, key, name))
 		}
 		if strategy, ok := target.Addr().Interface().(*Strategy); ok {
 			l.prepare(strategy, key, name, value)
@@ -143,7 +143,7 @@ func (l layer) collect(settings *Settings, table, key string, value any) {
 // prepare readies a strategy for a new value of its field name. Choosing another
 // strategy drops what earlier layers said of the one that they chose.
 func (l layer) prepare(s *Strategy, key, name string, value any) {
-	h := l.config.history
+	h := l.config.common().history
 	earlier := func(name string) bool { return h.origins[join(key, name)].layer < h.layers }
 	text, _ := asString(value)
 	another := name == "use" && text != s.Use || name == "wasm" && Path(files.From(l.dir, text)) != s.WASM
@@ -170,13 +170,13 @@ func (l layer) prepare(s *Strategy, key, name string, value any) {
 }
 
 // validate calls Validate on every section that has it.
-func (c *Config) validate() error {
-	if c.Version != Version {
-		return c.Errorf("version", "%w", versionError(c.Version))
+func validate(c Config) error {
+	if version := c.common().Version; version != Version {
+		return c.Errorf("version", "%w", versionError(version))
 	}
-	return walk(reflect.ValueOf(c).Elem(), "", func(key string, v reflect.Value) error {
+	return walk(root(c), "", func(key string, v reflect.Value) error {
 		section, ok := v.Addr().Interface().(interface{ Validate() error })
-		if !ok || v.Type() == reflect.TypeFor[Config]() {
+		if !ok {
 			return nil
 		}
 		err := section.Validate()
@@ -203,4 +203,20 @@ func (e *invalid) Error() string { return e.key + ": " + e.err.Error() }
 //	return Invalid("count", "must be at least 1, not %d", t.Count)
 func Invalid(key, format string, args ...any) error {
 	return &invalid{key, fmt.Errorf(format, args...)}
+}
+
+// Within returns an Invalid error unless value lies from least to most.
+func Within[N int | float64](key string, value, least, most N) error {
+	if value >= least && value <= most {
+		return nil
+	}
+	return Invalid(key, "must be from %v to %v, not %v", least, most, value)
+}
+
+// Among returns an Invalid error unless value is one of the choices.
+func Among(key, value string, choices ...string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return Invalid(key, "must be one of %s, not %q", strings.Join(choices, ", "), value)
 }

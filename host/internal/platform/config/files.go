@@ -7,13 +7,16 @@ import (
 
 // Files returns the config files that set anything, and the files that the
 // settings name. No output may replace one of them.
-func (c *Config) Files() []string {
+func Files(c Config) []string {
+	if whole := c.common().history.whole; whole != nil {
+		return Files(whole)
+	}
 	var paths []string
-	c.MapPaths(func(_ string, path Path) Path {
+	MapPaths(c, func(_ string, path Path) Path {
 		paths = append(paths, string(path))
 		return path
 	})
-	for _, origin := range c.history.origins {
+	for _, origin := range c.common().history.origins {
 		if line := strings.LastIndexByte(origin.where, ':'); line > 0 {
 			paths = append(paths, origin.where[:line])
 		}

@@ -25,10 +25,11 @@ const (
 // Load layers the defaults, the TOML file at path unless path is empty, and
 // sets, each of the form KEY=VALUE. It then calls the Validate method of every
 // section that has one.
-func Load(path string, sets []string) (*Config, error) {
-	c := Default()
+func Load[T any, P pointer[T]](path string, sets []string) (P, error) {
+	c := P(Default[T]())
+	h := &c.common().history
 	if path != "" {
-		if err := c.applyFile(path, nil); err != nil {
+		if err := applyFile(c, path, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -37,41 +38,41 @@ func Load(path string, sets []string) (*Config, error) {
 		if key = strings.TrimSpace(key); !ok || key == "" {
 			return nil, fmt.Errorf("--set %s: write KEY=VALUE, such as text.language=en", set)
 		}
-		c.history.commandLine = append(c.history.commandLine, Setting{Key: key, Value: typed(value), Origin: "--set"})
+		h.commandLine = append(h.commandLine, Setting{Key: key, Value: typed(value), Origin: "--set"})
 	}
-	return c.With(c.history.commandLine)
+	return With(c, h.commandLine)
 }
 
 // With returns a validated copy of c with more layers of settings on top.
-func (c *Config) With(layers ...Settings) (*Config, error) {
-	c = c.Clone()
+func With[C Config](c C, layers ...Settings) (none C, err error) {
+	c = Clone(c)
 	for _, settings := range layers {
-		c.history.layers++
+		c.common().history.layers++
 		for _, s := range settings {
 			l := layer{config: c, dir: s.Dir, where: func(string) string { return s.Origin }}
-			if err := l.descend(reflect.ValueOf(c).Elem(), "", strings.Split(s.Key, "."), s.Value); err != nil {
-				return nil, err
+			if err := l.descend(root(c), "", strings.Split(s.Key, "."), s.Value); err != nil {
+				return none, err
 			}
 		}
 	}
-	if err := c.validate(); err != nil {
-		return nil, err
+	if err := validate(c); err != nil {
+		return none, err
 	}
 	return c, nil
 }
 
 // WithFile returns a validated copy of c with another file layered above c's
 // own files and below its command line.
-func (c *Config) WithFile(path string) (*Config, error) {
-	c = c.Clone()
-	if err := c.applyFile(path, nil); err != nil {
-		return nil, err
+func WithFile[C Config](c C, path string) (none C, err error) {
+	c = Clone(c)
+	if err := applyFile(c, path, nil); err != nil {
+		return none, err
 	}
-	return c.With(c.history.commandLine)
+	return With(c, c.common().history.commandLine)
 }
 
 // applyFile layers a file, after the one that it extends. chain holds the files that led to it.
-func (c *Config) applyFile(path string, chain []string) error {
+func applyFile(c Config, path string, chain []string) error {
 	tree, where, err := parseFile(path)
 	if err != nil {
 		return err
@@ -93,12 +94,12 @@ func (c *Config) applyFile(path string, chain []string) error {
 		case len(chain) >= MaxExtends:
 			return fmt.Errorf("%s: extends: more than %d files extend each other", where("extends"), MaxExtends)
 		}
-		if err := c.applyFile(parent, chain); err != nil {
+		if err := applyFile(c, parent, chain); err != nil {
 			return err
 		}
 	}
-	c.history.layers++
-	return layer{config: c, dir: filepath.Dir(path), where: where}.assign(reflect.ValueOf(c).Elem(), "", tree)
+	c.common().history.layers++
+	return layer{config: c, dir: filepath.Dir(path), where: where}.assign(root(c), "", tree)
 }
 
 // parseFile returns a file's values, and a function that gives the file and line of a key.
@@ -157,6 +158,8 @@ type history struct {
 	origins     map[string]origin
 	layers      int
 	commandLine Settings
+	// whole is the config of which this one is a Part, if any.
+	whole Config
 }
 
 type origin struct {
@@ -166,19 +169,19 @@ type origin struct {
 
 // Where returns the place that set key, or else the table around it, such as
 // "run.toml:12" or "--set". It is empty for a default.
-func (c *Config) Where(key string) string {
+func (c *Common) Where(key string) string {
 	found, _ := innermost(c.history.origins, key)
 	return found.where
 }
 
 // IsSet reports whether a file or the command line set key, or a key under it.
-func (c *Config) IsSet(key string) bool {
+func (c *Common) IsSet(key string) bool {
 	_, ok := c.history.origins[key]
 	return ok
 }
 
 // Errorf returns an error about a key that begins with the place that set it.
-func (c *Config) Errorf(key, format string, args ...any) error {
+func (c *Common) Errorf(key, format string, args ...any) error {
 	return keyError(c.Where(key), key, fmt.Errorf(format, args...))
 }
 
@@ -190,11 +193,12 @@ func keyError(where, key string, err error) error {
 }
 
 // Clone returns a copy of c that shares nothing that can change.
-func (c *Config) Clone() *Config {
-	copied := *c
-	copied.history.origins = maps.Clone(c.history.origins)
-	unshare(reflect.ValueOf(&copied).Elem())
-	return &copied
+func Clone[C Config](c C) C {
+	copied := reflect.New(root(c).Type()).Interface().(C)
+	root(copied).Set(root(c))
+	copied.common().history.origins = maps.Clone(c.common().history.origins)
+	unshare(root(copied))
+	return copied
 }
 
 // innermost looks up a dotted key, and then each table around it.

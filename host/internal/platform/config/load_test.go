@@ -10,6 +10,38 @@ import (
 	"testing"
 )
 
+// toy is a config as a task would declare it.
+type toy struct {
+	Common
+	Text                                     Text
+	Influence, Similarity, Weighting, Pruner Strategy
+	Adapters                                 []Strategy `toml:"adapter"`
+}
+
+type Text struct {
+	Language        string
+	Lowercase, Stem bool
+	StopWords       bool `toml:"stop_words"`
+}
+
+func (t *Text) SetDefaults() { *t = Text{"auto", true, true, true} }
+
+func (t *Text) Validate() error { return Among("language", t.Language, "auto", "de", "fr") }
+
+func TestPartTakesItsSectionsAndTheirOrigins(t *testing.T) {
+	inFolder(t, "a.toml", "seed = 5\n[text]\nlanguage = 'de'\n[pruner]\nwasm = 'x.wasm'\n")
+	whole := mustLoad(t, "a.toml")
+	Section[Text](whole).Stem = false
+	part := Part[struct {
+		Common
+		Text Text
+	}](whole)
+	same(t, "seed", part.Seed, 5)
+	same(t, "text", part.Text, Text{Language: "de", Lowercase: true, StopWords: true})
+	same(t, "where", part.Where("text.language"), "a.toml:3")
+	same(t, "files of the whole", Files(part), []string{"a.toml", "x.wasm"})
+}
+
 // inFolder makes a working folder of files, given as name, content, name, content.
 func inFolder(t *testing.T, files ...string) {
 	t.Helper()
@@ -24,9 +56,9 @@ func inFolder(t *testing.T, files ...string) {
 	}
 }
 
-func mustLoad(t *testing.T, path string, sets ...string) *Config {
+func mustLoad(t *testing.T, path string, sets ...string) *toy {
 	t.Helper()
-	c, err := Load(path, sets)
+	c, err := Load[toy](path, sets)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +104,7 @@ func TestAdapters(t *testing.T) {
 	same(t, "param", c.Adapters[0].Params, map[string]any{"x": int64(1)})
 	same(t, "origin", c.Adapters[1].Origin, "a.toml:4")
 
-	changed, err := c.With(Settings{{Key: "adapter.0.params.x", Value: 2.5}})
+	changed, err := With(c, Settings{{Key: "adapter.0.params.x", Value: 2.5}})
 	same(t, "error", err, nil)
 	same[any](t, "the copy", changed.Adapters[0].Params["x"], 2.5)
 	same[any](t, "the original", c.Adapters[0].Params["x"], int64(1))
@@ -97,13 +129,14 @@ func TestErrors(t *testing.T) {
 		{file: strings.Repeat("x.", MaxNesting+1) + "x = 1", want: "a.toml:1: nested more than"},
 		{file: strings.Repeat(" ", MaxBytes+1), want: "a.toml: "},
 		{set: "sed=1", want: `--set: unknown key "sed"; the nearest known one is "seed"`},
+		{file: "[text]\nlanguage = 'xx'", want: "a.toml:2: text.language: must be one of"},
 		{set: "seed", want: "write KEY=VALUE"},
 		{set: "seed.x=1", want: "seed has no keys within it"},
 		{set: "adapter.3.use=x", want: "adapter is a list of 0"},
 		{set: "version=0", want: "there is no config version 0"},
 	} {
 		inFolder(t, "a.toml", test.file)
-		if _, err := Load("a.toml", strings.Fields(test.set)); err == nil || !strings.Contains(err.Error(), test.want) {
+		if _, err := Load[toy]("a.toml", strings.Fields(test.set)); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%.40q %s: got %v, want %s", test.file, test.set, err, test.want)
 		}
 	}
@@ -116,7 +149,7 @@ func TestLongChainOfExtends(t *testing.T) {
 	}
 	inFolder(t, files...)
 	mustLoad(t, fmt.Sprint(MaxExtends-1, ".toml"))
-	if _, err := Load(fmt.Sprint(MaxExtends, ".toml"), nil); err == nil {
+	if _, err := Load[toy](fmt.Sprint(MaxExtends, ".toml"), nil); err == nil {
 		t.Error("a chain past the limit was loaded")
 	}
 }
@@ -125,10 +158,10 @@ func TestWriteLoadsBack(t *testing.T) {
 	for _, sets := range [][]string{nil, {"adapter=[]"}, {"adapter=[a,b]", "adapter.1.params.x=0.5", "similarity.wasm=x.wasm", "text.stem=false"}} {
 		var first, second bytes.Buffer
 		c := mustLoad(t, "", sets...)
-		same(t, "error", c.Write(&first), nil)
+		same(t, "error", Write(&first, c), nil)
 		inFolder(t, "a.toml", first.String())
 		back := mustLoad(t, "a.toml")
-		same(t, "error", back.Write(&second), nil)
+		same(t, "error", Write(&second, back), nil)
 		same(t, "written again", second.String(), first.String())
 		same(t, "adapters unset", back.Adapters == nil, c.Adapters == nil)
 		same(t, "text", back.Text, c.Text)

@@ -95,7 +95,7 @@ func unshare(root reflect.Value) {
 }
 
 // nearestKey returns the known key that was most likely meant by name in the given section.
-func nearestKey(section reflect.Value, table, name string) string {
+func nearestKey(c Config, section reflect.Value, table, name string) string {
 	known := slices.Sorted(maps.Keys(fieldsOf(section)))
 	if table == "" {
 		known = append(known, "extends")
@@ -107,7 +107,7 @@ func nearestKey(section reflect.Value, table, name string) string {
 	}
 	// The right key may stand in the wrong table.
 	var elsewhere []string
-	_ = walk(reflect.ValueOf(Default()).Elem(), "", func(key string, _ reflect.Value) error {
+	_ = walk(reflect.New(root(c).Type()).Elem(), "", func(key string, _ reflect.Value) error {
 		if strings.HasSuffix("."+key, "."+name) {
 			elsewhere = append(elsewhere, key)
 		}

@@ -24,9 +24,9 @@ func (p Path) Abs() Path {
 
 // MapPaths returns a copy of c in which every path is replaced by what change
 // makes of it. A strategy's parameter counts as a path if it names a file.
-func (c *Config) MapPaths(change func(key string, path Path) Path) *Config {
-	c = c.Clone()
-	_ = walk(reflect.ValueOf(c).Elem(), "", func(key string, v reflect.Value) error {
+func MapPaths[C Config](c C, change func(key string, path Path) Path) C {
+	c = Clone(c)
+	_ = walk(root(c), "", func(key string, v reflect.Value) error {
 		switch setting := v.Addr().Interface().(type) {
 		case *Path:
 			if *setting != "" {
@@ -70,7 +70,7 @@ func mapFiles(value any, dir string, change func(Path) Path) any {
 
 // Write writes every setting as TOML that loads back to the same settings.
 // Paths are written as they stand: see MapPaths and Path.Abs.
-func (c *Config) Write(w io.Writer) error {
+func Write(w io.Writer, c Config) error {
 	encoder := toml.NewEncoder(w)
 	encoder.Indent = ""
 	return encoder.Encode(untyped(reflect.ValueOf(c)))

@@ -13,7 +13,7 @@ import (
 // inspector is a Kind, whatever its interface.
 type inspector interface {
 	manifests() []sdk.Manifest
-	conform(context.Context, config.Strategy, config.Plugins) (conform.Report, error)
+	conform(context.Context, config.Strategy, wasm.Guards) (conform.Report, error)
 }
 
 func inspectorOf(kind sdk.Kind) inspector {
@@ -30,7 +30,7 @@ func (k Kind[S]) manifests() (all []sdk.Manifest) {
 	return all
 }
 
-func (k Kind[S]) conform(ctx context.Context, choice config.Strategy, guards config.Plugins) (conform.Report, error) {
+func (k Kind[S]) conform(ctx context.Context, choice config.Strategy, guards wasm.Guards) (conform.Report, error) {
 	h, err := k.Open(ctx, choice, guards)
 	if err != nil {
 		return conform.Report{}, err
@@ -56,7 +56,7 @@ type Verdict struct {
 
 // Check runs the conformance kit on the plugin at path, under the guards of cfg
 // and with the parameters that cfg sets for the plugin's kind.
-func Check(ctx context.Context, path string, cfg *config.Config) (Verdict, error) {
+func Check(ctx context.Context, path string, cfg Choices) (Verdict, error) {
 	binary, err := readBinary(path, wasm.MaxFile)
 	if err != nil {
 		return Verdict{}, err

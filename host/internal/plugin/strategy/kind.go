@@ -59,7 +59,7 @@ func (k Kind[S]) choices() []sdk.Plugin[S] {
 }
 
 // chosen returns what a config says about one kind.
-func chosen(cfg *config.Config, kind sdk.Kind) []config.Strategy {
+func chosen(cfg Choices, kind sdk.Kind) []config.Strategy {
 	return map[sdk.Kind][]config.Strategy{
 		sdk.KindInfluence:  {cfg.Influence},
 		sdk.KindSimilarity: {cfg.Similarity},
@@ -74,7 +74,7 @@ func chosen(cfg *config.Config, kind sdk.Kind) []config.Strategy {
 // RefuseUnused returns an error if cfg names a strategy of any kind but the used
 // ones. The reason ends the sentence "[pruner] would have no effect: ". A stage
 // that cfg only turns off is not refused.
-func RefuseUnused(cfg *config.Config, reason string, used ...sdk.Kind) error {
+func RefuseUnused(cfg Choices, reason string, used ...sdk.Kind) error {
 	for _, kind := range sdk.Kinds() {
 		for _, choice := range chosen(cfg, kind) {
 			if choice.Named() && !isOff(choice) && !slices.Contains(used, kind) {

@@ -19,7 +19,7 @@ import (
 const MaxParamFile = 256 << 20
 
 // Open returns the strategy that a config chooses. The caller must close it.
-func (k Kind[S]) Open(ctx context.Context, choice config.Strategy, guards config.Plugins) (*Handle[S], error) {
+func (k Kind[S]) Open(ctx context.Context, choice config.Strategy, guards wasm.Guards) (*Handle[S], error) {
 	frozen, err := fetch(choice)
 	if err != nil {
 		return nil, at(choice, fmt.Errorf("%s: %w", sdk.KindOf[S](), err))
@@ -34,7 +34,7 @@ func (k Kind[S]) Open(ctx context.Context, choice config.Strategy, guards config
 }
 
 // Thaw opens a frozen strategy under the given guards. It reads no file.
-func (k Kind[S]) Thaw(ctx context.Context, frozen Frozen, guards config.Plugins) (*Handle[S], error) {
+func (k Kind[S]) Thaw(ctx context.Context, frozen Frozen, guards wasm.Guards) (*Handle[S], error) {
 	return k.open(ctx, frozen, guards, func(string) ([]byte, error) { return nil, errors.New("its content was not stored") })
 }
 
@@ -72,7 +72,7 @@ func readBinary(path string, limit int64) ([]byte, error) {
 // readFunc returns the content of the file that a parameter names.
 type readFunc func(path string) ([]byte, error)
 
-func (k Kind[S]) open(ctx context.Context, frozen Frozen, guards config.Plugins, read readFunc) (*Handle[S], error) {
+func (k Kind[S]) open(ctx context.Context, frozen Frozen, guards wasm.Guards, read readFunc) (*Handle[S], error) {
 	h := &Handle[S]{frozen: frozen}
 	var err error
 	if frozen.File == "" {
@@ -113,7 +113,7 @@ func (h *Handle[S]) makeBuiltin(plugin sdk.Plugin[S], read readFunc) error {
 	return err
 }
 
-func (h *Handle[S]) loadPlugin(ctx context.Context, guards config.Plugins, read readFunc) error {
+func (h *Handle[S]) loadPlugin(ctx context.Context, guards wasm.Guards, read readFunc) error {
 	module, err := wasm.Load(ctx, h.frozen.WASM, guards)
 	if err != nil {
 		return err

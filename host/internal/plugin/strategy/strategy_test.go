@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/sdk"
 )
 
@@ -19,7 +20,7 @@ const fixture = "../wasm/testdata/abi1.wasm"
 
 type params = map[string]any
 
-var guards = config.Default().Plugins
+var guards = *config.Default[wasm.Guards]()
 
 func open[S any](t *testing.T, kind Kind[S], choice config.Strategy) (*Handle[S], error) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
@@ -120,7 +121,7 @@ func TestAFrozenPluginNeedsNoFiles(t *testing.T) {
 }
 
 func TestAnUnusedStrategyIsRefused(t *testing.T) {
-	cfg := config.Default()
+	cfg := *config.Default[Choices]()
 	cfg.Pruner, cfg.Distance = config.Strategy{Use: None}, config.Strategy{Use: "cosine", Origin: "run.toml:7"}
 	if err := RefuseUnused(cfg, "why", sdk.KindDistance); err != nil || mustOpen(t, Pruner, cfg.Pruner).On() {
 		t.Errorf("a stage that is off gave %v", err)

@@ -40,7 +40,7 @@ func loadFixture(ctx context.Context, t *testing.T) *Module {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := Load(ctx, binary, config.Default().Plugins)
+	m, err := Load(ctx, binary, *config.Default[Guards]())
 	if err != nil {
 		t.Fatal(err)
 	}

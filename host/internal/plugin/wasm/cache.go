@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	"github.com/tetratelabs/wazero"
-
-	"github.com/postil/postil/host/internal/platform/config"
 )
 
 // MaxCache is the most bytes of compiled code that stay on disk. Each build of a
@@ -19,7 +17,7 @@ const MaxCache = 512 << 20
 // compileCached keeps compiled code in the user's cache folder, by the hash of the
 // module. No setting can move that folder: it holds machine code, so a stranger's
 // config must not be able to point at a stranger's.
-func compileCached(ctx context.Context, binary []byte, guards config.Plugins) (*Module, error) {
+func compileCached(ctx context.Context, binary []byte, guards Guards) (*Module, error) {
 	base, err := os.UserCacheDir()
 	if err != nil {
 		return compile(ctx, binary, guards, wazero.NewCompilationCache())

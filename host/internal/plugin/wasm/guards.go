@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"github.com/tetratelabs/wazero/experimental"
-
-	"github.com/postil/postil/host/internal/platform/config"
 )
 
 const (
@@ -30,7 +28,7 @@ const (
 )
 
 // allowance returns how long a call with so much work may take.
-func allowance(guards config.Plugins, work float64) time.Duration {
+func allowance(guards Guards, work float64) time.Duration {
 	const aYear = 365 * 24 * 3600
 	return time.Duration(min(aYear, guards.Timeout*(1+work/workPerTimeout)) * float64(time.Second))
 }

@@ -9,14 +9,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/plugin/wasm/meter"
 	"github.com/postil/postil/sdk"
 )
 
 // run loads a plugin under tight guards, and calls Rows.
 func run(ctx context.Context, binary []byte, timeout float64) error {
-	m, err := Load(ctx, binary, config.Plugins{Timeout: 60, Memory: 32})
+	m, err := Load(ctx, binary, Guards{Timeout: 60, Memory: 32})
 	if err != nil {
 		return err
 	}
@@ -115,7 +114,7 @@ func TestLongMessagesAreCut(t *testing.T) {
 }
 
 func TestALoopInStartUpCodeMeetsTheDeadline(t *testing.T) {
-	_, err := Load(t.Context(), guest{start: forever("")}.binary(), config.Plugins{Timeout: 0.5, Memory: 32})
+	_, err := Load(t.Context(), guest{start: forever("")}.binary(), Guards{Timeout: 0.5, Memory: 32})
 	if got := fmt.Sprint(err); !strings.Contains(got, "in start-up: it passed its deadline") {
 		t.Errorf("got %q", got)
 	}
@@ -134,7 +133,7 @@ func TestALoopStopsNeitherTheCollectorNorCtrlC(t *testing.T) {
 
 func TestGuardsGrowWithTheInput(t *testing.T) {
 	// The guest takes 4 times its input of 8 MiB, which alone passes the cap of 20.
-	m, err := Load(t.Context(), guest{rows: constant(512) + grow + drop + constant(0)}.binary(), config.Plugins{Timeout: 10, Memory: 20})
+	m, err := Load(t.Context(), guest{rows: constant(512) + grow + drop + constant(0)}.binary(), Guards{Timeout: 10, Memory: 20})
 	if err != nil {
 		t.Fatal(err)
 	}

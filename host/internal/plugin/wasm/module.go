@@ -20,7 +20,6 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 	wasi "github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/plugin/wasm/meter"
 	"github.com/postil/postil/sdk"
@@ -33,7 +32,7 @@ const MaxFile = 64 << 20
 type Module struct {
 	Manifest sdk.Manifest
 
-	guards   config.Plugins
+	guards   Guards
 	runtime  wazero.Runtime
 	cache    wazero.CompilationCache
 	compiled wazero.CompiledModule
@@ -49,7 +48,7 @@ type Module struct {
 
 // Load compiles a plugin, starts it and reads its manifest. The caller must
 // configure it before use, and close it.
-func Load(ctx context.Context, binary []byte, guards config.Plugins) (*Module, error) {
+func Load(ctx context.Context, binary []byte, guards Guards) (*Module, error) {
 	if !(guards.Timeout > 0) || guards.Memory <= 0 {
 		return nil, errors.New("plugins.timeout and plugins.memory must be above 0")
 	}
@@ -72,7 +71,7 @@ func Load(ctx context.Context, binary []byte, guards config.Plugins) (*Module, e
 }
 
 // compileInTime gives up on a module that is made to keep the compiler busy.
-func compileInTime(ctx context.Context, binary []byte, guards config.Plugins) (*Module, error) {
+func compileInTime(ctx context.Context, binary []byte, guards Guards) (*Module, error) {
 	limit := max(time.Minute, allowance(guards, compileWork*float64(len(binary))))
 	ctx, cancel := context.WithTimeoutCause(ctx, limit,
 		fmt.Errorf("it did not compile within %s (plugins.timeout)", limit.Round(time.Millisecond)))
@@ -100,7 +99,7 @@ func compileInTime(ctx context.Context, binary []byte, guards config.Plugins) (*
 	}
 }
 
-func compile(ctx context.Context, binary []byte, guards config.Plugins, cache wazero.CompilationCache) (*Module, error) {
+func compile(ctx context.Context, binary []byte, guards Guards, cache wazero.CompilationCache) (*Module, error) {
 	m := &Module{guards: guards, cache: cache, turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	m.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCompilationCache(cache))
 	err := recovered(func() (err error) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/localise/bitext"
 	"github.com/postil/postil/host/internal/task/localise/decode"
@@ -31,7 +30,7 @@ type label struct {
 // adapted is what a system's general data say about one ontology.
 type adapted struct {
 	*system
-	settings config.Localise
+	settings Settings
 	seed     uint64
 	labels   []label
 	style    style
@@ -52,7 +51,7 @@ type adapted struct {
 }
 
 // adapt draws from the system what the labels need. pairs is as remember returns it.
-func (s *system) adapt(ctx context.Context, cfg *config.Config, labels []ontology.Label, pairs []int) (*adapted, error) {
+func (s *system) adapt(ctx context.Context, cfg *Config, labels []ontology.Label, pairs []int) (*adapted, error) {
 	progress := work.Start(ctx, "adapting to the ontology", 0)
 	defer progress.Done()
 	a := &adapted{system: s, settings: cfg.Localise, seed: cfg.Seed, labels: make([]label, len(labels)), wanted: trie.New(0)}

@@ -45,7 +45,7 @@ func (j *Job) reader() bitext.Reader {
 }
 
 // settle fills in the languages, and refuses a job that could not end well.
-func (j *Job) settle(cfg *config.Config) error {
+func (j *Job) settle(cfg *Config) error {
 	j.From, j.To = cmp.Or(j.From, cfg.Localise.From), cmp.Or(j.To, cfg.Localise.To)
 	for _, tag := range []*string{&j.From, &j.To} {
 		if *tag == "" {
@@ -74,7 +74,7 @@ func (j *Job) settle(cfg *config.Config) error {
 	if files.Foreign(j.Review) {
 		return files.Errorf(j.Review, 0, "%s files are not written: end the name in .csv, .tsv or .xlsx", files.Ext(j.Review))
 	}
-	inputs := append(cfg.Files(), j.Ontology, j.LanguageModel, j.System, j.Categories, j.Comparable)
+	inputs := append(config.Files(cfg), j.Ontology, j.LanguageModel, j.System, j.Categories, j.Comparable)
 	for _, path := range training {
 		inputs = append(inputs, path)
 		if source, target, plain := j.reader().Twins(path); plain {

@@ -39,8 +39,8 @@ func file(t *testing.T, name, content string) string {
 	return path
 }
 
-func settings(t *testing.T, sets ...string) *config.Config {
-	cfg, err := config.Load("", sets)
+func settings(t *testing.T, sets ...string) *Config {
+	cfg, err := config.Load[Config]("", sets)
 	check(t, err)
 	return cfg
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/localise/bitext"
 	"github.com/postil/postil/host/internal/task/localise/decode"
@@ -38,7 +37,7 @@ type Translation struct {
 }
 
 // Run does a job, writes the files that it names, and returns the labels that had no translation.
-func Run(ctx context.Context, cfg *config.Config, job Job) ([]Label, error) {
+func Run(ctx context.Context, cfg *Config, job Job) ([]Label, error) {
 	if err := job.settle(cfg); err != nil {
 		return nil, err
 	}
@@ -71,7 +70,7 @@ func Run(ctx context.Context, cfg *config.Config, job Job) ([]Label, error) {
 
 // prepare loads or trains the job's system and adapts it to the labels. If they bring
 // translations that it did not have, it trains and tunes on those too.
-func prepare(ctx context.Context, cfg *config.Config, job *Job, labels []ontology.Label) (a *adapted, err error) {
+func prepare(ctx context.Context, cfg *Config, job *Job, labels []ontology.Label) (a *adapted, err error) {
 	settings, s := cfg.Localise, newSystem(job.From, job.To)
 	if job.System != "" {
 		s, err = loadSystem(job.System, job.From, job.To)

@@ -29,7 +29,7 @@ func sharedJob(t *testing.T) Job {
 
 // sharedTrials returns trials on the translated labels of both shared ontologies. Unless
 // the settings learn from the ontology, their engines know none of its translations.
-func sharedTrials(t *testing.T, cfg *config.Config, job Job, weights feature.Vector) (trials []*trial) {
+func sharedTrials(t *testing.T, cfg *Config, job Job, weights feature.Vector) (trials []*trial) {
 	ctx := quiet()
 	cfg.Localise.TuneRounds, cfg.Localise.Weights = 0, weights.Named()
 	for _, name := range []string{"unesco", "hpo"} {
@@ -73,7 +73,7 @@ func TestRetune(t *testing.T) {
 				fixed = append(fixed, f)
 			}
 		}
-		cfg := config.Default()
+		cfg := config.Default[Config]()
 		cfg.Localise.LearnFromOntology = learn
 		var err error
 		weights, err = fit(quiet(), sharedTrials(t, cfg, job, weights), 2, weights, fixed)

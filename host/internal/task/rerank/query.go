@@ -142,14 +142,14 @@ func (r *ranker) expand(ctx context.Context, texts []string) error {
 
 // vectors returns those that cfg names or trains, adapted if rerank.adapt is set.
 func (r *ranker) vectors(ctx context.Context, texts []string) (*vectors.Space, error) {
-	cfg := r.cfg.Clone()
+	cfg := r.cfg.Config
 	cfg.Text = r.domain.Analyzer.Settings()
 	cfg.Vectors.Terms = cmp.Or(cfg.Vectors.Terms, r.settings.Terms)
 	if !r.settings.Adapt {
 		cfg.Vectors.Method = "none"
 	}
 	// A candidate of several queries must not count its pairs several times.
-	built, err := vectors.Build(ctx, cfg, slices.Compact(slices.Sorted(slices.Values(texts))))
+	built, err := vectors.Build(ctx, &cfg, slices.Compact(slices.Sorted(slices.Values(texts))))
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/host/internal/task/vectors"
@@ -38,8 +37,8 @@ type Scored struct {
 // ranker holds a file's threads as words. The candidates of all threads are
 // numbered in one sequence, in which thread t has starts[t] to starts[t+1].
 type ranker struct {
-	cfg        *config.Config
-	settings   config.Rerank
+	cfg        *Config
+	settings   Settings
 	similarity sdk.Similarity
 
 	domain                      *vectors.Domain
@@ -61,7 +60,7 @@ type ranker struct {
 // Rank orders the candidates of each thread; ties keep the search engine's order.
 // The weights of words are learned from all the threads together. It also returns
 // the vectors that expanded the queries, or nil.
-func Rank(ctx context.Context, cfg *config.Config, threads []Thread) ([]Ranking, *vectors.Result, error) {
+func Rank(ctx context.Context, cfg *Config, threads []Thread) ([]Ranking, *vectors.Result, error) {
 	settings, err := resolve(cfg)
 	if err != nil {
 		return nil, nil, err
@@ -96,7 +95,7 @@ func Rank(ctx context.Context, cfg *config.Config, threads []Thread) ([]Ranking,
 }
 
 // resolve settles "auto", and refuses what could have no effect.
-func resolve(cfg *config.Config) (config.Rerank, error) {
+func resolve(cfg *Config) (Settings, error) {
 	s := cfg.Rerank
 	if s.Expand == "auto" {
 		if s.Expand = "none"; cfg.Vectors.File != "" {
@@ -111,9 +110,9 @@ func resolve(cfg *config.Config) (config.Rerank, error) {
 	case s.Weights.Words == 0 && s.Expand != "none":
 		return s, cfg.Errorf("rerank.weights.words", "is 0, so expansion would have no effect")
 	case s.Weights.Words == 0:
-		return s, strategy.RefuseUnused(cfg, "rerank.weights.words is 0")
+		return s, strategy.RefuseUnused(cfg.Choices, "rerank.weights.words is 0")
 	}
-	return s, strategy.RefuseUnused(cfg, "re-ranking takes only a similarity", sdk.KindSimilarity)
+	return s, strategy.RefuseUnused(cfg.Choices, "re-ranking takes only a similarity", sdk.KindSimilarity)
 }
 
 // analyse fills the ranker from the threads, and returns all their texts.

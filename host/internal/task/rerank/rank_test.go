@@ -45,7 +45,7 @@ func mustRead(t testing.TB, path string) ([]Thread, Gold) {
 }
 
 func rank(ctx context.Context, threads []Thread, sets ...string) ([]Ranking, error) {
-	cfg, err := config.Load("", sets)
+	cfg, err := config.Load[Config]("", sets)
 	if err != nil {
 		return nil, err
 	}
@@ -185,10 +185,10 @@ func TestSettingsWithoutEffectAreRefused(t *testing.T) {
 		"similarity.use=dot rerank.weights.words=0":   "would have no effect",
 		"rerank.expand=thread rerank.weights.words=0": "would have no effect",
 		"rerank.expand=sideways":                      "must be one of",
-		"rerank.neighbours=1001":                      fmt.Sprint("to ", config.MaxExpansion),
-		"rerank.dimensions=1001":                      fmt.Sprint("to ", config.MaxLearnedDimensions),
-		"vectors.train.window=11":                     fmt.Sprint("to ", config.MaxVectorWindow),
-		"vectors.attract.batch=2001":                  fmt.Sprint("to ", config.MaxPairBatch),
+		"rerank.neighbours=1001":                      fmt.Sprint("to ", MaxExpansion),
+		"rerank.dimensions=1001":                      fmt.Sprint("to ", vectors.MaxLearnedDimensions),
+		"vectors.train.window=11":                     fmt.Sprint("to ", vectors.MaxVectorWindow),
+		"vectors.attract.batch=2001":                  fmt.Sprint("to ", vectors.MaxPairBatch),
 	} {
 		if _, err := rank(quiet(t), thread("a", "b"), strings.Fields(sets)...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", sets, err)

@@ -40,7 +40,7 @@ func BenchmarkArabic(b *testing.B) {
 	path := sharedSet(b, "arabic-medical") + "/threads.xml.gz"
 	for b.Loop() {
 		threads, _ := mustRead(b, path)
-		if _, _, err := Rank(quiet(b), config.Default(), threads); err != nil {
+		if _, _, err := Rank(quiet(b), config.Default[Config](), threads); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -76,7 +76,7 @@ func (a *annotator) analyse(s string) *window.Document {
 	}
 	a.scanner.Trim()
 	a.tokens = a.scanner.Scan(a.tokens[:0], s)
-	return window.NewDocument(s, a.tokens, a.scanner.Forms, a.model.settings)
+	return window.NewDocument(s, a.tokens, a.scanner.Forms, a.model.settings.windowing())
 }
 
 func (a *annotator) annotate(ctx context.Context, document corpus.Document, options Options) (corpus.Document, error) {

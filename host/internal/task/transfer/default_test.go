@@ -24,14 +24,14 @@ var clinic = documents(
 
 func TestItFindsPhrasesAndPassagesAndHoldsBack(t *testing.T) {
 	const target = "🙂 He woke with chest pain. The train was on time. This invoice must be paid soon. The invoice is due within thirty days. Nothing else."
-	got := found(suggest(t, config.Default(), clinic, target, Options{}))
+	got := found(suggest(t, config.Default[Config](), clinic, target, Options{}))
 	if want := "chest pain|angina; This invoice must be paid soon. The invoice is due within thirty days.|billing"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestAPlaceCanHaveSeveralLabels(t *testing.T) {
-	got := found(suggest(t, config.Default(), clinic, "Call the ward on this number, since the invoice must be paid by bank transfer.", Options{}))
+	got := found(suggest(t, config.Default[Config](), clinic, "Call the ward on this number, since the invoice must be paid by bank transfer.", Options{}))
 	if !strings.Contains(got, "|billing") || !strings.Contains(got, "|contact") {
 		t.Errorf("got %q", got)
 	}
@@ -55,7 +55,7 @@ func TestOneExampleALabelInThreeLanguages(t *testing.T) {
 			"لديه صداع مع تورم ركبة.", "صداع|head; تورم ركبة|knee",
 		},
 	} {
-		if got := found(suggest(t, config.Default(), documents(c.source...), c.target, Options{})); got != c.want {
+		if got := found(suggest(t, config.Default[Config](), documents(c.source...), c.target, Options{})); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
@@ -63,7 +63,7 @@ func TestOneExampleALabelInThreeLanguages(t *testing.T) {
 
 func TestAnAbbreviationCountsAsItsLongForm(t *testing.T) {
 	const target = "Chest pain (CP) is common. We saw [CP|?] twice."
-	if got := found(suggest(t, config.Default(), clinic, target, Options{Fresh: true})); got != "Chest pain|angina; CP|angina; CP|angina" {
+	if got := found(suggest(t, config.Default[Config](), clinic, target, Options{Fresh: true})); got != "Chest pain|angina; CP|angina; CP|angina" {
 		t.Errorf("got %q", got)
 	}
 	if got := found(suggest(t, settings(t, "", "columns.abbreviations=false"), clinic, target, Options{Fresh: true})); got != "Chest pain|angina" {
@@ -74,7 +74,7 @@ func TestAnAbbreviationCountsAsItsLongForm(t *testing.T) {
 func TestATableAddsLabelsAndNames(t *testing.T) {
 	in := pair(clinic, documents("A high temperature, a fever and hives."))
 	in.Labels = []corpus.Label{{ID: "L50", Name: "Urticaria", Synonyms: []string{"hives"}}, {ID: "fever", Name: "Pyrexia", Synonyms: []string{"high temperature"}}}
-	d := annotate(t, fit(t, config.Default(), in), in.Target, Options{})[0]
+	d := annotate(t, fit(t, config.Default[Config](), in), in.Target, Options{})[0]
 	if found(d) != "high temperature|fever; fever|fever; hives|L50" || d.Spans[1].Name != "Pyrexia" || d.Spans[2].Name != "Urticaria" {
 		t.Errorf("got %q: %+v", found(d), d.Spans)
 	}
@@ -99,11 +99,11 @@ func TestReviewedDocumentsTeachAndPassThrough(t *testing.T) {
 	reviewed := documents("Gold fever gripped the town. Then a [rash|rash] appeared.", "Football fever is back. Election fever too. The [rash|rash] itched.")
 	target := documents(reviewed[0].Text, "Gold fever again. He has a rash.")
 	in := pair(clinic, target)
-	if got := found(annotate(t, fit(t, config.Default(), in), in.Target, Options{})[1]); got != "fever|fever" {
+	if got := found(annotate(t, fit(t, config.Default[Config](), in), in.Target, Options{})[1]); got != "fever|fever" {
 		t.Fatalf("before the review, got %q", got)
 	}
 	in.Reviewed = corpus.Of(reviewed)
-	out := annotate(t, fit(t, config.Default(), in), in.Target, Options{})
+	out := annotate(t, fit(t, config.Default[Config](), in), in.Target, Options{})
 	if !reflect.DeepEqual(out[0], reviewed[0]) || found(out[1]) != "rash|rash" {
 		t.Errorf("after the review, got %+v", out)
 	}
@@ -124,7 +124,7 @@ func TestAReviewStillMatchesAfterAnEditorsChanges(t *testing.T) {
 
 func TestSuggestionsAreReplacedAndPeoplesSpansStay(t *testing.T) {
 	in := pair(clinic, documents("A [fever|fever], some chest pain and a [cough|mine]."))
-	m := fit(t, config.Default(), in)
+	m := fit(t, config.Default[Config](), in)
 	first := annotate(t, m, in.Target, Options{})
 	if got := found(first[0]); got != "fever|fever; cough|mine; chest pain|angina" || first[0].Spans[0].Suggested || !first[0].Spans[2].Suggested {
 		t.Fatalf("got %q: %+v", got, first[0].Spans)
@@ -135,7 +135,7 @@ func TestSuggestionsAreReplacedAndPeoplesSpansStay(t *testing.T) {
 }
 
 func TestExplanationsNameTheWordsAndTheNearestExample(t *testing.T) {
-	d := suggest(t, config.Default(), clinic, "[Pay it by bank transfer.|?]", Options{Given: true, Explain: true})
+	d := suggest(t, config.Default[Config](), clinic, "[Pay it by bank transfer.|?]", Options{Given: true, Explain: true})
 	e := d.Spans[0].Explanation
 	if d.Spans[0].Label != "billing" || !slices.Contains(e.Words, "bank") && !slices.Contains(e.Words, "transfer") {
 		t.Errorf("got %+v, %+v", d.Spans[0], e)
@@ -171,7 +171,7 @@ func TestTargetLabelsAreNeverReadNorItsPlacesUnlessGiven(t *testing.T) {
 		bare = append(bare, d)
 	}
 	run := func(target []corpus.Document, options Options) []byte {
-		return encoded(annotate(t, fit(t, config.Default(), pair(source, target)), corpus.Of(target), options))
+		return encoded(annotate(t, fit(t, config.Default[Config](), pair(source, target)), corpus.Of(target), options))
 	}
 	if !bytes.Equal(run(gold, Options{Given: true}), run(masked, Options{Given: true})) {
 		t.Error("the target's labels changed the result")
@@ -184,7 +184,7 @@ func TestTargetLabelsAreNeverReadNorItsPlacesUnlessGiven(t *testing.T) {
 func TestAModelHasTheSameBytesOnAnyThreads(t *testing.T) {
 	var first []byte
 	for _, threads := range []int{1, 2, 8} {
-		m, err := Fit(work.WithThreads(quiet(t), threads), config.Default(), bundledPair(t))
+		m, err := Fit(work.WithThreads(quiet(t), threads), config.Default[Config](), bundledPair(t))
 		var saved bytes.Buffer
 		if err != nil || m.Save(&saved) != nil {
 			t.Fatal(err)
@@ -249,7 +249,7 @@ func TestAVanishingInfluenceLeavesScoresFinite(t *testing.T) {
 
 func TestASourceWithNothingToLearnIsRefused(t *testing.T) {
 	for want, source := range map[error][]corpus.Document{ErrEmptySource: nil, ErrUnannotatedSource: documents("no spans")} {
-		if _, err := Fit(quiet(t), config.Default(), pair(source, clinic)); !errors.Is(err, want) {
+		if _, err := Fit(quiet(t), config.Default[Config](), pair(source, clinic)); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 	}

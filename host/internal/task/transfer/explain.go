@@ -153,7 +153,7 @@ func (a *annotator) shelved(key shelf) (sdk.Matrix, error) {
 	for i := e.first[key.label]; i < e.first[key.label+1]; i++ {
 		excerpt, place := e.at(int(i))
 		tokens := scanner.Scan(nil, excerpt)
-		doc := window.NewDocument(excerpt, tokens, scanner.Forms, a.model.settings)
+		doc := window.NewDocument(excerpt, tokens, scanner.Forms, a.model.settings.windowing())
 		s := sheet{doc: doc, places: []window.Span{doc.At(place)}}
 		if err := a.lay(key.head, &s); err != nil {
 			return windows, err

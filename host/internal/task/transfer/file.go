@@ -10,12 +10,13 @@ import (
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/ml/sparse"
+	"github.com/postil/postil/host/internal/ml/topic"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/window"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/platform/store"
 	"github.com/postil/postil/host/internal/plugin/strategy"
+	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/host/internal/task/transfer/phrase"
 	"github.com/postil/postil/sdk"
 	"github.com/postil/postil/sdk/conform"
@@ -27,9 +28,9 @@ var format = store.Format{Kind: "model", Version: 1}
 
 // contents is the first section of a model file.
 type contents struct {
-	Text       config.Text       `json:"text"`
-	Settings   config.Transfer   `json:"settings"`
-	Topics     config.Topics     `json:"topics"`
+	Text       text.Settings     `json:"text"`
+	Settings   Settings          `json:"settings"`
+	Topics     topic.Settings    `json:"topics"`
 	Seed       uint64            `json:"seed"`
 	Influence  strategy.Frozen   `json:"influence"`
 	Similarity strategy.Frozen   `json:"similarity"`
@@ -86,7 +87,7 @@ func (h *head) save(w *store.Writer, name string) {
 // Load returns the model in a file, which must not be overwritten in place while
 // the model is open. Of cfg it takes the guards on plugins, suggest.threshold and
 // suggest.top; it refuses other settings that differ from the model's.
-func Load(ctx context.Context, path string, cfg *config.Config) (*Model, error) {
+func Load(ctx context.Context, path string, cfg *Config) (*Model, error) {
 	file, err := store.Open(path, format)
 	if err != nil {
 		return nil, err
@@ -95,7 +96,7 @@ func Load(ctx context.Context, path string, cfg *config.Config) (*Model, error) 
 }
 
 // Read is Load for a model that stays open long: it copies in, which errors call path.
-func Read(ctx context.Context, path string, in io.Reader, cfg *config.Config) (*Model, error) {
+func Read(ctx context.Context, path string, in io.Reader, cfg *Config) (*Model, error) {
 	file, err := store.Read(path, in, format)
 	if err != nil {
 		return nil, err
@@ -103,7 +104,7 @@ func Read(ctx context.Context, path string, in io.Reader, cfg *config.Config) (*
 	return fromFile(ctx, path, file, cfg)
 }
 
-func fromFile(ctx context.Context, path string, file *store.File, cfg *config.Config) (*Model, error) {
+func fromFile(ctx context.Context, path string, file *store.File, cfg *Config) (*Model, error) {
 	m := &Model{file: file}
 	c, err := m.load(file)
 	if err == nil {
@@ -173,7 +174,7 @@ func loadHead(f *store.File, c headContents, labels int) *head {
 	return h
 }
 
-func (m *Model) thaw(ctx context.Context, c contents, guards config.Plugins) (err error) {
+func (m *Model) thaw(ctx context.Context, c contents, guards wasm.Guards) (err error) {
 	if m.analyzer, err = text.New(c.Text); err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func saved(t *testing.T, m *Model) []byte {
 }
 
 func TestASavedModelGivesWhatALeanFitGives(t *testing.T) {
-	for _, cfg := range []*config.Config{config.Default(), settings(t, baseline, "weighting.use=ratio")} {
+	for _, cfg := range []*Config{config.Default[Config](), settings(t, baseline, "weighting.use=ratio")} {
 		in := bundledPair(t)
 		loaded, err := Read(quiet(t), "saved", bytes.NewReader(saved(t, fit(t, cfg, in))), cfg)
 		if err != nil {
@@ -36,7 +36,7 @@ func TestASavedModelGivesWhatALeanFitGives(t *testing.T) {
 }
 
 func TestSettingsThatAModelCannotTakeAreRefused(t *testing.T) {
-	file := saved(t, fit(t, config.Default(), pair(clinic, clinic)))
+	file := saved(t, fit(t, config.Default[Config](), pair(clinic, clinic)))
 	for _, set := range []string{"windows.context=3", "similarity.use=dot", "text.stem=false", "weighting.use=idf"} {
 		if _, err := Read(quiet(t), "saved", bytes.NewReader(file), settings(t, "", set)); err == nil || !strings.Contains(err.Error(), "train again") {
 			t.Errorf("%s gave %v", set, err)
@@ -46,7 +46,7 @@ func TestSettingsThatAModelCannotTakeAreRefused(t *testing.T) {
 
 // The fixture was trained on the clinic documents by the first release. Never make it anew.
 func TestAVersion1ModelStillWorks(t *testing.T) {
-	m, err := Load(quiet(t), "testdata/version1.model", config.Default())
+	m, err := Load(quiet(t), "testdata/version1.model", config.Default[Config]())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/cache"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/store"
 )
 
@@ -46,7 +45,7 @@ var (
 // fitter holds what the heads of one model are fitted from.
 type fitter struct {
 	*study
-	cfg        *config.Config
+	cfg        *Config
 	strategies *strategies
 	model      *Model
 	log        hclog.Logger
@@ -56,7 +55,7 @@ type fitter struct {
 }
 
 // Fit returns the model of the inputs. The caller must close it.
-func Fit(ctx context.Context, cfg *config.Config, in Inputs) (*Model, error) {
+func Fit(ctx context.Context, cfg *Config, in Inputs) (*Model, error) {
 	f, err := newFitter(ctx, cfg, in)
 	if err != nil {
 		return nil, err
@@ -69,7 +68,7 @@ func Fit(ctx context.Context, cfg *config.Config, in Inputs) (*Model, error) {
 	return f.model, nil
 }
 
-func newFitter(ctx context.Context, cfg *config.Config, in Inputs) (*fitter, error) {
+func newFitter(ctx context.Context, cfg *Config, in Inputs) (*fitter, error) {
 	chosen, err := openStrategies(ctx, cfg, in.Target != nil)
 	if err != nil {
 		return nil, err

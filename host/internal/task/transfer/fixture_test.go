@@ -48,9 +48,9 @@ func quiet(t *testing.T) context.Context {
 	return hclog.WithContext(t.Context(), hclog.NewNullLogger())
 }
 
-func settings(t *testing.T, path string, sets ...string) *config.Config {
+func settings(t *testing.T, path string, sets ...string) *Config {
 	t.Helper()
-	cfg, err := config.Load(path, sets)
+	cfg, err := config.Load[Config](path, sets)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,7 +75,7 @@ func bundledPair(t *testing.T) Inputs {
 	return pair(read(t, bundled+"source.jsonl"), read(t, bundled+"target.jsonl"))
 }
 
-func fit(t *testing.T, cfg *config.Config, in Inputs) *Model {
+func fit(t *testing.T, cfg *Config, in Inputs) *Model {
 	t.Helper()
 	m, err := Fit(quiet(t), cfg, in)
 	if err != nil {
@@ -95,7 +95,7 @@ func annotate(t *testing.T, m *Model, target corpus.Stream, options Options) []c
 }
 
 // suggest returns what a model fitted to the source suggests on one marked text.
-func suggest(t *testing.T, cfg *config.Config, source []corpus.Document, target string, options Options) corpus.Document {
+func suggest(t *testing.T, cfg *Config, source []corpus.Document, target string, options Options) corpus.Document {
 	t.Helper()
 	in := pair(source, documents(target))
 	return annotate(t, fit(t, cfg, in), in.Target, options)[0]

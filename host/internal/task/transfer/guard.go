@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/ml/sparse"
-	"github.com/postil/postil/host/internal/platform/config"
 )
 
 const (
@@ -138,7 +137,7 @@ func (s *study) likeness(lessons []int) []float64 {
 // GuardScore returns the score by which the guard compares models without target
 // labels, from 0 to 1: how well cfg labels held-out source documents, counting
 // most those that read like the target. in.Given says whether places are given.
-func GuardScore(ctx context.Context, cfg *config.Config, in Inputs) (float64, error) {
+func GuardScore(ctx context.Context, cfg *Config, in Inputs) (float64, error) {
 	in.Find, in.Findings = !in.Given, true
 	f, err := newFitter(ctx, cfg, in)
 	if err != nil {

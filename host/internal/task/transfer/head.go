@@ -74,7 +74,7 @@ func (m *Model) scorers(ctx context.Context) []*scorer {
 func (m *Model) newScorer(ctx context.Context) *scorer {
 	return &scorer{
 		top:        m.settings.Suggest.Top,
-		cutter:     window.NewExtractor(m.settings, m.influence.With(ctx)),
+		cutter:     window.NewExtractor(m.settings.windowing(), m.influence.With(ctx)),
 		similarity: m.similarity.With(ctx),
 		searches:   map[*sparse.Index]*sparse.Searcher{},
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/window"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/task/vectors"
 )
 
@@ -29,7 +28,7 @@ func (likes likeness) describe(spelling string, word text.Word) window.Form {
 
 // findLikes looks up, in the word vectors if there are any, the nearest source
 // word of each target word that the source lacks.
-func (s *study) findLikes(ctx context.Context, settings config.Columns) (likeness, error) {
+func (s *study) findLikes(ctx context.Context, settings window.Columns) (likeness, error) {
 	if settings.Vectors == "" {
 		return nil, nil
 	}

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/postil/postil/host/internal/ml/topic"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/window"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/store"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/sdk"
@@ -20,13 +20,13 @@ import (
 type Model struct {
 	Findings Findings
 
-	settings   config.Transfer
+	settings   Settings
 	analyzer   *text.Analyzer
 	influence  *strategy.Handle[sdk.Influence]
 	similarity *strategy.Handle[sdk.Similarity]
 	keys       strategyKeys
 	seed       uint64
-	topics     config.Topics
+	topics     topic.Settings
 
 	labels, names *store.Strings
 	likes         likeness
@@ -61,7 +61,7 @@ func (m *Model) Close() {
 
 // obey applies the settings that can change after training, and refuses others
 // that differ from the model's.
-func (m *Model) obey(ctx context.Context, cfg *config.Config) error {
+func (m *Model) obey(ctx context.Context, cfg *Config) error {
 	if cfg.IsSet("suggest.threshold") {
 		m.settings.Suggest.Threshold = cfg.Suggest.Threshold
 	}
@@ -83,7 +83,7 @@ func (m *Model) obey(ctx context.Context, cfg *config.Config) error {
 		"topics":            reflect.DeepEqual(cfg.Topics, m.topics),
 		"suggest.calibrate": cfg.Suggest.Calibrate == m.settings.Suggest.Calibrate,
 	}
-	if strategy.RefuseUnused(cfg, "") != nil {
+	if strategy.RefuseUnused(cfg.Choices, "") != nil {
 		named, err := openStrategies(ctx, cfg, true)
 		if err != nil {
 			return err

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/nlp/window"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/task/transfer/phrase"
 )
 
@@ -44,11 +43,11 @@ func (f *fitter) plans(in Inputs) []plan {
 	}
 	switch find := f.cfg.Windows.Find; {
 	case !in.Find:
-	case find == config.FindPhrases:
+	case find == window.FindPhrases:
 		plans = append(plans, plan{kind: phrases})
-	case find == config.FindSentences && f.cfg.Suggest.Calibrate:
+	case find == window.FindSentences && f.cfg.Suggest.Calibrate:
 		plans = append(plans, plan{kind: sentences})
-	case find != config.FindAuto:
+	case find != window.FindAuto:
 		plans = append(plans, plan{kind: runs})
 	default:
 		onPhrases := f.phraseLabels()

@@ -5,7 +5,6 @@ import (
 
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/window"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/task/transfer/phrase"
 	"github.com/postil/postil/sdk"
 )
@@ -39,7 +38,7 @@ func markedSheet(doc *window.Document, marks []mark) sheet {
 }
 
 // openSheet returns the places that a head chooses in a document.
-func (h *head) openSheet(doc *window.Document, settings config.Windows) sheet {
+func (h *head) openSheet(doc *window.Document, settings window.Windows) sheet {
 	s := sheet{doc: doc}
 	switch {
 	case h.Kind == phrases:
@@ -48,9 +47,9 @@ func (h *head) openSheet(doc *window.Document, settings config.Windows) sheet {
 		for i, proposal := range s.proposals {
 			s.places[i] = doc.Over(proposal.Run)
 		}
-	case h.Kind == sentences || settings.Find == config.FindSentences:
+	case h.Kind == sentences || settings.Find == window.FindSentences:
 		s.places = doc.Sentences()
-	case settings.Find == config.FindCount:
+	case settings.Find == window.FindCount:
 		s.places = doc.Parts(settings.Count)
 	default:
 		s.places = doc.RunsOf(settings.Size)

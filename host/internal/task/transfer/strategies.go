@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/plugin/strategy"
@@ -27,7 +28,7 @@ type strategies struct {
 }
 
 // openStrategies opens all that cfg chooses, and refuses what could have no effect.
-func openStrategies(ctx context.Context, cfg *config.Config, hasTarget bool) (*strategies, error) {
+func openStrategies(ctx context.Context, cfg *Config, hasTarget bool) (*strategies, error) {
 	s := &strategies{}
 	err := s.open(ctx, cfg, hasTarget)
 	if err == nil {
@@ -40,9 +41,9 @@ func openStrategies(ctx context.Context, cfg *config.Config, hasTarget bool) (*s
 	return s, nil
 }
 
-func (s *strategies) open(ctx context.Context, cfg *config.Config, hasTarget bool) (err error) {
+func (s *strategies) open(ctx context.Context, cfg *Config, hasTarget bool) (err error) {
 	influence := "span"
-	if cfg.Windows.Around == config.AroundMiddle {
+	if cfg.Windows.Around == window.AroundMiddle {
 		influence = "binomial"
 	}
 	err = work.All(ctx, // compiling a plugin takes a while
@@ -71,40 +72,40 @@ func (s *strategies) open(ctx context.Context, cfg *config.Config, hasTarget boo
 	return nil
 }
 
-func opener[S any](ctx context.Context, handle **strategy.Handle[S], kind strategy.Kind[S], choice config.Strategy, cfg *config.Config) func() error {
+func opener[S any](ctx context.Context, handle **strategy.Handle[S], kind strategy.Kind[S], choice config.Strategy, cfg *Config) func() error {
 	return func() (err error) {
 		*handle, err = kind.Open(ctx, choice, cfg.Plugins)
 		return err
 	}
 }
 
-func (s *strategies) refuseUnused(cfg *config.Config, hasTarget bool) error {
+func (s *strategies) refuseUnused(cfg *Config, hasTarget bool) error {
 	used := []sdk.Kind{sdk.KindInfluence, sdk.KindSimilarity}
 	if !hasTarget {
 		if cfg.Columns.Vectors != "" {
 			return cfg.Errorf("columns.vectors", "would have no effect: there is no target to adapt to")
 		}
-		return strategy.RefuseUnused(cfg, "there is no target to adapt to", used...)
+		return strategy.RefuseUnused(cfg.Choices, "there is no target to adapt to", used...)
 	}
 	if s.weighting.On() && !slices.Contains(cfg.Columns.Groups, "word") && !slices.Contains(cfg.Columns.Groups, "context") {
 		return cfg.Errorf("weighting", "would have no effect: columns.groups has neither word nor context")
 	}
 	used = append(used, sdk.KindWeighting, sdk.KindPruner)
 	if !cfg.Training.Enabled {
-		err := strategy.RefuseUnused(cfg, "training is off", append(used, sdk.KindDistance, sdk.KindAlignment)...)
+		err := strategy.RefuseUnused(cfg.Choices, "training is off", append(used, sdk.KindDistance, sdk.KindAlignment)...)
 		if err != nil {
 			return err
 		}
 	}
 	if !s.pruner.On() {
-		return strategy.RefuseUnused(cfg, "only a pruner uses it, and none is chosen", append(used, sdk.KindAdapter)...)
+		return strategy.RefuseUnused(cfg.Choices, "only a pruner uses it, and none is chosen", append(used, sdk.KindAdapter)...)
 	}
 	return nil
 }
 
 // readTarget reports whether any stage of fitting looks at the target.
-func (s *strategies) readTarget(cfg *config.Config, given bool) bool {
-	adapts := len(s.chain(sentences)) > 0 || len(s.adapters) > 0 && (given || cfg.Windows.Find != config.FindAuto)
+func (s *strategies) readTarget(cfg *Config, given bool) bool {
+	adapts := len(s.chain(sentences)) > 0 || len(s.adapters) > 0 && (given || cfg.Windows.Find != window.FindAuto)
 	return s.weighting.On() || s.pruner.On() || adapts || cfg.Columns.Vectors != ""
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/cache"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/platform/work"
 )
@@ -54,7 +53,7 @@ type study struct {
 	documents, annotations int // of the source proper
 }
 
-func newStudy(ctx context.Context, cfg *config.Config, in Inputs) (*study, error) {
+func newStudy(ctx context.Context, cfg *Config, in Inputs) (*study, error) {
 	if !cfg.Training.Suggestions {
 		in.Source = withoutSuggestions(in.Source, hclog.FromContext(ctx))
 	}
@@ -129,7 +128,7 @@ func (s *study) listLabels(m *material) (numbers [][]uint32, err error) {
 	return append(numbers, make([][]uint32, len(m.Documents[fromTarget]))...), nil
 }
 
-func (s *study) analyse(ctx context.Context, cfg *config.Config, m *material) (err error) {
+func (s *study) analyse(ctx context.Context, cfg *Config, m *material) (err error) {
 	progress := work.Start(ctx, "analysing", 0)
 	defer progress.Done()
 	var (
@@ -169,7 +168,7 @@ func (s *study) analyse(ctx context.Context, cfg *config.Config, m *material) (e
 	}
 	return work.For(ctx, len(lessons), func(_, i int) error {
 		l := &lessons[i]
-		l.Document = window.NewDocument(texts[i], s.words.Tokens[i], forms, cfg.Transfer)
+		l.Document = window.NewDocument(texts[i], s.words.Tokens[i], forms, cfg.windowing())
 		l.marks = l.mark(spans[i], labels[i])
 		progress.Add(1)
 		return nil

@@ -9,7 +9,6 @@ import (
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/window"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/sdk"
 )
@@ -36,7 +35,7 @@ type sentence struct {
 }
 
 func newReading(s string, tokens []text.Token, forms []window.Form) reading {
-	r := reading{Document: window.NewDocument(s, tokens, forms, config.Transfer{})}
+	r := reading{Document: window.NewDocument(s, tokens, forms, window.Settings{})}
 	for _, place := range r.Sentences() {
 		if place.Len() <= MaxSentence {
 			r.add(place)
@@ -99,8 +98,8 @@ type reader struct {
 }
 
 // wordWindows makes a window of a place's own words, stop words aside.
-func wordWindows() config.Transfer {
-	return config.Transfer{Windows: config.Windows{Around: config.AroundMiddle}, Columns: config.Columns{Groups: []string{"word"}}}
+func wordWindows() window.Settings {
+	return window.Settings{Windows: window.Windows{Around: window.AroundMiddle}, Columns: window.Columns{Groups: []string{"word"}}}
 }
 
 // centred puts the span of each window on its middle, as the published method does.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/nlp/text"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/sdk"
@@ -40,8 +39,8 @@ type method struct {
 
 // Run judges each candidate against the corpus, and then ranks them. It holds the
 // corpus in memory, and the texts of only those candidates that do not stay out.
-func Run(ctx context.Context, cfg *config.Config, documents, candidates corpus.Stream) (*Result, error) {
-	err := strategy.RefuseUnused(cfg, "triage compares candidates with the corpus as it is, and adapts nothing",
+func Run(ctx context.Context, cfg *Config, documents, candidates corpus.Stream) (*Result, error) {
+	err := strategy.RefuseUnused(cfg.Choices, "triage compares candidates with the corpus as it is, and adapts nothing",
 		sdk.KindInfluence, sdk.KindSimilarity)
 	if err != nil {
 		return nil, err
@@ -72,13 +71,13 @@ func Run(ctx context.Context, cfg *config.Config, documents, candidates corpus.S
 	return r, rank(ctx, m, r.Verdicts)
 }
 
-func (r *Result) judge(ctx context.Context, cfg *config.Config, m method, candidates corpus.Stream) error {
+func (r *Result) judge(ctx context.Context, cfg *Config, m method, candidates corpus.Stream) error {
 	l, err := newLibrary(ctx, "indexing the corpus", m, r.corpus)
 	if err != nil {
 		return err
 	}
 	decide := byCoverage
-	if cfg.Triage.Decide == config.ByIndicators {
+	if cfg.Triage.Decide == ByIndicators {
 		if decide, r.Summary.Variants, err = fitIndicators(ctx, cfg, l); err != nil {
 			return err
 		}

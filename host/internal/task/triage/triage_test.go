@@ -37,7 +37,7 @@ func read(path string) []corpus.Document {
 
 func run(t *testing.T, documents, candidates []corpus.Document, settings ...string) *Result {
 	t.Helper()
-	result, err := Run(quiet(t), must(config.Load("", settings)), corpus.Of(documents), corpus.Of(candidates))
+	result, err := Run(quiet(t), must(config.Load[Config]("", settings)), corpus.Of(documents), corpus.Of(candidates))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -206,7 +206,7 @@ func TestStrategiesTakeEffectAndThreadsDoNot(t *testing.T) {
 	for _, setting := range []string{"seed=1", "influence=gaussian", "influence=span", "similarity=dot", "similarity=bhattacharyya", "triage.decide=indicators"} {
 		var outputs []string
 		for _, threads := range []int{1, 8} {
-			r := must(Run(work.WithThreads(quiet(t), threads), must(config.Load("", []string{setting})), corpus.Of(documents), corpus.Of(candidates)))
+			r := must(Run(work.WithThreads(quiet(t), threads), must(config.Load[Config]("", []string{setting})), corpus.Of(documents), corpus.Of(candidates)))
 			outputs = append(outputs, string(must(json.Marshal(r))))
 		}
 		if outputs[0] != outputs[1] {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/ml/network"
-	"github.com/postil/postil/host/internal/platform/config"
 )
 
 // heldOut says that one document in so many is left out of the corpus while the
@@ -18,7 +17,7 @@ const heldOut = 5
 
 // fitIndicators returns the published decision, learned from variants of the
 // corpus's own documents, and the profiles of those.
-func fitIndicators(ctx context.Context, cfg *config.Config, whole *library) (decider, []Profile, error) {
+func fitIndicators(ctx context.Context, cfg *Config, whole *library) (decider, []Profile, error) {
 	f := forger{Rand: rand.New(rand.NewPCG(cfg.Seed, 0))}
 	var rest []corpus.Document
 	for _, d := range f.Perm(len(whole.documents)) {

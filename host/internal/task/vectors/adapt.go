@@ -9,7 +9,6 @@ import (
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/platform/cache"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
@@ -25,7 +24,7 @@ type Result struct {
 
 // Build reads or trains the vectors that cfg names, and adapts them by its
 // method. texts stand in for the corpus if cfg names none.
-func Build(ctx context.Context, cfg *config.Config, texts []string) (*Result, error) {
+func Build(ctx context.Context, cfg *Config, texts []string) (*Result, error) {
 	b := builder{cfg: cfg, settings: cfg.Vectors, texts: texts}
 	if err := b.check(); err != nil {
 		return nil, err
@@ -49,8 +48,8 @@ func Build(ctx context.Context, cfg *config.Config, texts []string) (*Result, er
 
 type builder struct {
 	Result
-	cfg      *config.Config
-	settings config.Vectors
+	cfg      *Config
+	settings Settings
 	texts    []string
 	domain   *Domain
 }

@@ -17,12 +17,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/platform/config"
 )
 
 func build(t *testing.T, texts []string, sets ...string) (*Result, error) {
 	t.Helper()
-	cfg, err := config.Load("", sets)
+	cfg, err := config.Load[Config]("", sets)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +83,7 @@ func TestGradientAgreesWithFiniteDifferences(t *testing.T) {
 		for _, pair := range rows {
 			pairs = append(pairs, [2]*moving{words[pair[0]], words[pair[1]]})
 		}
-		b := &batch{settings: config.Attract{Margin: 0.6, L2: 0.3, Random: 0.5}}
+		b := &batch{settings: Attract{Margin: 0.6, L2: 0.3, Random: 0.5}}
 		b.fill(pairs, rand.New(rand.NewPCG(1, 1)))
 		b.differentiate()
 		for w, word := range b.words {
@@ -164,7 +165,7 @@ func TestArabicPairsAreSpeltAsTheVectorsAre(t *testing.T) {
 }
 
 func TestSegmentsAreLongestFirst(t *testing.T) {
-	domain, err := NewDomain(t.Context(), config.Text{Language: "none"}, []string{"a b c d a"})
+	domain, err := NewDomain(t.Context(), text.Settings{Language: "none"}, []string{"a b c d a"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -207,7 +208,7 @@ func TestWhatCannotBeBuiltIsExplained(t *testing.T) {
 func TestAdaptingStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := randomSpace(2, 2).attract(ctx, [][2]int{{0, 1}}, config.Default().Vectors.Attract, 1); err == nil {
+	if _, err := randomSpace(2, 2).attract(ctx, [][2]int{{0, 1}}, config.Default[Settings]().Attract, 1); err == nil {
 		t.Error("it went on")
 	}
 }

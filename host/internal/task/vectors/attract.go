@@ -7,7 +7,6 @@ import (
 
 	"github.com/tphakala/simd/f32"
 
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
@@ -44,7 +43,7 @@ type triple struct{ word, partner, negative *moving }
 
 // attract pulls the rows of each pair together. A row keeps its length, and the
 // rows of no pair stay as they are.
-func (s *Space) attract(ctx context.Context, rows [][2]int, settings config.Attract, seed uint64) (*Space, error) {
+func (s *Space) attract(ctx context.Context, rows [][2]int, settings Attract, seed uint64) (*Space, error) {
 	words := map[int]*moving{}
 	pairs := make([][2]*moving, len(rows))
 	for i, pair := range rows {
@@ -81,7 +80,7 @@ func (s *Space) attract(ctx context.Context, rows [][2]int, settings config.Attr
 
 // batch is the pairs of one step, with their negatives.
 type batch struct {
-	settings config.Attract
+	settings Attract
 	words    []*moving // distinct
 	triples  []triple
 

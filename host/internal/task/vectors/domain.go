@@ -10,7 +10,6 @@ import (
 	"github.com/blevesearch/bleve/v2/analysis/lang/ar"
 
 	"github.com/postil/postil/host/internal/nlp/text"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
@@ -33,7 +32,7 @@ type Word struct {
 }
 
 // NewDomain analyses the texts.
-func NewDomain(ctx context.Context, settings config.Text, texts []string) (*Domain, error) {
+func NewDomain(ctx context.Context, settings text.Settings, texts []string) (*Domain, error) {
 	stemming, err := text.New(settings, texts...)
 	if err != nil {
 		return nil, err
@@ -99,7 +98,7 @@ func foldArabic(c *text.Corpus) {
 }
 
 // NewSentences is NewDomain with each sentence as a text of its own.
-func NewSentences(ctx context.Context, settings config.Text, texts []string) (*Domain, error) {
+func NewSentences(ctx context.Context, settings text.Settings, texts []string) (*Domain, error) {
 	sentences := make([][]string, len(texts))
 	err := work.For(ctx, len(texts), func(_, i int) error {
 		for _, at := range text.Sentences(texts[i]) {

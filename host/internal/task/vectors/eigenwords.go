@@ -9,7 +9,6 @@ import (
 	"github.com/tphakala/simd/f32"
 
 	"github.com/postil/postil/host/internal/ml/sparse"
-	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/sdk"
 )
 
@@ -19,7 +18,7 @@ import (
 // word's vector is its row among the left singular vectors of R^-½ C K^-½. Its
 // context vector is the sum of its rows among the right ones. Both have length 1,
 // and the words are in falling order of frequency.
-func Train(ctx context.Context, d *Domain, settings config.Eigenwords, seed uint64) (words, contexts *Space, err error) {
+func Train(ctx context.Context, d *Domain, settings Eigenwords, seed uint64) (words, contexts *Space, err error) {
 	var kept []uint32
 	for i, word := range d.Words {
 		if word.Count >= settings.MinCount && word.lettered() {

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/sdk"
 )
@@ -78,11 +79,11 @@ func TestWordsInTheSameContextsBecomeNeighbours(t *testing.T) {
 			texts = append(texts, kind[0][i%2]+" "+kind[1][i/2%2]+" "+kind[2][i/4%2])
 		}
 	}
-	domain, err := NewSentences(t.Context(), config.Default().Text, append(texts, "rare 1 1 1 1 1"))
+	domain, err := NewSentences(t.Context(), *config.Default[text.Settings](), append(texts, "rare 1 1 1 1 1"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	words, contexts, err := Train(t.Context(), domain, config.Default().Vectors.Train, 1)
+	words, contexts, err := Train(t.Context(), domain, config.Default[Settings]().Train, 1)
 	if err != nil || words.Len() != 12 || contexts.Len() != 12 {
 		t.Fatal(words, err)
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/postil/postil/host/internal/nlp/text"
-	"github.com/postil/postil/host/internal/platform/config"
 )
 
 // MaxTokens is the length of the longest text that is learned from. Aligning takes
@@ -74,7 +73,7 @@ func Analyzer(tag string, stem bool) (*text.Analyzer, error) {
 	if !slices.Contains(text.Languages(), language) {
 		language = "none"
 	}
-	return text.New(config.Text{Language: language, Lowercase: true, StopWords: true, Stem: stem})
+	return text.New(text.Settings{Language: language, Lowercase: true, StopWords: true, Stem: stem})
 }
 
 // Counts returns how often each word occurs in the given pairs.

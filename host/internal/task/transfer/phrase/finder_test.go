@@ -16,7 +16,7 @@ func analysed(s string) *window.Document {
 		return window.NewForm(spelling, text.Word{Term: strings.ToLower(spelling)})
 	})
 	tokens := scanner.Scan(nil, s)
-	return window.NewDocument(s, tokens, scanner.Forms, config.Default().Transfer)
+	return window.NewDocument(s, tokens, scanner.Forms, *config.Default[window.Settings]())
 }
 
 func TestItProposesKnownPhrasesAndNewOnesThatLookLikeThem(t *testing.T) {

@@ -1,12 +1,25 @@
-package config
+package rerank
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/plugin/strategy"
+	"github.com/postil/postil/host/internal/task/vectors"
+)
+
+// Config is all that re-ranking reads of a config file.
+type Config struct {
+	vectors.Config
+	strategy.Choices
+	Rerank Settings `toml:"rerank"`
+}
 
 // MaxExpansion is the most neighbours that may be added for one word of a query.
 const MaxExpansion = 1000
 
-// Rerank holds the settings under [rerank].
-type Rerank struct {
+// Settings holds the settings under [rerank].
+type Settings struct {
 	Weights Signals `toml:"weights"`
 	K1      float64 `toml:"k1"`
 	B       float64 `toml:"b"`
@@ -17,7 +30,7 @@ type Rerank struct {
 	Dimensions int `toml:"dimensions"`
 
 	// Terms is a dictionary of key terms.
-	Terms Path `toml:"terms"`
+	Terms config.Path `toml:"terms"`
 	// Segment matches the dictionary's terms of several words as wholes too.
 	Segment bool `toml:"segment"`
 	// Relax cuts a query down to its key terms and the word on each side of them.
@@ -42,8 +55,9 @@ type Signals struct {
 	Feedback float64 `toml:"feedback"`
 }
 
-func defaultRerank() Rerank {
-	return Rerank{
+// SetDefaults gives every setting its default.
+func (s *Settings) SetDefaults() {
+	*s = Settings{
 		Weights: Signals{Words: 1, Grams: 1, Latent: 0.5, Feedback: 0.1},
 		K1:      1.2, B: 0.75, Echo: 0.5, Dimensions: 300,
 		Segment: true,
@@ -52,19 +66,19 @@ func defaultRerank() Rerank {
 }
 
 // Validate returns an error if a setting is out of range.
-func (r Rerank) Validate() error {
+func (s *Settings) Validate() error {
 	const large = 1000
 	return cmp.Or(
-		numberWithin("weights.words", r.Weights.Words, 0, large),
-		numberWithin("weights.grams", r.Weights.Grams, 0, large),
-		numberWithin("weights.latent", r.Weights.Latent, 0, large),
-		numberWithin("weights.feedback", r.Weights.Feedback, 0, large),
-		numberWithin("k1", r.K1, 0, large),
-		numberWithin("b", r.B, 0, 1),
-		numberWithin("echo", r.Echo, 0, 2),
-		numberWithin("dimensions", r.Dimensions, 1, MaxLearnedDimensions),
-		choiceAmong("expand", r.Expand, "auto", "none", "global", "filtered", "thread"),
-		numberWithin("neighbours", r.Neighbours, 1, MaxExpansion),
-		numberWithin("neighbour_weight", r.NeighbourWeight, 0, 1),
+		config.Within("weights.words", s.Weights.Words, 0, large),
+		config.Within("weights.grams", s.Weights.Grams, 0, large),
+		config.Within("weights.latent", s.Weights.Latent, 0, large),
+		config.Within("weights.feedback", s.Weights.Feedback, 0, large),
+		config.Within("k1", s.K1, 0, large),
+		config.Within("b", s.B, 0, 1),
+		config.Within("echo", s.Echo, 0, 2),
+		config.Within("dimensions", s.Dimensions, 1, vectors.MaxLearnedDimensions),
+		config.Among("expand", s.Expand, "auto", "none", "global", "filtered", "thread"),
+		config.Within("neighbours", s.Neighbours, 1, MaxExpansion),
+		config.Within("neighbour_weight", s.NeighbourWeight, 0, 1),
 	)
 }

@@ -1,9 +1,11 @@
-package config
+package experiment
 
 import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/postil/postil/host/internal/platform/config"
 )
 
 // Limits on an experiment.
@@ -13,8 +15,8 @@ const (
 	MaxShards    = 1_000     // of one target
 )
 
-// Experiment holds the settings under [experiment], which only `postil run` reads.
-type Experiment struct {
+// Settings holds the settings under [experiment], which only `postil run` reads.
+type Settings struct {
 	Task  string `toml:"task"`
 	Title string `toml:"title"`
 	// Places says where transfer's labels are to go; see Places.
@@ -68,25 +70,25 @@ type Format struct {
 type Data struct {
 	Name string `toml:"name"`
 	// Inputs holds a file, or a list of files, for each role that the task has.
-	Inputs map[string][]Path `toml:"inputs"`
+	Inputs map[string][]config.Path `toml:"inputs"`
 	// Places overrides the experiment's.
 	Places Places `toml:"places"`
 	// Set holds settings for every system on this data set.
-	Set Settings `toml:"set"`
+	Set config.Settings `toml:"set"`
 }
 
 // System is one named way to make predictions.
 type System struct {
 	Name string `toml:"name"`
 	// Config is a file of settings, layered above the experiment's own.
-	Config Path     `toml:"config"`
-	Set    Settings `toml:"set"`
+	Config config.Path     `toml:"config"`
+	Set    config.Settings `toml:"set"`
 	// Sweep holds a list of values for each key. Every combination is a variant.
-	Sweep Settings `toml:"sweep"`
+	Sweep config.Settings `toml:"sweep"`
 	// EveryVariant gives each variant a row in the table, in place of the chosen ones.
 	EveryVariant bool `toml:"every_variant"`
 	// Predictions holds a file made elsewhere for each data set, by its name.
-	Predictions map[string]Path `toml:"predictions"`
+	Predictions map[string]config.Path `toml:"predictions"`
 }
 
 // Slurm holds what `postil run --slurm` asks of the cluster for each job. Slurm's
@@ -103,47 +105,48 @@ type Slurm struct {
 	MaxArray int `toml:"max_array"`
 }
 
-func defaultExperiment() Experiment {
-	return Experiment{
+// SetDefaults gives every setting its default.
+func (s *Settings) SetDefaults() {
+	*s = Settings{
 		Task: "transfer", Places: PlacesFound, Resamples: 2000, Confidence: 0.95, CacheMiB: 1024,
 		Slurm: Slurm{CPUs: 1, Shards: 1, MaxArray: 1000},
 	}
 }
 
 // Validate checks what needs no knowledge of the task.
-func (e Experiment) Validate() error {
+func (s *Settings) Validate() error {
 	switch {
-	case e.Resamples < 1 || e.Resamples > MaxResamples:
-		return Invalid("resamples", "must be from 1 to %d", MaxResamples)
-	case e.Confidence <= 0 || e.Confidence >= 1:
-		return Invalid("confidence", "must lie between 0 and 1, such as 0.95")
-	case e.CacheMiB < 0:
-		return Invalid("cache_mib", "cannot be negative")
-	case len(slices.Compact(slices.Sorted(slices.Values(e.Seeds)))) < len(e.Seeds):
-		return Invalid("seeds", "has a seed twice")
+	case s.Resamples < 1 || s.Resamples > MaxResamples:
+		return config.Invalid("resamples", "must be from 1 to %d", MaxResamples)
+	case s.Confidence <= 0 || s.Confidence >= 1:
+		return config.Invalid("confidence", "must lie between 0 and 1, such as 0.95")
+	case s.CacheMiB < 0:
+		return config.Invalid("cache_mib", "cannot be negative")
+	case len(slices.Compact(slices.Sorted(slices.Values(s.Seeds)))) < len(s.Seeds):
+		return config.Invalid("seeds", "has a seed twice")
 	}
-	data, err := distinctNames("data", e.Data, func(d Data) string { return d.Name })
+	data, err := distinctNames("data", s.Data, func(d Data) string { return d.Name })
 	if err != nil {
 		return err
 	}
-	systems, err := distinctNames("system", e.Systems, func(s System) string { return s.Name })
+	systems, err := distinctNames("system", s.Systems, func(system System) string { return system.Name })
 	if err != nil {
 		return err
 	}
-	for _, choice := range [][2]string{{"baseline", e.Baseline}, {"show", e.Show}} {
+	for _, choice := range [][2]string{{"baseline", s.Baseline}, {"show", s.Show}} {
 		if key, name := choice[0], choice[1]; name != "" && !slices.Contains(systems, name) {
-			return Invalid(key, "there is no system %q; the nearest is %q", name, Nearest(name, systems))
+			return config.Invalid(key, "there is no system %q; the nearest is %q", name, config.Nearest(name, systems))
 		}
 	}
-	for i, s := range e.Systems {
+	for i, system := range s.Systems {
 		for _, name := range data {
-			if s.Predictions != nil && s.Predictions[name] == "" {
-				return Invalid(fmt.Sprintf("system.%d.predictions", i), "has no file for the data set %q", name)
+			if system.Predictions != nil && system.Predictions[name] == "" {
+				return config.Invalid(fmt.Sprintf("system.%d.predictions", i), "has no file for the data set %q", name)
 			}
 		}
-		for _, name := range slices.Sorted(maps.Keys(s.Predictions)) {
+		for _, name := range slices.Sorted(maps.Keys(system.Predictions)) {
 			if len(data) > 0 && !slices.Contains(data, name) {
-				return Invalid(fmt.Sprintf("system.%d.predictions.%s", i, name), "there is no such data set; the nearest is %q", Nearest(name, data))
+				return config.Invalid(fmt.Sprintf("system.%d.predictions.%s", i, name), "there is no such data set; the nearest is %q", config.Nearest(name, data))
 			}
 		}
 	}
@@ -155,10 +158,10 @@ func distinctNames[T any](list string, elements []T, nameOf func(T) string) ([]s
 	for i, element := range elements {
 		key, name := fmt.Sprintf("%s.%d.name", list, i), nameOf(element)
 		if name == "" {
-			return nil, Invalid(key, "is missing")
+			return nil, config.Invalid(key, "is missing")
 		}
 		if slices.Contains(names, name) {
-			return nil, Invalid(key, "%q is taken", name)
+			return nil, config.Invalid(key, "%q is taken", name)
 		}
 		names = append(names, name)
 	}
@@ -168,11 +171,11 @@ func distinctNames[T any](list string, elements []T, nameOf func(T) string) ([]s
 // Validate refuses settings that could have no effect.
 func (s System) Validate() error {
 	if s.Predictions != nil && (s.Config != "" || len(s.Set)+len(s.Sweep) > 0) {
-		return Invalid("predictions", "were made elsewhere, so this system can have no config, set or sweep")
+		return config.Invalid("predictions", "were made elsewhere, so this system can have no config, set or sweep")
 	}
 	for _, axis := range s.Sweep {
-		if len(List(axis.Value)) == 0 {
-			return Invalid("sweep."+axis.Key, "has no values")
+		if len(config.List(axis.Value)) == 0 {
+			return config.Invalid("sweep."+axis.Key, "has no values")
 		}
 	}
 	return nil
@@ -182,11 +185,11 @@ func (s System) Validate() error {
 func (s Slurm) Validate() error {
 	switch {
 	case s.CPUs < 1:
-		return Invalid("cpus", "must be at least 1")
+		return config.Invalid("cpus", "must be at least 1")
 	case s.MaxArray < 1:
-		return Invalid("max_array", "must be at least 1")
+		return config.Invalid("max_array", "must be at least 1")
 	case s.Shards < 1 || s.Shards > MaxShards:
-		return Invalid("shards", "must be from 1 to %d", MaxShards)
+		return config.Invalid("shards", "must be from 1 to %d", MaxShards)
 	}
 	return nil
 }

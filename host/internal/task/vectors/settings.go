@@ -1,10 +1,18 @@
-package config
+package vectors
 
 import (
 	"cmp"
-	"slices"
-	"strings"
+
+	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/platform/config"
 )
+
+// Config is all that building word vectors reads of a config file.
+type Config struct {
+	config.Common
+	Text    text.Settings `toml:"text"`
+	Vectors Settings      `toml:"vectors"`
+}
 
 // Limits on the settings under [vectors].
 const (
@@ -13,25 +21,25 @@ const (
 	MaxPairBatch         = 2000
 )
 
-// Vectors holds the settings under [vectors]: where word vectors come from, and
+// Settings holds the settings under [vectors]: where word vectors come from, and
 // how they are adapted.
-type Vectors struct {
+type Settings struct {
 	// File holds the vectors. Without it they are trained on the corpus.
-	File Path `toml:"file"`
+	File config.Path `toml:"file"`
 	// Format is that of File and Context, or empty to go by their names.
 	Format string `toml:"format"`
 	// Context holds the context vectors that belong to File.
-	Context Path `toml:"context"`
+	Context config.Path `toml:"context"`
 
 	// Corpus is text of the domain, and Terms a dictionary of its key terms.
-	Corpus Path `toml:"corpus"`
-	Terms  Path `toml:"terms"`
+	Corpus config.Path `toml:"corpus"`
+	Terms  config.Path `toml:"terms"`
 	// CorpusFormat is that of Corpus, or empty to go by its name and content.
 	CorpusFormat string `toml:"corpus_format"`
 	// MinPairs is how often a pair must occur in the corpus.
 	MinPairs int `toml:"min_pairs"`
 	// Pairs holds ready pairs, which take the place of those from the corpus.
-	Pairs Path `toml:"pairs"`
+	Pairs config.Path `toml:"pairs"`
 	// Encoding is that of the corpus, terms, pairs and threads, or empty for UTF-8.
 	Encoding string `toml:"encoding"`
 
@@ -64,8 +72,9 @@ type Eigenwords struct {
 	MinCount int `toml:"min_count"`
 }
 
-func defaultVectors() Vectors {
-	return Vectors{
+// SetDefaults gives every setting its default.
+func (s *Settings) SetDefaults() {
+	*s = Settings{
 		MinPairs: 5,
 		Method:   "attract",
 		Attract:  Attract{Margin: 0.6, Batch: 50, L2: 1e-9, Epochs: 5, Rate: 0.05, Random: 0.5},
@@ -74,33 +83,19 @@ func defaultVectors() Vectors {
 }
 
 // Validate returns an error if a setting is out of range.
-func (v Vectors) Validate() error {
+func (s *Settings) Validate() error {
 	const many = 1_000_000
 	return cmp.Or(
-		choiceAmong("method", v.Method, "attract", "average", "none"),
-		numberWithin("min_pairs", v.MinPairs, 1, many),
-		numberWithin("attract.margin", v.Attract.Margin, 0, 2),
-		numberWithin("attract.batch", v.Attract.Batch, 1, MaxPairBatch),
-		numberWithin("attract.l2", v.Attract.L2, 0, many),
-		numberWithin("attract.epochs", v.Attract.Epochs, 1, many),
-		numberWithin("attract.rate", v.Attract.Rate, 0, 1),
-		numberWithin("attract.random", v.Attract.Random, 0, 1),
-		numberWithin("train.dimensions", v.Train.Dimensions, 1, MaxLearnedDimensions),
-		numberWithin("train.window", v.Train.Window, 1, MaxVectorWindow),
-		numberWithin("train.min_count", v.Train.MinCount, 1, many),
+		config.Among("method", s.Method, "attract", "average", "none"),
+		config.Within("min_pairs", s.MinPairs, 1, many),
+		config.Within("attract.margin", s.Attract.Margin, 0, 2),
+		config.Within("attract.batch", s.Attract.Batch, 1, MaxPairBatch),
+		config.Within("attract.l2", s.Attract.L2, 0, many),
+		config.Within("attract.epochs", s.Attract.Epochs, 1, many),
+		config.Within("attract.rate", s.Attract.Rate, 0, 1),
+		config.Within("attract.random", s.Attract.Random, 0, 1),
+		config.Within("train.dimensions", s.Train.Dimensions, 1, MaxLearnedDimensions),
+		config.Within("train.window", s.Train.Window, 1, MaxVectorWindow),
+		config.Within("train.min_count", s.Train.MinCount, 1, many),
 	)
-}
-
-func numberWithin[N int | float64](key string, value, least, most N) error {
-	if value >= least && value <= most {
-		return nil
-	}
-	return Invalid(key, "must be from %v to %v, not %v", least, most, value)
-}
-
-func choiceAmong(key, value string, choices ...string) error {
-	if slices.Contains(choices, value) {
-		return nil
-	}
-	return Invalid(key, "must be one of %s, not %q", strings.Join(choices, ", "), value)
 }

@@ -1,6 +1,17 @@
-package config
+package localise
 
-import "math"
+import (
+	"cmp"
+	"math"
+
+	"github.com/postil/postil/host/internal/platform/config"
+)
+
+// Config is all that localisation reads of a config file.
+type Config struct {
+	config.Common
+	Localise Settings `toml:"localise"`
+}
 
 // Limits on the settings of localisation.
 const (
@@ -11,8 +22,8 @@ const (
 	MaxAlternatives = 20
 )
 
-// Localise holds the settings under [localise].
-type Localise struct {
+// Settings holds the settings under [localise].
+type Settings struct {
 	// From and To are the languages, where the command line does not name them.
 	From string `toml:"from"`
 	To   string `toml:"to"`
@@ -48,8 +59,9 @@ type Localise struct {
 	Weights map[string]float64 `toml:"weights"`
 }
 
-func defaultLocalise() Localise {
-	return Localise{
+// SetDefaults gives every setting its default.
+func (s *Settings) SetDefaults() {
+	*s = Settings{
 		DomainLexicon: true, CategoryThreshold: 0.03,
 		LearnFromOntology: true, Cognates: true, Inflections: true, Compounds: true,
 		AlignRounds: 4, PhraseLength: 6, ModelOrder: 3, Beam: 30, DistortionLimit: 8, TuneRounds: 2, Alternatives: 3,
@@ -57,29 +69,22 @@ func defaultLocalise() Localise {
 }
 
 // Validate refuses a setting that is out of range.
-func (l Localise) Validate() error {
-	for _, s := range []struct {
-		key                string
-		value, least, most int
-	}{
-		{"align_rounds", l.AlignRounds, 1, MaxRounds},
-		{"phrase_length", l.PhraseLength, 1, MaxPhraseLength},
-		{"model_order", l.ModelOrder, 1, MaxModelOrder},
-		{"beam", l.Beam, 1, MaxBeam},
-		{"distortion_limit", l.DistortionLimit, 0, 64},
-		{"tune_rounds", l.TuneRounds, 0, MaxRounds},
-		{"alternatives", l.Alternatives, 0, MaxAlternatives},
-	} {
-		if s.value < s.least || s.value > s.most {
-			return Invalid(s.key, "must be from %d to %d, not %d", s.least, s.most, s.value)
-		}
+func (s *Settings) Validate() error {
+	if err := cmp.Or(
+		config.Within("align_rounds", s.AlignRounds, 1, MaxRounds),
+		config.Within("phrase_length", s.PhraseLength, 1, MaxPhraseLength),
+		config.Within("model_order", s.ModelOrder, 1, MaxModelOrder),
+		config.Within("beam", s.Beam, 1, MaxBeam),
+		config.Within("distortion_limit", s.DistortionLimit, 0, 64),
+		config.Within("tune_rounds", s.TuneRounds, 0, MaxRounds),
+		config.Within("alternatives", s.Alternatives, 0, MaxAlternatives),
+		config.Within("category_threshold", s.CategoryThreshold, 0, 1),
+	); err != nil {
+		return err
 	}
-	if !(0 <= l.CategoryThreshold && l.CategoryThreshold <= 1) {
-		return Invalid("category_threshold", "must be from 0 to 1, not %g", l.CategoryThreshold)
-	}
-	for _, weight := range l.Weights {
+	for _, weight := range s.Weights {
 		if !(math.Abs(weight) <= 1000) {
-			return Invalid("weights", "must each be from -1000 to 1000")
+			return config.Invalid("weights", "must each be from -1000 to 1000")
 		}
 	}
 	return nil

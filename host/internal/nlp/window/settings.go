@@ -1,0 +1,103 @@
+package window
+
+import (
+	"slices"
+
+	"github.com/postil/postil/host/internal/platform/config"
+)
+
+// Settings holds the settings under [windows] and [columns].
+type Settings struct {
+	Windows Windows `toml:"windows"`
+	Columns Columns `toml:"columns"`
+}
+
+// The values of Windows.Around.
+const (
+	AroundSpan   = "span"
+	AroundMiddle = "middle"
+)
+
+// The values of Windows.Find.
+const (
+	FindAuto      = "auto"
+	FindPhrases   = "phrases"
+	FindSentences = "sentences"
+	FindSize      = "size"
+	FindCount     = "count"
+)
+
+// MaxWindow is the most words in Windows.Size and Windows.Context.
+const MaxWindow = 10_000
+
+// Windows says which words stand for a place, and where places are.
+type Windows struct {
+	// Around is AroundSpan for all of a span's words and Context more on each side,
+	// or AroundMiddle for Size words around its middle, not counting stop words.
+	Around  string `toml:"around"`
+	Context int    `toml:"context"`
+	Size    int    `toml:"size"`
+	// Find says what the places are when they are not given: phrases, sentences,
+	// runs of Size words, Count runs a document, or what suits each label.
+	Find  string `toml:"find"`
+	Count int    `toml:"count"`
+}
+
+// ColumnGroups names what a column can stand for.
+var ColumnGroups = []string{"word", "pair", "phrase", "gram", "shape", "neighbour", "context", "position"}
+
+// Columns says how a window becomes a vector.
+type Columns struct {
+	Groups []string `toml:"groups"`
+	// IDF damps counts, multiplies them by the column's rarity, and balances the groups.
+	IDF bool `toml:"idf"`
+	// Abbreviations reads a short form as the long one that its document defines.
+	Abbreviations bool `toml:"abbreviations"`
+	// Vectors names word vectors, by which a target word that the source lacks
+	// counts as the nearest source word, if their cosine reaches Likeness.
+	Vectors  config.Path `toml:"vectors,omitempty"`
+	Likeness float64     `toml:"likeness"`
+}
+
+// SetDefaults gives every setting its default.
+func (w *Windows) SetDefaults() {
+	*w = Windows{Around: AroundSpan, Context: 12, Size: 11, Find: FindAuto, Count: 10}
+}
+
+// SetDefaults gives every setting its default.
+func (c *Columns) SetDefaults() {
+	*c = Columns{Groups: slices.Clone(ColumnGroups), IDF: true, Abbreviations: true, Likeness: 0.55}
+}
+
+// Validate checks the ranges.
+func (w *Windows) Validate() error {
+	switch {
+	case w.Around != AroundSpan && w.Around != AroundMiddle:
+		return config.Invalid("around", "%q is neither span nor middle", w.Around)
+	case !slices.Contains([]string{FindAuto, FindPhrases, FindSentences, FindSize, FindCount}, w.Find):
+		return config.Invalid("find", "%q is none of auto, phrases, sentences, size and count", w.Find)
+	case w.Context < 0 || w.Context > MaxWindow:
+		return config.Invalid("context", "must be from 0 to %d", MaxWindow)
+	case w.Size < 1 || w.Size > MaxWindow:
+		return config.Invalid("size", "must be from 1 to %d", MaxWindow)
+	case w.Count < 1:
+		return config.Invalid("count", "must be at least 1")
+	}
+	return nil
+}
+
+// Validate checks the groups' names.
+func (c *Columns) Validate() error {
+	for _, group := range c.Groups {
+		if !slices.Contains(ColumnGroups, group) {
+			return config.Invalid("groups", "there is no group %q; the nearest is %q", group, config.Nearest(group, ColumnGroups))
+		}
+	}
+	switch {
+	case len(c.Groups) == 0:
+		return config.Invalid("groups", "must name at least one group")
+	case !(c.Likeness > 0 && c.Likeness <= 1):
+		return config.Invalid("likeness", "must be above 0 and at most 1")
+	}
+	return nil
+}
