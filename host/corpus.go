@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/platform/work"
 )
@@ -28,18 +29,18 @@ type (
 	// Format says how a corpus is read or written. The zero value goes by the
 	// file's name and content. Its fields are Format, Encoding, LabelFrom, TextColumn,
 	// LabelColumn and LabelConfig, as the flags in docs/formats.md.
-	Format = corpus.Options
+	Format = format.Options
 )
 
 // Formats returns the names of the formats that can be read, and of those that can be written.
-func Formats() (readable, writable []string) { return corpus.Formats() }
+func Formats() (readable, writable []string) { return format.Names() }
 
 // ReadCorpus returns the documents of a file or a folder, or of standard input if path is "-".
-func ReadCorpus(path string, format Format) Corpus { return corpus.Read(path, format) }
+func ReadCorpus(path string, options Format) Corpus { return format.Read(path, options) }
 
 // WriteCorpus stores documents, whole or not at all, and logs what the format cannot hold.
-func WriteCorpus(ctx context.Context, path string, format Format, documents Corpus) error {
-	return corpus.Write(ctx, path, format, documents)
+func WriteCorpus(ctx context.Context, path string, options Format, documents Corpus) error {
+	return format.Write(ctx, path, options, documents)
 }
 
 // Convert writes the corpus at in to out, which must be another path.
@@ -47,7 +48,7 @@ func Convert(ctx context.Context, in string, from Format, out string, to Format)
 	if err := files.Distinct(out, in, from.LabelConfig, to.LabelConfig); err != nil {
 		return err
 	}
-	documents := corpus.ReadAndWarn(ctx, in, from)
+	documents := format.ReadAndWarn(ctx, in, from)
 	if earlier := correctionsIn(out, to); earlier.underReview {
 		if err := earlier.spare(documents, nil); err != nil {
 			return err
@@ -55,7 +56,7 @@ func Convert(ctx context.Context, in string, from Format, out string, to Format)
 	}
 	progress := work.Start(ctx, "converting documents", 0)
 	defer progress.Done()
-	return corpus.Write(ctx, out, to, func(yield func(Document, error) bool) {
+	return format.Write(ctx, out, to, func(yield func(Document, error) bool) {
 		empty := true
 		for document, err := range documents {
 			progress.Add(1)

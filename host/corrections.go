@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
@@ -15,13 +16,13 @@ type corrections struct {
 	underReview bool              // the output has suggestions too
 }
 
-func correctionsIn(path string, format Format) corrections {
+func correctionsIn(path string, options Format) corrections {
 	c := corrections{path: path, spans: map[string][]Span{}}
 	if !editedInPlace(path) {
 		return c
 	}
-	format.Encoding = "" // outputs are UTF-8
-	for document, unreadable := range corpus.Read(path, format) {
+	options.Encoding = "" // outputs are UTF-8
+	for document, unreadable := range format.Read(path, options) {
 		if unreadable != nil {
 			break // it is no output of Postil
 		}

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/transfer"
@@ -39,7 +40,7 @@ func Documents(documents ...Document) Corpus {
 
 // ReadReviewed is ReadCorpus for documents that a person has checked. It skips
 // those that a tool records as not submitted, and takes leftover suggestions as accepted.
-func ReadReviewed(path string, format Format) Corpus { return corpus.ReadReviewed(path, format) }
+func ReadReviewed(path string, options Format) Corpus { return format.ReadReviewed(path, options) }
 
 // Training is what a model learns from. Only Source is required.
 type Training struct {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/transfer"
@@ -39,7 +39,7 @@ const reviewBatch = 20
 // Transfer trains on the source, adapts to the target, and writes it annotated.
 func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error) {
 	t, err := j.training(ctx, cfg)
-	if err = cmp.Or(err, corpus.CheckOutput(j.Output, j.Out)); err != nil {
+	if err = cmp.Or(err, format.CheckOutput(j.Output, j.Out)); err != nil {
 		return Summary{}, err
 	}
 	if err := correctionsIn(j.Output, j.Out).spare(t.Target, t.Reviewed); err != nil {
@@ -69,7 +69,7 @@ func (j TransferJob) Train(ctx context.Context, cfg *Config) error {
 
 // Annotate writes the target as the model annotates it.
 func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error) {
-	if err := cmp.Or(refuseFolder(j.Model), j.distinct(cfg), corpus.CheckOutput(j.Output, j.Out)); err != nil {
+	if err := cmp.Or(refuseFolder(j.Model), j.distinct(cfg), format.CheckOutput(j.Output, j.Out)); err != nil {
 		return Summary{}, err
 	}
 	fitted, err := transfer.Load(ctx, j.Model, config.Part[transfer.Config](cfg))
@@ -77,7 +77,7 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 		return Summary{}, err
 	}
 	defer fitted.Close()
-	target := corpus.ReadAndWarn(ctx, j.Target, j.In)
+	target := format.ReadAndWarn(ctx, j.Target, j.In)
 	if err := correctionsIn(j.Output, j.Out).spare(target, nil); err != nil {
 		return Summary{}, err
 	}
@@ -90,15 +90,15 @@ func (j TransferJob) distinct(cfg *Config) error {
 }
 
 func (j TransferJob) training(ctx context.Context, cfg *Config) (t Training, err error) {
-	t.Source = corpus.ReadAndWarn(ctx, j.Source, j.In)
+	t.Source = format.ReadAndWarn(ctx, j.Source, j.In)
 	if j.Target != "" {
-		t.Target = corpus.ReadAndWarn(ctx, j.Target, j.In)
+		t.Target = format.ReadAndWarn(ctx, j.Target, j.In)
 	}
 	if j.Reviewed != "" {
-		t.Reviewed = corpus.ReadReviewed(j.Reviewed, j.In)
+		t.Reviewed = format.ReadReviewed(j.Reviewed, j.In)
 	}
 	if err = j.distinct(cfg); err == nil && j.Labels != "" {
-		t.Labels, err = corpus.ReadLabels(j.Labels, j.In.Encoding)
+		t.Labels, err = format.ReadLabels(j.Labels, j.In.Encoding)
 	}
 	return t, err
 }
@@ -119,7 +119,7 @@ func (j TransferJob) write(ctx context.Context, model *Model, target Corpus) (Su
 	var summary Summary
 	var next []doubted
 	passed := 0
-	err := corpus.Write(ctx, j.Output, j.Out, func(yield func(Document, error) bool) {
+	err := format.Write(ctx, j.Output, j.Out, func(yield func(Document, error) bool) {
 		for document, err := range model.Annotate(ctx, j.checked(ctx, model, target), j.Options) {
 			if summary.Documents++; model.fitted.HasReviewed(document) {
 				passed++

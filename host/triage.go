@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/triage"
@@ -40,12 +40,12 @@ func (j TriageJob) Triage(ctx context.Context, cfg *Config) (*TriageResult, erro
 	if err := j.check(cfg); err != nil {
 		return nil, err
 	}
-	result, err := Triage(ctx, cfg, corpus.ReadAndWarn(ctx, j.Corpus, j.In), corpus.ReadAndWarn(ctx, j.Candidates, j.In))
+	result, err := Triage(ctx, cfg, format.ReadAndWarn(ctx, j.Corpus, j.In), format.ReadAndWarn(ctx, j.Candidates, j.In))
 	if errors.Is(err, triage.ErrEmptyCorpus) {
 		err = files.At(j.Corpus, 0, err)
 	}
 	if err == nil && j.Accept != "" {
-		err = corpus.Write(ctx, j.Accept, j.Out, result.Accepted())
+		err = format.Write(ctx, j.Accept, j.Out, result.Accepted())
 	}
 	if err != nil {
 		return nil, err
@@ -60,10 +60,10 @@ func (j TriageJob) check(cfg *Config) error {
 		return err
 	case j.Corpus == "-" && j.Candidates == "-":
 		return errors.New("standard input can be the corpus or the candidates, but not both")
-	case corpus.NamesOtherThanJSON(j.Output):
+	case format.NamesOtherThanJSON(j.Output):
 		return files.Errorf(j.Output, 0, "verdicts are written only as JSON Lines: end the name in .jsonl")
 	case j.Accept != "":
-		return corpus.CheckOutput(j.Accept, j.Out)
+		return format.CheckOutput(j.Accept, j.Out)
 	case j.Out.Format != "":
 		return errors.New("an output format is for the accepted corpus, and none is asked for: verdicts are always JSON Lines")
 	default:

@@ -1,56 +1,27 @@
 package corpus
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/postil/postil/host/internal/platform/files"
-)
+// ReviewState is what a file says about a person's work on a document.
+type ReviewState uint8
 
-// review is what a file says about a person's work on a document.
-type review uint8
-
+// The states of a review.
 const (
-	unrecorded review = iota // the tool keeps no record
-	pending                  // nobody has submitted it
-	submitted                // its unmarked spans are what the person left
+	Unrecorded ReviewState = iota // the tool keeps no record
+	Pending                       // nobody has submitted it
+	Submitted                     // its unmarked spans are what the person left
 )
 
-// ReadReviewed reads documents that a person has checked. Their spans are what
-// the person left, and none is marked as suggested.
-//
-// Where the tool records submissions (Label Studio, Prodigy), other documents are
-// skipped. Elsewhere each document counts, and a suggestion that is still there
-// has been accepted.
-func ReadReviewed(path string, options Options) Stream {
-	documents := Read(path, options)
-	return func(yield func(Document, error) bool) {
-		found := false
-		for document, err := range documents {
-			if err != nil {
-				yield(Document{}, err)
-				return
-			}
-			if document.review == pending {
-				continue
-			}
-			if found = true; !yield(accepted(document), nil) {
-				return
-			}
-		}
-		if !found {
-			yield(Document{}, files.Errorf(path, 0, "holds no reviewed document: submit some in the annotation tool, and export them"))
-		}
-	}
-}
-
-func accepted(document Document) Document {
+// Accepted returns a reviewed document with only the spans that the person left. A suggestion
+// counts as accepted, unless the tool recorded a submission that did not include it.
+func Accepted(document Document) Document {
 	left := document.Spans[:0]
 	for _, span := range document.Spans {
 		if span.Suggested {
-			if document.review == submitted {
+			if document.Origin.Review == Submitted {
 				continue
 			}
-			span.confirm()
+			span.Accept()
 		}
 		left = append(left, span)
 	}
@@ -58,8 +29,8 @@ func accepted(document Document) Document {
 	return document
 }
 
-// confirm makes a suggestion a person's.
-func (s *Span) confirm() { s.Suggested, s.Score, s.Alternatives, s.Explanation = false, 0, nil, nil }
+// Accept makes a suggestion a person's.
+func (s *Span) Accept() { s.Suggested, s.Score, s.Alternatives, s.Explanation = false, 0, nil, nil }
 
 // Lacking returns the spans that others has at no such place with that label.
 func Lacking(spans, others []Span) []Span {

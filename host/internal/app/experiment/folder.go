@@ -17,8 +17,8 @@ import (
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
-// format is the version of the run folder's layout.
-const format = 1
+// layoutVersion is the version of the run folder's layout.
+const layoutVersion = 1
 
 // The files of a run folder.
 const (
@@ -107,8 +107,8 @@ func readPlan(dir string) (*plan, error) {
 	if err := readJSON(p.path(planFile), p); err != nil {
 		return nil, err
 	}
-	if p.Format != format {
-		return nil, fmt.Errorf("%s: the run folder has format %d, and this Postil reads format %d", p.path(planFile), p.Format, format)
+	if p.Format != layoutVersion {
+		return nil, fmt.Errorf("%s: the run folder has format %d, and this Postil reads format %d", p.path(planFile), p.Format, layoutVersion)
 	}
 	return p, nil
 }

@@ -94,7 +94,7 @@ func newPlan(ctx context.Context, cfg config.Config) (*plan, error) {
 	if len(e.Systems) == 0 {
 		e.Systems = []System{{Name: "default"}}
 	}
-	p := &plan{Format: format, Version: version.Release, Files: hashes{}, config: cfg}
+	p := &plan{Format: layoutVersion, Version: version.Release, Files: hashes{}, config: cfg}
 	err := p.findTask()
 	if err != nil {
 		return nil, err

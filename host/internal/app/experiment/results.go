@@ -92,7 +92,7 @@ type TrialResult struct {
 func (p *plan) compare(ctx context.Context) (*Results, error) {
 	e := p.settings()
 	results := &Results{
-		Format: format, Task: e.Task, Baseline: cmp.Or(e.Baseline, e.Systems[0].Name),
+		Format: layoutVersion, Task: e.Task, Baseline: cmp.Or(e.Baseline, e.Systems[0].Name),
 		Confidence: e.Confidence, Resamples: e.Resamples, Report: p.path(reportFile),
 	}
 	for _, data := range e.Data {

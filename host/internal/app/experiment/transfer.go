@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/cache"
@@ -44,9 +45,9 @@ func (transferTask) Spec() Spec {
 	}
 }
 
-func formatOf(t Trial) corpus.Options {
+func formatOf(t Trial) format.Options {
 	f := t.settings().Format
-	return corpus.Options{Format: f.InputFormat, Encoding: f.Encoding, LabelFrom: f.LabelFrom, TextColumn: f.TextColumn, LabelColumn: f.LabelColumn}
+	return format.Options{Format: f.InputFormat, Encoding: f.Encoding, LabelFrom: f.LabelFrom, TextColumn: f.TextColumn, LabelColumn: f.LabelColumn}
 }
 
 // maxHeld is the size on disk up to which a corpus is read once for all trials.
@@ -64,14 +65,14 @@ func corpusOf(ctx context.Context, t Trial, role string) corpus.Stream {
 	case path == "":
 		return nil
 	case role == "reviewed":
-		return corpus.ReadReviewed(path, formatOf(t))
+		return format.ReadReviewed(path, formatOf(t))
 	case !held(path):
-		return corpus.Read(path, formatOf(t))
+		return format.Read(path, formatOf(t))
 	}
 	return func(yield func(corpus.Document, error) bool) {
 		// Within one run, a path has one content.
 		documents, err := cache.Get(ctx, cache.NewKey("corpus", path), func() ([]corpus.Document, error) {
-			return corpus.Collect(corpus.Read(path, formatOf(t)))
+			return corpus.Collect(format.Read(path, formatOf(t)))
 		})
 		if err != nil {
 			yield(corpus.Document{}, err)
@@ -83,7 +84,7 @@ func corpusOf(ctx context.Context, t Trial, role string) corpus.Stream {
 
 func labelsOf(t Trial) ([]corpus.Label, error) {
 	if path := t.Inputs.One("labels"); path != "" {
-		return corpus.ReadLabels(path, formatOf(t).Encoding)
+		return format.ReadLabels(path, formatOf(t).Encoding)
 	}
 	return nil, nil
 }
@@ -150,7 +151,7 @@ func (transferTask) Predict(ctx context.Context, t Trial) error {
 		}
 		predictions = corpus.Of(documents)
 	}
-	return corpus.Write(ctx, t.Predictions, corpus.Options{}, predictions)
+	return format.Write(ctx, t.Predictions, format.Options{}, predictions)
 }
 
 func predictionsKey(t Trial) cache.Key { return cache.NewKey("predictions", t.Predictions) }
@@ -209,7 +210,7 @@ func (transferTask) Shard(ctx context.Context, t Trial, i, n int, path string) e
 			at++
 		}
 	}
-	return corpus.Write(ctx, path, corpus.Options{}, model.Annotate(ctx, share, transferOptions(t)))
+	return format.Write(ctx, path, format.Options{}, model.Annotate(ctx, share, transferOptions(t)))
 }
 
 func (transferTask) Join(ctx context.Context, t Trial, shards []string) error {
@@ -265,12 +266,12 @@ func goldOf(ctx context.Context, t Trial) (*metric.Gold, error) {
 }
 
 func predictionsOf(t Trial) corpus.Stream {
-	var format corpus.Options
+	var options format.Options
 	if t.External {
-		format = formatOf(t)
-		format.Format = ""
+		options = formatOf(t)
+		options.Format = ""
 	}
-	return corpus.Read(t.Predictions, format)
+	return format.Read(t.Predictions, options)
 }
 
 func protocolsOf(t Trial) []metric.Protocol {

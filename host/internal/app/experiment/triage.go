@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/app/report"
-	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
@@ -46,7 +46,7 @@ func (triageTask) Spec() Spec {
 
 func (triageTask) Predict(ctx context.Context, t Trial) error {
 	path := t.Inputs.One("corpus")
-	result, err := triage.Run(ctx, config.Part[triage.Config](t.Config), corpus.Read(path, formatOf(t)), corpus.Read(t.Inputs.One("candidates"), formatOf(t)))
+	result, err := triage.Run(ctx, config.Part[triage.Config](t.Config), format.Read(path, formatOf(t)), format.Read(t.Inputs.One("candidates"), formatOf(t)))
 	if errors.Is(err, triage.ErrEmptyCorpus) {
 		err = files.At(path, 0, err)
 	}
@@ -145,7 +145,7 @@ func (f triageFindings) candidates(t Trial) ([]report.Block, error) {
 	for _, answer := range gold {
 		classes[answer.ID] = answer.Class
 	}
-	for document, err := range corpus.Read(t.Inputs.One("candidates"), formatOf(t)) {
+	for document, err := range format.Read(t.Inputs.One("candidates"), formatOf(t)) {
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,9 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
+	"github.com/postil/postil/host/internal/format/jsonl"
+	"github.com/postil/postil/host/internal/format/labelstudio"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
@@ -65,7 +68,7 @@ type handler struct {
 
 func newHandler(ctx context.Context, model Model, token string) *handler {
 	h := &handler{
-		model: model, version: corpus.ModelVersion(model.Version()), token: token, log: hclog.FromContext(ctx), patience: MaxRequestTime,
+		model: model, version: labelstudio.ModelVersion(model.Version()), token: token, log: hclog.FromContext(ctx), patience: MaxRequestTime,
 		reading: make(slots, MaxRequests), working: make(slots, work.Threads(ctx)),
 		buffers: sync.Pool{New: func() any { return new([]byte) }},
 	}
@@ -180,12 +183,12 @@ func (h *handler) annotate(answer []byte, r *http.Request, body []byte) ([]byte,
 		}
 		*switches[name] = on || values[0] == ""
 	}
-	document, err := corpus.ParseJSON(body)
+	document, err := format.ParseJSON(body)
 	if err != nil {
 		return nil, badRequest(err)
 	}
 	if document, err = h.model.AnnotateOne(r.Context(), document, options); err != nil {
 		return nil, err
 	}
-	return corpus.AppendJSON(answer, document), nil
+	return jsonl.Append(answer, document), nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/labelstudio"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
 
@@ -54,9 +55,9 @@ func (h *handler) predict(answer []byte, r *http.Request, body []byte) ([]byte, 
 	if err != nil || request.Tasks == nil {
 		return nil, badRequest(errors.New(`expected JSON such as {"tasks": [{"data": {"text": "…"}}], "label_config": "<View>…</View>"}`))
 	}
-	config := corpus.DefaultLabelConfig()
+	config := labelstudio.DefaultConfig()
 	if request.LabelConfig != "" {
-		if config, err = corpus.ParseLabelConfig([]byte(request.LabelConfig), "label_config"); err != nil {
+		if config, err = labelstudio.ParseConfig([]byte(request.LabelConfig), "label_config"); err != nil {
 			return nil, badRequest(err)
 		}
 	}

@@ -13,20 +13,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/platform/rawjson"
 )
 
 // MaxRecord is the most bytes of JSON in one record.
 const MaxRecord = 128 << 20
 
-// Lenient reads JSON as Python does, where half a surrogate pair is one
-// character.
-func Lenient() json.Options {
-	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
-
 // Each decodes the objects of a JSON file one by one, whether they stand
 // one to a line, indented, or in arrays, and passes each with its first line.
-// All are decoded into next, which take must empty. The options add to Lenient's.
+// All are decoded into next, which take must empty. The options add to rawjson.Lenient's.
 func Each[T any](in files.Input, next *T, take func(line int) error, options ...json.Options) error {
 	file, err := in.Open()
 	if err != nil {
@@ -34,19 +29,21 @@ func Each[T any](in files.Input, next *T, take func(line int) error, options ...
 	}
 	defer file.Close()
 	lines := &lineCounter{from: file}
-	decoder := jsontext.NewDecoder(lines, Lenient(), json.JoinOptions(options...))
+	decoder := jsontext.NewDecoder(lines, rawjson.Lenient(), json.JoinOptions(options...))
 	for {
 		kind, unread := decoder.PeekKind(), decoder.UnreadBuffer()
 		line := lines.advance(decoder.InputOffset() + int64(len(unread)-len(bytes.TrimLeft(unread, " \t\r\n,"))))
 		switch {
 		case kind == '{':
-			if err = json.UnmarshalDecode(decoder, next); err == nil {
+			err = json.UnmarshalDecode(decoder, next)
+			if err == nil {
 				if err := take(line); err != nil {
 					return files.At(in.Path, line, err)
 				}
 			}
 		case kind == 0 || kind == ']' || kind == '[' && decoder.StackDepth() == 0:
-			if _, err = decoder.ReadToken(); err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
+			_, err = decoder.ReadToken()
+			if err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
 				return nil
 			}
 		default:
@@ -133,4 +130,12 @@ func (c *lineCounter) advance(offset int64) int {
 		c.passed++
 	}
 	return c.passed + 1
+}
+
+// Decode reads the members into a struct.
+func Decode[T any](m rawjson.Object) (value T, err error) {
+	if len(m) > 0 {
+		err = Explain(json.Unmarshal(m, &value, rawjson.Lenient()))
+	}
+	return value, err
 }

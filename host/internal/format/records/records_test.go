@@ -31,7 +31,8 @@ func TestEach(t *testing.T) {
 			fmt.Fprint(&got, next.N, "@", line, " ")
 			return nil
 		})
-		if fmt.Fprint(&got, err); !strings.Contains(got.String(), want) {
+		fmt.Fprint(&got, err)
+		if !strings.Contains(got.String(), want) {
 			t.Errorf("%.30q: got %s, want %s", content, &got, want)
 		}
 	}

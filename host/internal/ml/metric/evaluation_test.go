@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 )
 
 func span(start, end int, score float32, labels ...string) corpus.Span {
@@ -87,7 +88,7 @@ func TestAgreesWithTheIndependentScorer(t *testing.T) {
 	if _, err := exec.LookPath("python3"); err != nil || missing != nil {
 		t.Skip("no Python, or no shared data")
 	}
-	documents, err := corpus.Collect(corpus.Read(gold, corpus.Options{}))
+	documents, err := corpus.Collect(format.Read(gold, format.Options{}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,10 +103,10 @@ func TestAgreesWithTheIndependentScorer(t *testing.T) {
 		}
 	}
 	predicted := filepath.Join(t.TempDir(), "predicted.jsonl")
-	if err := corpus.Write(t.Context(), predicted, corpus.Options{}, corpus.Of(documents[3:])); err != nil {
+	if err := format.Write(t.Context(), predicted, format.Options{}, corpus.Of(documents[3:])); err != nil {
 		t.Fatal(err)
 	}
-	read := func(path string) corpus.Stream { return corpus.Read(path, corpus.Options{}) }
+	read := func(path string) corpus.Stream { return format.Read(path, format.Options{}) }
 	e := evaluate(t, read(gold), read(predicted), read(source), "")
 	for mode, ours := range map[string]map[string]float64{
 		"given": {"ppv@1": e.Given.PPV1, "ppv@5": e.Given.PPV5, "ppv@10": e.Given.PPV10, "n": float64(e.Given.N), "coverage": *e.Coverage},

@@ -13,7 +13,7 @@ import (
 
 	"github.com/tphakala/simd/f32"
 
-	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/platform/config"
@@ -50,7 +50,7 @@ func BenchmarkBesideMallet(b *testing.B) {
 
 func wordCounts(b *testing.B, path string) (counts sdk.Matrix) {
 	var texts []string
-	for document, err := range corpus.Read(path, corpus.Options{}) {
+	for document, err := range format.Read(path, format.Options{}) {
 		texts = append(texts, must(document, err).Text)
 	}
 	analysed := must(must(text.New(*config.Default[text.Settings](), texts...)).Analyse(b.Context(), texts))

@@ -22,9 +22,9 @@ import (
 	"github.com/postil/postil/sdk/conform"
 )
 
-// format is that of a model file. Whatever changes the hash of a column or the
+// fileFormat is that of a model file. Whatever changes the hash of a column or the
 // meaning of a signal needs a new version.
-var format = store.Format{Kind: "model", Version: 1}
+var fileFormat = store.Format{Kind: "model", Version: 1}
 
 // contents is the first section of a model file.
 type contents struct {
@@ -52,7 +52,7 @@ func (m *Model) Save(out io.Writer) error {
 	}
 	c := contents{m.analyzer.Settings(), m.settings, m.topics, m.seed, m.influence.Freeze(), m.similarity.Freeze(), m.keys, nil, m.likes, m.reviewed.documents}
 	c.Settings.Columns.Vectors = "" // the likes are all that is needed of it
-	w := store.NewWriter(format)
+	w := store.NewWriter(fileFormat)
 	for _, h := range m.heads {
 		c.Heads = append(c.Heads, headContents{h.traits, len(h.projections)})
 		h.save(w, string(h.Kind)+"/")
@@ -88,7 +88,7 @@ func (h *head) save(w *store.Writer, name string) {
 // the model is open. Of cfg it takes the guards on plugins, suggest.threshold and
 // suggest.top; it refuses other settings that differ from the model's.
 func Load(ctx context.Context, path string, cfg *Config) (*Model, error) {
-	file, err := store.Open(path, format)
+	file, err := store.Open(path, fileFormat)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func Load(ctx context.Context, path string, cfg *Config) (*Model, error) {
 
 // Read is Load for a model that stays open long: it copies in, which errors call path.
 func Read(ctx context.Context, path string, in io.Reader, cfg *Config) (*Model, error) {
-	file, err := store.Read(path, in, format)
+	file, err := store.Read(path, in, fileFormat)
 	if err != nil {
 		return nil, err
 	}

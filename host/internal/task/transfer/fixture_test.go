@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
+	"github.com/postil/postil/host/internal/format/jsonl"
 	"github.com/postil/postil/host/internal/platform/config"
 )
 
@@ -59,7 +61,7 @@ func settings(t *testing.T, path string, sets ...string) *Config {
 
 func read(t *testing.T, path string) []corpus.Document {
 	t.Helper()
-	all, err := corpus.Collect(corpus.Read(path, corpus.Options{}))
+	all, err := corpus.Collect(format.Read(path, format.Options{}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,7 +105,7 @@ func suggest(t *testing.T, cfg *Config, source []corpus.Document, target string,
 
 func encoded(all []corpus.Document) (lines []byte) {
 	for _, d := range all {
-		lines = corpus.AppendJSON(lines, d)
+		lines = jsonl.Append(lines, d)
 	}
 	return lines
 }

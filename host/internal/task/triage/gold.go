@@ -11,6 +11,7 @@ import (
 	"github.com/postil/postil/host/internal/format/records"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/platform/rawjson"
 )
 
 // Answer is the class and the base of a candidate, in the gold or in a prediction.
@@ -22,9 +23,9 @@ type Answer struct {
 // ReadAnswers reads JSON records with "id", "class" and, optionally, "base".
 func ReadAnswers(path, encoding string) ([]Answer, error) {
 	var answers []Answer
-	seen := map[records.Word]bool{}
+	seen := map[rawjson.Word]bool{}
 	type record struct {
-		ID, Base records.Word
+		ID, Base rawjson.Word
 		Class    string
 	}
 	var next record

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
@@ -32,7 +33,7 @@ func quiet(t *testing.T) context.Context {
 }
 
 func read(path string) []corpus.Document {
-	return must(corpus.Collect(corpus.Read(path, corpus.Options{})))
+	return must(corpus.Collect(format.Read(path, format.Options{})))
 }
 
 func run(t *testing.T, documents, candidates []corpus.Document, settings ...string) *Result {

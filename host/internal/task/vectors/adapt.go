@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/files"
 )
@@ -72,8 +72,8 @@ func (b *builder) check() error {
 func (b *builder) readDomain(ctx context.Context) (err error) {
 	if b.settings.Corpus != "" {
 		b.texts = nil
-		options := corpus.Options{Format: b.settings.CorpusFormat, Encoding: b.settings.Encoding}
-		for document, err := range corpus.Read(string(b.settings.Corpus), options) {
+		options := format.Options{Format: b.settings.CorpusFormat, Encoding: b.settings.Encoding}
+		for document, err := range format.Read(string(b.settings.Corpus), options) {
 			if err != nil {
 				return err
 			}

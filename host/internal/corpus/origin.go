@@ -1,0 +1,104 @@
+package corpus
+
+import (
+	"slices"
+
+	"github.com/postil/postil/host/internal/platform/rawjson"
+)
+
+// Origin is where a document was read, and what its file held besides text and spans.
+type Origin struct {
+	Position  Position
+	Review    ReviewState
+	NumericID bool           // JSON gave the id as a number
+	Meta      rawjson.Object // passed on between the JSON formats
+	Extra     Extra
+	// TargetExtra is the target's Extra, if this document is its review in another format.
+	TargetExtra Extra
+}
+
+// Extra is format-specific data of a document or a span, such as brat's relations.
+// Only the format that read it looks inside, and nothing changes it once it is read.
+type Extra interface {
+	// Kinds names the kinds of content that another format would leave out.
+	Kinds() []string
+}
+
+// ExtraOf returns the document's extra data of type T.
+func ExtraOf[T any](d Document) (T, bool) {
+	extra, ok := d.Origin.Extra.(T)
+	if !ok {
+		extra, ok = d.Origin.TargetExtra.(T)
+	}
+	return extra, ok
+}
+
+// FileNamer is an Extra of a document that is a file of its own.
+type FileNamer interface {
+	// FileName returns the path below the folder read, without the extension.
+	FileName() string
+}
+
+// TextFile is the Extra of a document of which only the file's name is kept.
+type TextFile string
+
+// Kinds implements Extra.
+func (TextFile) Kinds() []string { return nil }
+
+// FileName implements FileNamer.
+func (f TextFile) FileName() string { return string(f) }
+
+// TextIndependent implements TextIndependent.
+func (TextFile) TextIndependent() {}
+
+// Rebase implements Rebaser. The name holds only while the id does.
+func (f TextFile) Rebase(review *Document, target Document) Extra {
+	if review.ID != target.ID {
+		return nil
+	}
+	return f
+}
+
+// spanOrigin is a span as its file had it.
+type spanOrigin struct {
+	label     string
+	score     float32
+	suggested bool
+	extra     Extra
+}
+
+// SetExtra records what the span's file held besides. Call it when all else is set.
+func (s *Span) SetExtra(c Extra) { s.origin = &spanOrigin{s.Label, s.Score, s.Suggested, c} }
+
+// CurrentExtra returns what format T held for the span, unless the span has been
+// labelled anew since: what was said of the old label does not hold for the new.
+func CurrentExtra[T Extra](s Span) (c T, ok bool) {
+	if p := s.origin; p != nil && p.label == s.Label && p.score == s.Score && p.suggested == s.Suggested {
+		c, ok = p.extra.(T)
+	}
+	return c, ok
+}
+
+// SpanExtra returns what format T held for the span, whatever its label is now.
+func SpanExtra[T any](s Span) (c T, ok bool) {
+	if s.origin != nil {
+		c, ok = s.origin.extra.(T)
+	}
+	return c, ok
+}
+
+// Contents is a carried thing's list of extras.
+type Contents []string
+
+func (n Contents) Kinds() []string { return n }
+
+// With adds a kind, once, if it is there.
+func (n Contents) With(there bool, kind string) Contents {
+	if there && !slices.Contains(n, kind) {
+		return append(n, kind)
+	}
+	return n
+}
+
+// Relabelled reports whether the span's label is not the one that it was read with.
+func (s Span) Relabelled() bool { return s.origin != nil && s.origin.label != s.Label }

@@ -1,0 +1,87 @@
+// Package codec defines Format, the descriptor that each corpus format exports, and
+// holds the plumbing that their readers and writers share.
+package codec
+
+import (
+	"context"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/platform/files"
+)
+
+// Format describes one corpus format. Only Name is required.
+type Format struct {
+	// Name is what users give to --input-format and --output-format.
+	Name string
+	// Extensions are in lower case, with the dot. Messages recommend the first.
+	Extensions []string
+	// Ambiguous says that other formats use these extensions too, so the content decides.
+	Ambiguous bool
+	// FolderExtensions are set if Read takes a whole folder, and name the files that it
+	// uses. Other formats are given a folder's files one by one.
+	FolderExtensions []string
+
+	// Claims recognises a file that has no telling extension by its path, before it is opened.
+	Claims func(path string) bool
+	// ClaimsFolder recognises a folder by the names of its files.
+	ClaimsFolder func(names []string) bool
+	// Detect recognises such a file by its first lines. The best match wins.
+	Detect func(sample Sample) Match
+	// KeepsTxt reports whether a document with this extra data came from this format,
+	// for formats whose files often end in .txt. An output named so is then written in it.
+	KeepsTxt func(extra corpus.Extra) bool
+
+	// Read passes each document of an input to emit.
+	Read func(in files.Input, options Options, emit Emit) error
+	// ReadRecord is for formats of JSON objects, which share extensions and are told
+	// apart record by record. If the record has this format's shape, it fills the
+	// record's document and reports true. Otherwise it changes nothing.
+	ReadRecord func(record *Record, options Options) (bool, error)
+	// RecordOptions completes the options before any JSON file is read.
+	RecordOptions func(options Options) (Options, error)
+	// Write writes the documents, whole or not at all.
+	Write func(ctx context.Context, out *Output, documents corpus.Stream) error
+}
+
+// Readable reports whether the format has a reader.
+func (f Format) Readable() bool { return f.Read != nil || f.ReadRecord != nil }
+
+// IsJSON reports whether all of the format's files are JSON records.
+func (f Format) IsJSON() bool { return f.Read == nil && f.ReadRecord != nil }
+
+// IsExtra reports whether extra is a T. It serves as a Format's KeepsTxt.
+func IsExtra[T corpus.Extra](extra corpus.Extra) bool {
+	_, ok := extra.(T)
+	return ok
+}
+
+// Emit takes a document from a reader. A reader returns Emit's error as it is.
+type Emit func(corpus.Document) error
+
+// SampleLines is the most lines in a Sample.
+const SampleLines = 20
+
+// Sample is the start of a file whose format is not yet known.
+type Sample struct {
+	Input files.Input
+	// Lines are trimmed. Blank lines, and comments that start with "# ", are left out.
+	Lines []string
+}
+
+// First returns the first line, or "" if there is none.
+func (s Sample) First() string {
+	if len(s.Lines) == 0 {
+		return ""
+	}
+	return s.Lines[0]
+}
+
+// Match is how sure a format is that a sample is its own.
+type Match int
+
+// The matches, from worst to best.
+const (
+	NoMatch Match = iota
+	Likely
+	Certain
+)

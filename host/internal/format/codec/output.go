@@ -1,0 +1,133 @@
+package codec
+
+import (
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/platform/files"
+)
+
+const LostRelations = "relations of spans that are gone"
+
+// LabelNames maps each label that a reviewer may want to its name, or to "".
+type LabelNames map[string]string
+
+func (l LabelNames) Add(span corpus.Span) {
+	for _, choice := range append([]corpus.Alternative{{Label: span.Label, Name: span.Name}}, span.Alternatives...) {
+		if choice.Label != "" && l[choice.Label] == "" {
+			l[strings.Clone(choice.Label)] = strings.Clone(choice.Name)
+		}
+	}
+}
+
+func (l LabelNames) Sorted() []string { return slices.Sorted(maps.Keys(l)) }
+
+// Output is where a writer writes, and its count of what it leaves out.
+type Output struct {
+	Path    string
+	Options Options
+	lost    map[string]int
+}
+
+// WriteEach writes one file, to which add appends each document in turn.
+func (o *Output) WriteEach(ctx context.Context, documents corpus.Stream, add func([]byte, corpus.Document) ([]byte, error)) error {
+	return files.Write(ctx, o.Path, func(w io.Writer) error { return AppendEach(w, documents, add) })
+}
+
+func AppendEach(w io.Writer, documents corpus.Stream, add func([]byte, corpus.Document) ([]byte, error)) error {
+	var buffer []byte
+	for document, err := range documents {
+		if err != nil {
+			return err
+		}
+		buffer, err = add(buffer[:0], document)
+		if err != nil {
+			return err
+		}
+		if _, err := w.Write(buffer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *Output) Lose(what string) {
+	if o.lost == nil {
+		o.lost = map[string]int{}
+	}
+	o.lost[what]++
+}
+
+// LoseIf counts what as left out if it is there.
+func (o *Output) LoseIf(there bool, what string) {
+	if there {
+		o.Lose(what)
+	}
+}
+
+// Capability is a set of the things that only some formats can hold.
+type Capability uint8
+
+const (
+	HoldsMeta    Capability = 1 << iota // the members of JSON records
+	HoldsMarkers                        // what a mark says of a suggestion
+	HoldsGaps
+	HoldsScores // of spans that are not suggestions, too
+	HoldsNames  // likewise
+	HoldsExamples
+
+	HoldsAll = HoldsExamples<<1 - 1
+)
+
+// Begin returns what the document carries if it came from the writer's own format,
+// whose documents carry a D and spans an S. It counts all that the format will
+// leave out.
+func Begin[D, S corpus.Extra](o *Output, document corpus.Document, can Capability) D {
+	for _, c := range [...]corpus.Extra{document.Origin.Extra, document.Origin.TargetExtra} {
+		if _, ok := c.(D); !ok && c != nil {
+			o.loseAll(c.Kinds())
+		}
+	}
+	if can&HoldsMeta == 0 {
+		o.loseAll(document.Origin.Meta.Kinds())
+	}
+	for _, span := range document.Spans {
+		if c, ok := corpus.CurrentExtra[corpus.Extra](span); ok {
+			if _, ok := c.(S); !ok {
+				o.loseAll(c.Kinds())
+			}
+		}
+		marked := span.Suggested && can&HoldsMarkers != 0
+		o.LoseIf(span.Suggested && !marked, "the mark of a suggestion")
+		o.LoseIf(can&HoldsGaps == 0 && len(span.Fragments) > 1, "gaps in spans")
+		o.LoseIf(can&HoldsScores == 0 && !marked && (span.Score != 0 || len(span.Alternatives) > 0), "scores and alternatives")
+		o.LoseIf(can&HoldsNames == 0 && !marked && span.Name != "", "names of labels")
+		o.LoseIf(can&HoldsExamples == 0 && span.Explanation != nil && (!marked || span.Explanation.Example != nil), "explanations")
+	}
+	mine, _ := corpus.ExtraOf[D](document)
+	return mine
+}
+
+func (o *Output) loseAll(kinds []string) {
+	for _, what := range kinds {
+		o.Lose(what)
+	}
+}
+
+// NoExtra is what a format carries if it holds no more than a Document or a Span.
+type NoExtra struct{}
+
+func (NoExtra) Kinds() []string { return nil }
+
+// Losses yields each kind of content that was left out, in order, with its count.
+func (o *Output) Losses(yield func(string, int) bool) {
+	for _, what := range slices.Sorted(maps.Keys(o.lost)) {
+		if !yield(what, o.lost[what]) {
+			return
+		}
+	}
+}

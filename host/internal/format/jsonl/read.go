@@ -1,0 +1,156 @@
+// Package jsonl is Postil's native format, JSON Lines, and Prodigy's, which has the same
+// shape. Its reader also serves the other formats of JSON records.
+package jsonl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/codec"
+	"github.com/postil/postil/host/internal/format/offsetmap"
+	"github.com/postil/postil/host/internal/format/records"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/platform/rawjson"
+)
+
+// Format describes the native format.
+func Format() codec.Format {
+	return codec.Format{
+		Name: "jsonl", Extensions: []string{".jsonl", ".ndjson", ".native"},
+		Detect: detect, ReadRecord: leaveToReader, Write: write,
+	}
+}
+
+// Prodigy describes Prodigy's format.
+func Prodigy() codec.Format {
+	return codec.Format{Name: "prodigy", ReadRecord: leaveToReader, Write: write}
+}
+
+// leaveToReader claims no record, since those that no format claims are read as native.
+func leaveToReader(*codec.Record, codec.Options) (bool, error) { return false, nil }
+
+func detect(sample codec.Sample) codec.Match {
+	first, ext := sample.First(), files.Ext(sample.Input.Path)
+	switch {
+	case strings.HasPrefix(strings.TrimLeft(first, "[ "), `{"`), first == "{" && ext == ".oie",
+		ext == "" && (strings.HasPrefix(first, "{") || first == "["):
+		return codec.Certain
+	case first == "" && ext == "":
+		return codec.Likely
+	}
+	return codec.NoMatch
+}
+
+// Read reads a file of JSON records. Each record is offered to the formats, the last
+// first, and is read as native if none takes it.
+func Read(in files.Input, options codec.Options, formats []codec.Format, emit codec.Emit) (err error) {
+	for _, f := range formats {
+		if f.RecordOptions != nil {
+			options, err = f.RecordOptions(options)
+			if err != nil {
+				return err
+			}
+		}
+	}
+	r := new(record)
+	return records.Each(in, r, func(line int) error {
+		defer func() { *r = record{Spans: spanList{items: r.Spans.items[:0]}} }()
+		document, err := r.document(options, formats)
+		if err != nil {
+			return err
+		}
+		document.Origin.Position = corpus.Position{Path: in.Path, Line: line}
+		return emit(document)
+	})
+}
+
+var errNoText = errors.New(`the document has no "text"`)
+
+// Parse is Read for one record, which needs no id.
+func Parse(data []byte, formats []codec.Format) (corpus.Document, error) {
+	var r record
+	if err := json.Unmarshal(data, &r, rawjson.Lenient()); err != nil {
+		return corpus.Document{}, records.Explain(err)
+	}
+	document, err := r.document(codec.Options{}, formats)
+	if errors.Is(err, errNoText) {
+		return document, errNoText // no option can name another key here
+	}
+	if err == nil {
+		err = document.Normalize()
+	}
+	return document, err
+}
+
+// record is an object at the top of a JSON file, from whichever tool.
+type record struct {
+	ID    jsontext.Value `json:"id"`
+	Text  *string        `json:"text"`
+	Spans spanList       `json:"spans"`
+	Rest  jsontext.Value `json:",embed"` //nolint:staticcheck // embed takes the unknown keys
+}
+
+// spanList keeps its memory from one record to the next.
+type spanList struct {
+	items []recordSpan
+	given bool
+}
+
+func (s *spanList) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	s.given = decoder.PeekKind() == '['
+	return json.UnmarshalDecode(decoder, &s.items)
+}
+
+type recordSpan struct {
+	Start        offsetmap.JSON       `json:"start"`
+	End          offsetmap.JSON       `json:"end"`
+	Label        rawjson.Word         `json:"label"`
+	Name         string               `json:"name"`
+	Score        float32              `json:"score"`
+	Alternatives []corpus.Alternative `json:"alternatives"`
+	Suggested    bool                 `json:"suggested"`
+	Explanation  *corpus.Explanation  `json:"explanation"`
+	Fragments    []corpus.Fragment    `json:"fragments"`
+	Rest         jsontext.Value       `json:",embed"` //nolint:staticcheck // embed takes the unknown keys
+}
+
+func (r *record) document(options codec.Options, formats []codec.Format) (corpus.Document, error) {
+	shared := &codec.Record{ID: r.ID, Text: r.Text, HasSpans: r.Spans.given}
+	document := &shared.Document
+	document.Origin.Meta = rawjson.Object(r.Rest)
+	if err := codec.SetID(document, r.ID); err != nil {
+		return *document, err
+	}
+	for _, f := range slices.Backward(formats) {
+		if f.ReadRecord != nil {
+			if taken, err := f.ReadRecord(shared, options); taken {
+				return *document, err
+			}
+		}
+	}
+	if !shared.TakeText(options.TextColumn) {
+		return *document, fmt.Errorf("%w: if another key holds it, name that with --text-column", errNoText)
+	}
+	document.Spans = make([]corpus.Span, len(r.Spans.items))
+	for i := range r.Spans.items {
+		s := &r.Spans.items[i]
+		if !s.Start.Given || !s.End.Given {
+			return *document, errors.New(`a span lacks its "start" or its "end"`)
+		}
+		document.Spans[i] = corpus.Span{
+			Start: s.Start.Value, End: s.End.Value, Label: string(s.Label), Name: s.Name, Score: s.Score,
+			Alternatives: s.Alternatives, Suggested: s.Suggested, Explanation: s.Explanation, Fragments: s.Fragments,
+		}
+		if len(s.Rest) > 0 {
+			document.Spans[i].SetExtra(rawjson.Object(s.Rest))
+		}
+	}
+	applyAnswer(document)
+	return *document, nil
+}

@@ -1,0 +1,261 @@
+package qdpx
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/codec"
+	"github.com/postil/postil/host/internal/format/marker"
+	"github.com/postil/postil/host/internal/format/offsetmap"
+	"github.com/postil/postil/host/internal/format/xmltree"
+	"github.com/postil/postil/host/internal/platform/files"
+)
+
+// projectOrder is the order in which the schema wants a project's parts.
+func projectOrder() []string {
+	return []string{"Users", "CodeBook", "Variables", "Cases", "Sources", "Notes", "Links", "Sets", "Graphs", "Description", "NoteRef"}
+}
+
+// editor changes a copy of a project's XML.
+type editor struct {
+	*project
+	out     *codec.Output
+	codes   map[string]string        // GUIDs by label, as the project spells them
+	sources map[string]*xmltree.Node // by GUID
+	linked  map[string]bool          // GUIDs that something points to
+	taken   map[string]bool          // GUIDs in use
+	texts   map[string]string        // new entries
+	user    string
+}
+
+// write writes the documents into the project that most of them came from,
+// or into a new one.
+func write(ctx context.Context, out *codec.Output, stream corpus.Stream) error {
+	documents, err := corpus.Collect(stream)
+	if err != nil {
+		return err
+	}
+	chosen := commonestProject(documents)
+	e := newEditor(chosen, out)
+	for _, document := range documents {
+		from := codec.Begin[documentExtra, codec.NoExtra](out, document, codec.HoldsMarkers|codec.HoldsNames)
+		out.LoseIf(from.project != nil && from.project.index.CRC32 != chosen.index.CRC32, "the rest of another REFI-QDA project, such as memos, cases and links")
+		source := e.sources[from.guid]
+		delete(e.sources, from.guid)
+		if source == nil {
+			source = e.newSource(document)
+		}
+		e.setSpans(source, document)
+	}
+	return files.Write(ctx, out.Path, e.pack)
+}
+
+func commonestProject(documents []corpus.Document) (best *project) {
+	uses := map[*project]int{}
+	for _, document := range documents {
+		if from, ok := corpus.ExtraOf[documentExtra](document); ok {
+			uses[from.project]++
+			if uses[from.project] > uses[best] {
+				best = from.project
+			}
+		}
+	}
+	if best == nil {
+		root := (&xmltree.Node{}).NewElement("Project", "xmlns", "urn:QDA-XML:project:1.0", "name", "Postil", "origin", "Postil")
+		return &project{root: root, archive: &zip.Reader{}, index: &zip.File{FileHeader: zip.FileHeader{Name: "project.qde"}}}
+	}
+	return best
+}
+
+func newEditor(p *project, out *codec.Output) *editor {
+	twin := *p
+	twin.root = p.root.Clone()
+	e := &editor{
+		project: &twin, out: out, codes: map[string]string{}, sources: map[string]*xmltree.Node{},
+		linked: map[string]bool{}, taken: map[string]bool{}, texts: map[string]string{},
+	}
+	for n := range e.root.Walk {
+		e.taken[guidOf(n, "guid")], e.linked[guidOf(n, "originGUID")], e.linked[guidOf(n, "targetGUID")] = true, true, true
+		if label, ok := p.labels[guidOf(n, "guid")]; ok && n.Name.Local == "Code" && e.codes[label] == "" {
+			e.codes[label] = n.Attr("guid")
+		}
+		if n.Name.Local == "User" && n.Attr("name") == "Postil" {
+			e.user = n.Attr("guid")
+		}
+	}
+	for _, source := range textSources(e.root) {
+		e.sources[guidOf(source.Node, "guid")] = source.Node
+	}
+	delete(e.sources, "")
+	return e
+}
+
+// newGUID returns an unused GUID that depends only on what it is for.
+func (e *editor) newGUID(purpose string) string {
+	for sum := sha256.Sum256([]byte(purpose)); ; sum = sha256.Sum256(sum[:]) {
+		sum[6], sum[8] = sum[6]&0x0f|0x40, sum[8]&0x3f|0x80
+		if guid := fmt.Sprintf("%X-%X-%X-%X-%X", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16]); !e.taken[guid] {
+			e.taken[guid] = true
+			return guid
+		}
+	}
+}
+
+// part returns one of the project's parts, which it makes if need be.
+func (e *editor) part(name string) *xmltree.Node {
+	order := projectOrder()
+	return e.root.Ensure(name, order[slices.Index(order, name)+1:]...)
+}
+
+func (e *editor) newSource(document corpus.Document) *xmltree.Node {
+	guid := e.newGUID("source " + document.ID)
+	source := e.root.NewElement("TextSource", "guid", guid, "name", document.ID, "plainTextPath", "internal://"+guid+".txt")
+	e.part("Sources").Insert(nil, source)
+	e.texts[guid+".txt"] = codec.ProtectBOM(document.Text)
+	return source
+}
+
+func (e *editor) code(span corpus.Span) string {
+	if e.codes[span.Label] == "" {
+		e.codes[span.Label] = e.newGUID("code " + span.Label)
+		code := e.root.NewElement("Code", "guid", e.codes[span.Label], "name", span.Label, "isCodable", "true")
+		describe(code, span.Name)
+		e.part("CodeBook").Ensure("Codes").Insert(nil, code)
+	}
+	return e.codes[span.Label]
+}
+
+// describe adds a line to an element's description.
+func describe(n *xmltree.Node, line string) {
+	if line == "" {
+		return
+	}
+	description := n.Ensure("Description", "Coding", "NoteRef")
+	if old := description.Content(); old != "" && !strings.HasSuffix(old, "\n") {
+		line = "\n" + line
+	}
+	description.Insert(nil, &xmltree.Node{Text: line})
+}
+
+// unmark removes the marks from a selection's description, and reports whether it had any.
+func unmark(selection *xmltree.Node) (had bool) {
+	var kept strings.Builder
+	for line := range strings.Lines(selection.First("Description").Content()) {
+		if _, ok := marker.Parse(line); ok {
+			had = true
+		} else {
+			kept.WriteString(line)
+		}
+	}
+	if had {
+		selection.Remove(func(n *xmltree.Node) bool { return n.Name.Local == "Description" })
+		describe(selection, strings.TrimSuffix(kept.String(), "\n"))
+	}
+	return had
+}
+
+// setSpans makes the source's codings those of the document. A selection
+// outlives its codings if a person made it, or if anything points to it.
+func (e *editor) setSpans(source *xmltree.Node, document corpus.Document) {
+	wanted, placed := map[corpus.SpanKey]bool{}, map[corpus.SpanKey]bool{}
+	for _, span := range document.Spans {
+		span.Fragments = nil
+		wanted[span.Key()] = wanted[span.Key()] || !span.Suggested
+	}
+	at, ours := map[corpus.Extent]*xmltree.Node{}, map[*xmltree.Node]bool{}
+	for _, selection := range source.All("PlainTextSelection") {
+		selection.Remove(func(coding *xmltree.Node) bool {
+			if coding.Name.Local != "Coding" {
+				return false
+			}
+			span, _ := e.span(selection, coding) // it has been read once
+			placed[span.Key()] = wanted[span.Key()]
+			return !wanted[span.Key()]
+		})
+		where, _ := selectionSpan(selection)
+		at[where.Extent()], ours[selection] = selection, unmark(selection)
+	}
+	var added []*xmltree.Node
+	text := offsetmap.New(document.Text)
+	for _, span := range document.Spans {
+		span.Fragments = nil
+		if placed[span.Key()] {
+			continue
+		}
+		selection := at[span.Extent()]
+		if selection == nil {
+			selection = source.NewElement("PlainTextSelection", "guid", e.newGUID(fmt.Sprint(source.Attr("guid"), span.Extent())),
+				"name", fmt.Sprintf("%.100s", codec.OneLine(text.Slice(span.Start, span.End))),
+				"startPosition", strconv.Itoa(span.Start), "endPosition", strconv.Itoa(span.End))
+			at[span.Extent()], added = selection, append(added, selection)
+		}
+		e.out.LoseIf(span.Label == "", "spans without a label")
+		if span.Label != "" {
+			e.addCoding(selection, span)
+		}
+	}
+	source.Remove(func(n *xmltree.Node) bool {
+		return ours[n] && n.First("Coding") == nil && n.First("Description") == nil && n.First("NoteRef") == nil && !e.linked[guidOf(n, "guid")]
+	})
+	source.Insert([]string{"Coding", "NoteRef", "VariableValue"}, added...)
+}
+
+func (e *editor) addCoding(selection *xmltree.Node, span corpus.Span) {
+	attrs := []string{"guid", e.newGUID(selection.Attr("guid") + span.Label)}
+	if span.Suggested {
+		if e.user == "" {
+			e.user = e.newGUID("user")
+			e.part("Users").Insert(nil, e.root.NewElement("User", "guid", e.user, "name", "Postil"))
+		}
+		attrs = append(attrs, "creatingUser", e.user)
+		describe(selection, marker.Format(span))
+	}
+	coding := selection.NewElement("Coding", attrs...)
+	coding.Insert(nil, coding.NewElement("CodeRef", "targetGUID", e.code(span)))
+	selection.Insert([]string{"NoteRef"}, coding)
+}
+
+func (e *editor) pack(w io.Writer) error {
+	archive, index := zip.NewWriter(w), bytes.NewBufferString(xml.Header)
+	e.root.Write(index)
+	add := func(name, content string) error {
+		// A fixed date keeps the output the same from run to run.
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)})
+		if err == nil {
+			_, err = io.WriteString(entry, content)
+		}
+		return err
+	}
+	if err := add(e.index.Name, index.String()); err != nil {
+		return err
+	}
+	folder := path.Join(path.Dir(e.index.Name), "sources")
+	for _, entry := range e.archive.File {
+		if strings.EqualFold(path.Dir(entry.Name), folder) {
+			folder = path.Dir(entry.Name)
+		}
+		if entry != e.index && !strings.HasSuffix(entry.Name, "/") {
+			if err := archive.Copy(entry); err != nil {
+				return err
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.texts)) {
+		if err := add(folder+"/"+name, e.texts[name]); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}

@@ -1,0 +1,89 @@
+package rawjson
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Builder is JSON being written. It is several times faster than reflection, and
+// lets members that Postil only passes on stand among its own.
+type Builder []byte
+
+// comma separates what follows from an earlier member or element.
+func (o Builder) comma() Builder {
+	if n := len(o); n > 0 && o[n-1] != '{' && o[n-1] != '[' && o[n-1] != ':' {
+		return append(o, ',')
+	}
+	return o
+}
+
+// Key starts a member whose name needs no escaping.
+func (o Builder) Key(name string) Builder {
+	return append(append(append(o.comma(), '"'), name...), '"', ':')
+}
+
+func (o Builder) Begin() Builder { return append(o.comma(), '{') }
+
+func (o Builder) End() Builder { return append(o, '}') }
+
+func (o Builder) List() Builder { return append(o.comma(), '[') }
+
+func (o Builder) EndList() Builder { return append(o, ']') }
+
+func (o Builder) Text(value string) Builder {
+	o, _ = jsontext.AppendQuote(o.comma(), value) // bad UTF-8 becomes U+FFFD, one for one
+	return o
+}
+
+func (o Builder) Int(value int) Builder { return strconv.AppendInt(o.comma(), int64(value), 10) }
+
+func (o Builder) Float(value float32) Builder {
+	// Most scores are rounded to four places, and their digits need no search.
+	if n := int(value*1e4 + 0.5); n > 0 && n < 1e4 && float32(float64(n)/1e4) == value {
+		o = append(o.comma(), '0', '.', byte('0'+n/1000), byte('0'+n/100%10), byte('0'+n/10%10), byte('0'+n%10))
+		for o[len(o)-1] == '0' {
+			o = o[:len(o)-1]
+		}
+		return o
+	}
+	if v := float64(value); !math.IsNaN(v) && !math.IsInf(v, 0) {
+		return jsontext.AppendFloat(o.comma(), v, 32)
+	}
+	return o.Int(0)
+}
+
+// Value adds valid JSON, on one line.
+func (o Builder) Value(value jsontext.Value) Builder {
+	o, _ = jsontext.AppendFormat(o.comma(), value, Lenient(), jsontext.PreserveRawStrings(true)) // it has been decoded once
+	return o
+}
+
+// Member adds a member of any name.
+func (o Builder) Member(name string, value jsontext.Value) Builder {
+	return append(o.Text(name), ':').Value(value)
+}
+
+// Members adds each member of m.
+func (o Builder) Members(m Object) Builder {
+	for name, value := range m.All {
+		o = o.Member(name, value)
+	}
+	return o
+}
+
+// Optional adds a member unless its value is empty.
+func (o Builder) Optional(name, value string) Builder {
+	if value == "" {
+		return o
+	}
+	return o.Key(name).Text(value)
+}
+
+func (o Builder) Values(values []jsontext.Value) Builder {
+	for _, value := range values {
+		o = o.Value(value)
+	}
+	return o
+}
