@@ -15,25 +15,25 @@ func (h Hit) beats(other Hit) bool {
 	return h.Score > other.Score || h.Score == other.Score && h.Row < other.Row
 }
 
-// Best keeps the k best of the hits that it is offered: the highest scores, and
-// of equal scores the lowest rows. Call Reset first.
+// Best selects the top k hits with a bounded min-heap. It keeps the highest
+// scores, and of equal scores the lowest rows. Call Reset first.
 type Best struct {
-	k    int
-	heap []Hit // the worst is first, once there are k
-	bar  Hit   // what a hit must beat
+	k         int
+	heap      []Hit // the worst is first, once there are k
+	threshold Hit   // what a hit must beat
 }
 
 // Reset forgets all hits and sets k.
 func (b *Best) Reset(k int) {
-	b.k, b.heap, b.bar = k, b.heap[:0], Hit{math.MaxUint32, float32(math.Inf(-1))}
+	b.k, b.heap, b.threshold = k, b.heap[:0], Hit{math.MaxUint32, float32(math.Inf(-1))}
 	if k <= 0 {
-		b.bar = Hit{0, float32(math.Inf(1))}
+		b.threshold = Hit{0, float32(math.Inf(1))}
 	}
 }
 
 // Offer keeps hit if it is among the best so far, and reports whether it is.
 func (b *Best) Offer(hit Hit) bool {
-	if !hit.beats(b.bar) {
+	if !hit.beats(b.threshold) {
 		return false
 	}
 	b.keep(hit)
@@ -43,15 +43,17 @@ func (b *Best) Offer(hit Hit) bool {
 func (b *Best) keep(hit Hit) {
 	if len(b.heap) == b.k {
 		sink(b.heap, 0, hit)
-	} else if b.heap = append(b.heap, hit); len(b.heap) == b.k {
-		b.order()
 	} else {
-		return
+		b.heap = append(b.heap, hit)
+		if len(b.heap) < b.k {
+			return
+		}
+		b.heapify()
 	}
-	b.bar = b.heap[0]
+	b.threshold = b.heap[0]
 }
 
-func (b *Best) order() {
+func (b *Best) heapify() {
 	for i, hit := range slices.Backward(b.heap[:len(b.heap)/2]) {
 		sink(b.heap, i, hit)
 	}
@@ -61,7 +63,7 @@ func (b *Best) order() {
 // Offer may follow before that.
 func (b *Best) Hits() []Hit {
 	if len(b.heap) < b.k {
-		b.order()
+		b.heapify()
 	}
 	for last := len(b.heap) - 1; last > 0; last-- {
 		hit := b.heap[last]
@@ -71,7 +73,7 @@ func (b *Best) Hits() []Hit {
 	return b.heap
 }
 
-// sink puts hit in place of heap[i], or as far below it as it belongs.
+// sink replaces heap[i] with hit, and moves it down until the heap is in order.
 func sink(heap []Hit, i int, hit Hit) {
 	for child := 2*i + 1; child < len(heap); i, child = child, 2*child+1 {
 		if child+1 < len(heap) && heap[child].beats(heap[child+1]) {

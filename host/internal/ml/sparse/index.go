@@ -11,12 +11,12 @@ import (
 // Index finds the rows of a matrix that have the largest dot products with a
 // query, exactly. It never changes, so goroutines may share it.
 //
-// There are two roads to the same answer. The postings score every row that
-// shares a column with the query. Where rows are many and short, the sieve
-// rules out nearly all of them unscored.
+// Two algorithms give the same answer. Term-at-a-time search over an inverted
+// index scores every row that shares a column with the query. Where rows are
+// many and short, top-k pruning skips nearly all of them.
 type Index struct {
 	postings postings
-	sieve    sieve // empty unless it suits the rows
+	pruning  pruningIndex // empty unless pruning pays for these rows
 }
 
 // NewIndex indexes rows, whose values must be finite. It keeps no reference to them.
@@ -26,7 +26,7 @@ func NewIndex(ctx context.Context, rows sdk.Matrix) *Index {
 		if half == 0 {
 			x.postings = newPostings(rows)
 		} else if unit, suits := survey(rows); suits {
-			x.sieve = newSieve(ctx, rows, unit)
+			x.pruning = newPruningIndex(ctx, rows, unit)
 		}
 	})
 	return x
@@ -35,20 +35,21 @@ func NewIndex(ctx context.Context, rows sdk.Matrix) *Index {
 // Len returns the number of rows.
 func (x *Index) Len() int { return int(x.postings.rows) }
 
-// Save adds the index to a container.
+// Save adds the index to a container. Format 1 names the sections of the
+// pruning index "sieve".
 func (x *Index) Save(w *store.Writer, name string) {
 	w.JSON(name+"/rows", x.postings.rows)
 	w.Uint32s(name+"/offsets", x.postings.offsets)
 	w.Float32s(name+"/postings", x.postings.data)
-	if len(x.sieve.starts) == 0 {
+	if len(x.pruning.starts) == 0 {
 		return
 	}
-	w.JSON(name+"/sieve/norms", x.sieve.norms)
-	w.Uint32s(name+"/sieve/offsets", x.sieve.offsets)
-	store.PutArray(w, name+"/sieve/sketches", x.sieve.sketches)
-	w.Bytes(name+"/sieve/floors", x.sieve.floors)
-	w.Uint32s(name+"/sieve/starts", x.sieve.starts)
-	store.PutArray(w, name+"/sieve/entries", x.sieve.entries)
+	w.JSON(name+"/sieve/norms", x.pruning.norms)
+	w.Uint32s(name+"/sieve/offsets", x.pruning.offsets)
+	store.PutArray(w, name+"/sieve/sketches", x.pruning.sketches)
+	w.Bytes(name+"/sieve/floors", x.pruning.floors)
+	w.Uint32s(name+"/sieve/starts", x.pruning.starts)
+	store.PutArray(w, name+"/sieve/entries", x.pruning.entries)
 }
 
 // LoadIndex returns a saved index that works from the memory of f, in constant
@@ -61,14 +62,15 @@ func LoadIndex(f *store.File, name string) *Index {
 	if !f.Has(name + "/sieve/norms") {
 		return x
 	}
-	x.sieve = sieve{
+	x.pruning = pruningIndex{
 		offsets:  f.Uint32s(name + "/sieve/offsets"),
 		sketches: store.Array[sketch](f, name+"/sieve/sketches"),
 		floors:   f.Bytes(name + "/sieve/floors"),
 		starts:   f.Uint32s(name + "/sieve/starts"),
 		entries:  store.Array[entry](f, name+"/sieve/entries"),
 	}
-	if f.JSON(name+"/sieve/norms", &x.sieve.norms); len(x.sieve.starts) != x.Len()+1 {
+	f.JSON(name+"/sieve/norms", &x.pruning.norms)
+	if len(x.pruning.starts) != x.Len()+1 {
 		f.Damaged("the parts of its index differ in size")
 	}
 	return x
@@ -93,8 +95,8 @@ type Searcher struct {
 	search uint8   // numbers the current search
 	seen   []uint8 // the last search that offered each row to best
 
-	summing
-	sifting
+	exhaustiveScratch
+	pruningScratch
 }
 
 // Searcher returns a new Searcher.
@@ -108,15 +110,12 @@ func (x *Index) Searcher() *Searcher { return &Searcher{index: x, seen: make([]u
 // which the query is not zero. The query's columns must ascend; those past the
 // matrix's width are ignored.
 func (s *Searcher) Top(columns []uint32, values []float32, k int) []Hit {
-	return s.top(columns, values, k, s.index.sieve.suits(values, k))
+	return s.top(columns, values, k, s.index.pruning.suits(values, k))
 }
 
-func (s *Searcher) top(columns []uint32, values []float32, k int, sieved bool) []Hit {
-	if s.begin(k); !sieved {
-		s.sum(columns, values)
-	} else if !s.sift(columns, values) {
-		s.begin(k)
-		s.sum(columns, values)
+func (s *Searcher) top(columns []uint32, values []float32, k int, prune bool) []Hit {
+	if !prune || !s.searchPruned(columns, values, k) {
+		s.searchAll(columns, values, k)
 	}
 	return s.best.Hits()
 }

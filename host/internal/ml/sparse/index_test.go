@@ -81,24 +81,25 @@ func saveAndLoad(t rapid.TB, x *Index) *Index {
 	w := store.NewWriter(testFormat)
 	x.Save(w, "x")
 	f := reopen(t, w)
-	if x = LoadIndex(f, "x"); f.Err() != nil {
+	x = LoadIndex(f, "x")
+	if f.Err() != nil {
 		t.Fatal(f.Err())
 	}
 	return x
 }
 
-// sieved returns an index with a sieve, whether or not that pays.
-func sieved(ctx context.Context, rows sdk.Matrix) *Index {
+// withPruning returns an index that can prune, whether or not that pays.
+func withPruning(ctx context.Context, rows sdk.Matrix) *Index {
 	unit, _ := survey(rows)
-	return &Index{newPostings(rows), newSieve(ctx, rows, unit)}
+	return &Index{newPostings(rows), newPruningIndex(ctx, rows, unit)}
 }
 
-// checkRoads holds both roads to brute force.
-func checkRoads(t rapid.TB, s *Searcher, rows sdk.Matrix, columns []uint32, values []float32, k int) {
+// checkBoth holds both algorithms to brute force.
+func checkBoth(t rapid.TB, s *Searcher, rows sdk.Matrix, columns []uint32, values []float32, k int) {
 	want := bruteForce(rows, columns, values, k)
-	for _, sift := range []bool{false, s.index.sieve.takes(values)} {
-		if got := s.top(columns, values, k, sift); !slices.Equal(got, want) {
-			t.Fatalf("query %v %v, sieved %v: got %v, want %v", columns, values, sift, got, want)
+	for _, prune := range []bool{false, s.index.pruning.applies(values)} {
+		if got := s.top(columns, values, k, prune); !slices.Equal(got, want) {
+			t.Fatalf("query %v %v, pruned %v: got %v, want %v", columns, values, prune, got, want)
 		}
 	}
 }
@@ -107,10 +108,10 @@ func TestTopEqualsBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		width := rapid.IntRange(1, 80).Draw(t, "width")
 		rows, queries := drawMatrix(t, width), drawMatrix(t, width+2)
-		searcher := saveAndLoad(t, sieved(t.Context(), rows)).Searcher()
+		searcher := saveAndLoad(t, withPruning(t.Context(), rows)).Searcher()
 		for i := range queries.Len() {
 			columns, values := queries.Row(i)
-			checkRoads(t, searcher, rows, columns, values, rapid.IntRange(0, 70).Draw(t, "k"))
+			checkBoth(t, searcher, rows, columns, values, rapid.IntRange(0, 70).Draw(t, "k"))
 		}
 	})
 }
@@ -152,21 +153,23 @@ func TestTopEqualsBruteForceOnLongLists(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			rows, queries := textLike(1, 2000, c.length, 3000, c.value), textLike(2, 150, c.length, 3100, c.value)
-			searcher := sieved(t.Context(), rows).Searcher()
+			searcher := withPruning(t.Context(), rows).Searcher()
 			for i := range queries.Len() {
 				columns, values := queries.Row(i)
-				checkRoads(t, searcher, rows, columns, values, 1+i%12)
+				checkBoth(t, searcher, rows, columns, values, 1+i%12)
 			}
 		})
 	}
 }
 
-func TestTheSieveSettlesMostQueriesItself(t *testing.T) {
+func TestPruningSettlesMostQueriesItself(t *testing.T) {
 	rows, queries := textLike(1, 2000, 11, 3000, binomial), textLike(2, 100, 11, 3000, binomial)
-	searcher, settled := sieved(t.Context(), rows).Searcher(), 0
+	searcher, settled := withPruning(t.Context(), rows).Searcher(), 0
 	for i := range queries.Len() {
-		searcher.begin(10)
-		settled += one(searcher.sift(queries.Row(i)))
+		columns, values := queries.Row(i)
+		if searcher.searchPruned(columns, values, 10) {
+			settled++
+		}
 	}
 	if settled < 95 {
 		t.Errorf("it left %d of 100 queries to the postings", 100-settled)
@@ -178,42 +181,43 @@ func TestSortColumnsSorts(t *testing.T) {
 		width, n := 1<<rapid.IntRange(0, 31).Draw(t, "bits"), rapid.IntRange(0, 3*few).Draw(t, "length")
 		columns := rapid.SliceOfN(rapid.Uint32Range(0, uint32(width-1)), n, n).Draw(t, "columns")
 		want := slices.Sorted(slices.Values(columns))
-		if sortColumns(columns, make([]uint32, n), width); !slices.Equal(columns, want) {
+		sortColumns(columns, make([]uint32, n), width)
+		if !slices.Equal(columns, want) {
 			t.Fatalf("got %v, want %v", columns, want)
 		}
 	})
 }
 
-func TestIndexChoosesItsRoadByTheData(t *testing.T) {
-	short := textLike(1, sieveRows, 11, 3000, binomial)
+func TestIndexChoosesItsAlgorithmByTheData(t *testing.T) {
+	short := textLike(1, minPrunedRows, 11, 3000, binomial)
 	_, query := short.Row(0)
-	sieve := NewIndex(t.Context(), short).sieve
-	if !sieve.suits(query, 10) {
-		t.Error("many short rows are not sieved")
+	pruning := NewIndex(t.Context(), short).pruning
+	if !pruning.suits(query, 10) {
+		t.Error("many short rows are not pruned")
 	}
-	if sieve.suits(query, 1000) || sieve.suits(slices.Repeat(query, 10), 10) {
-		t.Error("a deep or a long query is sieved")
+	if pruning.suits(query, 1000) || pruning.suits(slices.Repeat(query, 10), 10) {
+		t.Error("a deep or a long query is pruned")
 	}
-	if _, suits := survey(textLike(1, sieveRows, 60, 3000, normal)); suits {
-		t.Error("long rows are sieved")
+	if _, suits := survey(textLike(1, minPrunedRows, 60, 3000, normal)); suits {
+		t.Error("long rows are pruned")
 	}
-	if _, suits := survey(textLike(1, sieveRows, 13, 300_000, func(*rand.Rand, int) float32 { return 1 })); suits {
-		t.Error("rows in which more entries weigh than a sketch holds are sieved")
+	if _, suits := survey(textLike(1, minPrunedRows, 13, 300_000, func(*rand.Rand, int) float32 { return 1 })); suits {
+		t.Error("rows in which more entries weigh than a sketch holds are pruned")
 	}
 }
 
 func TestInconsistentIndexStaysWithinItsRows(t *testing.T) {
 	rows := textLike(1, 200, 11, 100, binomial)
 	rapid.Check(t, func(t *rapid.T) {
-		x := sieved(t.Context(), rows)
+		x := withPruning(t.Context(), rows)
 		for range 30 {
 			at, junk := rapid.IntRange(0, 1<<20).Draw(t, "at"), rapid.Uint32().Draw(t, "junk")
-			for _, array := range [][]uint32{x.postings.offsets, x.sieve.offsets, x.sieve.starts} {
+			for _, array := range [][]uint32{x.postings.offsets, x.pruning.offsets, x.pruning.starts} {
 				array[at%len(array)] = junk
 			}
 			x.postings.data[at%len(x.postings.data)] = math.Float32frombits(junk)
-			x.sieve.entries[at%len(x.sieve.entries)] = entry{junk, math.Float32frombits(^junk)}
-			x.sieve.sketches[at%len(x.sieve.sketches)] = sketch{uint64(junk) * (1<<32 + 1), uint64(junk) << 16}
+			x.pruning.entries[at%len(x.pruning.entries)] = entry{junk, math.Float32frombits(^junk)}
+			x.pruning.sketches[at%len(x.pruning.sketches)] = sketch{uint64(junk) * (1<<32 + 1), uint64(junk) << 16}
 		}
 		searcher := saveAndLoad(t, x).Searcher()
 		for i := range 40 {

@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"math"
 	"reflect"
 	"slices"
 	"testing"
@@ -43,5 +44,18 @@ func TestAccumulatorSumsAndSorts(t *testing.T) {
 	want := sdk.Matrix{Width: 8, Offsets: []uint32{0, 2, 2, 3}, Columns: []uint32{2, 7, 7}, Values: []float32{3, 7, -1}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestIDFFollowsItsFormula(t *testing.T) {
+	first, second := sdk.Matrix{Width: 3}, sdk.Matrix{Width: 3}
+	first.Append([]uint32{0, 1}, []float32{5, 1})
+	second.Append([]uint32{0}, []float32{2})
+	for smoothing, ratios := range map[float64][]float64{0: {1.5, 3, 3}, 0.5: {1.2, 2, 6}, 1: {1, 1.5, 3}} {
+		for column, got := range IDF(3, smoothing, first, second) {
+			if want := float32(math.Log(ratios[column])); got != want {
+				t.Errorf("smoothing %v, column %d: got %v, want %v", smoothing, column, got, want)
+			}
+		}
 	}
 }

@@ -8,15 +8,23 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
+// The tuned constants of exhaustive search.
 const (
-	denseShare = 4    // a column is stored in full if one row in so many has it
-	scanShare  = 12   // with a posting for one row in so many, scanning all scores beats finding them
-	denseBlock = 1024 // products that stay in the fastest cache
-	scanBlock  = 128  // scores that one SIMD maximum can rule out
+	// A column is stored densely if one row in denseShare has it, since SIMD over
+	// all rows then beats scattering.
+	denseShare = 4
+	// With a posting for one row in scanShare, scanning all scores beats walking
+	// the lists again.
+	scanShare = 12
+	// denseBlock products stay in the first-level cache.
+	denseBlock = 1024
+	// One SIMD maximum can rule out scanBlock scores.
+	scanBlock = 128
 )
 
-// postings holds a matrix by columns. A column of as many numbers as there are
-// rows is dense. Any other is pairs: the bits of a row's number, and its value.
+// postings is an inverted index: a matrix stored by columns. A column with as
+// many numbers as there are rows is dense. Any other is a list of pairs: the bits
+// of a row's number, and its value.
 type postings struct {
 	rows    uint32
 	offsets []uint32
@@ -55,8 +63,8 @@ func newPostings(rows sdk.Matrix) postings {
 	return p
 }
 
-// summing is the memory of a search through the postings.
-type summing struct {
+// exhaustiveScratch is the scratch space of searchAll.
+type exhaustiveScratch struct {
 	scores   []float32 // of each row; all zero between searches
 	products []float32
 	lists    []list
@@ -68,8 +76,10 @@ type list struct {
 	weight float32
 }
 
-// sum scores every row that shares a column with the query.
-func (s *Searcher) sum(columns []uint32, values []float32) {
+// searchAll scores every row that shares a column with the query, one column at
+// a time, and selects the k best.
+func (s *Searcher) searchAll(columns []uint32, values []float32, k int) {
+	s.begin(k)
 	p := &s.index.postings
 	if s.scores == nil {
 		s.scores, s.products = make([]float32, p.rows), make([]float32, min(p.rows, denseBlock))
@@ -96,8 +106,8 @@ func (s *Searcher) sum(columns []uint32, values []float32) {
 	}
 }
 
-// addDense takes two steps, since a fused multiply-add would round differently.
-func (s *summing) addDense(l list) {
+// addDense takes two quantise, since a fused multiply-add would round differently.
+func (s *exhaustiveScratch) addDense(l list) {
 	for lo := 0; lo < len(l.data); lo += denseBlock {
 		hi := min(lo+denseBlock, len(l.data))
 		f32.Scale(s.products[:hi-lo], l.data[lo:hi], l.weight)
@@ -118,11 +128,11 @@ func (s *Searcher) scan() {
 	zeros := false
 	for lo := 0; lo < len(s.scores); lo += scanBlock {
 		block := s.scores[lo:min(lo+scanBlock, len(s.scores))]
-		if f32.Max(block) <= s.best.bar.Score {
+		if f32.Max(block) <= s.best.threshold.Score {
 			continue
 		}
 		for i, score := range block {
-			if score <= s.best.bar.Score {
+			if score <= s.best.threshold.Score {
 				continue
 			}
 			if score == 0 {
@@ -133,7 +143,7 @@ func (s *Searcher) scan() {
 		}
 	}
 	// A score of zero counts only if the row is in a list.
-	if zeros && s.best.bar.Score < 0 {
+	if zeros && s.best.threshold.Score < 0 {
 		s.best.Reset(s.best.k)
 		s.collect()
 	} else {

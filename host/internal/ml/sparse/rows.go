@@ -1,6 +1,8 @@
 package sparse
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/postil/postil/sdk"
@@ -47,4 +49,47 @@ func Stack(width int, parts []sdk.Matrix) sdk.Matrix {
 		}
 	}
 	return m
+}
+
+// WithOwnValues returns m with a copy of its values, which can be changed while m's stay.
+func WithOwnValues(m sdk.Matrix) sdk.Matrix {
+	m.Values = slices.Clone(m.Values)
+	return m
+}
+
+// Normalise scales each row to sum 1, in place. No value may be negative, and a
+// row of zeros stays so.
+func Normalise(m sdk.Matrix) {
+	for i := range m.Len() {
+		_, values := m.Row(i)
+		var sum float64
+		for _, value := range values {
+			sum += float64(value)
+		}
+		for j := 0; sum > 0 && j < len(values); j++ {
+			values[j] = float32(float64(values[j]) / sum)
+		}
+	}
+}
+
+// IDF returns the inverse document frequency of each of width columns,
+//
+//	ln((N + 1) / (df + smoothing)),
+//
+// where df of the N rows of all parts have the column. A smoothing of ½ gives
+// BM25's IDF, and 1 gives scikit-learn's, less its constant 1. Without smoothing,
+// a column that no row has counts as being in one.
+func IDF(width int, smoothing float64, parts ...sdk.Matrix) []float32 {
+	rows, frequencies := 0, make([]uint32, width)
+	for _, part := range parts {
+		rows += part.Len()
+		for _, column := range part.Columns {
+			frequencies[column]++
+		}
+	}
+	idf := make([]float32, width)
+	for column, df := range frequencies {
+		idf[column] = float32(math.Log(float64(rows+1) / cmp.Or(float64(df)+smoothing, 1)))
+	}
+	return idf
 }

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 )
 
-// sketch describes a row r from one of its columns, c, on. Its numbers are
-// grades: magnitudes as fractions of the longest row's norm, rounded up.
+// sketch is a 16-byte upper bound on a row r from one of its columns, c, on. Its
+// magnitudes are fractions of the longest row's norm, rounded up to one of 32 levels.
 //
 // It holds the tags of the heaviest entries after c. If more come after c than
 // it has room for, the last is a wildcard with the norm of the rest.
@@ -16,20 +16,21 @@ type sketch struct {
 	tail uint64 // four tags
 }
 
-// tag is a hash of a column, and below it the grade of its value.
+// tag is a hash of a column, and below it the level of its value.
 type tag uint16
 
+// The layout of a sketch, which saved indexes depend on.
 const (
 	sketchTags = 6
 	rowBits    = 22
-	gradeBits  = 5
-	grades     = 1 << gradeBits
-	hashes     = 1 << 10 // so that a table of all tags stays in the fastest cache
+	levelBits  = 5
+	levels     = 1 << levelBits
+	hashes     = 1 << 10 // so that a table of all tags stays in the first-level cache
 
 	// Where the fields of a head start.
 	rowShift   = 32
 	normShift  = rowShift + rowBits
-	valueShift = normShift + gradeBits
+	valueShift = normShift + levelBits
 
 	// No column has this hash, nor that of a vacant tag, which is 0.
 	wildcard = 1
@@ -40,11 +41,11 @@ func hash(column uint32) tag {
 	return wildcard + 1 + tag(free)
 }
 
-// grade returns the least g for which (g+1)/grades is at least the fraction x.
-func grade(x float32) uint64 { return uint64(min(int(x*grades), grades-1)) }
+// level returns the least g for which (g+1)/levels is at least the fraction x.
+func level(x float32) uint64 { return uint64(min(int(x*levels), levels-1)) }
 
 func (s sketch) row() uint32  { return uint32(s.head>>rowShift) % (1 << rowBits) }
-func (s sketch) norm() uint32 { return uint32(s.head>>normShift) % grades }
+func (s sketch) norm() uint32 { return uint32(s.head>>normShift) % levels }
 
 // sketcher makes the sketches of one row, from its last column to its first.
 type sketcher struct {
@@ -61,22 +62,24 @@ func (k *sketcher) next(row, column uint32, x float32) sketch {
 	k.squares += x * x
 	final, lightest := k.tags[last], k.magnitudes[last]
 	if k.count > sketchTags {
-		final = wildcard<<gradeBits | grade(sqrt(k.lost+lightest*lightest))
+		final = wildcard<<levelBits | level(sqrt(k.lost+lightest*lightest))
 	}
 	s := sketch{
-		head: k.tags[0] | k.tags[1]<<16 | uint64(row)<<rowShift | grade(sqrt(k.squares))<<normShift | grade(x)<<valueShift,
+		head: k.tags[0] | k.tags[1]<<16 | uint64(row)<<rowShift | level(sqrt(k.squares))<<normShift | level(x)<<valueShift,
 		tail: k.tags[2] | k.tags[3]<<16 | k.tags[4]<<32 | final<<48,
 	}
 	at := min(k.count, last)
-	if k.count++; k.count > sketchTags {
-		if k.lost += min(x, lightest) * min(x, lightest); x <= lightest {
+	k.count++
+	if k.count > sketchTags {
+		k.lost += min(x, lightest) * min(x, lightest)
+		if x <= lightest {
 			return s
 		}
 	}
 	for ; at > 0 && k.magnitudes[at-1] < x; at-- {
 		k.tags[at], k.magnitudes[at] = k.tags[at-1], k.magnitudes[at-1]
 	}
-	k.tags[at], k.magnitudes[at] = uint64(hash(column))<<gradeBits|grade(x), x
+	k.tags[at], k.magnitudes[at] = uint64(hash(column))<<levelBits|level(x), x
 	return s
 }
 

@@ -10,21 +10,21 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// newSieve returns the sieve of rows whose highest norm is unit.
-func newSieve(ctx context.Context, rows sdk.Matrix, unit float32) sieve {
+// newPruningIndex returns the pruning index of rows whose highest norm is unit.
+func newPruningIndex(ctx context.Context, rows sdk.Matrix, unit float32) pruningIndex {
 	if !moderate(unit) {
-		return sieve{}
+		return pruningIndex{}
 	}
-	v := sieve{norms: norms{Unit: unit}, starts: slices.Clone(rows.Offsets), entries: make([]entry, len(rows.Values))}
-	// Each block of rows fills its own stretch of every list.
+	v := pruningIndex{norms: norms{Unit: unit}, starts: slices.Clone(rows.Offsets), entries: make([]entry, len(rows.Values))}
+	// Each block of rows fills its own part of every list.
 	const blocks = 4
 	size := rows.Len()/blocks + 1
 	var next [blocks][]uint32
-	var faintest [blocks]float32
+	var omitted [blocks]float32
 	inChunks(ctx, rows.Len(), size, func(_, lo, hi int) {
-		next[lo/size], faintest[lo/size] = v.copyRows(rows, lo, hi)
+		next[lo/size], omitted[lo/size] = v.copyRows(rows, lo, hi)
 	})
-	v.Faint, v.offsets = slices.Max(faintest[:]), make([]uint32, rows.Width+1)
+	v.Negligible, v.offsets = slices.Max(omitted[:]), make([]uint32, rows.Width+1)
 	for column := range rows.Width {
 		at := v.offsets[column]
 		for _, counts := range next {
@@ -43,10 +43,10 @@ func newSieve(ctx context.Context, rows sdk.Matrix, unit float32) sieve {
 	inChunks(ctx, rows.Width, 256, func(worker, lo, hi int) {
 		for column := lo; column < hi; column++ {
 			if list := part(v.sketches, v.offsets, uint32(column)); len(list) > 1 {
-				// Among equal norms high values go first, to raise the score to beat early.
+				// Among equal norms high values go first, to raise the threshold early.
 				spares[worker] = slices.Grow(spares[worker][:0], len(list))[:len(list)]
-				sortByGrade(spares[worker], list, valueShift)
-				sortByGrade(list, spares[worker], normShift)
+				sortByLevel(spares[worker], list, valueShift)
+				sortByLevel(list, spares[worker], normShift)
 				if len(list) >= floorDepth {
 					v.floors[column] = v.floor(uint32(column), spares[worker][:floorDepth])
 				}
@@ -59,26 +59,27 @@ func newSieve(ctx context.Context, rows sdk.Matrix, unit float32) sieve {
 	return v
 }
 
-// floor returns the least value that some rows have in a column, in steps of the unit that are rounded down.
-func (v *sieve) floor(column uint32, rows []sketch) uint8 {
+// floor returns the least value that some rows have in a column, as a fraction of
+// the unit that is quantised downwards.
+func (v *pruningIndex) floor(column uint32, rows []sketch) uint8 {
 	least := v.Unit
 	for _, s := range rows {
 		entries := part(v.entries, v.starts, s.row())
 		least = min(least, entries[slices.IndexFunc(entries, func(e entry) bool { return e.column == column })].value)
 	}
-	return uint8(max(0, least/v.Unit*full))
+	return uint8(max(0, least/v.Unit*maxBound))
 }
 
 // copyRows fills in the entries of some rows. It returns how many in each column
-// are not faint, and the highest norm of those in a row that are.
-func (v *sieve) copyRows(rows sdk.Matrix, lo, hi int) (counts []uint32, highest float32) {
+// are not negligible, and the highest norm of those in a row that are.
+func (v *pruningIndex) copyRows(rows sdk.Matrix, lo, hi int) (counts []uint32, highest float32) {
 	counts = make([]uint32, rows.Width)
 	for row := lo; row < hi; row++ {
 		columns, values := rows.Row(row)
 		var squares float32
 		for e, column := range columns {
 			v.entries[int(v.starts[row])+e] = entry{column, values[e]}
-			if x := values[e] / v.Unit; faint(x, len(values)) {
+			if x := values[e] / v.Unit; negligible(x, len(values)) {
 				squares += x * x
 			} else {
 				counts[column]++
@@ -90,13 +91,13 @@ func (v *sieve) copyRows(rows sdk.Matrix, lo, hi int) (counts []uint32, highest 
 }
 
 // sketchRows puts the sketches of some rows in their lists, from next on.
-func (v *sieve) sketchRows(lo, hi int, next []uint32) {
+func (v *pruningIndex) sketchRows(lo, hi int, next []uint32) {
 	var order []uint64
 	for row := uint32(lo); row < uint32(hi); row++ {
 		entries := part(v.entries, v.starts, row)
 		order = order[:0]
 		for i, e := range entries {
-			if !faint(e.value/v.Unit, len(entries)) {
+			if !negligible(e.value/v.Unit, len(entries)) {
 				order = append(order, rank(v.offsets[e.column+1]-v.offsets[e.column], i))
 			}
 		}
@@ -110,17 +111,17 @@ func (v *sieve) sketchRows(lo, hi int, next []uint32) {
 	}
 }
 
-// sortByGrade copies from to to, in stable falling order of the grade that starts at a bit of their heads.
-func sortByGrade(to, from []sketch, shift uint) {
-	var next [grades + 1]uint32
+// sortByLevel copies from to to, in stable falling order of the level that starts at a bit of their heads.
+func sortByLevel(to, from []sketch, shift uint) {
+	var next [levels + 1]uint32
 	for _, s := range from {
-		next[s.head>>shift%grades]++
+		next[s.head>>shift%levels]++
 	}
-	for g := grades - 1; g >= 0; g-- {
+	for g := levels - 1; g >= 0; g-- {
 		next[g] += next[g+1]
 	}
 	for _, s := range from {
-		at := &next[s.head>>shift%grades+1]
+		at := &next[s.head>>shift%levels+1]
 		to[*at] = s
 		*at++
 	}
