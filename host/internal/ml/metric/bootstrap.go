@@ -54,7 +54,7 @@ type Difference struct {
 	Holm float64 `json:"p_holm"`
 }
 
-// Bootstrap is a paired percentile bootstrap over units.
+// Bootstrap is a paired percentile bootstrap over units (Efron and Tibshirani, 1993).
 type Bootstrap struct {
 	Resamples  int
 	Confidence float64 // such as 0.95
@@ -140,6 +140,7 @@ func percentiles(values []float64, share float64) Interval {
 // tie is the difference below which two figures differ by rounding alone.
 const tie = 1e-12
 
+// twoSided returns the p-value that Compare describes.
 func twoSided(differences []float64) float64 {
 	below, above := 1, 1
 	for _, d := range differences {
@@ -153,8 +154,8 @@ func twoSided(differences []float64) float64 {
 	return min(1, 2*Share(min(below, above), len(differences)+1))
 }
 
-// holm sets Holm: the i-th smallest of n p-values, from 0, is multiplied by n − i,
-// and none ends below a smaller one.
+// holm applies the Holm–Bonferroni correction. The i-th smallest of n p-values,
+// from 0, is multiplied by n − i, and none ends below a smaller one.
 func holm(family []*Difference) {
 	slices.SortFunc(family, func(a, b *Difference) int { return cmp.Compare(a.P, b.P) })
 	highest := 0.0

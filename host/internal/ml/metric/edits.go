@@ -5,43 +5,38 @@ import "slices"
 // TERCOM's bounds on the search for shifts.
 const longestShift, farthestShift, mostShiftsTried = 10, 50, 1000
 
-// editTable returns the edit distance between each prefix of have and each prefix of want.
-func editTable(have, want []string) [][]int {
-	cost := make([][]int, len(have)+1)
+// editTable returns the Levenshtein distance between each prefix of a hypothesis
+// and each prefix of its reference.
+func editTable(hyp, ref []string) [][]int {
+	cost := make([][]int, len(hyp)+1)
 	for i := range cost {
-		cost[i] = make([]int, len(want)+1)
+		cost[i] = make([]int, len(ref)+1)
 		for j := range cost[i] {
-			if cost[i][j] = i + j; i > 0 && j > 0 {
-				cost[i][j] = min(cost[i-1][j-1]+differ(have[i-1], want[j-1]), cost[i-1][j]+1, cost[i][j-1]+1)
+			cost[i][j] = i + j
+			if i > 0 && j > 0 {
+				cost[i][j] = min(cost[i-1][j-1]+count(hyp[i-1] != ref[j-1]), cost[i-1][j]+1, cost[i][j-1]+1)
 			}
 		}
 	}
 	return cost
 }
 
-func differ(a, b string) int {
-	if a == b {
-		return 0
-	}
-	return 1
-}
-
 // editPath is a cheapest way to edit a hypothesis into its reference.
 type editPath struct {
 	distance             int
-	haveRight, wantRight []bool // the words that need no edit
+	hypMatched, refMatched []bool // the words that need no edit
 	after                []int  // how many words of the hypothesis go with each prefix of the reference
 }
 
-func cheapestPath(have, want []string) editPath {
-	cost := editTable(have, want)
-	p := editPath{cost[len(have)][len(want)], make([]bool, len(have)), make([]bool, len(want)), make([]int, len(want)+1)}
-	for i, j := len(have), len(want); j > 0; {
+func cheapestPath(hyp, ref []string) editPath {
+	cost := editTable(hyp, ref)
+	p := editPath{cost[len(hyp)][len(ref)], make([]bool, len(hyp)), make([]bool, len(ref)), make([]int, len(ref)+1)}
+	for i, j := len(hyp), len(ref); j > 0; {
 		switch {
-		case i > 0 && cost[i][j] == cost[i-1][j-1]+differ(have[i-1], want[j-1]):
+		case i > 0 && cost[i][j] == cost[i-1][j-1]+count(hyp[i-1] != ref[j-1]):
 			p.after[j] = i
 			i, j = i-1, j-1
-			p.haveRight[i], p.wantRight[j] = have[i] == want[j], have[i] == want[j]
+			p.hypMatched[i], p.refMatched[j] = hyp[i] == ref[j], hyp[i] == ref[j]
 		case i > 0 && cost[i][j] == cost[i-1][j]+1:
 			i--
 		default:
@@ -52,34 +47,35 @@ func cheapestPath(have, want []string) editPath {
 	return p
 }
 
-// shiftEdits returns TER's count of edits. It makes the shift that saves the most
-// other edits, for as long as one saves any.
-func shiftEdits(have, want []string) int {
+// shiftEdits returns the number of edits in the translation edit rate (Snover and
+// others, 2006). It greedily makes the shift that saves the most other edits, for
+// as long as one saves any.
+func shiftEdits(hyp, ref []string) int {
 	for shifts, tried := 0, 0; ; shifts++ {
-		path := cheapestPath(have, want)
-		shifted := bestShift(have, want, path, &tried)
+		path := cheapestPath(hyp, ref)
+		shifted := bestShift(hyp, ref, path, &tried)
 		if shifted == nil || tried >= mostShiftsTried {
 			return shifts + path.distance
 		}
-		have = shifted
+		hyp = shifted
 	}
 }
 
-// bestShift returns have after its best shift, or nil if none helps. Of equal ones it
+// bestShift returns the hypothesis after its best shift, or nil if none helps. Of equal ones it
 // takes the longest, then the first, then the one that lands first.
-func bestShift(have, want []string, path editPath, tried *int) (best []string) {
+func bestShift(hyp, ref []string, path editPath, tried *int) (best []string) {
 	rank := []int{0, longestShift + 1}
-	for from := range have {
-		for at := max(0, from-farthestShift); at < len(want) && at <= from+farthestShift && *tried < mostShiftsTried; at++ {
-			for n := 1; n <= min(longestShift, len(have)-from, len(want)-at) && have[from+n-1] == want[at+n-1]; n++ {
+	for from := range hyp {
+		for at := max(0, from-farthestShift); at < len(ref) && at <= from+farthestShift && *tried < mostShiftsTried; at++ {
+			for n := 1; n <= min(longestShift, len(hyp)-from, len(ref)-at) && hyp[from+n-1] == ref[at+n-1]; n++ {
 				stays := from < path.after[at+1] && path.after[at+1] <= from+n
-				if stays || !slices.Contains(path.haveRight[from:from+n], false) || !slices.Contains(path.wantRight[at:at+n], false) {
+				if stays || !slices.Contains(path.hypMatched[from:from+n], false) || !slices.Contains(path.refMatched[at:at+n], false) {
 					continue
 				}
 				for _, to := range slices.Compact(slices.Clone(path.after[at : at+n+1])) {
 					*tried++
-					shifted := shift(have, from, n, to)
-					saved := path.distance - editTable(shifted, want)[len(have)][len(want)]
+					shifted := shift(hyp, from, n, to)
+					saved := path.distance - editTable(shifted, ref)[len(hyp)][len(ref)]
 					if r := []int{saved, n, -from, -to}; slices.Compare(r, rank) > 0 {
 						best, rank = shifted, r
 					}

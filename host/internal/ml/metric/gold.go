@@ -21,7 +21,7 @@ type Gold struct {
 	suggested int             // spans that were left out
 	known     map[string]bool // nil if every label counts
 	position  map[string]int
-	sentences []func() []stretch
+	sentences []func() []interval
 }
 
 // ReadGold reads the gold. Only labels that a source has will count, since no
@@ -59,10 +59,11 @@ func ReadGold(gold corpus.Stream, sources ...corpus.Stream) (*Gold, error) {
 				g.Counted += count(g.Counts(span.Label))
 			}
 		}
-		g.Spans, g.suggested = g.Spans+len(spans), g.suggested+len(document.Spans)-len(spans)
+		g.Spans += len(spans)
+		g.suggested += len(document.Spans) - len(spans)
 		g.position[document.ID] = len(g.Documents)
 		g.Documents = append(g.Documents, corpus.Document{ID: document.ID, Text: document.Text, Spans: spans})
-		g.sentences = append(g.sentences, sync.OnceValue(func() []stretch { return sentencesOf(document.Text) }))
+		g.sentences = append(g.sentences, sync.OnceValue(func() []interval { return sentencesOf(document.Text) }))
 	}
 	return g, nil
 }
@@ -121,7 +122,7 @@ func (g *Gold) match(ctx context.Context, predictions corpus.Stream) ([][]corpus
 	predicted := make([][]corpus.Span, len(g.Documents))
 	var matched, rewritten, spans, suggested int
 	for document, err := range predictions {
-		if err = errors.Join(err, context.Cause(ctx)); err != nil {
+		if err := errors.Join(err, context.Cause(ctx)); err != nil {
 			return nil, err
 		}
 		i, ok := g.Find(document.ID)

@@ -9,7 +9,8 @@ import (
 	"github.com/postil/postil/host/internal/nlp/text"
 )
 
-// Protocol is a way to say which gold and predicted annotations are at one place.
+// Protocol says how gold and predicted annotations are matched. It groups them
+// into places, which are the units that are scored.
 type Protocol string
 
 // The protocols.
@@ -33,31 +34,31 @@ func (p Protocol) Ranked() bool { return p == Given || p == Windows }
 // by their positions in their documents.
 type Place struct{ Gold, Predicted []int }
 
-// stretch is a range of code points, end exclusive.
-type stretch struct{ start, end int }
+// interval is a range of code points, end exclusive.
+type interval struct{ start, end int }
 
 // Places returns the places of gold document i, given its predicted spans. Labels
 // that do not count are left out, except among ranked predictions, where they are wrong.
 func (g *Gold) Places(protocol Protocol, i int, predicted []corpus.Span) []Place {
 	var places []Place
-	position := map[stretch]int{}
-	at := func(s stretch) *Place {
+	position := map[interval]int{}
+	at := func(s interval) *Place {
 		if _, ok := position[s]; !ok {
 			position[s] = len(places)
 			places = append(places, Place{})
 		}
 		return &places[position[s]]
 	}
-	stretchesOf := func(span corpus.Span) []stretch { return []stretch{{span.Start, span.End}} }
+	intervalsOf := func(span corpus.Span) []interval { return []interval{{span.Start, span.End}} }
 	if protocol == Sentence {
 		sentences := g.sentences[i]()
-		stretchesOf = func(span corpus.Span) []stretch { return covered(sentences, span) }
+		intervalsOf = func(span corpus.Span) []interval { return covered(sentences, span) }
 	}
 	for j, span := range predicted {
 		if !protocol.Ranked() && !g.Counts(span.Label) {
 			continue
 		}
-		for _, s := range stretchesOf(span) {
+		for _, s := range intervalsOf(span) {
 			if place := at(s); !protocol.Ranked() || place.Predicted == nil {
 				place.Predicted = append(place.Predicted, j)
 			}
@@ -81,7 +82,7 @@ func (g *Gold) Places(protocol Protocol, i int, predicted []corpus.Span) []Place
 		}
 	} else {
 		for _, j := range counted {
-			for _, s := range stretchesOf(gold[j]) {
+			for _, s := range intervalsOf(gold[j]) {
 				place := at(s)
 				place.Gold = append(place.Gold, j)
 			}
@@ -90,17 +91,17 @@ func (g *Gold) Places(protocol Protocol, i int, predicted []corpus.Span) []Place
 	return slices.DeleteFunc(places, func(p Place) bool { return protocol.Ranked() && len(p.Gold) == 0 })
 }
 
-func sentencesOf(s string) []stretch {
+func sentencesOf(s string) []interval {
 	offsets := text.NewOffsets(s)
-	var sentences []stretch
+	var sentences []interval
 	for _, r := range text.Sentences(s) {
-		sentences = append(sentences, stretch{offsets.Point(r.Start), offsets.Point(r.End)})
+		sentences = append(sentences, interval{offsets.Point(r.Start), offsets.Point(r.End)})
 	}
 	return sentences
 }
 
 // covered returns the sentences that share with span at least half of the shorter of the two.
-func covered(sentences []stretch, span corpus.Span) (found []stretch) {
+func covered(sentences []interval, span corpus.Span) (found []interval) {
 	first := sort.Search(len(sentences), func(i int) bool { return sentences[i].end > span.Start })
 	for _, s := range sentences[first:] {
 		if s.start >= span.End {

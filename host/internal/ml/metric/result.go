@@ -41,7 +41,7 @@ type Bin struct {
 	Scores       float64
 }
 
-// Result is what one protocol makes of a corpus of predictions.
+// Result holds the counts for a corpus of predictions under one protocol.
 type Result struct {
 	Protocol  Protocol
 	Documents []Tally
@@ -49,7 +49,7 @@ type Result struct {
 	Bins      [10]Bin
 
 	confusions map[[2]string]int
-	improbable bool // some score is no probability
+	outOfRange bool // some score lies outside 0 to 1
 }
 
 func newResult(protocol Protocol) *Result {
@@ -115,7 +115,7 @@ func (r *Result) addLabels(want map[string]bool, got map[string]float32) (right 
 			r.confusions[[2]string{missed, label}]++
 		}
 		if score < 0 || score > 1 {
-			r.improbable = true
+			r.outOfRange = true
 			continue
 		}
 		bin := &r.Bins[min(int(score*float64(len(r.Bins))), len(r.Bins)-1)]
@@ -135,15 +135,18 @@ func (r *Result) Total() (total Tally) {
 	return total
 }
 
-// CalibrationError returns Σ |scores − right| over the bins, divided by the number
-// of predictions. There is none if they have no scores, or any outside 0 to 1.
+// CalibrationError returns the expected calibration error (ECE): Σ |scores − right|
+// over the bins, divided by the number of predictions. There is none if they have
+// no scores, or any outside 0 to 1.
 func (r *Result) CalibrationError() (float64, bool) {
 	var gap, scores float64
 	n := 0
 	for _, bin := range r.Bins {
-		gap, scores, n = gap+math.Abs(bin.Scores-float64(bin.Right)), scores+bin.Scores, n+bin.Count
+		gap += math.Abs(bin.Scores - float64(bin.Right))
+		scores += bin.Scores
+		n += bin.Count
 	}
-	return Share(gap, float64(n)), scores > 0 && !r.improbable
+	return Share(gap, float64(n)), scores > 0 && !r.outOfRange
 }
 
 // Confusions returns up to n confusions, the commonest first. A wrong label is

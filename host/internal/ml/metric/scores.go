@@ -1,5 +1,5 @@
-// Package metric scores predictions against gold, and says how sure a
-// difference between two systems is.
+// Package metric scores predictions against gold, and tests whether the
+// difference between two systems is significant.
 package metric
 
 // Measure is a figure of a whole data set, as a function of statistics that add

@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// The places of a label's statistics in a row of Scores.Units.
+// The positions of a label's statistics in a row of Scores.Units.
 const (
 	atLabels = iota
 	atExact
@@ -50,35 +50,35 @@ func TranslationMeasures() []Measure {
 // tokens, and METEOR matches words and then their stems, but no synonyms.
 func Translations(hypotheses, references []string, stem func(string) string) *Scores {
 	scores := &Scores{Unit: "labels", Measures: TranslationMeasures()}
-	wanted := make([][]string, len(references))
+	tokenised := make([][]string, len(references))
 	frequency := map[string]float64{} // of each n-gram in all references; the empty one counts their words
 	for i, reference := range references {
-		wanted[i] = tokens13a(strings.ToLower(reference))
-		frequency[""] += float64(len(wanted[i]))
+		tokenised[i] = tokens13a(strings.ToLower(reference))
+		frequency[""] += float64(len(tokenised[i]))
 		for n := 1; n <= nistOrder; n++ {
-			for _, gram := range wordGrams(wanted[i], n) {
+			for _, gram := range wordGrams(tokenised[i], n) {
 				frequency[gram]++
 			}
 		}
 	}
-	for i, want := range wanted {
+	for i, ref := range tokenised {
 		hypothesis, reference := strings.ToLower(hypotheses[i]), strings.ToLower(references[i])
-		have, row := tokens13a(hypothesis), make([]float64, statistics)
-		if slices.Equal(have, want) {
+		hyp, row := tokens13a(hypothesis), make([]float64, statistics)
+		if slices.Equal(hyp, ref) {
 			row[atExact] = 1
 		}
-		row[atLabels], row[atHypothesis], row[atReference] = 1, float64(len(have)), float64(len(want))
+		row[atLabels], row[atHypothesis], row[atReference] = 1, float64(len(hyp)), float64(len(ref))
 		for n := range nistOrder {
-			grams := wordGrams(have, n+1)
+			grams := wordGrams(hyp, n+1)
 			row[atTotals+n] = float64(len(grams))
-			for _, gram := range common(grams, wordGrams(want, n+1)) {
+			for _, gram := range common(grams, wordGrams(ref, n+1)) {
 				row[atMatches+n]++
 				row[atInformation+n] += math.Log2(frequency[gram[:max(0, strings.LastIndexByte(gram, ' '))]] / frequency[gram])
 			}
 		}
-		row[atMeteor] = meteor(have, want, stem)
-		row[atWordEdits] = float64(editTable(have, want)[len(have)][len(want)])
-		row[atBagErrors] = float64(max(len(have), len(want))) - row[atMatches]
+		row[atMeteor] = meteor(hyp, ref, stem)
+		row[atWordEdits] = float64(editTable(hyp, ref)[len(hyp)][len(ref)])
+		row[atBagErrors] = float64(max(len(hyp), len(ref))) - row[atMatches]
 		row[atShiftEdits] = float64(shiftEdits(strings.Fields(hypothesis), strings.Fields(reference)))
 		row[atShiftLength] = float64(len(strings.Fields(reference)))
 		countCharacters(row[atCharacters:], hypothesis, reference)
@@ -138,17 +138,17 @@ func common(a, b []string) []string {
 // countCharacters sets three counts for each order: the character n-grams of the hypothesis, of the reference and of both.
 func countCharacters(counts []float64, hypothesis, reference string) {
 	letters := func(text string) []rune { return slices.DeleteFunc([]rune(text), unicode.IsSpace) }
-	have, want := letters(hypothesis), letters(reference)
-	taken := make([]uint, len(want)) // a bit for each order whose n-gram at that place has a match
+	hyp, ref := letters(hypothesis), letters(reference)
+	taken := make([]uint, len(ref)) // a bit for each order whose n-gram at that position has a match
 	var both [chrfOrder]float64
-	for i, first := range have {
+	for i, first := range hyp {
 		var matched uint
-		for j, other := range want {
+		for j, other := range ref {
 			if first != other {
 				continue
 			}
 			n := 1
-			for n < min(chrfOrder, len(have)-i, len(want)-j) && have[i+n] == want[j+n] {
+			for n < min(chrfOrder, len(hyp)-i, len(ref)-j) && hyp[i+n] == ref[j+n] {
 				n++
 			}
 			free := (1<<n - 1) &^ (matched | taken[j])
@@ -158,24 +158,26 @@ func countCharacters(counts []float64, hypothesis, reference string) {
 			both[n] += float64(matched >> n & 1)
 		}
 	}
-	for n := range min(chrfOrder, len(want)) {
-		counts[3*n], counts[3*n+1], counts[3*n+2] = float64(max(0, len(have)-n)), float64(len(want)-n), both[n]
+	for n := range min(chrfOrder, len(ref)) {
+		counts[3*n], counts[3*n+1], counts[3*n+2] = float64(max(0, len(hyp)-n)), float64(len(ref)-n), both[n]
 	}
 }
 
-// chrF is the F₂ of the mean precision and the mean recall, over the orders that both sides have.
+// chrF (Popović, 2015) is the F₂ of the mean precision and the mean recall of
+// character n-grams, over the orders that both sides have.
 func chrF(counts []float64) float64 {
 	var precision, recall, orders float64
 	for n := range chrfOrder {
-		if have, want, both := counts[3*n], counts[3*n+1], counts[3*n+2]; have > 0 && want > 0 {
-			precision, recall, orders = precision+both/have, recall+both/want, orders+1
+		if hyp, ref, both := counts[3*n], counts[3*n+1], counts[3*n+2]; hyp > 0 && ref > 0 {
+			precision, recall, orders = precision+both/hyp, recall+both/ref, orders+1
 		}
 	}
 	return 100 * Share(5*precision*recall, orders*(4*precision+recall))
 }
 
-// bleu is the geometric mean of the n-gram precisions, times the brevity penalty. The
-// k-th order without a match counts 1/2ᵏ of one.
+// bleu (Papineni and others, 2002) is the geometric mean of the n-gram precisions,
+// times the brevity penalty. With exponential smoothing, the k-th order
+// without a match counts 1/2ᵏ of one.
 func bleu(s []float64, order int) float64 {
 	if s[atMatches] == 0 || s[atTotals+order-1] == 0 {
 		return 0
@@ -192,7 +194,8 @@ func bleu(s []float64, order int) float64 {
 	return 100 * math.Exp(sum/float64(order)+min(0, 1-s[atReference]/s[atHypothesis]))
 }
 
-// nist sums the mean information of each order's n-grams. Its penalty is ½ at two thirds of the reference's length.
+// nist (Doddington, 2002) sums the mean information of each order's n-grams.
+// Its penalty is ½ at two thirds of the reference's length.
 func nist(s []float64) (sum float64) {
 	for n := range nistOrder {
 		sum += Share(s[atInformation+n], s[atTotals+n])
@@ -201,13 +204,14 @@ func nist(s []float64) (sum float64) {
 	return sum * math.Pow(0.5, shortfall*shortfall)
 }
 
-// meteor is the harmonic mean that weighs recall nine times, less a penalty of ½·(chunks/matches)³.
-func meteor(have, want []string, stem func(string) string) float64 {
-	partners, taken := make([]int, len(have)), make([]bool, len(want)) // one more than each word's place in want
+// meteor (Banerjee and Lavie, 2005) is the harmonic mean of precision and recall
+// that weighs recall nine times, less a penalty of ½·(chunks/matches)³.
+func meteor(hyp, ref []string, stem func(string) string) float64 {
+	partners, taken := make([]int, len(hyp)), make([]bool, len(ref)) // one more than each word's position in ref
 	for _, key := range []func(string) string{func(word string) string { return word }, stem} {
-		for i, word := range slices.Backward(have) {
-			for j := len(want) - 1; j >= 0 && partners[i] == 0; j-- {
-				if !taken[j] && key(word) == key(want[j]) {
+		for i, word := range slices.Backward(hyp) {
+			for j := len(ref) - 1; j >= 0 && partners[i] == 0; j-- {
+				if !taken[j] && key(word) == key(ref[j]) {
 					partners[i], taken[j] = j+1, true
 				}
 			}
@@ -218,9 +222,10 @@ func meteor(have, want []string, stem func(string) string) float64 {
 		if partner == 0 {
 			continue
 		}
-		if matches++; i == 0 || partners[i-1] == 0 || partners[i-1]+1 != partner {
+		matches++
+		if i == 0 || partners[i-1] == 0 || partners[i-1]+1 != partner {
 			chunks++
 		}
 	}
-	return Share(matches, 0.9*float64(len(want))+0.1*float64(len(have))) * (1 - 0.5*math.Pow(Share(chunks, matches), 3))
+	return Share(matches, 0.9*float64(len(ref))+0.1*float64(len(hyp))) * (1 - 0.5*math.Pow(Share(chunks, matches), 3))
 }

@@ -92,7 +92,8 @@ func TestTranslationMeasuresAgreeWithPeers(t *testing.T) {
 	peer.Stdin, peer.Stderr = bytes.NewReader(input), os.Stderr
 	output, err := peer.Output()
 	var theirs []map[string]float64
-	if err = cmp.Or(err, json.Unmarshal(output, &theirs)); err != nil || len(theirs) != len(corpora) {
+	err = cmp.Or(err, json.Unmarshal(output, &theirs))
+	if err != nil || len(theirs) != len(corpora) {
 		t.Fatal(err, len(theirs))
 	}
 	for c, corpus := range corpora {

@@ -24,11 +24,10 @@ type entry struct {
 	value any
 	err   error
 	bytes int64
-	place *list.Element // in Cache.recent; nil while it is computed
+	element *list.Element // in Cache.recent; nil while it is computed
 }
 
-// Cache holds the results of stages in memory, and drops the least recently
-// used when they pass its budget.
+// Cache is an LRU cache of the results of stages, bounded by their size in memory.
 type Cache struct {
 	mutex   sync.Mutex
 	entries map[slot]*entry
@@ -60,7 +59,7 @@ func Get[T any](ctx context.Context, key Key, compute func() (T, error)) (T, err
 	}
 	e, mine := c.claim(slot{key, reflect.TypeFor[T]()})
 	if mine {
-		defer c.settle(e)
+		defer c.finish(e)
 		value, err := compute()
 		e.value, e.err = value, err
 		return value, err
@@ -84,7 +83,7 @@ func Take[T any](ctx context.Context, key Key) (value T, ok bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	e := c.entries[slot{key, reflect.TypeFor[T]()}]
-	if e == nil || e.place == nil {
+	if e == nil || e.element == nil {
 		return value, false
 	}
 	c.drop(e)
@@ -93,7 +92,7 @@ func Take[T any](ctx context.Context, key Key) (value T, ok bool) {
 }
 
 func (c *Cache) drop(e *entry) {
-	c.recent.Remove(e.place)
+	c.recent.Remove(e.element)
 	delete(c.entries, e.slot)
 	c.free += e.bytes
 }
@@ -103,8 +102,8 @@ func (c *Cache) claim(s slot) (e *entry, mine bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if e, ok := c.entries[s]; ok {
-		if e.place != nil {
-			c.recent.MoveToFront(e.place)
+		if e.element != nil {
+			c.recent.MoveToFront(e.element)
 		}
 		return e, false
 	}
@@ -113,8 +112,8 @@ func (c *Cache) claim(s slot) (e *entry, mine bool) {
 	return e, true
 }
 
-// settle wakes those who wait for e, and keeps it if it succeeded.
-func (c *Cache) settle(e *entry) {
+// finish wakes those who wait for e, and keeps it if it succeeded.
+func (c *Cache) finish(e *entry) {
 	defer close(e.ready)
 	e.bytes = footprint(e.value)
 	c.mutex.Lock()
@@ -123,8 +122,9 @@ func (c *Cache) settle(e *entry) {
 		delete(c.entries, e.slot)
 		return
 	}
-	e.place = c.recent.PushFront(e)
-	for c.free -= e.bytes; c.free < 0 && c.recent.Len() > 0; {
+	e.element = c.recent.PushFront(e)
+	c.free -= e.bytes
+	for c.free < 0 && c.recent.Len() > 0 {
 		c.drop(c.recent.Back().Value.(*entry))
 	}
 }

@@ -94,7 +94,8 @@ func TestLines(t *testing.T) {
 	long := strings.Repeat("é", textBufferSize)
 	var got []Line
 	for line, err := range Lines(put(t, filepath.Join(t.TempDir(), "a"), "a\r\n\n"+long+"\nb"), "") {
-		if got = append(got, line); err != nil {
+		got = append(got, line)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -184,7 +185,8 @@ func TestWriteKeepsModesLinksAndDevices(t *testing.T) {
 		info, _ := os.Stat(path)
 		return info.Mode()
 	}
-	if wantContent(t, private, "new"); mode(private) != 0o600 || mode(fresh) != mode(usual) {
+	wantContent(t, private, "new")
+	if mode(private) != 0o600 || mode(fresh) != mode(usual) {
 		t.Errorf("modes are %v and %v", mode(private), mode(fresh))
 	}
 	wantError(t, Write(t.Context(), "/dev/full", writing("x")), "/dev/full: no space left")

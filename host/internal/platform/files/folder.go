@@ -46,7 +46,8 @@ func WriteFolder(ctx context.Context, path string, write func(dir string) error)
 	}
 	if beside := temporary(filepath.Dir(target)); covers(staged, target) && !within(".", target) && os.Rename(staged, beside) == nil {
 		defer os.RemoveAll(beside)
-		if staged = beside; os.Chmod(staged, old.Mode()) == nil && exchange(staged, target) == nil {
+		staged = beside
+		if os.Chmod(staged, old.Mode()) == nil && exchange(staged, target) == nil {
 			return nil
 		}
 	}

@@ -20,10 +20,12 @@ type spool struct {
 }
 
 func (s *spool) start() (err error) {
-	if s.pipe, err = (Input{Path: s.path}).openRaw(); err != nil {
+	s.pipe, err = Input{Path: s.path}.openRaw()
+	if err != nil {
 		return err
 	}
-	if s.copy, err = os.CreateTemp("", "postil-pipe-"); err != nil {
+	s.copy, err = os.CreateTemp("", "postil-pipe-")
+	if err != nil {
 		return err
 	}
 	if os.Remove(s.copy.Name()) != nil { // Windows does not remove an open file

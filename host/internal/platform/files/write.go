@@ -63,12 +63,10 @@ func replace(ctx context.Context, path string, write func(io.Writer) error) erro
 	if old != nil {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
-	synced := &syncer{file: file}
-	defer synced.syncing.Wait()
-	if err := fill(ctx, synced, path, write); err != nil {
+	if err := fill(ctx, file, path, write); err != nil {
 		return err
 	}
-	if err := errors.Join(cause(synced.finish()), cause(file.Close())); err != nil {
+	if err := errors.Join(cause(file.Sync()), cause(file.Close())); err != nil {
 		return At(path, 0, err)
 	}
 	return At(path, 0, os.Rename(file.Name(), target))

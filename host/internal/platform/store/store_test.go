@@ -79,7 +79,8 @@ func TestSectionsComeBack(t *testing.T) {
 		if got := load(f); f.Err() != nil || !reflect.DeepEqual(got, example) {
 			t.Errorf("got %v, %v", got, f.Err())
 		}
-		if f.Bytes("absent"); f.Err() == nil {
+		f.Bytes("absent")
+	if f.Err() == nil {
 			t.Error("a missing section is no error")
 		}
 		if err := f.Close(); err != nil {

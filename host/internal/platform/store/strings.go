@@ -5,9 +5,10 @@ import (
 	"slices"
 )
 
-// Strings is a list of strings with a hash table from string to position, in
-// flat arrays that work straight from a file. It checks bounds as it reads, so
-// an inconsistent table gives wrong answers at worst.
+// Strings is a list of strings with an open-addressing hash table from string to
+// position. It lies in flat arrays, so it works straight from a mapped file, and
+// its hash is part of the file format. It checks bounds as it reads, so an
+// inconsistent table gives wrong answers at worst.
 type Strings struct {
 	text  []byte
 	ends  []uint32 // of each string in text
@@ -82,7 +83,8 @@ func (t *Strings) probe(key string) (slot uint64, found bool) {
 		if string(t.bytes(held-1)) == key {
 			return slot, true
 		}
-		if slot++; slot == uint64(len(t.slots)) {
+		slot++
+		if slot == uint64(len(t.slots)) {
 			slot = 0
 		}
 	}

@@ -69,7 +69,7 @@ func (w *Writer) Matrix(name string, m sdk.Matrix) {
 // Save writes the file to out, or returns the errors of adding its sections.
 func (w *Writer) Save(out io.Writer) error {
 	directory, err := json.Marshal(w.directory)
-	if err = errors.Join(w.err, err); err != nil {
+	if err := errors.Join(w.err, err); err != nil {
 		return err
 	}
 	head := header{Version: w.format.Version, Directory: uint32(len(directory)), Size: headerSize + checksumSize}
@@ -80,7 +80,8 @@ func (w *Writer) Save(out io.Writer) error {
 		pieces = append(pieces, data, make([]byte, padding(len(data))))
 		head.Size += uint64(len(data) + padding(len(data)))
 	}
-	if pieces[0], err = binary.Append(nil, binary.LittleEndian, head); err != nil {
+	pieces[0], err = binary.Append(nil, binary.LittleEndian, head)
+	if err != nil {
 		return err
 	}
 	var sum uint32

@@ -76,6 +76,16 @@ func Chunks(ctx context.Context, n, size int, do func(worker, lo, hi int) error)
 	})
 }
 
+// Each calls do for each i below n, in chunks of the given size. Its only error is that of ctx.
+func Each(ctx context.Context, n, size int, do func(i int)) error {
+	return Chunks(ctx, n, size, func(_, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			do(i)
+		}
+		return nil
+	})
+}
+
 // Items returns a list as a stream that has no error.
 func Items[T any](list []T) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
@@ -87,7 +97,8 @@ func Items[T any](list []T) iter.Seq2[T, error] {
 	}
 }
 
-// lookahead is how many items a worker Map holds in memory at most.
+// lookahead is the most items that Map holds in memory for each worker. It lets
+// the others go on while one has a slow item.
 const lookahead = 16
 
 // Map yields do of each item, in the order of the items, and ends at the first
@@ -126,7 +137,8 @@ func Map[In, Out any](ctx context.Context, items iter.Seq2[In, error], do func(w
 			workers.Go(func() {
 				for j, ok := receive(running, pending); ok; j, ok = receive(running, pending) {
 					if j.err == nil && j.number < failed.Load() {
-						if j.out, j.err = do(worker, j.in); j.err != nil {
+						j.out, j.err = do(worker, j.in)
+						if j.err != nil {
 							failed.Store(j.number)
 						}
 					}
@@ -135,7 +147,8 @@ func Map[In, Out any](ctx context.Context, items iter.Seq2[In, error], do func(w
 			})
 		}
 		for j, ok := receive(ctx, ordered); ok; j, ok = receive(ctx, ordered) {
-			if receive(ctx, j.done); ctx.Err() != nil {
+			receive(ctx, j.done)
+			if ctx.Err() != nil {
 				break
 			}
 			if !yield(j.out, j.err) || j.err != nil {
