@@ -6,13 +6,13 @@ import (
 	"github.com/postil/postil/host/internal/app/experiment"
 	"github.com/postil/postil/host/internal/ml/topic"
 	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/host/internal/task/localise"
 	"github.com/postil/postil/host/internal/task/rerank"
 	"github.com/postil/postil/host/internal/task/transfer"
 	"github.com/postil/postil/host/internal/task/triage"
-	"github.com/postil/postil/host/internal/task/vectors"
 )
 
 // Config holds every setting, in the sections that docs/config.md describes.
@@ -24,7 +24,7 @@ type Config struct {
 	transfer.Transfer                     // Windows, Columns, Training, Guard and Suggest
 	Topics            topic.Settings      `toml:"topics"`
 	Triage            triage.Settings     `toml:"triage"`
-	Vectors           vectors.Settings    `toml:"vectors"`
+	Vectors           wordvec.Settings    `toml:"vectors"`
 	Rerank            rerank.Settings     `toml:"rerank"`
 	Localise          localise.Settings   `toml:"localise"`
 	Experiment        experiment.Settings `toml:"experiment"`

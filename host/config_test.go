@@ -8,11 +8,11 @@ import (
 	"github.com/postil/postil/host/internal/app/experiment"
 	"github.com/postil/postil/host/internal/ml/topic"
 	"github.com/postil/postil/host/internal/nlp/window"
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/task/localise"
 	"github.com/postil/postil/host/internal/task/rerank"
 	"github.com/postil/postil/host/internal/task/transfer"
 	"github.com/postil/postil/host/internal/task/triage"
-	"github.com/postil/postil/host/internal/task/vectors"
 )
 
 func TestSettingsAreTakenUpToTheirLimits(t *testing.T) {
@@ -21,8 +21,8 @@ func TestSettingsAreTakenUpToTheirLimits(t *testing.T) {
 		"topics.count": topic.MaxTopics, "topics.alpha": 1e6, "topics.beta": 1e6,
 		"experiment.resamples": experiment.MaxResamples, "experiment.slurm.shards": experiment.MaxShards,
 		"triage.variants":          triage.MaxVariants,
-		"vectors.train.dimensions": vectors.MaxLearnedDimensions, "vectors.train.window": vectors.MaxVectorWindow, "vectors.attract.batch": vectors.MaxPairBatch,
-		"rerank.dimensions": vectors.MaxLearnedDimensions, "rerank.neighbours": rerank.MaxExpansion,
+		"vectors.train.dimensions": wordvec.MaxLearnedDimensions, "vectors.train.window": wordvec.MaxVectorWindow, "vectors.attract.batch": wordvec.MaxPairBatch,
+		"rerank.dimensions": wordvec.MaxLearnedDimensions, "rerank.neighbours": rerank.MaxExpansion,
 		"localise.beam": localise.MaxBeam, "localise.phrase_length": localise.MaxPhraseLength, "localise.model_order": localise.MaxModelOrder,
 		"localise.align_rounds": localise.MaxRounds, "localise.tune_rounds": localise.MaxRounds, "localise.alternatives": localise.MaxAlternatives,
 		"localise.distortion_limit": 64, "training.cost": 1e6, "training.reviewed_weight": 1e6,

@@ -11,7 +11,9 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/format/wordlist"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/plugin/strategy"
@@ -20,18 +22,18 @@ import (
 
 type (
 	// Vectors is a list of words with their vectors. docs/vectors.md describes its uses.
-	Vectors = vectors.Space
+	Vectors = wordvec.Space
 	// VectorsFormat says how a file of vectors is read. The zero value goes by its name.
-	VectorsFormat = vectors.Options
+	VectorsFormat = wordvec.Options
 	// Neighbour is a word and its cosine with another.
-	Neighbour = vectors.Neighbour
+	Neighbour = wordvec.Neighbour
 	// Path is a setting that names a file.
 	Path = config.Path
 )
 
 // ReadVectors loads word2vec's text or binary format, GloVe's or fastText's .vec.
 func ReadVectors(ctx context.Context, path string, format VectorsFormat) (*Vectors, error) {
-	return vectors.Read(ctx, path, format)
+	return wordvec.Read(ctx, path, format)
 }
 
 // VectorsJob names the files that Build writes. Those left empty are not written.
@@ -44,13 +46,13 @@ type VectorsJob struct {
 // Build reads the vectors that cfg names under [vectors], or trains them on its
 // corpus, adapts them unless its method is "none", and writes the job's files.
 func (j VectorsJob) Build(ctx context.Context, cfg *Config) (*Vectors, error) {
-	format := vectors.Format(j.OutputFormat)
+	format := wordvec.Format(j.OutputFormat)
 	_, err := format.For(j.Output)
 	err = cmp.Or(err, strategy.RefuseUnused(cfg.Choices, "word vectors take no strategy"), distinctOutputs(cfg, nil, j.Output, j.Contexts, j.Pairs))
 	if err != nil {
 		return nil, err
 	}
-	built, err := vectors.Build(ctx, config.Part[vectors.Config](cfg), nil)
+	built, err := wordvec.Build(ctx, config.Part[wordvec.Config](cfg), wordlist.Files{}, nil)
 	if err == nil && j.Contexts != "" {
 		if built.Contexts == nil {
 			return nil, errors.New("only trained vectors have context vectors to write")
@@ -58,7 +60,7 @@ func (j VectorsJob) Build(ctx context.Context, cfg *Config) (*Vectors, error) {
 		err = built.Contexts.Write(ctx, j.Contexts, format)
 	}
 	if err == nil && j.Pairs != "" {
-		err = vectors.WritePairs(ctx, j.Pairs, built.Pairs)
+		err = wordlist.WritePairs(ctx, j.Pairs, built.Pairs)
 	}
 	if err == nil && j.Output != "" {
 		err = built.After.Write(ctx, j.Output, format)
@@ -76,15 +78,15 @@ func distinctOutputs(cfg *Config, inputs []string, outputs ...string) error {
 
 // ConvertVectors writes the vectors at in to out, in the given format or by its name.
 func ConvertVectors(ctx context.Context, in string, from VectorsFormat, out, format string) error {
-	_, err := vectors.Format(format).For(out)
+	_, err := wordvec.Format(format).For(out)
 	if err = cmp.Or(err, files.Distinct(out, in)); err != nil {
 		return err
 	}
-	space, err := vectors.Read(ctx, in, from)
+	space, err := wordvec.Read(ctx, in, from)
 	if err != nil {
 		return err
 	}
-	return space.Write(ctx, out, vectors.Format(format))
+	return space.Write(ctx, out, wordvec.Format(format))
 }
 
 // Neighbourhoods holds the neighbours of some words. Its String method gives a table.
@@ -161,7 +163,7 @@ func RateVectors(space *Vectors, ratingsFile, encoding string) (Agreement, error
 	if err != nil {
 		return Agreement{}, err
 	}
-	scores, covered, err := space.Rate(ratings)
+	scores, covered, err := vectors.Rate(space, ratings)
 	if err != nil {
 		return Agreement{}, files.At(ratingsFile, 0, err)
 	}

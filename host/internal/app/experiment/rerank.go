@@ -8,10 +8,10 @@ import (
 
 	"github.com/postil/postil/host/internal/app/report"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/rerank"
-	"github.com/postil/postil/host/internal/task/vectors"
 )
 
 func init() { tasks["rerank"] = rerankTask{} }
@@ -42,7 +42,7 @@ func (rerankTask) Spec() Spec {
 }
 
 func (rerankTask) Predict(ctx context.Context, t Trial) error {
-	threads, _, err := rerank.Read(t.Inputs.One("threads"), "", config.Section[vectors.Settings](t.Config).Encoding)
+	threads, _, err := rerank.Read(t.Inputs.One("threads"), "", config.Section[wordvec.Settings](t.Config).Encoding)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func opening(text string) string {
 
 func (rerankTask) Score(_ context.Context, t Trial) (*metric.Scores, error) {
 	path := cmp.Or(t.Inputs.One("gold"), t.Inputs.One("threads"))
-	gold, err := rerank.ReadGold(path, config.Section[vectors.Settings](t.Config).Encoding)
+	gold, err := rerank.ReadGold(path, config.Section[wordvec.Settings](t.Config).Encoding)
 	if err != nil || len(gold) == 0 && t.Inputs.One("gold") == "" {
 		return nil, err
 	}

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/format/wordlist"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/plugin/strategy"
@@ -33,12 +35,12 @@ func (vectorsTask) Predict(ctx context.Context, t Trial) error {
 	if err := strategy.RefuseUnused(*config.Section[strategy.Choices](t.Config), "word vectors take no strategy"); err != nil {
 		return err
 	}
-	cfg := config.Part[vectors.Config](t.Config)
+	cfg := config.Part[wordvec.Config](t.Config)
 	v := &cfg.Vectors
 	for role, path := range map[string]*config.Path{"vectors": &v.File, "context": &v.Context, "corpus": &v.Corpus, "terms": &v.Terms, "pairs": &v.Pairs} {
 		*path = cmp.Or(*path, config.Path(t.Inputs.One(role)))
 	}
-	built, err := vectors.Build(ctx, cfg, nil)
+	built, err := wordvec.Build(ctx, cfg, wordlist.Files{}, nil)
 	if err != nil {
 		return err
 	}
@@ -53,15 +55,15 @@ func (vectorsTask) Score(ctx context.Context, t Trial) (*metric.Scores, error) {
 	if path == "" {
 		return nil, nil
 	}
-	ratings, err := vectors.ReadRatings(path, config.Section[vectors.Settings](t.Config).Encoding)
+	ratings, err := vectors.ReadRatings(path, config.Section[wordvec.Settings](t.Config).Encoding)
 	if err != nil {
 		return nil, err
 	}
-	space, err := vectors.Read(ctx, t.Predictions, vectors.Options{})
+	space, err := wordvec.Read(ctx, t.Predictions, wordvec.Options{})
 	if err != nil {
 		return nil, err
 	}
-	scores, _, err := space.Rate(ratings)
+	scores, _, err := vectors.Rate(space, ratings)
 	return scores, files.At(path, 0, err)
 }
 
@@ -76,20 +78,20 @@ const (
 
 // adaptation is what the report shows of adapted vectors. It is empty for others.
 type adaptation struct {
-	Shifts  []vectors.Shift `json:"shifts"`
+	Shifts  []wordvec.Shift `json:"shifts"`
 	Missing []string        `json:"missing"`
-	Pairs   []vectors.Pair  `json:"pairs"`
+	Pairs   []wordvec.Pair  `json:"pairs"`
 	Total   int             `json:"total"`
 }
 
-func saveAdaptation(ctx context.Context, t Trial, built *vectors.Result) (err error) {
+func saveAdaptation(ctx context.Context, t Trial, built *wordvec.Result) (err error) {
 	var a adaptation
 	if built != nil && len(built.Pairs) > 0 {
 		a.Pairs, a.Total = built.Pairs[:min(len(built.Pairs), shownPairs)], len(built.Pairs)
-		if a.Shifts, a.Missing, err = built.Shifts(ctx, config.Section[vectors.Settings](t.Config).Plot); err != nil {
+		if a.Shifts, a.Missing, err = built.Shifts(ctx, config.Section[wordvec.Settings](t.Config).Plot); err != nil {
 			return err
 		}
-		if err := vectors.WritePairs(ctx, filepath.Join(t.Dir, "pairs.tsv"), built.Pairs); err != nil {
+		if err := wordlist.WritePairs(ctx, filepath.Join(t.Dir, "pairs.tsv"), built.Pairs); err != nil {
 			return err
 		}
 	}
@@ -137,7 +139,7 @@ func (a adaptation) plots() report.Row {
 	x, y := report.Axis{Label: "first component", Min: 1, Max: -1}, report.Axis{Label: "second component", Min: 1, Max: -1}
 	var points [2][]report.Point
 	for _, shift := range a.Shifts {
-		for i, at := range []vectors.Position{shift.Before, shift.After} {
+		for i, at := range []wordvec.Position{shift.Before, shift.After} {
 			points[i] = append(points[i], report.Point{X: at.X, Y: at.Y, Label: shift.Word})
 			x.Min, x.Max, y.Min, y.Max = min(x.Min, at.X-margin), max(x.Max, at.X+margin), min(y.Min, at.Y-margin), max(y.Max, at.Y+margin)
 		}
@@ -149,7 +151,7 @@ func (a adaptation) plots() report.Row {
 	}
 }
 
-func neighbourList(at vectors.Position) string {
+func neighbourList(at wordvec.Position) string {
 	words := make([]string, len(at.Neighbours))
 	for i, neighbour := range at.Neighbours {
 		words[i] = neighbour.Word

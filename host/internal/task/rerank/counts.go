@@ -9,8 +9,8 @@ import (
 
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/work"
-	"github.com/postil/postil/host/internal/task/vectors"
 	"github.com/postil/postil/sdk"
 )
 
@@ -27,7 +27,7 @@ type features struct {
 	columns [][]uint32 // by word
 }
 
-func stemFeatures(d *vectors.Domain) features {
+func stemFeatures(d *wordvec.Domain) features {
 	f := features{len(d.Terms.Words), make([][]uint32, len(d.Words))}
 	for i, word := range d.Words {
 		f.columns[i] = []uint32{word.Term}
@@ -36,7 +36,7 @@ func stemFeatures(d *vectors.Domain) features {
 }
 
 // gramFeatures cuts each word, with a space on both sides, into overlapping grams.
-func gramFeatures(d *vectors.Domain) features {
+func gramFeatures(d *wordvec.Domain) features {
 	var grams text.Vocabulary
 	columns := make([][]uint32, len(d.Words))
 	var starts []int

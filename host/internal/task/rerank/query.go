@@ -10,9 +10,10 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/postil/postil/host/internal/format/wordlist"
 	"github.com/postil/postil/host/internal/ml/sparse"
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/work"
-	"github.com/postil/postil/host/internal/task/vectors"
 )
 
 // segment finds the key terms of each query, and relaxes it if the settings say so.
@@ -20,7 +21,8 @@ func (r *ranker) segment(ctx context.Context) (err error) {
 	if r.settings.Terms == "" {
 		return nil
 	}
-	if r.dictionary, err = vectors.ReadDictionary(string(r.settings.Terms), r.cfg.Vectors.Encoding, r.domain); err != nil {
+	r.dictionary, err = wordlist.Files{}.Dictionary(string(r.settings.Terms), r.cfg.Vectors.Encoding, r.domain)
+	if err != nil {
 		return err
 	}
 	matched := 0
@@ -55,7 +57,7 @@ func (r *ranker) spell(words []uint32) string {
 func (r *ranker) segments() bool { return r.dictionary != nil && r.settings.Segment }
 
 // addPhrases counts each key term of several words in a column of its own.
-func (r *ranker) addPhrases(row *sparse.Accumulator, matches iter.Seq[vectors.Match]) {
+func (r *ranker) addPhrases(row *sparse.Accumulator, matches iter.Seq[wordvec.Match]) {
 	for match := range matches {
 		if match.End-match.Start > 1 {
 			row.Add(uint32(r.stems.width)+match.ID, 1)
@@ -64,7 +66,7 @@ func (r *ranker) addPhrases(row *sparse.Accumulator, matches iter.Seq[vectors.Ma
 }
 
 // relax returns the words of a query's key terms, and the word on each side of them.
-func relax(query []uint32, keyTerms []vectors.Match) []uint32 {
+func relax(query []uint32, keyTerms []wordvec.Match) []uint32 {
 	var kept []uint32
 	done := 0
 	for _, match := range keyTerms {
@@ -107,7 +109,7 @@ func (r *ranker) expand(ctx context.Context, texts []string) error {
 	if space.Among(asked).Len() == 0 {
 		return errors.New("no word of any query has a vector: check the language of the vectors")
 	}
-	global := map[string][]vectors.Neighbour{}
+	global := map[string][]wordvec.Neighbour{}
 	if mode != "thread" {
 		found, err := space.Neighbours(ctx, asked, r.settings.Neighbours)
 		if err != nil {
@@ -123,7 +125,7 @@ func (r *ranker) expand(ctx context.Context, texts []string) error {
 		defer progress.Add(1)
 		lo, hi := r.starts[t], r.starts[t+1]
 		concept := slices.Concat(r.questions[lo:hi], r.answers[lo:hi])
-		var sets [][]vectors.Neighbour
+		var sets [][]wordvec.Neighbour
 		if mode == "thread" {
 			sets, err = space.NeighboursIn(work.WithThreads(ctx, 1), space.Among(keysOf(concept...)), keysOf(r.queries[t]), r.settings.Neighbours)
 		} else {
@@ -141,7 +143,7 @@ func (r *ranker) expand(ctx context.Context, texts []string) error {
 }
 
 // vectors returns those that cfg names or trains, adapted if rerank.adapt is set.
-func (r *ranker) vectors(ctx context.Context, texts []string) (*vectors.Space, error) {
+func (r *ranker) vectors(ctx context.Context, texts []string) (*wordvec.Space, error) {
 	cfg := r.cfg.Config
 	cfg.Text = r.domain.Analyzer.Settings()
 	cfg.Vectors.Terms = cmp.Or(cfg.Vectors.Terms, r.settings.Terms)
@@ -149,7 +151,7 @@ func (r *ranker) vectors(ctx context.Context, texts []string) (*vectors.Space, e
 		cfg.Vectors.Method = "none"
 	}
 	// A candidate of several queries must not count its pairs several times.
-	built, err := vectors.Build(ctx, &cfg, slices.Compact(slices.Sorted(slices.Values(texts))))
+	built, err := wordvec.Build(ctx, &cfg, wordlist.Files{}, slices.Compact(slices.Sorted(slices.Values(texts))))
 	if err != nil {
 		return nil, err
 	}
@@ -169,8 +171,8 @@ func (r *ranker) termsOf(texts ...[]uint32) map[uint32]bool {
 
 // add expands a query by each neighbour's stem that is new to it, once, at its
 // highest cosine. If allowed is not nil, the stem must be in it.
-func (r *ranker) add(t int, neighbours []vectors.Neighbour, allowed map[uint32]bool) {
-	slices.SortStableFunc(neighbours, func(a, b vectors.Neighbour) int { return cmp.Compare(b.Cosine, a.Cosine) })
+func (r *ranker) add(t int, neighbours []wordvec.Neighbour, allowed map[uint32]bool) {
+	slices.SortStableFunc(neighbours, func(a, b wordvec.Neighbour) int { return cmp.Compare(b.Cosine, a.Cosine) })
 	held := r.termsOf(r.queries[t])
 	for _, neighbour := range neighbours {
 		word := r.domain.Analyzer.Word(neighbour.Word)

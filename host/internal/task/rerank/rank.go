@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/plugin/strategy"
-	"github.com/postil/postil/host/internal/task/vectors"
 	"github.com/postil/postil/sdk"
 )
 
@@ -41,15 +41,15 @@ type ranker struct {
 	settings   Settings
 	similarity sdk.Similarity
 
-	domain                      *vectors.Domain
+	domain                      *wordvec.Domain
 	stems                       features
 	starts                      []int
 	queries, questions, answers [][]uint32
 
-	dictionary *vectors.Dictionary
-	keyTerms   [][]vectors.Match
+	dictionary *wordvec.Dictionary
+	keyTerms   [][]wordvec.Match
 	expansions [][]addition
-	adaptation *vectors.Result
+	adaptation *wordvec.Result
 	rankings   []Ranking
 
 	profiles       sdk.Matrix
@@ -60,7 +60,7 @@ type ranker struct {
 // Rank orders the candidates of each thread; ties keep the search engine's order.
 // The weights of words are learned from all the threads together. It also returns
 // the vectors that expanded the queries, or nil.
-func Rank(ctx context.Context, cfg *Config, threads []Thread) ([]Ranking, *vectors.Result, error) {
+func Rank(ctx context.Context, cfg *Config, threads []Thread) ([]Ranking, *wordvec.Result, error) {
 	settings, err := resolve(cfg)
 	if err != nil {
 		return nil, nil, err
@@ -127,13 +127,13 @@ func (r *ranker) analyse(ctx context.Context, threads []Thread) (texts []string,
 		r.starts = append(r.starts, len(questions))
 	}
 	texts = slices.Concat(texts, questions, answers)
-	if r.domain, err = vectors.NewDomain(ctx, r.cfg.Text, texts); err != nil {
+	if r.domain, err = wordvec.NewDomain(ctx, r.cfg.Text, texts); err != nil {
 		return nil, err
 	}
 	n, all := len(threads), r.domain.Texts
 	r.queries, r.questions, r.answers = all[:n], all[n:n+len(questions)], all[n+len(questions):]
 	r.stems = stemFeatures(r.domain)
-	r.keyTerms, r.expansions, r.rankings = make([][]vectors.Match, n), make([][]addition, n), make([]Ranking, n)
+	r.keyTerms, r.expansions, r.rankings = make([][]wordvec.Match, n), make([][]addition, n), make([]Ranking, n)
 	hclog.FromContext(ctx).Info("re-ranking", "queries", n, "candidates", len(questions), "language", r.domain.Analyzer.Settings().Language)
 	return texts, nil
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"pgregory.net/rapid"
 
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
-	"github.com/postil/postil/host/internal/task/vectors"
 	"github.com/postil/postil/sdk"
 )
 
@@ -128,7 +128,7 @@ func TestArabicSpellingsMatch(t *testing.T) {
 }
 
 func TestRelaxKeepsEachWordOnce(t *testing.T) {
-	got := relax([]uint32{0, 1, 2, 3, 4, 5, 6, 7}, []vectors.Match{{Start: 0, End: 1}, {Start: 2, End: 4}, {Start: 7, End: 8}})
+	got := relax([]uint32{0, 1, 2, 3, 4, 5, 6, 7}, []wordvec.Match{{Start: 0, End: 1}, {Start: 2, End: 4}, {Start: 7, End: 8}})
 	if !slices.Equal(got, []uint32{0, 1, 2, 3, 4, 6, 7}) {
 		t.Errorf("got %v", got)
 	}
@@ -186,9 +186,9 @@ func TestSettingsWithoutEffectAreRefused(t *testing.T) {
 		"rerank.expand=thread rerank.weights.words=0": "would have no effect",
 		"rerank.expand=sideways":                      "must be one of",
 		"rerank.neighbours=1001":                      fmt.Sprint("to ", MaxExpansion),
-		"rerank.dimensions=1001":                      fmt.Sprint("to ", vectors.MaxLearnedDimensions),
-		"vectors.train.window=11":                     fmt.Sprint("to ", vectors.MaxVectorWindow),
-		"vectors.attract.batch=2001":                  fmt.Sprint("to ", vectors.MaxPairBatch),
+		"rerank.dimensions=1001":                      fmt.Sprint("to ", wordvec.MaxLearnedDimensions),
+		"vectors.train.window=11":                     fmt.Sprint("to ", wordvec.MaxVectorWindow),
+		"vectors.attract.batch=2001":                  fmt.Sprint("to ", wordvec.MaxPairBatch),
 	} {
 		if _, err := rank(quiet(t), thread("a", "b"), strings.Fields(sets)...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", sets, err)

@@ -3,14 +3,14 @@ package rerank
 import (
 	"cmp"
 
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/plugin/strategy"
-	"github.com/postil/postil/host/internal/task/vectors"
 )
 
 // Config is all that re-ranking reads of a config file.
 type Config struct {
-	vectors.Config
+	wordvec.Config
 	strategy.Choices
 	Rerank Settings `toml:"rerank"`
 }
@@ -76,7 +76,7 @@ func (s *Settings) Validate() error {
 		config.Within("k1", s.K1, 0, large),
 		config.Within("b", s.B, 0, 1),
 		config.Within("echo", s.Echo, 0, 2),
-		config.Within("dimensions", s.Dimensions, 1, vectors.MaxLearnedDimensions),
+		config.Within("dimensions", s.Dimensions, 1, wordvec.MaxLearnedDimensions),
 		config.Among("expand", s.Expand, "auto", "none", "global", "filtered", "thread"),
 		config.Within("neighbours", s.Neighbours, 1, MaxExpansion),
 		config.Within("neighbour_weight", s.NeighbourWeight, 0, 1),

@@ -10,8 +10,8 @@ import (
 
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/ml/sparse"
+	"github.com/postil/postil/host/internal/ml/svd"
 	"github.com/postil/postil/host/internal/platform/work"
-	"github.com/postil/postil/host/internal/task/vectors"
 	"github.com/postil/postil/sdk"
 )
 
@@ -154,7 +154,7 @@ func (r *ranker) latent(ctx context.Context) ([]float32, error) {
 		return nil, err
 	}
 	const steps = 3
-	_, terms, err := vectors.SVD(ctx, profiles, r.settings.Dimensions, steps, r.cfg.Seed)
+	_, terms, err := svd.Truncated(ctx, profiles, r.settings.Dimensions, steps, r.cfg.Seed)
 	scores := make([]float32, len(r.questions))
 	if err != nil || terms.Width == 0 {
 		return scores, err
@@ -164,7 +164,7 @@ func (r *ranker) latent(ctx context.Context) ([]float32, error) {
 		return nil, err
 	}
 	places := sdk.NewDense(counts.Len(), terms.Width)
-	vectors.Multiply(ctx, places, tfidf(counts, weights), terms)
+	svd.Multiply(ctx, places, tfidf(counts, weights), terms)
 	for i := range places.Len() {
 		f32.Normalize(places.Row(i), places.Row(i))
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/window"
-	"github.com/postil/postil/host/internal/task/vectors"
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 )
 
 // like is the source term that stands in for a term that only the target has.
@@ -32,7 +32,7 @@ func (s *study) findLikes(ctx context.Context, settings window.Columns) (likenes
 	if settings.Vectors == "" {
 		return nil, nil
 	}
-	space, err := vectors.Read(ctx, string(settings.Vectors), vectors.Options{})
+	space, err := wordvec.Read(ctx, string(settings.Vectors), wordvec.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -1,3 +1,5 @@
+// Package vectors is the task of adapting word vectors to a domain, and of
+// scoring them against human ratings. The vectors themselves are in nlp/wordvec.
 package vectors
 
 import (
@@ -7,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/postil/postil/host/internal/format/table"
+	"github.com/postil/postil/host/internal/format/wordlist"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 )
 
 // Rating is how similar people find two words.
@@ -20,7 +24,7 @@ type Rating struct {
 func ReadRatings(path, encoding string) ([]Rating, error) {
 	score := table.Column{Name: "score", Aliases: []string{"simlex999", "similarity", "rating", "human mean"}}
 	var ratings []Rating
-	err := eachPair(path, encoding, score, func(left, right, cell string) error {
+	err := wordlist.EachPair(path, encoding, score, func(left, right, cell string) error {
 		// Scores are only compared, so a comma can be nothing but a decimal mark.
 		score, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 		if err != nil || math.IsNaN(score) || math.IsInf(score, 0) {
@@ -33,9 +37,9 @@ func ReadRatings(path, encoding string) ([]Rating, error) {
 }
 
 // Rate correlates the cosines with people's scores, over the covered ratings: those
-// whose words have directions in s. Every rating is a unit, so that vectors with
+// whose words have non-zero vectors in s. Every rating is a unit, so that vectors with
 // different words can be compared.
-func (s *Space) Rate(ratings []Rating) (agreement *metric.Scores, covered int, err error) {
+func Rate(s *wordvec.Space, ratings []Rating) (agreement *metric.Scores, covered int, err error) {
 	scores, cosines := make([]float64, len(ratings)), make([]float64, len(ratings))
 	for i, rating := range ratings {
 		left, _ := s.Find(rating.Left)

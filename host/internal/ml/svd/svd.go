@@ -1,4 +1,5 @@
-package vectors
+// Package svd computes the truncated singular value decomposition of a sparse matrix.
+package svd
 
 import (
 	"context"
@@ -15,16 +16,17 @@ import (
 )
 
 const (
+	// oversampling is how many more vectors are iterated than are kept, as Halko and others advise.
 	oversampling = 10
 	// An eigenvalue is taken for rounding below this share of the largest, and so
 	// is what remains of a row below this share of its squared length.
 	negligible, dependent = 1e-6, 1e-9
 )
 
-// SVD returns the leading left and right singular vectors of a, as the columns of
+// Truncated returns the leading left and right singular vectors of a, as the columns of
 // u and v, by steps of randomised subspace iteration (Halko, Martinsson and
-// Tropp), at least one. There are fewer than rank if a's own rank is lower.
-func SVD(ctx context.Context, a sdk.Matrix, rank, steps int, seed uint64) (u, v sdk.Dense, err error) {
+// Tropp, 2011), at least one. There are fewer than rank if a's own rank is lower.
+func Truncated(ctx context.Context, a sdk.Matrix, rank, steps int, seed uint64) (u, v sdk.Dense, err error) {
 	width := min(rank+oversampling, a.Len(), a.Width)
 	if width == 0 {
 		return u, v, nil
@@ -48,15 +50,15 @@ func SVD(ctx context.Context, a sdk.Matrix, rank, steps int, seed uint64) (u, v 
 		Multiply(ctx, u, a, v)
 		progress.Add(1)
 	}
-	// u is now AAᵀQ, so the eigenvectors of Qᵀu turn Q into the singular vectors.
+	// u is now AAᵀQ, so the eigenvectors of Qᵀu rotate Q into the singular vectors.
 	image := sdk.NewDense(width, a.Len())
 	transposeInto(image, u)
-	turn, singular, err := eigenvectors(dots(ctx, q, image), rank)
+	rotation, singular, err := eigenvectors(dots(ctx, q, image), rank)
 	if err != nil || len(singular) == 0 {
 		return sdk.Dense{}, sdk.Dense{}, err
 	}
 	transposeInto(u, q)
-	u, v = dots(ctx, u, turn), sdk.Dense{Width: len(singular), Values: v.Values[:a.Width*len(singular)]}
+	u, v = dots(ctx, u, rotation), sdk.Dense{Width: len(singular), Values: v.Values[:a.Width*len(singular)]}
 	Multiply(ctx, v, transposed, u)
 	for i := range v.Len() {
 		f32.Div(v.Row(i), v.Row(i), singular)
@@ -90,7 +92,7 @@ func eigenvectors(m sdk.Dense, rank int) (rows sdk.Dense, roots []float32, err e
 
 // Multiply sets product to a × b. If ctx ends it stops early, so check ctx before using the result.
 func Multiply(ctx context.Context, product sdk.Dense, a sdk.Matrix, b sdk.Dense) {
-	each(ctx, a.Len(), 64, func(i int) {
+	_ = work.Each(ctx, a.Len(), 64, func(i int) {
 		sum := product.Row(i)
 		clear(sum)
 		columns, values := a.Row(i)
@@ -103,7 +105,7 @@ func Multiply(ctx context.Context, product sdk.Dense, a sdk.Matrix, b sdk.Dense)
 // dots returns a × bᵀ.
 func dots(ctx context.Context, a, b sdk.Dense) sdk.Dense {
 	product := sdk.NewDense(a.Len(), b.Len())
-	each(ctx, a.Len(), 16, func(i int) {
+	_ = work.Each(ctx, a.Len(), 16, func(i int) {
 		f32.DotProductStrided(product.Row(i), b.Values, a.Row(i), b.Len(), b.Width, b.Width)
 	})
 	return product
@@ -127,13 +129,14 @@ func orthonormalise(ctx context.Context, m sdk.Dense) {
 		hi := min(lo+panel, m.Len())
 		for i := lo; i < hi; i++ {
 			row := m.Row(i)
-			if subtract(row, lo, i); f32.SumOfSquares(row) > dependent*lengths[i] {
-				f32.Scale(row, row, inverseLength(row))
+			subtract(row, lo, i)
+			if squares := f32.SumOfSquares(row); squares > dependent*lengths[i] {
+				f32.Scale(row, row, float32(1/math.Sqrt(float64(squares))))
 			} else {
 				clear(row)
 			}
 		}
-		each(ctx, m.Len()-hi, 4, func(i int) { subtract(m.Row(hi+i), lo, hi) })
+		_ = work.Each(ctx, m.Len()-hi, 4, func(i int) { subtract(m.Row(hi+i), lo, hi) })
 	}
 }
 
@@ -147,14 +150,4 @@ func transposeInto(to, from sdk.Dense) {
 			}
 		}
 	}
-}
-
-// each calls do for each i below n, on all threads, until ctx ends.
-func each(ctx context.Context, n, chunk int, do func(i int)) {
-	_ = work.Chunks(ctx, n, chunk, func(_, lo, hi int) error { // the only error is that of ctx
-		for i := lo; i < hi; i++ {
-			do(i)
-		}
-		return nil
-	})
 }

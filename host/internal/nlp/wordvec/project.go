@@ -1,4 +1,4 @@
-package vectors
+package wordvec
 
 import (
 	"context"
@@ -25,7 +25,7 @@ type Shift struct {
 	After  Position `json:"after"`
 }
 
-// Position is a word's place in a plane, and its nearest words.
+// Position is a word's coordinates in a plane, and its nearest words.
 type Position struct {
 	X          float64     `json:"x"`
 	Y          float64     `json:"y"`
@@ -34,7 +34,7 @@ type Position struct {
 
 // Shifts places the words of the terms, or else of the first pairs, in one plane:
 // the first two principal components of their directions before and after. It
-// also returns the words that have no direction.
+// also returns the words that have no vector, or a zero one.
 func (r *Result) Shifts(ctx context.Context, terms []string) (shifts []Shift, missing []string, err error) {
 	chosen := strings.Fields(strings.Join(terms, " "))
 	if len(chosen) == 0 {
@@ -70,15 +70,15 @@ func (r *Result) Shifts(ctx context.Context, terms []string) (shifts []Shift, mi
 			positions = append(positions, Position{Neighbours: neighbours[i]})
 		}
 	}
-	place(positions, directions)
+	project(positions, directions)
 	for i, word := range words {
 		shifts = append(shifts, Shift{word, positions[i], positions[len(words)+i]})
 	}
 	return shifts, missing, nil
 }
 
-// place projects each row on the first two principal components of them all.
-func place(positions []Position, rows *mat.Dense) {
+// project projects each row on the first two principal components of them all.
+func project(positions []Position, rows *mat.Dense) {
 	var components stat.PC
 	if !components.PrincipalComponents(rows, nil) {
 		return

@@ -1,5 +1,5 @@
-// Package vectors reads, writes, searches, trains and adapts word vectors.
-package vectors
+// Package wordvec reads, writes, searches, trains and adapts word vectors.
+package wordvec
 
 import (
 	"math"
@@ -15,7 +15,7 @@ type Space struct {
 	dimensions int
 	words      []string
 	rows       [][]float32
-	// scales holds 1/‖v‖ for each row, and 0 for a vector with no direction.
+	// scales holds 1/‖v‖ for each row, and 0 for a zero vector.
 	scales []float32
 	index  map[string]int
 }
@@ -65,11 +65,12 @@ func (s *Space) Vector(word string) []float32 {
 
 // Find returns word if s has it, and else its lower case. ok is false if s has neither.
 func (s *Space) Find(word string) (key string, ok bool) {
-	if _, ok = s.index[word]; !ok {
-		word = strings.ToLower(word)
-		_, ok = s.index[word]
+	if _, ok := s.index[word]; ok {
+		return word, true
 	}
-	return word, ok
+	key = strings.ToLower(word)
+	_, ok = s.index[key]
+	return key, ok
 }
 
 // Cosine returns the cosine of two words' vectors. ok is false if either word is

@@ -1,4 +1,4 @@
-package vectors
+package wordvec
 
 import (
 	"bufio"
@@ -62,7 +62,7 @@ func (l *loader) readBinary(ctx context.Context) error {
 // looksLikeText reports whether the next line is a word and a whole vector in
 // decimals, which could otherwise be misread as binary without any error.
 func looksLikeText(r *bufio.Reader, dimensions int) bool {
-	ahead, _ := r.Peek(MaxRow) // a shorter file is no fault
+	ahead, _ := r.Peek(MaxRow) // a shorter file is not an error
 	line, _, _ := bytes.Cut(ahead, []byte{'\n'})
 	_, numbers := field(line)
 	return len(numbers) > 3 && parseVector(make([]float32, dimensions), numbers) == nil
@@ -82,15 +82,17 @@ func readRecord(r *bufio.Reader, vector []float32) (string, error) {
 	case err != nil:
 		return "", err
 	case word == "" || !utf8.ValidString(word) || bytes.ContainsAny([]byte(word), "\x00\t\r\n"):
-		return "", fmt.Errorf("%.40q is no word in UTF-8: the header may have the wrong dimensions", word)
+		return "", fmt.Errorf("%.40q is not a word in UTF-8: the header may have the wrong dimensions", word)
 	}
-	if raw, err = r.Peek(4 * len(vector)); errors.Is(err, io.EOF) {
+	raw, err = r.Peek(4 * len(vector))
+	if errors.Is(err, io.EOF) {
 		return "", errCutShort
 	} else if err != nil {
 		return "", err
 	}
 	for i := range vector {
-		if vector[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:])); !usable(vector[i]) {
+		vector[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:]))
+		if !usable(vector[i]) {
 			return "", fmt.Errorf("%.40q: %w", word, unusable(fmt.Sprint(vector[i])))
 		}
 	}

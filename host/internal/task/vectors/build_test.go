@@ -1,36 +1,34 @@
 package vectors
 
 import (
-	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/tphakala/simd/f32"
-	"gonum.org/v1/gonum/floats"
 
+	"github.com/postil/postil/host/internal/format/wordlist"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
 )
 
-func build(t *testing.T, texts []string, sets ...string) (*Result, error) {
+func build(t *testing.T, texts []string, sets ...string) (*wordvec.Result, error) {
 	t.Helper()
-	cfg, err := config.Load[Config]("", sets)
+	cfg, err := config.Load[wordvec.Config]("", sets)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Build(hclog.WithContext(t.Context(), hclog.NewNullLogger()), cfg, texts)
+	return wordvec.Build(hclog.WithContext(t.Context(), hclog.NewNullLogger()), cfg, wordlist.Files{}, texts)
 }
 
-func mustBuild(t *testing.T, texts []string, sets ...string) *Result {
+func mustBuild(t *testing.T, texts []string, sets ...string) *wordvec.Result {
 	t.Helper()
 	built, err := build(t, texts, sets...)
 	if err != nil {
@@ -39,71 +37,13 @@ func mustBuild(t *testing.T, texts []string, sets ...string) *Result {
 	return built
 }
 
-// cost is the formula that differentiate documents, in float64, with one number moved.
-func cost(b *batch, moved *moving, at int, by float64) (sum float64) {
-	direction := func(m *moving) []float64 {
-		v := widen(m.vector)
-		if m == moved {
-			v[at] += by
-		}
-		floats.Scale(1/floats.Norm(v, 2), v)
-		return v
+func file(t testing.TB, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
 	}
-	for _, t := range b.triples {
-		u := direction(t.word)
-		excess := b.settings.Margin - floats.Dot(u, direction(t.partner))
-		if t.negative != nil {
-			excess += floats.Dot(u, direction(t.negative))
-		}
-		sum += max(0, excess)
-	}
-	for _, word := range b.words {
-		sum += b.settings.L2 * floats.Distance(direction(word), widen(word.origin), 2)
-	}
-	return sum
-}
-
-func widen(v []float32) (wide []float64) {
-	for _, x := range v {
-		wide = append(wide, float64(x))
-	}
-	return wide
-}
-
-func TestGradientAgreesWithFiniteDifferences(t *testing.T) {
-	s := randomSpace(20, 6)
-	for _, rows := range [][][2]int{{{0, 1}, {2, 3}, {0, 4}, {5, 6}, {7, 2}, {8, 9}}, {{0, 1}}} {
-		words := make([]*moving, 10)
-		for i := range words {
-			words[i] = newMoving(s.unit(i))
-			f32.AddScaled(words[i].vector, 0.4, s.rows[10+i]) // off its origin, and off length 1
-			words[i].normalise()
-		}
-		var pairs [][2]*moving
-		for _, pair := range rows {
-			pairs = append(pairs, [2]*moving{words[pair[0]], words[pair[1]]})
-		}
-		b := &batch{settings: Attract{Margin: 0.6, L2: 0.3, Random: 0.5}}
-		b.fill(pairs, rand.New(rand.NewPCG(1, 1)))
-		b.differentiate()
-		for w, word := range b.words {
-			for at, got := range word.gradient {
-				const step = 1e-6
-				if want := (cost(b, word, at, step) - cost(b, word, at, -step)) / (2 * step); math.Abs(float64(got)-want) > 1e-4 {
-					t.Errorf("word %d, number %d: got %v, want %v", w, at, got, want)
-				}
-			}
-		}
-	}
-}
-
-func TestClosestNegativeIsOutsideThePair(t *testing.T) {
-	a, partner, near, far := newMoving([]float32{1, 0}), newMoving([]float32{1, 0}), newMoving([]float32{0.6, 0.8}), newMoving([]float32{0, 1})
-	var b batch
-	b.fill([][2]*moving{{a, partner}, {far, near}, {far, a}}, rand.New(rand.NewPCG(1, 1)))
-	if b.triples[0].negative != near {
-		t.Errorf("got %v", b.triples[0].negative.unit)
-	}
+	return path
 }
 
 func TestAdaptingMovesOnlyPairedWords(t *testing.T) {
@@ -116,11 +56,12 @@ func TestAdaptingMovesOnlyPairedWords(t *testing.T) {
 		if cosine < 0.3 || method == "average" && math.Abs(float64(cosine)-math.Sqrt(0.5)) > 1e-6 {
 			t.Errorf("%s: the cosine is %v", method, cosine)
 		}
-		if length := floats.Norm(widen(after.Vector("a")), 2); math.Abs(length-3) > 1e-5 {
+		if length := math.Sqrt(float64(f32.SumOfSquares(after.Vector("a")))); math.Abs(length-3) > 1e-5 {
 			t.Errorf("%s: the length became %v", method, length)
 		}
-		if !slices.Equal(after.words, before.words) || !reflect.DeepEqual(after.rows[2:], before.rows[2:]) || before.rows[0][1] != 0 {
-			t.Errorf("%s: %v became %v", method, before.rows, after.rows)
+		if !slices.Equal(after.Words(), before.Words()) || !slices.Equal(after.Vector("idle"), []float32{1, 2, 3}) ||
+			!slices.Equal(after.Vector("zero"), []float32{0, 0, 0}) || before.Vector("a")[1] != 0 {
+			t.Errorf("%s: %v became %v", method, before, after)
 		}
 	}
 }
@@ -130,16 +71,16 @@ func TestPairsAroundKeyTerms(t *testing.T) {
 	texts = append(texts, slices.Repeat([]string{"Low blood pressures."}, 4)...)
 	terms := file(t, "terms.csv", "Glossary\nde;en\nx;blood pressure (BP)\ny;pressure | aspirin\n")
 	built := mustBuild(t, texts, "vectors.terms="+terms, "vectors.file="+file(t, "a.vec", "blood 1 0\nhigh 0 1\n"))
-	want := []Pair{{"blood", "pressures", 9}, {"high", "blood", 5}, {"pressures", "dangerous", 5}}
+	want := []wordvec.Pair{{"blood", "pressures", 9}, {"high", "blood", 5}, {"pressures", "dangerous", 5}}
 	if !slices.Equal(built.Pairs, want) {
 		t.Fatalf("got %v", built.Pairs)
 	}
 	for _, name := range []string{"p.tsv", "p.csv", "p.txt", "p.xlsx"} {
 		path := filepath.Join(t.TempDir(), name)
-		if err := WritePairs(t.Context(), path, want); err != nil {
+		if err := wordlist.WritePairs(t.Context(), path, want); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := ReadPairs(path, ""); err != nil || len(got) != 3 || got[1] != (Pair{Left: "high", Right: "blood"}) {
+		if got, err := (wordlist.Files{}).Pairs(path, ""); err != nil || len(got) != 3 || got[1] != (wordvec.Pair{Left: "high", Right: "blood"}) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
@@ -147,7 +88,7 @@ func TestPairsAroundKeyTerms(t *testing.T) {
 
 func TestPairsInAListWithoutAHeader(t *testing.T) {
 	for _, line := range []string{"pain ache", "pain,ache", "pain, ache", "pain;ache;8,5", "pain ache 8,5"} {
-		if got, err := ReadPairs(file(t, "a.txt", line), ""); err != nil || !slices.Equal(got, []Pair{{Left: "pain", Right: "ache"}}) {
+		if got, err := (wordlist.Files{}).Pairs(file(t, "a.txt", line), ""); err != nil || !slices.Equal(got, []wordvec.Pair{{Left: "pain", Right: "ache"}}) {
 			t.Errorf("%q: got %v, %v", line, got, err)
 		}
 	}
@@ -159,17 +100,17 @@ func TestPairsInAListWithoutAHeader(t *testing.T) {
 func TestArabicPairsAreSpeltAsTheVectorsAre(t *testing.T) {
 	texts := append(slices.Repeat([]string{"الم المعده"}, 3), "ألم المعدة", "ألم في المعدة")
 	built := mustBuild(t, texts, "text.language=ar", "vectors.terms="+file(t, "t.txt", "مَعِدَة\n"), "vectors.file="+file(t, "a.vec", "ألم 1 0\nالمعدة 0 1\n"))
-	if want := []Pair{{"ألم", "المعدة", 5}}; !slices.Equal(built.Pairs, want) {
+	if want := []wordvec.Pair{{"ألم", "المعدة", 5}}; !slices.Equal(built.Pairs, want) {
 		t.Errorf("got %v", built.Pairs)
 	}
 }
 
 func TestSegmentsAreLongestFirst(t *testing.T) {
-	domain, err := NewDomain(t.Context(), text.Settings{Language: "none"}, []string{"a b c d a"})
+	domain, err := wordvec.NewDomain(t.Context(), text.Settings{Language: "none"}, []string{"a b c d a"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	dictionary, err := ReadDictionary(file(t, "t.txt", "a\na b\nb c\nd\nd a x\n"), "", domain)
+	dictionary, err := wordlist.Files{}.Dictionary(file(t, "t.txt", "a\na b\nb c\nd\nd a x\n"), "", domain)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -197,19 +138,11 @@ func TestWhatCannotBeBuiltIsExplained(t *testing.T) {
 		"has two words with vectors":  {space, pairs("x y\n")},
 		"no term stands beside":       {space, terms("cat\n")},
 		"t.txt: the dictionary has":   {space, terms("\n")},
-		"t.txt:2: the term has more":  {space, terms("cat\n" + strings.Repeat("mouse ", MaxTermWords+1))},
+		"t.txt:2: the term has more":  {space, terms("cat\n" + strings.Repeat("mouse ", wordvec.MaxTermWords+1))},
 	} {
 		if _, err := build(t, []string{"cat dog"}, sets...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
-	}
-}
-
-func TestAdaptingStopsWithItsContext(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := randomSpace(2, 2).attract(ctx, [][2]int{{0, 1}}, config.Default[Settings]().Attract, 1); err == nil {
-		t.Error("it went on")
 	}
 }
 
@@ -219,13 +152,9 @@ func TestShiftsShowAPairClosing(t *testing.T) {
 	if err != nil || len(shifts) != 2 || !slices.Equal(missing, []string{"absent"}) {
 		t.Fatalf("got %v, %v, %v", shifts, missing, err)
 	}
-	apart := func(a, b Position) float64 { return math.Hypot(a.X-b.X, a.Y-b.Y) }
+	apart := func(a, b wordvec.Position) float64 { return math.Hypot(a.X-b.X, a.Y-b.Y) }
 	if before, after := apart(shifts[0].Before, shifts[1].Before), apart(shifts[0].After, shifts[1].After); math.Abs(before-math.Sqrt2) > 1e-5 || after > 1.2 {
 		t.Errorf("%v apart became %v", before, after)
-	}
-	s := randomSpace(MaxPlotted+1, 1)
-	if shifts, _, _ := (&Result{Before: s, After: s}).Shifts(t.Context(), s.words); len(shifts) != MaxPlotted {
-		t.Errorf("%d words were placed", len(shifts))
 	}
 }
 
@@ -239,8 +168,8 @@ func TestSynonymsLiftSimLex(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	spearman := func(s *Space) float64 {
-		scores, _, err := s.Rate(ratings)
+	spearman := func(s *wordvec.Space) float64 {
+		scores, _, err := Rate(s, ratings)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,4 +1,4 @@
-package vectors
+package wordvec
 
 import (
 	"bytes"
@@ -111,7 +111,7 @@ func TestBadFiles(t *testing.T) {
 		{"a.bin", fastTextMagic, "give its .vec file"},
 		{"a.bin", "2 2\na" + one, "a.bin:1: the header promises 2 words"},
 		{"a.bin", "2 2\na" + one + "b" + one[:5], "a.bin: word 2: the file is cut short"},
-		{"a.bin", "2 1\na" + one + "b" + one, "word 2: \"\\x00\\x00\\x00@b\" is no word"},
+		{"a.bin", "2 1\na" + one + "b" + one, "word 2: \"\\x00\\x00\\x00@b\" is not a word"},
 		{"a.bin", "1 1\na" + string(appendBinary(nil, []float32{float32(math.NaN())})), `word 1: "a": NaN is not`},
 	} {
 		_, err := Read(t.Context(), file(t, c.name, c.content), Options{})

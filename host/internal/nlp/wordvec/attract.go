@@ -1,4 +1,4 @@
-package vectors
+package wordvec
 
 import (
 	"context"
@@ -10,12 +10,13 @@ import (
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
-// adaGradStart is the sum of squared gradients with which each number starts.
+// adaGradStart is AdaGrad's initial sum of squared gradients. It is TensorFlow's
+// default, and keeps the first steps small.
 const adaGradStart = 0.1
 
-// moving is the state of a word that a pair touches.
-type moving struct {
-	origin   []float32 // its first direction
+// trainable is the training state of a word that occurs in a pair.
+type trainable struct {
+	origin   []float32 // its direction before training
 	vector   []float32 // what is trained
 	unit     []float32 // vector's direction
 	scale    float32   // 1/‖vector‖
@@ -24,32 +25,33 @@ type moving struct {
 	inBatch  bool
 }
 
-func newMoving(unit []float32) *moving {
-	return &moving{
+func newTrainable(unit []float32) *trainable {
+	return &trainable{
 		origin: unit, vector: slices.Clone(unit), unit: slices.Clone(unit), scale: 1,
 		gradient: make([]float32, len(unit)), squares: slices.Repeat([]float32{adaGradStart}, len(unit)),
 	}
 }
 
 // normalise brings unit and scale up to date with vector.
-func (m *moving) normalise() {
+func (m *trainable) normalise() {
 	m.scale = inverseLength(m.vector)
 	f32.Scale(m.unit, m.vector, m.scale)
 }
 
-// triple asks that a word be nearer to its partner than to a negative, which is
-// nil if the batch has no third word.
-type triple struct{ word, partner, negative *moving }
+// triple is one term of the margin loss: a word should be nearer to its partner
+// than to the negative, which is nil if the batch has no third word.
+type triple struct{ word, partner, negative *trainable }
 
-// attract pulls the rows of each pair together. A row keeps its length, and the
-// rows of no pair stay as they are.
+// attract is the ATTRACT half of ATTRACT-REPEL (Mrkšić and others, 2017): it pulls
+// the rows of each pair together by mini-batch AdaGrad on a margin loss. Here a
+// row keeps its length, and rows that are in no pair stay as they are.
 func (s *Space) attract(ctx context.Context, rows [][2]int, settings Attract, seed uint64) (*Space, error) {
-	words := map[int]*moving{}
-	pairs := make([][2]*moving, len(rows))
+	words := map[int]*trainable{}
+	pairs := make([][2]*trainable, len(rows))
 	for i, pair := range rows {
 		for side, row := range pair {
 			if words[row] == nil {
-				words[row] = newMoving(s.unit(row))
+				words[row] = newTrainable(s.unit(row))
 			}
 			pairs[i][side] = words[row]
 		}
@@ -81,14 +83,14 @@ func (s *Space) attract(ctx context.Context, rows [][2]int, settings Attract, se
 // batch is the pairs of one step, with their negatives.
 type batch struct {
 	settings Attract
-	words    []*moving // distinct
+	words    []*trainable // distinct
 	triples  []triple
 
 	units         [][]float32
 	dots, scratch []float32
 }
 
-func (b *batch) fill(pairs [][2]*moving, random *rand.Rand) {
+func (b *batch) fill(pairs [][2]*trainable, random *rand.Rand) {
 	for _, word := range b.words {
 		word.inBatch = false
 	}
@@ -96,7 +98,8 @@ func (b *batch) fill(pairs [][2]*moving, random *rand.Rand) {
 	for _, pair := range pairs {
 		for _, word := range pair {
 			if !word.inBatch {
-				word.inBatch, b.words, b.units = true, append(b.words, word), append(b.units, word.unit)
+				word.inBatch = true
+				b.words, b.units = append(b.words, word), append(b.units, word.unit)
 			}
 		}
 	}
@@ -109,12 +112,13 @@ func (b *batch) fill(pairs [][2]*moving, random *rand.Rand) {
 	}
 }
 
-// negative picks a word of the batch that is neither of the two.
-func (b *batch) negative(word, partner *moving, random *rand.Rand) *moving {
+// negative picks a third word of the batch: a random one, or the hardest, which
+// is the closest to word.
+func (b *batch) negative(word, partner *trainable, random *rand.Rand) *trainable {
 	if len(b.words) <= 2 {
 		return nil
 	}
-	var chosen *moving
+	var chosen *trainable
 	if random.Float64() < b.settings.Random {
 		for chosen == nil || chosen == word || chosen == partner {
 			chosen = b.words[random.IntN(len(b.words))]
@@ -131,12 +135,12 @@ func (b *batch) negative(word, partner *moving, random *rand.Rand) *moving {
 	return chosen
 }
 
-// differentiate sets each word's gradient to that of the batch's cost,
+// differentiate sets each word's gradient to that of the batch's loss,
 //
 //	Σ max(0, margin + u·t − u·p) + λ Σ ‖u − û‖,
 //
 // with respect to its vector. u, p and t are the directions of a triple's word,
-// partner and negative, and û is a word's first direction.
+// partner and negative, and û is a word's direction before training.
 func (b *batch) differentiate() {
 	for _, word := range b.words {
 		f32.Sub(word.gradient, word.unit, word.origin)
@@ -164,7 +168,7 @@ func (b *batch) differentiate() {
 	}
 }
 
-// step is AdaGrad's.
+// step makes one AdaGrad update: x ← x − rate × g / √Σg².
 func (b *batch) step() {
 	for _, word := range b.words {
 		f32.MulAdd(word.squares, word.gradient, word.gradient)

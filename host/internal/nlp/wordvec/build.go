@@ -1,4 +1,4 @@
-package vectors
+package wordvec
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/files"
 )
@@ -22,10 +21,18 @@ type Result struct {
 	Pairs []Pair
 }
 
+// Inputs reads the files that the settings name, other than those of vectors. It is
+// an interface because their formats lie above this package.
+type Inputs interface {
+	Texts(path, format, encoding string) ([]string, error)
+	Dictionary(path, encoding string, domain *Domain) (*Dictionary, error)
+	Pairs(path, encoding string) ([]Pair, error)
+}
+
 // Build reads or trains the vectors that cfg names, and adapts them by its
 // method. texts stand in for the corpus if cfg names none.
-func Build(ctx context.Context, cfg *Config, texts []string) (*Result, error) {
-	b := builder{cfg: cfg, settings: cfg.Vectors, texts: texts}
+func Build(ctx context.Context, cfg *Config, inputs Inputs, texts []string) (*Result, error) {
+	b := builder{cfg: cfg, settings: cfg.Vectors, inputs: inputs, texts: texts}
 	if err := b.check(); err != nil {
 		return nil, err
 	}
@@ -37,7 +44,8 @@ func Build(ctx context.Context, cfg *Config, texts []string) (*Result, error) {
 	if err := b.readVectors(ctx); err != nil {
 		return nil, err
 	}
-	if b.After = b.Before; b.settings.Method == "none" {
+	b.After = b.Before
+	if b.settings.Method == "none" {
 		return &b.Result, nil
 	}
 	if err := b.findPairs(ctx); err != nil {
@@ -50,10 +58,12 @@ type builder struct {
 	Result
 	cfg      *Config
 	settings Settings
+	inputs   Inputs
 	texts    []string
 	domain   *Domain
 }
 
+// extracts reports whether the pairs must be found in the corpus.
 func (b *builder) extracts() bool { return b.settings.Method != "none" && b.settings.Pairs == "" }
 
 func (b *builder) check() error {
@@ -71,13 +81,9 @@ func (b *builder) check() error {
 
 func (b *builder) readDomain(ctx context.Context) (err error) {
 	if b.settings.Corpus != "" {
-		b.texts = nil
-		options := format.Options{Format: b.settings.CorpusFormat, Encoding: b.settings.Encoding}
-		for document, err := range format.Read(string(b.settings.Corpus), options) {
-			if err != nil {
-				return err
-			}
-			b.texts = append(b.texts, document.Text)
+		b.texts, err = b.inputs.Texts(string(b.settings.Corpus), b.settings.CorpusFormat, b.settings.Encoding)
+		if err != nil {
+			return err
 		}
 	}
 	b.domain, err = NewSentences(ctx, b.cfg.Text, b.texts)
@@ -98,10 +104,12 @@ func (b *builder) readVectors(ctx context.Context) (err error) {
 		return err
 	}
 	options := Options{Format: Format(b.settings.Format)}
-	if b.Before, err = Read(ctx, string(b.settings.File), options); err != nil || b.settings.Method != "average" {
+	b.Before, err = Read(ctx, string(b.settings.File), options)
+	if err != nil || b.settings.Method != "average" {
 		return err
 	}
-	if b.Contexts, err = Read(ctx, string(b.settings.Context), options); err == nil && b.Contexts.dimensions != b.Before.dimensions {
+	b.Contexts, err = Read(ctx, string(b.settings.Context), options)
+	if err == nil && b.Contexts.dimensions != b.Before.dimensions {
 		return files.Errorf(string(b.settings.Context), 0, "the context vectors have %d dimensions, but the word vectors have %d",
 			b.Contexts.dimensions, b.Before.dimensions)
 	}
@@ -110,14 +118,15 @@ func (b *builder) readVectors(ctx context.Context) (err error) {
 
 func (b *builder) findPairs(ctx context.Context) (err error) {
 	if !b.extracts() {
-		b.Pairs, err = ReadPairs(string(b.settings.Pairs), b.settings.Encoding)
+		b.Pairs, err = b.inputs.Pairs(string(b.settings.Pairs), b.settings.Encoding)
 		return err
 	}
-	dictionary, err := ReadDictionary(string(b.settings.Terms), b.settings.Encoding, b.domain)
+	dictionary, err := b.inputs.Dictionary(string(b.settings.Terms), b.settings.Encoding, b.domain)
 	if err != nil {
 		return err
 	}
-	if b.Pairs, err = dictionary.Pairs(ctx, b.Before, b.settings.MinPairs); err == nil && len(b.Pairs) == 0 {
+	b.Pairs, err = dictionary.Pairs(ctx, b.Before, b.settings.MinPairs)
+	if err == nil && len(b.Pairs) == 0 {
 		return files.Errorf(string(b.settings.Terms), 0, "no term stands beside the same word %d times (vectors.min_pairs) in the corpus, whose language is taken to be %q",
 			b.settings.MinPairs, b.domain.Analyzer.Settings().Language)
 	}

@@ -1,4 +1,4 @@
-package vectors
+package wordvec
 
 import (
 	"bufio"
@@ -14,6 +14,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
+// blockSize is how many bytes of a text file one job parses.
 const blockSize = 256 << 10
 
 // block is a run of whole lines.
@@ -39,7 +40,8 @@ func (l *loader) readText(ctx context.Context, format Format, encoding string) e
 	body := func(yield func(block, error) bool) {
 		for b, err := range l.blocks(file, spare) {
 			if err == nil && l.space == nil {
-				if b, err = l.readFirstLine(b, format); err == nil && l.space == nil {
+				b, err = l.readFirstLine(b, format)
+				if err == nil && l.space == nil {
 					continue
 				}
 			}
@@ -157,14 +159,16 @@ func parseVector(vector []float32, text []byte) error {
 			continue
 		}
 		var number []byte
-		if number, text = field(text); len(number) == 0 {
+		number, text = field(text)
+		if len(number) == 0 {
 			return errRagged
 		}
 		wide, err := strconv.ParseFloat(string(number), 32)
 		if errors.Is(err, strconv.ErrSyntax) {
 			return fmt.Errorf("%.40q is not a number", number)
 		}
-		if vector[i] = float32(wide); !usable(vector[i]) {
+		vector[i] = float32(wide)
+		if !usable(vector[i]) {
 			return unusable(string(number))
 		}
 	}
@@ -180,9 +184,9 @@ func unusable(number string) error {
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
-// plainDecimal reads what nearly all of a file is made of, such as " -0.2031", a
-// few times faster than strconv. Both the digits and the power of ten are exact
-// in a float64. size is 0 for anything else.
+// plainDecimal parses a short decimal such as " -0.2031" by Clinger's fast path:
+// both the digits and the power of ten are exact in a float64. It halves the time
+// that loading takes with strconv alone. size is 0 for anything else.
 func plainDecimal(text []byte) (x float32, size int) {
 	if len(text) < 2 || !blank(text[0]) {
 		return 0, 0
@@ -204,13 +208,14 @@ func plainDecimal(text []byte) (x float32, size int) {
 			decimals++
 		}
 	}
-	if count += decimals; count == 0 || count >= len(powersOfTen) || i < len(text) && !blank(text[i]) {
+	count += decimals
+	if count == 0 || count >= len(powersOfTen) || i < len(text) && !blank(text[i]) {
 		return 0, 0
 	}
 	return float32(float64(digits) / powersOfTen[decimals] * float64(1-2*negative)), i
 }
 
-// blank tells what parts fields. A no-break space does not: it occurs inside words.
+// blank reports whether c separates fields. A no-break space does not: it occurs inside words.
 func blank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
 
 // field returns the first field of text, which is empty if there is none, and what follows it.

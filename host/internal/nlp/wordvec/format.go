@@ -1,4 +1,4 @@
-package vectors
+package wordvec
 
 import (
 	"context"
@@ -119,7 +119,7 @@ func (l *loader) noHeader(line int) error {
 	return files.Errorf(l.path, line, `expected a header such as "400000 300": the numbers of words and of dimensions`)
 }
 
-// usable is false for NaN too.
+// usable reports whether x is within MaxMagnitude, which NaN is not.
 func usable(x float32) bool { return x >= -MaxMagnitude && x <= MaxMagnitude }
 
 // rowsPerBlock is how many vectors are formatted, or allocated, at once.

@@ -1,4 +1,4 @@
-package vectors
+package wordvec
 
 import (
 	"context"
@@ -69,16 +69,12 @@ func NewDomain(ctx context.Context, settings text.Settings, texts []string) (*Do
 	for _, i := range order {
 		form := analysed.Forms[i]
 		word := &d.Words[form.Term]
-		word.Plain, word.Count = analysed.Terms[form.Term], word.Count+counts[i]
+		word.Plain = analysed.Terms[form.Term]
+		word.Count += counts[i]
 		word.spellings = append(word.spellings, form.Spelling)
 	}
 	stems := make([]string, len(d.Words))
-	err = work.Chunks(ctx, len(stems), 1024, func(_, lo, hi int) error {
-		for i := lo; i < hi; i++ {
-			stems[i] = stemming.Word(d.Words[i].spellings[0]).Term
-		}
-		return nil
-	})
+	err = work.Each(ctx, len(stems), 1024, func(i int) { stems[i] = stemming.Word(d.Words[i].spellings[0]).Term })
 	for i, stem := range stems {
 		d.Words[i].Term = d.Terms.Add(stem)
 	}
@@ -100,11 +96,10 @@ func foldArabic(c *text.Corpus) {
 // NewSentences is NewDomain with each sentence as a text of its own.
 func NewSentences(ctx context.Context, settings text.Settings, texts []string) (*Domain, error) {
 	sentences := make([][]string, len(texts))
-	err := work.For(ctx, len(texts), func(_, i int) error {
+	err := work.Each(ctx, len(texts), 1, func(i int) {
 		for _, at := range text.Sentences(texts[i]) {
 			sentences[i] = append(sentences[i], at.Of(texts[i]))
 		}
-		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -133,5 +128,5 @@ func (d *Domain) Key(word uint32, s *Space) string {
 	return d.Name(word)
 }
 
-// lettered tells words from numbers.
-func (w Word) lettered() bool { return strings.ContainsFunc(w.Plain, unicode.IsLetter) }
+// hasLetter tells words from numbers.
+func (w Word) hasLetter() bool { return strings.ContainsFunc(w.Plain, unicode.IsLetter) }

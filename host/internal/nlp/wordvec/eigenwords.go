@@ -1,4 +1,4 @@
-package vectors
+package wordvec
 
 import (
 	"context"
@@ -9,11 +9,16 @@ import (
 	"github.com/tphakala/simd/f32"
 
 	"github.com/postil/postil/host/internal/ml/sparse"
+	"github.com/postil/postil/host/internal/ml/svd"
 	"github.com/postil/postil/sdk"
 )
 
-// Train learns one-step Eigenwords (Dhillon, Foster and Ungar): the canonical
-// correlations between a word and the words at each place around it. With C the
+// eigenwordsSteps is the number of power iterations. The spectrum of whitened
+// counts falls slowly, so it takes several.
+const eigenwordsSteps = 4
+
+// Train learns one-step Eigenwords (Dhillon, Foster and Ungar, 2015): the canonical
+// correlations between a word and the words at each offset around it. With C the
 // roots of those counts, and R and K the roots of their row and column sums, a
 // word's vector is its row among the left singular vectors of R^-½ C K^-½. Its
 // context vector is the sum of its rows among the right ones. Both have length 1,
@@ -21,7 +26,7 @@ import (
 func Train(ctx context.Context, d *Domain, settings Eigenwords, seed uint64) (words, contexts *Space, err error) {
 	var kept []uint32
 	for i, word := range d.Words {
-		if word.Count >= settings.MinCount && word.lettered() {
+		if word.Count >= settings.MinCount && word.hasLetter() {
 			kept = append(kept, uint32(i))
 		}
 	}
@@ -32,16 +37,15 @@ func Train(ctx context.Context, d *Domain, settings Eigenwords, seed uint64) (wo
 			settings.MinCount)
 	}
 	whiten(counts)
-	const steps = 4
-	u, v, err := SVD(ctx, counts, settings.Dimensions, steps, seed)
+	u, v, err := svd.Truncated(ctx, counts, settings.Dimensions, eigenwordsSteps, seed)
 	if err != nil {
 		return nil, nil, err
 	}
 	words, contexts = newSpace(u.Width), newSpace(u.Width)
 	for i, word := range kept {
 		vector, sum := u.Row(i), make([]float32, u.Width)
-		for place := range 2 * settings.Window {
-			f32.Add(sum, sum, v.Row(2*settings.Window*i+place))
+		for offset := range 2 * settings.Window {
+			f32.Add(sum, sum, v.Row(2*settings.Window*i+offset))
 		}
 		f32.Scale(vector, vector, inverseLength(vector))
 		f32.Scale(sum, sum, inverseLength(sum))
@@ -52,7 +56,7 @@ func Train(ctx context.Context, d *Domain, settings Eigenwords, seed uint64) (wo
 }
 
 // cooccurrences has a row for each kept word, and a column for each kept word at
-// each of the 2 × window places around it.
+// each of the 2 × window offsets around it.
 func (d *Domain) cooccurrences(kept []uint32, window int) sdk.Matrix {
 	rowOf := slices.Repeat([]int32{-1}, len(d.Words))
 	for row, word := range kept {
@@ -60,11 +64,11 @@ func (d *Domain) cooccurrences(kept []uint32, window int) sdk.Matrix {
 	}
 	// The texts are laid end to end, with a window of no word around each.
 	gap := slices.Repeat([]int32{-1}, window)
-	stream, places := slices.Clone(gap), make([][]int, len(kept))
+	stream, occurrences := slices.Clone(gap), make([][]int, len(kept))
 	for _, words := range d.Texts {
 		for _, word := range words {
 			if row := rowOf[word]; row >= 0 {
-				places[row] = append(places[row], len(stream))
+				occurrences[row] = append(occurrences[row], len(stream))
 			}
 			stream = append(stream, rowOf[word])
 		}
@@ -72,11 +76,11 @@ func (d *Domain) cooccurrences(kept []uint32, window int) sdk.Matrix {
 	}
 	counts := sdk.Matrix{Width: 2 * window * len(kept)}
 	var row sparse.Accumulator
-	for _, own := range places {
+	for _, own := range occurrences {
 		for _, at := range own {
-			for place := range 2 * window {
-				if other := stream[at-window+place+place/window]; other >= 0 {
-					row.Add(uint32(2*window*int(other)+place), 1)
+			for offset := range 2 * window {
+				if other := stream[at-window+offset+offset/window]; other >= 0 {
+					row.Add(uint32(2*window*int(other)+offset), 1)
 				}
 			}
 		}

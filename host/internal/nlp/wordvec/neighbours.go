@@ -1,4 +1,4 @@
-package vectors
+package wordvec
 
 import (
 	"context"
@@ -37,7 +37,7 @@ func (s *Space) Among(words []string) *Space {
 
 // Neighbours returns, for each word, the k other words of s with the highest
 // cosine, best first; ties go to the word that comes first in s. The search is
-// exact. A missing word or a zero vector has no neighbours and is no neighbour.
+// exact. A missing word or a zero vector neither has neighbours nor is one.
 func (s *Space) Neighbours(ctx context.Context, words []string, k int) ([][]Neighbour, error) {
 	return s.NeighboursIn(ctx, s, words, k)
 }
@@ -46,7 +46,8 @@ func (s *Space) Neighbours(ctx context.Context, words []string, k int) ([][]Neig
 // from s.Among. The words themselves need only be in s.
 func (s *Space) NeighboursIn(ctx context.Context, part *Space, words []string, k int) ([][]Neighbour, error) {
 	found := make([][]Neighbour, len(words))
-	if k = min(k, part.Len()); k <= 0 {
+	k = min(k, part.Len())
+	if k <= 0 {
 		return found, nil
 	}
 	progress := work.Start(ctx, "finding neighbours", len(words))
@@ -73,7 +74,7 @@ func (s *Space) NeighboursIn(ctx context.Context, part *Space, words []string, k
 
 type query struct {
 	vector []float32 // of length 1
-	self   int       // the row to pass over, or -1
+	self   int       // the row to skip, or -1
 	result *[]Neighbour
 }
 
