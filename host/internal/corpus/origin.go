@@ -59,7 +59,7 @@ func (f TextFile) Rebase(review *Document, target Document) Extra {
 	return f
 }
 
-// spanOrigin is a span as its file had it.
+// spanOrigin is a span's label and status when it was read, and its extra data.
 type spanOrigin struct {
 	label     string
 	score     float32
@@ -67,11 +67,12 @@ type spanOrigin struct {
 	extra     Extra
 }
 
-// SetExtra records what the span's file held besides. Call it when all else is set.
+// SetExtra attaches format-specific data. It also notes the label, the score and the
+// status, so call it after they are set.
 func (s *Span) SetExtra(c Extra) { s.origin = &spanOrigin{s.Label, s.Score, s.Suggested, c} }
 
-// CurrentExtra returns what format T held for the span, unless the span has been
-// labelled anew since: what was said of the old label does not hold for the new.
+// CurrentExtra returns the span's extra data of type T, unless the span has changed since
+// it was read: data about the old label does not hold for the new one.
 func CurrentExtra[T Extra](s Span) (c T, ok bool) {
 	if p := s.origin; p != nil && p.label == s.Label && p.score == s.Score && p.suggested == s.Suggested {
 		c, ok = p.extra.(T)
@@ -79,7 +80,7 @@ func CurrentExtra[T Extra](s Span) (c T, ok bool) {
 	return c, ok
 }
 
-// SpanExtra returns what format T held for the span, whatever its label is now.
+// SpanExtra returns the span's extra data of type T, whatever its label is now.
 func SpanExtra[T any](s Span) (c T, ok bool) {
 	if s.origin != nil {
 		c, ok = s.origin.extra.(T)
@@ -87,14 +88,15 @@ func SpanExtra[T any](s Span) (c T, ok bool) {
 	return c, ok
 }
 
-// Contents is a carried thing's list of extras.
+// Contents is an Extra that only names kinds of content, such as "relations".
 type Contents []string
 
+// Kinds implements Extra.
 func (n Contents) Kinds() []string { return n }
 
-// With adds a kind, once, if it is there.
-func (n Contents) With(there bool, kind string) Contents {
-	if there && !slices.Contains(n, kind) {
+// With adds a kind, once, if present is set.
+func (n Contents) With(present bool, kind string) Contents {
+	if present && !slices.Contains(n, kind) {
 		return append(n, kind)
 	}
 	return n

@@ -32,7 +32,7 @@ func Accepted(document Document) Document {
 // Accept makes a suggestion a person's.
 func (s *Span) Accept() { s.Suggested, s.Score, s.Alternatives, s.Explanation = false, 0, nil, nil }
 
-// Lacking returns the spans that others has at no such place with that label.
+// Lacking returns the spans that have no match in others, by offsets and label.
 func Lacking(spans, others []Span) []Span {
 	type annotation struct {
 		start, end int
@@ -45,7 +45,7 @@ func Lacking(spans, others []Span) []Span {
 	return slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return known[annotation{s.Start, s.End, s.Label}] })
 }
 
-// ByPeople returns the spans that are no suggestions.
+// ByPeople returns the spans that are not suggestions.
 func ByPeople(spans []Span) []Span {
 	return slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return s.Suggested })
 }

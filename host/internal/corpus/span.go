@@ -61,6 +61,7 @@ type Example struct {
 	Text     string `json:"text"`
 }
 
+// Check returns an error if the span is empty, or does not fit a text of length code points.
 func (s Span) Check(length int) error {
 	fault := ""
 	switch {
@@ -89,12 +90,13 @@ func (s Span) fragmentsFit() bool {
 	return s.Fragments[0].Start == s.Start && at == s.End
 }
 
-// Extent tells places apart.
+// Extent is a span's offsets, with any gaps, in a form that can be a map key.
 type Extent struct {
 	Start, End int
 	Gaps       string
 }
 
+// Extent returns the span's offsets as a map key.
 func (s Span) Extent() Extent {
 	if len(s.Fragments) < 2 {
 		return Extent{s.Start, s.End, ""}
@@ -102,15 +104,16 @@ func (s Span) Extent() Extent {
 	return Extent{s.Start, s.End, fmt.Sprint(s.Fragments)}
 }
 
-// SpanKey tells spans apart.
+// SpanKey is a span's extent and label. Two spans with one key are duplicates.
 type SpanKey struct {
 	Extent
 	Label string
 }
 
+// Key returns the span's extent and label as a map key.
 func (s Span) Key() SpanKey { return SpanKey{s.Extent(), s.Label} }
 
-// Distinct keeps the first of equal spans, or a person's before a suggestion.
+// Distinct drops duplicates in place. It keeps the first, but prefers a person's span to a suggestion.
 func Distinct(spans []Span) []Span {
 	rising := true
 	for i := 1; i < len(spans) && rising; i++ {

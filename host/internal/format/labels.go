@@ -11,7 +11,7 @@ import (
 )
 
 // ReadLabels reads a table with the columns id, name and synonyms, in that order
-// if it has no header. Synonyms are parted by "|", ";" or line ends, or stand in
+// if it has no header. Synonyms are separated by "|", ";" or line ends, or fill
 // further cells. Rows with one id are merged.
 func ReadLabels(path, encoding string) ([]corpus.Label, error) {
 	var labels []corpus.Label

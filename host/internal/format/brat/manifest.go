@@ -38,7 +38,7 @@ func checksumOf(content string) checksum {
 	return checksum(hex.EncodeToString(hash.Sum(nil)[:12]))
 }
 
-// readManifest returns a folder's seal. Without one, all that is there counts as a person's.
+// readManifest returns a folder's manifest. Without one, all that is there counts as a person's.
 func readManifest(folder string) manifest {
 	s := manifest{folder, map[string]checksum{}}
 	content, _ := s.read(manifestName)

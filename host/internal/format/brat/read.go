@@ -40,7 +40,7 @@ func isCollection(names []string) bool {
 	})
 }
 
-// documentExtra is what a pair of .txt and .ann files carries.
+// documentExtra keeps the lines of an .ann file, and the collection's configuration.
 type documentExtra struct {
 	corpus.Contents
 	name     string
@@ -78,7 +78,7 @@ type annotation struct {
 
 func (l *annotation) isSuggested() bool { return l != nil && l.suggested }
 
-// spanExtra is what a span carries.
+// spanExtra links a span to the lines that it was read from.
 type spanExtra struct {
 	entity *annotation
 	norm   *annotation // that gave the label, if any
@@ -205,7 +205,7 @@ func (b *documentExtra) read(in files.Input, text *offsetmap.Map, labelFrom stri
 		if line.span.End == 0 {
 			continue
 		}
-		// Unless types are asked for, one that only stands in for a type gives way to an id.
+		// Unless types are asked for, an entity with the placeholder type is labelled by its ids.
 		hasIDs := slices.ContainsFunc(about[line.id], func(l *annotation) bool { return l.id[0] == 'N' })
 		normalised := labelFrom == "id" || labelFrom == "" && line.kind == codec.Untyped && hasIDs
 		b.Contents = b.With(hasIDs && !normalised, "normalisations, which --label-from id takes as labels").
@@ -309,7 +309,7 @@ func spanOver(pieces []corpus.Fragment) corpus.Span {
 	return span
 }
 
-// joinLines joins the pieces that only a line break parts, which is how brat
+// joinLines joins fragments that are separated only by a line break, which is how brat
 // writes a span over several lines.
 func joinLines(pieces []corpus.Fragment, text *offsetmap.Map) []corpus.Fragment {
 	joined := pieces[:1]

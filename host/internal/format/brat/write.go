@@ -27,14 +27,14 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 			return err
 		}
 		defer root.Close()
-		conf, sealed := newConfig(), readManifest(out.Path)
+		conf, written := newConfig(), readManifest(out.Path)
 		put := func(name, content string, madeFrom checksum) error {
 			if err := create(root, name, content); err != nil {
 				return err
 			}
-			return sealed.record(name, content, madeFrom)
+			return written.record(name, content, madeFrom)
 		}
-		theirs := sealed.editedConfs()
+		theirs := written.editedConfs()
 		conf.inherit(theirs)
 		for document, err := range documents {
 			if err != nil {
@@ -70,7 +70,7 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 				return files.At(path.Join(out.Path, name), 0, err)
 			}
 		}
-		return files.At(out.Path, 0, create(root, manifestName, sealed.String()))
+		return files.At(out.Path, 0, create(root, manifestName, written.String()))
 	})
 }
 
@@ -212,7 +212,7 @@ func (s *standoff) addEntity(span corpus.Span, pieces []corpus.Fragment, from sp
 }
 
 // validLines returns the old lines that are still true. A line about an entity that
-// is gone passes to another at its place; what described the old label is dropped.
+// is gone is redirected to another with the same offsets, unless it described the old label.
 func (s *standoff) validLines() []*annotation {
 	olds, gone := map[string]*annotation{}, map[string]bool{}
 	for _, line := range s.old {

@@ -9,6 +9,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
+// IsFolder reports whether path is a directory.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()

@@ -2,7 +2,7 @@ package codec
 
 // Options say how a corpus is read or written. The zero value suits most files.
 type Options struct {
-	// Format is one of Formats, or empty to go by the extension and the content.
+	// Format is a format's name, or empty to go by the extension and the content.
 	Format string
 	// Encoding is that of the text files read, such as "windows-1252", or empty
 	// for UTF-8. Outputs are always UTF-8. For reading, both it and Format may

@@ -11,11 +11,13 @@ import (
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
+// LostRelations names the loss of a relation whose span was deleted.
 const LostRelations = "relations of spans that are gone"
 
 // LabelNames maps each label that a reviewer may want to its name, or to "".
 type LabelNames map[string]string
 
+// Add records a span's label and its alternatives.
 func (l LabelNames) Add(span corpus.Span) {
 	for _, choice := range append([]corpus.Alternative{{Label: span.Label, Name: span.Name}}, span.Alternatives...) {
 		if choice.Label != "" && l[choice.Label] == "" {
@@ -24,6 +26,7 @@ func (l LabelNames) Add(span corpus.Span) {
 	}
 }
 
+// Sorted returns the labels in order.
 func (l LabelNames) Sorted() []string { return slices.Sorted(maps.Keys(l)) }
 
 // Output is where a writer writes, and its count of what it leaves out.
@@ -38,6 +41,7 @@ func (o *Output) WriteEach(ctx context.Context, documents corpus.Stream, add fun
 	return files.Write(ctx, o.Path, func(w io.Writer) error { return AppendEach(w, documents, add) })
 }
 
+// AppendEach is WriteEach for a file that is already open.
 func AppendEach(w io.Writer, documents corpus.Stream, add func([]byte, corpus.Document) ([]byte, error)) error {
 	var buffer []byte
 	for document, err := range documents {
@@ -55,6 +59,7 @@ func AppendEach(w io.Writer, documents corpus.Stream, add func([]byte, corpus.Do
 	return nil
 }
 
+// Lose counts one piece of content that the format cannot hold.
 func (o *Output) Lose(what string) {
 	if o.lost == nil {
 		o.lost = map[string]int{}
@@ -62,9 +67,9 @@ func (o *Output) Lose(what string) {
 	o.lost[what]++
 }
 
-// LoseIf counts what as left out if it is there.
-func (o *Output) LoseIf(there bool, what string) {
-	if there {
+// LoseIf calls Lose if present is set.
+func (o *Output) LoseIf(present bool, what string) {
+	if present {
 		o.Lose(what)
 	}
 }
@@ -72,9 +77,10 @@ func (o *Output) LoseIf(there bool, what string) {
 // Capability is a set of the things that only some formats can hold.
 type Capability uint8
 
+// The capabilities that a writer passes to Begin.
 const (
 	HoldsMeta    Capability = 1 << iota // the members of JSON records
-	HoldsMarkers                        // what a mark says of a suggestion
+	HoldsMarkers                        // the label, name, scores and words of a suggestion's mark
 	HoldsGaps
 	HoldsScores // of spans that are not suggestions, too
 	HoldsNames  // likewise
@@ -83,9 +89,9 @@ const (
 	HoldsAll = HoldsExamples<<1 - 1
 )
 
-// Begin returns what the document carries if it came from the writer's own format,
-// whose documents carry a D and spans an S. It counts all that the format will
-// leave out.
+// Begin starts the writing of a document. It counts all content that the format cannot
+// hold, and returns the document's extra data if that came from the same format. D and S
+// are the types of the format's extra data on documents and on spans.
 func Begin[D, S corpus.Extra](o *Output, document corpus.Document, can Capability) D {
 	for _, c := range [...]corpus.Extra{document.Origin.Extra, document.Origin.TargetExtra} {
 		if _, ok := c.(D); !ok && c != nil {
@@ -118,9 +124,10 @@ func (o *Output) loseAll(kinds []string) {
 	}
 }
 
-// NoExtra is what a format carries if it holds no more than a Document or a Span.
+// NoExtra stands for D or S in Begin where a format has no extra data.
 type NoExtra struct{}
 
+// Kinds implements corpus.Extra.
 func (NoExtra) Kinds() []string { return nil }
 
 // Losses yields each kind of content that was left out, in order, with its count.

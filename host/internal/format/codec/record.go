@@ -37,6 +37,7 @@ func (r *Record) TakeText(key string) bool {
 	return true
 }
 
+// SetID takes a document's id from a JSON string or number, which may be missing.
 func SetID(d *corpus.Document, value jsontext.Value) error {
 	var id rawjson.Word
 	if len(value) > 0 && id.UnmarshalJSON(value) != nil {

@@ -38,7 +38,7 @@ func detect(sample codec.Sample) codec.Match {
 	return codec.NoMatch
 }
 
-// documentExtra is the lines of a document. Its text is their tokens, parted by
+// documentExtra is the lines of a document. Its text is their tokens, separated by
 // spaces within a sentence and by line breaks between sentences.
 type documentExtra struct {
 	corpus.Contents
@@ -90,10 +90,10 @@ type reader struct {
 	length   int
 	gap      string // before the next token
 	open     bool   // the last span may go on
-	marked   bool   // the document began with a DOCSTART line
+	hasStart bool   // the document began with a DOCSTART line
 }
 
-// read reads BIO, IOB1, BIOES and BILOU tags. DOCSTART lines part
+// read reads BIO, IOB1, BIOES and BILOU tags. DOCSTART lines separate
 // documents; without them, each block of lines is one.
 func read(in files.Input, options codec.Options, emit codec.Emit) error {
 	column, err := strconv.Atoi(options.LabelColumn)
@@ -103,8 +103,8 @@ func read(in files.Input, options codec.Options, emit codec.Emit) error {
 	r := &reader{}
 	for line, err := range in.Lines() {
 		blank := strings.TrimSpace(line.Text) == ""
-		if err == nil && (isDocStart(line.Text) || !blank && !r.marked && r.gap == "\n") {
-			err, r = r.finish(emit), &reader{marked: isDocStart(line.Text)}
+		if err == nil && (isDocStart(line.Text) || !blank && !r.hasStart && r.gap == "\n") {
+			err, r = r.finish(emit), &reader{hasStart: isDocStart(line.Text)}
 		}
 		r.document.Origin.Position = cmp.Or(r.document.Origin.Position, corpus.Position{Path: in.Path, Line: line.Number})
 		r.lines = append(r.lines, line.Text)

@@ -34,13 +34,13 @@ func readRecord(r *codec.Record, options codec.Options) (bool, error) {
 	return true, readEntities(&r.Document, key)
 }
 
-// doccano keeps unknown keys of a record, but not of a span, so these stand beside the text.
+// doccano keeps unknown keys of a record, but not of a span, so these are keys of the record.
 const (
 	markersKey = "postil"
 	unitKey    = "postil_offsets"
 )
 
-// documentExtra is what a record with entities and relations carries.
+// documentExtra keeps the relations of a record in the "entities" shape.
 type documentExtra struct {
 	relations []jsontext.Value
 	extents   map[string]corpus.Extent // of the entities, by id
@@ -119,9 +119,7 @@ func readEntities(d *corpus.Document, key string) error {
 	}
 	marks := map[corpus.SpanKey]corpus.Span{}
 	for _, value := range rawjson.Elements(d.Origin.Meta.Get(markersKey)) {
-		var note rawjson.Word
-		_ = note.UnmarshalJSON(value) // what is no string is no mark
-		if marked, ok := marker.Parse(string(note)); ok {
+		if marked, ok := marker.Parse(rawjson.Text(value)); ok {
 			marks[marked.Key()] = marked
 		}
 	}
@@ -141,9 +139,9 @@ func readEntities(d *corpus.Document, key string) error {
 	return nil
 }
 
-// fromUTF16 converts the offsets of doccano's editor. Scripts write the same
-// shape in code points, so unless the unit is sure, spans that fit the words
-// better as they are stay so.
+// fromUTF16 converts offsets from UTF-16 units, which doccano's editor counts. Scripts
+// write the same shape in code points, so unless the unit is known, the reading that
+// fits the word boundaries better wins.
 func fromUTF16(spans []corpus.Span, text *offsetmap.Map, sure bool) {
 	units := offsetmap.UTF16(text.Text)
 	if len(units.Steps) == 0 {

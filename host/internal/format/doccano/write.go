@@ -44,7 +44,7 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 	})
 }
 
-// appendEntities adds the entities, and the relations between places that still have one.
+// appendEntities adds the entities, and the relations whose two ends still have one.
 func (d *documentExtra) appendEntities(o rawjson.Builder, out *codec.Output, spans []corpus.Span, units offsetmap.Unit) rawjson.Builder {
 	next := 0
 	for id := range d.extents {

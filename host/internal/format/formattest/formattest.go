@@ -21,6 +21,7 @@ import (
 	"github.com/postil/postil/host/internal/format/codec"
 )
 
+// Shared is the folder of other tools' files, as seen from a format's package. It may be absent.
 const Shared = "../../../../../shared/data/formats/"
 
 // Put writes pairs of name and content into a new folder, and returns the path of
@@ -40,6 +41,7 @@ func Put(t testing.TB, pairs ...string) string {
 	return dir
 }
 
+// Collect reads a stream, and fails the test on an error.
 func Collect(t *testing.T, stream corpus.Stream) []corpus.Document {
 	t.Helper()
 	documents, err := corpus.Collect(stream)
@@ -49,6 +51,7 @@ func Collect(t *testing.T, stream corpus.Stream) []corpus.Document {
 	return documents
 }
 
+// Load reads a corpus with the default options.
 func Load(t *testing.T, path string) []corpus.Document {
 	t.Helper()
 	return Collect(t, format.Read(path, codec.Options{}))
@@ -65,6 +68,7 @@ func Save(t *testing.T, name string, options codec.Options, documents ...corpus.
 	return path, logged.String()
 }
 
+// Content returns a file's text.
 func Content(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
@@ -90,12 +94,14 @@ func Show(documents []corpus.Document) string {
 	return strings.Join(lines, " | ")
 }
 
+// Sorted returns the spans by offsets and label.
 func Sorted(spans []corpus.Span) []corpus.Span {
 	return slices.SortedFunc(slices.Values(spans), func(a, b corpus.Span) int {
 		return cmp.Or(a.Start-b.Start, a.End-b.End, strings.Compare(a.Label, b.Label))
 	})
 }
 
+// Equal reports an error if two strings differ.
 func Equal(t *testing.T, got, want string) {
 	t.Helper()
 	if got != want {
@@ -103,6 +109,7 @@ func Equal(t *testing.T, got, want string) {
 	}
 }
 
+// Contains checks that got holds each part. A part that starts with "!" must be absent.
 func Contains(t *testing.T, got string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -112,11 +119,12 @@ func Contains(t *testing.T, got string, parts ...string) {
 	}
 }
 
+// Suggestion returns a suggested span with the score 0.5.
 func Suggestion(start, end int, label string) corpus.Span {
 	return corpus.Span{Start: start, End: end, Label: label, Score: 0.5, Suggested: true}
 }
 
-// Relabel does to a document what annotating with given places does.
+// Relabel suggests a label for each span, as annotating with --given does.
 func Relabel(document corpus.Document, labels ...string) corpus.Document {
 	spans := slices.CompactFunc(Sorted(document.Spans), func(a, b corpus.Span) bool { return a.Start == b.Start && a.End == b.End })
 	for i := range spans {
@@ -132,6 +140,7 @@ func Rerun(document corpus.Document, suggestions ...corpus.Span) corpus.Document
 	return document
 }
 
+// Zipped returns a zip archive of pairs of name and content.
 func Zipped(pairs ...string) string {
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
@@ -143,7 +152,7 @@ func Zipped(pairs ...string) string {
 	return data.String()
 }
 
-// Plain returns the documents in one order, without what their format carried.
+// Plain returns the documents in one order, without their origins.
 func Plain(documents []corpus.Document) (bare []corpus.Document) {
 	for _, d := range documents {
 		spans := Sorted(d.Spans)

@@ -11,13 +11,17 @@ import (
 	"github.com/postil/postil/host/internal/platform/rawjson"
 )
 
+// Prodigy's tasks have the native shape. This file reads the keys that Prodigy adds,
+// and updates them when the spans change.
+
 // answerSeen is the key under which Postil notes the time of an answer that is
 // older than the task's suggestions.
 const answerSeen = "postil_after"
 
 func answerTime(meta rawjson.Object) string { return cmp.Or(meta.Text("_timestamp"), "0") }
 
-// applyAnswer lets an accepted task's spans be a person's, and no other answer's.
+// applyAnswer takes the spans of a task that was accepted in Prodigy as a person's.
+// Under any other answer they are suggestions.
 func applyAnswer(d *corpus.Document) {
 	answer := d.Origin.Meta.Text("answer")
 	if !slices.Contains([]string{"accept", "reject", "ignore"}, answer) {
@@ -91,7 +95,7 @@ func prodigyTokens(meta rawjson.Object) (edges tokenEdges) {
 	return edges
 }
 
-// add adds the numbers of a span's first and last token, which Prodigy draws it by.
+// add adds the numbers of a span's first and last token, which Prodigy needs to display it.
 func (t tokenEdges) add(o rawjson.Builder, s *corpus.Span) rawjson.Builder {
 	if first, ok := t.starts[s.Start]; ok {
 		if last, ok := t.ends[s.End]; ok {

@@ -57,7 +57,7 @@ func appendSpan(o rawjson.Builder, s *corpus.Span, tokens tokenEdges) rawjson.Bu
 		return o.Members(rest).End()
 	}
 	if rest, ok := corpus.SpanExtra[rawjson.Object](*s); ok {
-		for _, name := range []string{"id", "text"} { // these belong to the place, not to the label
+		for _, name := range []string{"id", "text"} { // these describe the span's text, not its label
 			if value := rest.Get(name); value != nil {
 				o = o.Member(name, value)
 			}

@@ -60,6 +60,7 @@ func ParseConfig(config []byte, name string) (Config, error) {
 	return Config{}, files.At(name, 0, errors.New(`has no <Labels> tag whose toName is a <Text value="$…"> tag that holds its text, and not a URL`))
 }
 
+// ReadConfig is ParseConfig for a file.
 func ReadConfig(path string) (Config, error) {
 	config, err := files.Input{Path: path}.ReadBinary()
 	if err != nil {
@@ -76,9 +77,8 @@ func (c Config) Text(data jsontext.Value) (string, bool) {
 	}
 	// Label Studio puts the lines of an uploaded text file under a key of its own.
 	for _, value := range []jsontext.Value{rawjson.Object(data).Get(c.DataKey), nested, rawjson.Object(data).Get("$undefined$")} {
-		var text rawjson.Word
-		if value.Kind() == '"' && text.UnmarshalJSON(value) == nil {
-			return string(text), true
+		if value.Kind() == '"' {
+			return rawjson.Text(value), true
 		}
 	}
 	return "", false

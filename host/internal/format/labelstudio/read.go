@@ -45,12 +45,12 @@ func (t *task) Rebase(review *corpus.Document, target corpus.Document) corpus.Ex
 const (
 	// ownModel starts the model_version of Postil's predictions.
 	ownModel = "postil"
-	// besideKey holds, in a prediction, a digest of the annotations that it was
-	// made beside. Any others are newer, and have settled it.
+	// digestKey holds, in a prediction, a digest of the task's annotations at the time.
+	// If they have changed since, a person has reviewed the prediction.
 	digestKey = "postil_beside"
 )
 
-// task is what a Label Studio task carries.
+// task is the extra data of a document that was read from a Label Studio task.
 type task struct {
 	corpus.Contents
 	config      Config
@@ -72,7 +72,7 @@ const (
 	inOtherPrediction
 )
 
-// spanExtra is what a region carries.
+// spanExtra keeps a region's id, and where in its task it was.
 type spanExtra struct {
 	id     string
 	source spanSource
@@ -106,9 +106,9 @@ func isSet(holder jsontext.Value, flag string) bool {
 	return rawjson.Object(holder).Get(flag).Kind() == 't'
 }
 
-// readTask reads a task, which d.meta holds. Its spans are those of one annotation
-// and of Postil's prediction, if nobody has settled that. Where it has neither,
-// another model's prediction gives suggestions.
+// readTask reads the task in the document's metadata. Its spans are those of one annotation
+// and of Postil's prediction, unless a newer annotation has replaced that. Where it has
+// neither, another model's prediction gives suggestions.
 func readTask(d *corpus.Document, id jsontext.Value, options codec.Options) error {
 	whole := d.Origin.Meta
 	t := &task{
@@ -235,9 +235,7 @@ func (t *task) span(r region, span corpus.Span, from spanSource) corpus.Span {
 		span.Score, span.Suggested = r.Score, true
 	case inOwnPrediction:
 		for _, value := range rawjson.Elements(rawjson.Object(r.Meta).Get("text")) {
-			var note rawjson.Word
-			_ = note.UnmarshalJSON(value) // what is no string is no mark
-			marker.Apply(&span, string(note))
+			marker.Apply(&span, rawjson.Text(value))
 		}
 	}
 	span.SetExtra(spanExtra{string(r.ID), from})

@@ -90,7 +90,7 @@ func (t *task) add(o rawjson.Builder, out *codec.Output, document corpus.Documen
 	return o.Values(t.predictions).EndList().Members(t.rest)
 }
 
-// withoutRegions keeps of the annotations only what they say of the whole task.
+// withoutRegions drops the regions and relations of the annotations, and keeps their other results.
 func withoutRegions(annotations []jsontext.Value) (kept []jsontext.Value) {
 	for _, annotation := range annotations {
 		left := slices.DeleteFunc(results(annotation), func(result jsontext.Value) bool {
@@ -119,7 +119,7 @@ func (t *task) addRelations(o rawjson.Builder, out *codec.Output, at map[corpus.
 }
 
 // prediction adds a prediction up to its last region, and leaves its list of
-// results open. It returns the id of a region at each place.
+// results open. It returns the id of a region at each extent.
 func (c Config) prediction(o rawjson.Builder, s string, spans []corpus.Span, version string) (rawjson.Builder, map[corpus.Extent]string) {
 	o = o.Begin().Key("model_version").Text(version)
 	var sum, suggestions float32

@@ -15,7 +15,7 @@ const prefix = "Postil suggests "
 //
 //	Postil suggests "D005334" = "Fever" (0.91) at 2-7; else "D003371" (0.05); for "fever", "high"
 //
-// It names the label and the place, so a span that a person has relabelled or
+// It names the label and the offsets, so a span that a person has relabelled or
 // moved no longer matches its mark, and is theirs.
 func Format(s corpus.Span) string {
 	note := appendChoice([]byte(prefix), corpus.Alternative{Label: s.Label, Name: s.Name, Score: s.Score})
@@ -33,6 +33,7 @@ func Format(s corpus.Span) string {
 	return string(note)
 }
 
+// AppendAlternatives appends a list of labels with their names and scores, as a mark has it.
 func AppendAlternatives(note []byte, choices []corpus.Alternative) []byte {
 	for i, choice := range choices {
 		if i > 0 {
@@ -80,7 +81,7 @@ func Adopt(s *corpus.Span, marked corpus.Span) {
 	}
 }
 
-// Apply is adopt for a note, and reports whether that is a mark at all.
+// Apply parses a note and calls Adopt. It reports whether the note is a mark, of any span.
 func Apply(s *corpus.Span, note string) bool {
 	marked, ok := Parse(note)
 	if ok {
@@ -107,7 +108,7 @@ func (c *parser) quoted() string {
 	return value
 }
 
-// number reads a prefix, and what stands from there to the next stop or the end.
+// number reads a prefix, and the number from there to the next stop or the end.
 func (c *parser) number(prefix, stop string) float64 {
 	found := c.skip(prefix)
 	digits, _, _ := strings.Cut(c.rest, stop)

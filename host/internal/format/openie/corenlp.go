@@ -36,7 +36,7 @@ type coreNLP struct {
 	} `json:"sentences"`
 }
 
-// readCoreNLP puts the text together from the tokens, which d.meta holds.
+// readCoreNLP puts the text together from the tokens, which are in the document's metadata.
 func readCoreNLP(d *corpus.Document, options codec.Options) error {
 	parsed, err := records.Decode[coreNLP](d.Origin.Meta)
 	if err != nil {

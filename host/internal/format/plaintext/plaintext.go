@@ -57,6 +57,7 @@ func read(in files.Input, _ codec.Options, emit codec.Emit) error {
 	return nil
 }
 
+// ReadDocument reads a text file as one document, whose id comes from name.
 func ReadDocument(in files.Input, name string) (corpus.Document, error) {
 	text, err := in.ReadFile()
 	document := corpus.Document{Text: string(text), Origin: corpus.Origin{Position: corpus.Position{Path: in.Path, Line: 1}}}
@@ -76,7 +77,7 @@ var device = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // EscapeID returns a name for an id that is safe on every system: no folder, no
-// device and nothing hidden. Each awkward byte becomes %XX, which textDocument undoes.
+// device and nothing hidden. Each awkward byte becomes %XX, which ReadDocument undoes.
 func EscapeID(id string) string {
 	var name strings.Builder
 	for i := range len(id) {

@@ -23,7 +23,8 @@ func Format() codec.Format {
 	}
 }
 
-// documentExtra is what an article carries. Its text is the title, a space and the abstract.
+// documentExtra keeps an article's title length and relations. The document's text is the
+// title, a space and the abstract.
 type documentExtra struct {
 	title     int // in bytes
 	relations []string

@@ -52,7 +52,8 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 	})
 }
 
-// titleSize ends the title at the first line break or sentence that a space and more follow.
+// titleSize returns the bytes in a text's title: its first line, or else its first
+// sentence, or the whole text if nothing would be left for the abstract.
 func titleSize(original, flat string) int {
 	end := strings.IndexByte(original, '\n')
 	if sentences := text.Sentences(original); end < 0 && len(sentences) > 0 {

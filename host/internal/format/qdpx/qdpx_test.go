@@ -62,9 +62,9 @@ func TestProjectFaults(t *testing.T) {
 	_, _ = archive.CreateRaw(&zip.FileHeader{Name: "project.qde", UncompressedSize64: qdpx.MaxProject + 1})
 	_ = archive.Close()
 	for data, want := range map[string]string{
-		huge.String():                                 "limit of 256 MiB",
-		formattest.Zipped("a.txt", ""):                "no project.qde",
-		formattest.Zipped("p.qde", formattest.CodedProject[:99]): "bad XML",
+		huge.String():                  "limit of 256 MiB",
+		formattest.Zipped("a.txt", ""): "no project.qde",
+		formattest.Zipped("p.qde", formattest.CodedProject[:99]):                                                       "bad XML",
 		formattest.Zipped("p.qde", strings.Repeat("<a>", files.MaxXMLDepth+1)):                                         "nest deeper",
 		formattest.Zipped("p.qde", `<Project><Sources><TextSource plainTextPath="absolute://a"/></Sources></Project>`): "not in the archive",
 	} {

@@ -36,7 +36,7 @@ type project struct {
 	labels  map[string]string // by the code's GUID
 }
 
-// documentExtra is what a document of a project carries.
+// documentExtra links a document to its source in a project.
 type documentExtra struct {
 	project *project
 	guid    string
@@ -197,7 +197,7 @@ func (p *project) text(source *xmltree.Node, in files.Input) (string, error) {
 	return string(data), err
 }
 
-// selectionSpan returns a selection's place.
+// selectionSpan returns a selection's offsets.
 func selectionSpan(selection *xmltree.Node) (corpus.Span, error) {
 	start, badStart := offsetmap.Parse(selection.Attr("startPosition"))
 	end, badEnd := offsetmap.Parse(selection.Attr("endPosition"))

@@ -167,7 +167,7 @@ func unmark(selection *xmltree.Node) (had bool) {
 }
 
 // setSpans makes the source's codings those of the document. A selection
-// outlives its codings if a person made it, or if anything points to it.
+// without codings is kept if a person made it, or if anything points to it.
 func (e *editor) setSpans(source *xmltree.Node, document corpus.Document) {
 	wanted, placed := map[corpus.SpanKey]bool{}, map[corpus.SpanKey]bool{}
 	for _, span := range document.Spans {

@@ -7,10 +7,12 @@ func parseNTriples(path, text string) (*Graph, error) {
 		subject := p.plainNode()
 		predicate := p.absolute()
 		p.add(subject, predicate, p.plainObject())
-		if p.skipInLine(); !p.accept(".") {
+		p.skipInLine()
+		if !p.accept(".") {
 			p.expected(`"."`)
 		}
-		if p.skipInLine(); !p.done() && p.peek() != '\n' && p.peek() != '\r' {
+		p.skipInLine()
+		if !p.done() && p.peek() != '\n' && p.peek() != '\r' {
 			p.expected("the end of the line")
 		}
 	}
@@ -34,11 +36,13 @@ func (p *parser) plainNode() Term {
 }
 
 func (p *parser) plainObject() Term {
-	if p.skipInLine(); !p.accept(`"`) {
+	p.skipInLine()
+	if !p.accept(`"`) {
 		return p.plainNode()
 	}
 	literal := Term{Kind: Literal, Value: p.quoted(`"`)}
-	if p.skipInLine(); p.accept("@") {
+	p.skipInLine()
+	if p.accept("@") {
 		literal.Language = p.language()
 	} else if p.accept("^^") {
 		literal.Datatype = p.absolute()

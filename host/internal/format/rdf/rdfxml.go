@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/postil/postil/host/internal/format/xmltree"
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
@@ -23,10 +24,10 @@ type inherited struct{ base, language string }
 
 // tag is an element with its attributes sorted by their part in the grammar.
 type tag struct {
-	*element
+	*xmltree.Node
 	inherited
 	syntax     map[string]string // rdf:about, rdf:ID and their like, by local name
-	properties []attribute
+	properties []xmltree.Attr
 }
 
 func parseXML(path string, r io.Reader, base string) (*Graph, error) {
@@ -36,9 +37,9 @@ func parseXML(path string, r io.Reader, base string) (*Graph, error) {
 		return nil, err
 	}
 	switch from := (inherited{base: base}); {
-	case root.iri() == NS+"RDF":
+	case iriOf(root.Name) == NS+"RDF":
 		p.nodes(p.open(root, from))
-	case slices.ContainsFunc(root.attributes, func(a attribute) bool { return a.name == name{local: "ontologyIRI"} }):
+	case slices.ContainsFunc(root.Attrs, func(a xmltree.Attr) bool { return a.Name == xmltree.Name{Local: "ontologyIRI"} }):
 		p.fail(root, "this is OWL/XML: save the ontology as RDF/XML or Turtle")
 	default:
 		p.node(root, from)
@@ -49,38 +50,40 @@ func parseXML(path string, r io.Reader, base string) (*Graph, error) {
 	return &p.Graph, nil
 }
 
-func (p *xmlParser) fail(e *element, format string, args ...any) {
+func (p *xmlParser) fail(e *xmltree.Node, format string, args ...any) {
 	if p.failure == nil {
-		p.failure = files.Errorf(p.path, e.line, format, args...)
+		p.failure = files.Errorf(p.path, e.Line, format, args...)
 	}
 }
 
 // reserved reports whether the syntax keeps a name for itself.
-func reserved(n name) bool {
-	local, ok := strings.CutPrefix(n.iri(), NS)
+func reserved(n xmltree.Name) bool {
+	local, ok := strings.CutPrefix(iriOf(n), NS)
 	return ok && slices.Contains([]string{"RDF", "ID", "about", "parseType", "resource", "nodeID", "datatype",
 		"li", "Description", "aboutEach", "aboutEachPrefix", "bagID"}, local)
 }
 
-func (p *xmlParser) open(e *element, from inherited) tag {
-	t := tag{element: e, inherited: from, syntax: map[string]string{}}
-	for _, a := range e.attributes {
-		if a.space == "" && slices.Contains([]string{"ID", "about", "resource", "parseType", "type"}, a.local) {
-			a.space = NS
+func (p *xmlParser) open(e *xmltree.Node, from inherited) tag {
+	t := tag{Node: e, inherited: from, syntax: map[string]string{}}
+	for _, a := range e.Attrs {
+		if a.Name.Space == "" && slices.Contains([]string{"ID", "about", "resource", "parseType", "type"}, a.Name.Local) {
+			a.Name.Space = NS
 		}
 		switch {
-		case a.iri() == xmlNS+"base":
-			if t.base = p.resolve(t, a.value); len(t.base) > MaxIRI {
+		case iriOf(a.Name) == xmlNS+"base":
+			t.base = p.resolve(t, a.Value)
+			if len(t.base) > MaxIRI {
 				p.fail(e, "%w", errLongIRI)
 				t.base = from.base
 			}
-		case a.iri() == xmlNS+"lang":
-			if t.language = strings.ReplaceAll(a.value, "_", "-"); a.value != "" && !IsLanguageTag(t.language) {
-				p.fail(e, "%q is not a language tag", a.value)
+		case iriOf(a.Name) == xmlNS+"lang":
+			t.language = strings.ReplaceAll(a.Value, "_", "-")
+			if a.Value != "" && !IsLanguageTag(t.language) {
+				p.fail(e, "%q is not a language tag", a.Value)
 			}
-		case strings.HasPrefix(strings.ToLower(a.String()), "xml"):
-		case reserved(a.name):
-			t.syntax[a.local] = a.value
+		case strings.HasPrefix(strings.ToLower(a.Name.String()), "xml"):
+		case reserved(a.Name):
+			t.syntax[a.Name.Local] = a.Value
 		default:
 			t.properties = append(t.properties, a)
 		}
@@ -90,9 +93,9 @@ func (p *xmlParser) open(e *element, from inherited) tag {
 
 // allow fails if t has other syntax attributes than those named.
 func (p *xmlParser) allow(t tag, allowed ...string) {
-	for _, a := range t.attributes {
-		if _, ok := t.syntax[a.local]; ok && (a.space == NS || a.space == "") && !slices.Contains(allowed, a.local) {
-			p.fail(t.element, "%s is not allowed on this <%s>", a.name, t.name)
+	for _, a := range t.Attrs {
+		if _, ok := t.syntax[a.Name.Local]; ok && (a.Name.Space == NS || a.Name.Space == "") && !slices.Contains(allowed, a.Name.Local) {
+			p.fail(t.Node, "%s is not allowed on this <%s>", a.Name, t.Name)
 		}
 	}
 }
@@ -111,14 +114,14 @@ func (p *xmlParser) resolve(t tag, reference string) string {
 }
 
 // named returns the IRI of the name of an element or attribute.
-func (p *xmlParser) named(e *element, n name) string {
-	if n.space == "" || !IsIRI(n.iri()) {
+func (p *xmlParser) named(e *xmltree.Node, n xmltree.Name) string {
+	if n.Space == "" || !IsIRI(iriOf(n)) {
 		p.fail(e, "%s is in no namespace that makes it an IRI", n)
 	}
-	return n.iri()
+	return iriOf(n)
 }
 
-// identified returns the nodes that the syntax attributes of the given names stand for.
+// identified returns the nodes that the syntax attributes of the given xmltree.Names stand for.
 func (p *xmlParser) identified(t tag, names ...string) (nodes []Term) {
 	for _, attribute := range names {
 		value, ok := t.syntax[attribute]
@@ -126,7 +129,7 @@ func (p *xmlParser) identified(t tag, names ...string) (nodes []Term) {
 			continue
 		}
 		if (attribute == "ID" || attribute == "nodeID") && !isName(value) {
-			p.fail(t.element, "the rdf:%s %q is not an XML name", attribute, value)
+			p.fail(t.Node, "the rdf:%s %q is not an XML name", attribute, value)
 		}
 		switch attribute {
 		case "nodeID":
@@ -134,7 +137,7 @@ func (p *xmlParser) identified(t tag, names ...string) (nodes []Term) {
 		case "ID":
 			id := p.resolve(t, "#"+value)
 			if p.ids[id] {
-				p.fail(t.element, "the rdf:ID %q is used twice", value)
+				p.fail(t.Node, "the rdf:ID %q is used twice", value)
 			}
 			p.ids[id], nodes = true, append(nodes, iri(id))
 		default:
@@ -142,7 +145,7 @@ func (p *xmlParser) identified(t tag, names ...string) (nodes []Term) {
 		}
 	}
 	if len(nodes) > 1 {
-		p.fail(t.element, "<%s> may have only one of rdf:%s", t.name, strings.Join(names, ", rdf:"))
+		p.fail(t.Node, "<%s> may have only one of rdf:%s", t.Name, strings.Join(names, ", rdf:"))
 	}
 	return nodes
 }
@@ -155,22 +158,22 @@ func (p *xmlParser) described(t tag, names ...string) (node Term) {
 		node = p.blank()
 	}
 	for _, a := range t.properties {
-		if a.iri() == NS+"type" {
-			p.add(node, a.iri(), iri(p.resolve(t, a.value)))
+		if iriOf(a.Name) == NS+"type" {
+			p.add(node, iriOf(a.Name), iri(p.resolve(t, a.Value)))
 		} else {
-			p.add(node, p.named(t.element, a.name), Term{Kind: Literal, Value: a.value, Language: t.language})
+			p.add(node, p.named(t.Node, a.Name), Term{Kind: Literal, Value: a.Value, Language: t.language})
 		}
 	}
 	return node
 }
 
 // elements returns the children of t, between which only white space may stand.
-func (p *xmlParser) elements(t tag) (children []*element) {
-	for _, child := range t.children {
-		if !child.isText() {
+func (p *xmlParser) elements(t tag) (children []*xmltree.Node) {
+	for _, child := range t.Children {
+		if !child.IsText() {
 			children = append(children, child)
-		} else if text := strings.TrimSpace(child.text); text != "" {
-			p.fail(child, "<%s> may not hold the text %.30q", t.name, text)
+		} else if text := strings.TrimSpace(child.Text); text != "" {
+			p.fail(child, "<%s> may not hold the text %.30q", t.Name, text)
 		}
 	}
 	return children
@@ -183,15 +186,15 @@ func (p *xmlParser) nodes(t tag) (nodes []Term) {
 	return nodes
 }
 
-func (p *xmlParser) node(e *element, from inherited) Term {
+func (p *xmlParser) node(e *xmltree.Node, from inherited) Term {
 	t := p.open(e, from)
 	p.allow(t, "ID", "about", "nodeID")
 	subject := p.described(t, "ID", "about", "nodeID")
-	if e.iri() != NS+"Description" {
-		if reserved(e.name) {
-			p.fail(e, "<%s> cannot be a node", e.name)
+	if iriOf(e.Name) != NS+"Description" {
+		if reserved(e.Name) {
+			p.fail(e, "<%s> cannot be a node", e.Name)
 		}
-		p.add(subject, NS+"type", iri(p.named(e, e.name)))
+		p.add(subject, NS+"type", iri(p.named(e, e.Name)))
 	}
 	p.properties(t, subject)
 	return subject
@@ -200,12 +203,12 @@ func (p *xmlParser) node(e *element, from inherited) Term {
 func (p *xmlParser) properties(parent tag, subject Term) {
 	items := 0
 	for _, e := range p.elements(parent) {
-		t, predicate := p.open(e, parent.inherited), p.named(e, e.name)
+		t, predicate := p.open(e, parent.inherited), p.named(e, e.Name)
 		if predicate == NS+"li" {
 			items++
 			predicate = NS + "_" + strconv.Itoa(items)
-		} else if reserved(e.name) {
-			p.fail(e, "<%s> cannot be a property", e.name)
+		} else if reserved(e.Name) {
+			p.fail(e, "<%s> cannot be a property", e.Name)
 		}
 		object := p.object(t)
 		p.add(subject, predicate, object)
@@ -221,9 +224,9 @@ func (p *xmlParser) properties(parent tag, subject Term) {
 // object returns the value of a property element.
 func (p *xmlParser) object(t tag) Term {
 	parseType, typed := t.syntax["parseType"]
-	nested := slices.ContainsFunc(t.children, func(e *element) bool { return !e.isText() })
+	nested := slices.ContainsFunc(t.Children, func(e *xmltree.Node) bool { return !e.IsText() })
 	if (typed || nested) && len(t.properties) > 0 {
-		p.fail(t.element, "%s is not allowed on this <%s>", t.properties[0].name, t.name)
+		p.fail(t.Node, "%s is not allowed on this <%s>", t.properties[0].Name, t.Name)
 	}
 	if typed {
 		p.allow(t, "ID", "parseType")
@@ -233,7 +236,7 @@ func (p *xmlParser) object(t tag) Term {
 		p.allow(t, "ID")
 		nodes := p.nodes(t)
 		if len(nodes) > 1 {
-			p.fail(t.element, "<%s> holds more than one node", t.name)
+			p.fail(t.Node, "<%s> holds more than one node", t.Name)
 		}
 		return nodes[0]
 	}
@@ -244,14 +247,10 @@ func (p *xmlParser) object(t tag) Term {
 		return p.described(t, "resource", "nodeID")
 	}
 	p.allow(t, "ID", "datatype")
-	var text strings.Builder
-	for _, child := range t.children {
-		text.WriteString(child.text)
-	}
 	if datatype, ok := t.syntax["datatype"]; ok {
-		return Term{Kind: Literal, Value: text.String(), Datatype: p.resolve(t, datatype)}
+		return Term{Kind: Literal, Value: t.Content(), Datatype: p.resolve(t, datatype)}
 	}
-	return Term{Kind: Literal, Value: text.String(), Language: t.language}
+	return Term{Kind: Literal, Value: t.Content(), Language: t.language}
 }
 
 // parsed returns the value of a property element that has an rdf:parseType.
@@ -265,8 +264,8 @@ func (p *xmlParser) parsed(t tag, parseType string) Term {
 		return p.list(p.nodes(t))
 	}
 	var markup strings.Builder
-	for _, child := range t.children {
-		child.canonical(&markup, scopes{})
+	for _, child := range t.Children {
+		canonical(child, &markup, scopes{})
 	}
 	return Term{Kind: Literal, Value: markup.String(), Datatype: NS + "XMLLiteral"}
 }

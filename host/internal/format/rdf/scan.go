@@ -23,7 +23,7 @@ func (s *scanner) fail(format string, args ...any) {
 	s.at = len(s.text)
 }
 
-// expected fails, saying what stands in the place of what.
+// expected fails, saying what was found instead.
 func (s *scanner) expected(what string) {
 	if s.done() {
 		s.fail("expected %s, but the file ends", what)
@@ -195,7 +195,8 @@ func (s *scanner) local() string {
 		switch {
 		case r == '\\':
 			s.at++
-			if r = s.peek(); !strings.ContainsRune(`_~.-!$&'()*+,;=/?#@%`, r) {
+			r = s.peek()
+			if !strings.ContainsRune(`_~.-!$&'()*+,;=/?#@%`, r) {
 				s.expected("punctuation after the backslash")
 				return ""
 			}

@@ -105,7 +105,8 @@ func (p *parser) prefix() (prefix string) {
 }
 
 func (p *parser) iri() string {
-	if p.skip(); p.peek() == '<' {
+	p.skip()
+	if p.peek() == '<' {
 		return resolve(p.base, p.reference())
 	}
 	prefix := p.prefix()
@@ -119,7 +120,8 @@ func (p *parser) iri() string {
 func (p *parser) triples() {
 	described, before := p.peek() == '[', len(p.Triples)
 	subject := p.node()
-	if p.skip(); described && len(p.Triples) > before && p.peek() == '.' {
+	p.skip()
+	if described && len(p.Triples) > before && p.peek() == '.' {
 		return
 	}
 	p.properties(subject)

@@ -25,7 +25,8 @@ func suiteFiles(t *testing.T) map[string][]byte {
 	defer in.Close()
 	contents, archive := map[string][]byte{}, tar.NewReader(in)
 	for header, err := archive.Next(); err == nil; header, err = archive.Next() {
-		if contents[suiteBase+path.Clean(header.Name)], err = io.ReadAll(archive); err != nil {
+		contents[suiteBase+path.Clean(header.Name)], err = io.ReadAll(archive)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -54,7 +55,8 @@ func TestW3CSuites(t *testing.T) {
 				entries = append(entries, triple.Object.Value)
 			}
 		}
-		if t.Log(folder, len(entries), "cases"); len(entries) < 60 {
+		t.Log(folder, len(entries), "cases")
+		if len(entries) < 60 {
 			t.Errorf("%s has only %d cases", folder, len(entries))
 		}
 		for _, entry := range entries {

@@ -55,13 +55,13 @@ func (g *Graph) WriteTurtle(out io.Writer) error {
 
 // bySubject groups the statements, in the order in which subjects first appear.
 func (g *Graph) bySubject() (groups [][]*Triple) {
-	place := map[Term]int{}
+	index := map[Term]int{}
 	for i := range g.Triples {
 		t := &g.Triples[i]
-		at, ok := place[t.Subject]
+		at, ok := index[t.Subject]
 		if !ok {
 			at, groups = len(groups), append(groups, nil)
-			place[t.Subject] = at
+			index[t.Subject] = at
 		}
 		groups[at] = append(groups[at], t)
 	}

@@ -44,7 +44,7 @@ func (s extraCells) over(under extraCells) extraCells {
 	return all
 }
 
-// passageGap parts the passages of a document that has no other text.
+// passageGap separates the passages of a document that has no other text.
 const passageGap = "\n\n"
 
 // knownColumns are the columns that Postil reads and writes.
@@ -71,7 +71,7 @@ func (s extraCells) Kinds() []string {
 	return corpus.Contents{}.With(slices.ContainsFunc(s.cells, func(cell string) bool { return cell != "" }), "other columns")
 }
 
-// read gathers the rows of each document, wherever they stand.
+// read gathers the rows of each document, which need not be adjacent.
 func read(in files.Input, kind string, options codec.Options, emit codec.Emit) error {
 	columns := knownColumns()
 	for i, column := range columns {
@@ -195,7 +195,7 @@ func (s *layout) document(rows []table.Row) (corpus.Document, error) {
 	return document, nil
 }
 
-// differs stands for a cell that is not the same in all the rows of a document.
+// differs marks a cell that is not the same in all the rows of a document.
 const differs = "\xff"
 
 // text returns the text that a document's rows repeat, or hold in pieces: a row
@@ -275,7 +275,7 @@ func (s *layout) span(row table.Row, text *offsetmap.Map, passages map[string]co
 		span.End = text.Length
 	}
 	if s.marked && suggested != "" && suggested != span.Label {
-		span.Name = "" // it is that of the label suggested
+		span.Name = "" // the name belongs to the label that a person replaced
 	} else if s.marked {
 		score, _ := strconv.ParseFloat(strings.Replace(row.Get("score"), ",", ".", 1), 32) // a score is only a hint
 		span.Score, span.Suggested = float32(score), suggested != ""

@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// repeatedText is the most characters of a text that stands in each of its spans' rows.
+	// repeatedText is the most characters of a text that is repeated in each of its spans' rows.
 	repeatedText = 1000
 	// textPiece is how many characters always fit a workbook's cell.
 	textPiece = 16000
 )
 
-// write writes a row for each span. A long text stands in rows of its own
+// write writes a row for each span. A long text gets rows of its own
 // before them, so that any span's row can be deleted.
 func write(ctx context.Context, out *codec.Output, kind string, documents corpus.Stream) error {
 	next, stop := iter.Pull2(documents)

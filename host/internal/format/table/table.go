@@ -103,7 +103,7 @@ func (r Row) Overflow() []string {
 
 // Read yields the rows of a table, and ends at the first error. The header is the
 // first row, near the top, that names every required column and at least one; what
-// stands above it is skipped. Of a workbook, the first sheet with a header is
+// is above it is skipped. Of a workbook, the first sheet with a header is
 // read, or else the first with cells.
 func Read(path string, options Options) iter.Seq2[Row, error] {
 	return ReadInput(files.Input{Path: path, Encoding: options.Encoding}, options)
@@ -131,10 +131,14 @@ func ReadInput(in files.Input, options Options) iter.Seq2[Row, error] {
 			var row Row
 			if len(rows) > 0 {
 				row, rows = rows[0], rows[1:]
-			} else if row, err = nextFilled(from); err != nil || row.Cells == nil {
+			} else {
+				row, err = nextFilled(from)
+			}
+			if row.Cells == nil {
 				break
 			}
-			if row.layout = layout; !slices.Equal(row.Cells, layout.header) && !yield(row, nil) {
+			row.layout = layout
+			if !slices.Equal(row.Cells, layout.header) && !yield(row, nil) {
 				return
 			}
 		}
@@ -156,7 +160,7 @@ func nextFilled(from source) (Row, error) {
 		if err != nil || row.Line == 0 {
 			return Row{}, err
 		}
-		if slices.ContainsFunc(row.Cells, func(cell string) bool { return strings.TrimSpace(cell) != "" }) {
+		if row.filled() > 0 {
 			return row, nil
 		}
 	}
@@ -227,7 +231,8 @@ func (o Options) match(cells []string) (index []int, found int) {
 	for _, column := range o.Columns {
 		at := -1
 		for _, name := range append([]string{cmp.Or(column.Chosen, column.Name), column.Name}, column.Aliases...) {
-			if at = slices.Index(names, fold(name)); at >= 0 {
+			at = slices.Index(names, fold(name))
+			if at >= 0 {
 				names[at] = "\x00" // taken
 				found++
 				break

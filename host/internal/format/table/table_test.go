@@ -76,10 +76,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestOptions(t *testing.T) {
 	options, path := terms(), put(t, "a.tsv", "\"A\tx\nB\"\ty\n")
-	if options.Plain = true; read(path, options) != `1:"A=x 2:B"=y` {
+	options.Plain = true
+	if read(path, options) != `1:"A=x 2:B"=y` {
 		t.Errorf("plain: got %q", read(path, options))
 	}
-	if options.NeedHeader = true; !strings.Contains(read(path, options), `no header that names a column "id"`) {
+	options.NeedHeader = true
+	if !strings.Contains(read(path, options), `no header that names a column "id"`) {
 		t.Errorf("got %q", read(path, options))
 	}
 }
@@ -171,7 +173,8 @@ func TestALongRowIsSplitOnlyAFewTimes(t *testing.T) {
 	const size = 4 << 20
 	rows, splits := newText(io.MultiReader(strings.NewReader(`"`), iotest.OneByteReader(strings.NewReader(strings.Repeat("x", size)+`"`))), ',', false), 0
 	rows.scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if splits++; splits > 20 {
+		splits++
+		if splits > 20 {
 			t.Fatalf("split %d times for %d bytes", splits, len(data))
 		}
 		return rows.split(data, atEOF)
@@ -188,7 +191,8 @@ func FuzzRead(f *testing.F) {
 	path := put(f, "a", "")
 	f.Fuzz(func(t *testing.T, content string, csv, plain bool) {
 		options, last := terms(), 0
-		if options.Plain = plain; csv {
+		options.Plain = plain
+		if csv {
 			options.Format = "csv"
 		}
 		_ = os.WriteFile(path, []byte(content), 0o666)

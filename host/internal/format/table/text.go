@@ -58,7 +58,8 @@ func openText(in files.Input, options Options) (source, error) {
 	layout, _ := options.findHeader(rows)
 	width, _ := commonestWidth(rows)
 	t.spaced, t.width = isSpaced(layout.header), cmp.Or(len(layout.header), width)
-	if t.path, t.file = in.Path, file; declared {
+	t.path, t.file = in.Path, file
+	if declared {
 		_, err = t.next()
 		return t, err
 	}
@@ -66,17 +67,17 @@ func openText(in files.Input, options Options) (source, error) {
 }
 
 func newText(r io.Reader, separator byte, plain bool) *text {
-	t := &text{scanner: bufio.NewScanner(filling{r}), separator: separator, plain: plain && separator == '\t', line: 1}
+	t := &text{scanner: bufio.NewScanner(fullReader{r}), separator: separator, plain: plain && separator == '\t', line: 1}
 	t.scanner.Buffer(make([]byte, 64<<10), files.MaxLine)
 	t.scanner.Split(t.split)
 	return t
 }
 
-// filling fills the buffer at each read. A scanner splits a row afresh after every
+// fullReader fills the buffer at each read. A scanner splits a row afresh after every
 // read, so short ones would make its time grow with the square of a row's length.
-type filling struct{ from io.Reader }
+type fullReader struct{ from io.Reader }
 
-func (f filling) Read(p []byte) (int, error) {
+func (f fullReader) Read(p []byte) (int, error) {
 	n, err := io.ReadFull(f.from, p)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = io.EOF
@@ -138,7 +139,8 @@ func commonestWidth(rows []Row) (width, most int) {
 	count := map[int]int{}
 	for _, row := range rows {
 		if n := len(row.Cells); n > 1 {
-			if count[n]++; count[n] > most {
+			count[n]++
+			if count[n] > most {
 				width, most = n, count[n]
 			}
 		}
@@ -213,11 +215,13 @@ func (t *text) row(data []byte, atEOF bool) (int, []byte, error) {
 		if err != nil || !atEOF && (size < 0 || at == len(data) || at == len(data)-1 && data[at] == '\r') {
 			return 0, nil, err
 		}
-		if cells = append(cells, cell); !t.plain {
-			cells[len(cells)-1] = unguard(cell)
+		cells = append(cells, cell)
+		if !t.plain {
+			cells[len(cells)-1] = unescapeFormula(cell)
 		}
 		if at < len(data) && data[at] == t.separator {
-			if at++; t.spaced && at < len(data) && data[at] == ' ' {
+			at++
+			if t.spaced && at < len(data) && data[at] == ' ' {
 				at++
 			}
 			continue
@@ -261,7 +265,8 @@ func closingQuote(data []byte) int {
 		if next < 0 {
 			return -1
 		}
-		if at += next; at+1 == len(data) || data[at+1] != '"' {
+		at += next
+		if at+1 == len(data) || data[at+1] != '"' {
 			return at
 		}
 	}
@@ -283,8 +288,8 @@ func number(cell string) (float64, bool) {
 	return value, err == nil && strings.Trim(cell, "+-.0123456789eE") == ""
 }
 
-// unguard removes the apostrophe that keeps a cell from being a formula.
-func unguard(cell string) string {
+// unescapeFormula removes the apostrophe that keeps a cell from being a formula.
+func unescapeFormula(cell string) string {
 	if strings.HasPrefix(cell, "'") && looksLikeFormula(cell) {
 		return cell[1:]
 	}
@@ -296,7 +301,7 @@ func quote(cell string) string { return `"` + strings.ReplaceAll(cell, `"`, `""`
 func appendRow(line []byte, cells []string, separator byte) []byte {
 	special := "\"\r\n" + string(separator)
 	if separator == ',' {
-		special += ";\t" // where these part cells, what follows one could be a formula
+		special += ";\t" // where these separate cells, what follows one could be a formula
 	}
 	for i, cell := range cells {
 		if i > 0 {

@@ -72,7 +72,8 @@ func (s *sheet) next() (Row, error) {
 	if !s.rows.Next() {
 		return Row{}, s.rows.Error()
 	}
-	if s.line++; s.line > excelize.TotalRows {
+	s.line++
+	if s.line > excelize.TotalRows {
 		return Row{}, errManyRows
 	}
 	cells, err := s.rows.Columns(excelize.Options{RawCellValue: true})
@@ -101,7 +102,8 @@ func writeWorkbook(w io.Writer, path string, columns []Column, rows iter.Seq2[[]
 		if err != nil {
 			return err
 		}
-		if line++; line > excelize.TotalRows {
+		line++
+		if line > excelize.TotalRows {
 			return files.At(path, 0, errManyRows)
 		}
 		values := make([]any, len(cells))

@@ -12,21 +12,32 @@ import (
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
-func Escape(s string) string {
-	var escaped bytes.Buffer
-	_ = xml.EscapeText(&escaped, []byte(s)) // a buffer does not fail
-	return escaped.String()
+// Name is the name of an element or an attribute, with its prefix as it was written.
+type Name struct {
+	Prefix string
+	Space  string // the namespace, which parsing leaves empty
+	Local  string
 }
 
-// Node is an XML element, or character data if it has no name. Name space
-// prefixes stay as they were written.
+func (n Name) String() string { return strings.TrimPrefix(n.Prefix+":"+n.Local, ":") }
+
+// Attr is an attribute, which may be a namespace declaration.
+type Attr struct {
+	Name  Name
+	Value string
+}
+
+// Node is an XML element, or character data if it has no name.
 type Node struct {
-	Name     xml.Name
-	Attrs    []xml.Attr
+	Name     Name
+	Attrs    []Attr
 	Children []*Node
 	Text     string
 	Line     int
 }
+
+// IsText reports whether n is character data.
+func (n *Node) IsText() bool { return n.Name.Local == "" }
 
 // MaxElements is the most elements in a project or a labelling config. An empty one
 // takes 30 times its bytes in memory, so a limit on the size is not enough.
@@ -34,28 +45,45 @@ const MaxElements = 4_000_000
 
 // Parse returns the root of a document of at most limit elements, which errors call path.
 func Parse(data []byte, path string, limit int) (*Node, error) {
-	decoder, open, elements := files.NewXML(bytes.NewReader(data), path), []*Node{{}}, 0
+	decoder := files.NewXML(bytes.NewReader(data), path)
+	root, err := Next(decoder, path, limit)
+	if root == nil && err == nil {
+		err = files.Errorf(path, decoder.Line(), "bad XML: it is empty or cut short")
+	}
+	return root, err
+}
+
+// Next reads the next element with all below it, or returns nil at the end of the input.
+func Next(decoder *files.XML, path string, limit int) (*Node, error) {
+	open, elements := []*Node{{}}, 0
 	for {
 		token, err := decoder.RawToken()
-		if errors.Is(err, io.EOF) {
-			return nil, files.Errorf(path, decoder.Line(), "bad XML: it is empty or cut short")
-		} else if err != nil {
+		parent := open[len(open)-1]
+		switch {
+		case errors.Is(err, io.EOF) && len(open) > 1:
+			return nil, files.Errorf(path, parent.Line, "bad XML: <%s> is never closed", parent.Name)
+		case errors.Is(err, io.EOF):
+			return nil, nil
+		case err != nil:
 			return nil, err
 		}
-		parent := open[len(open)-1]
 		switch token := token.(type) {
 		case xml.StartElement:
 			elements++
 			if elements > limit {
 				return nil, files.Errorf(path, decoder.Line(), "holds more elements than the limit of %d", limit)
 			}
-			child := &Node{Name: token.Name, Attrs: token.Attr, Line: decoder.Line()}
-			parent.Children, open = append(parent.Children, child), append(open, child)
+			child := &Node{Name: nameOf(token.Name), Attrs: make([]Attr, len(token.Attr)), Line: decoder.Line()}
+			for i, attr := range token.Attr {
+				child.Attrs[i] = Attr{nameOf(attr.Name), attr.Value}
+			}
+			parent.Children = append(parent.Children, child)
+			open = append(open, child)
 		case xml.CharData:
-			parent.Children = append(parent.Children, &Node{Text: string(token)})
+			parent.Children = append(parent.Children, &Node{Text: string(token), Line: decoder.Line()})
 		case xml.EndElement:
-			if token.Name != parent.Name {
-				return nil, files.Errorf(path, decoder.Line(), "bad XML: </%s> does not close <%s>", token.Name.Local, parent.Name.Local)
+			if nameOf(token.Name) != parent.Name {
+				return nil, files.Errorf(path, decoder.Line(), "the end tag of %s does not match the open element", token.Name.Local)
 			}
 			open = open[:len(open)-1]
 			if len(open) == 1 {
@@ -64,6 +92,8 @@ func Parse(data []byte, path string, limit int) (*Node, error) {
 		}
 	}
 }
+
+func nameOf(raw xml.Name) Name { return Name{Prefix: raw.Space, Local: raw.Local} }
 
 // Attr returns an attribute's value, whatever the case of its name, or "".
 func (n *Node) Attr(name string) string {
@@ -113,6 +143,7 @@ func (n *Node) visit(yield func(*Node) bool) bool {
 	return yield(n) && !slices.ContainsFunc(n.Children, func(child *Node) bool { return !child.visit(yield) })
 }
 
+// Clone returns a copy whose children can be changed at any depth.
 func (n *Node) Clone() *Node {
 	twin := *n
 	twin.Children = make([]*Node, len(n.Children))
@@ -124,9 +155,9 @@ func (n *Node) Clone() *Node {
 
 // NewElement makes an element in n's name space, from pairs of attribute name and value.
 func (n *Node) NewElement(name string, pairs ...string) *Node {
-	child := &Node{Name: xml.Name{Space: n.Name.Space, Local: name}}
+	child := &Node{Name: Name{Prefix: n.Name.Prefix, Local: name}}
 	for pair := range slices.Chunk(pairs, 2) {
-		child.Attrs = append(child.Attrs, xml.Attr{Name: xml.Name{Local: pair[0]}, Value: pair[1]})
+		child.Attrs = append(child.Attrs, Attr{Name: Name{Local: pair[0]}, Value: pair[1]})
 	}
 	return child
 }
@@ -152,16 +183,18 @@ func (n *Node) Ensure(name string, later ...string) *Node {
 	return child
 }
 
+// Remove deletes the children for which gone is true.
 func (n *Node) Remove(gone func(*Node) bool) { n.Children = slices.DeleteFunc(n.Children, gone) }
 
+// Write serialises n and all below it.
 func (n *Node) Write(to *bytes.Buffer) {
-	if n.Name.Local == "" {
+	if n.IsText() {
 		to.WriteString(strings.ReplaceAll(strings.ReplaceAll(Escape(n.Text), "&#xA;", "\n"), "&#x9;", "\t"))
 		return
 	}
-	to.WriteString("<" + qualified(n.Name))
+	to.WriteString("<" + n.Name.String())
 	for _, attr := range n.Attrs {
-		to.WriteString(" " + qualified(attr.Name) + `="` + Escape(attr.Value) + `"`)
+		to.WriteString(" " + attr.Name.String() + `="` + Escape(attr.Value) + `"`)
 	}
 	if len(n.Children) == 0 {
 		to.WriteString("/>")
@@ -171,12 +204,12 @@ func (n *Node) Write(to *bytes.Buffer) {
 	for _, child := range n.Children {
 		child.Write(to)
 	}
-	to.WriteString("</" + qualified(n.Name) + ">")
+	to.WriteString("</" + n.Name.String() + ">")
 }
 
-func qualified(name xml.Name) string {
-	if name.Space == "" {
-		return name.Local
-	}
-	return name.Space + ":" + name.Local
+// Escape returns text as it is written in an attribute.
+func Escape(s string) string {
+	var escaped bytes.Buffer
+	_ = xml.EscapeText(&escaped, []byte(s)) // a buffer does not fail
+	return escaped.String()
 }

@@ -151,7 +151,8 @@ func ReadAll(r io.Reader, path string, limit int64) ([]byte, error) {
 		if err != nil {
 			return nil, At(path, 0, err)
 		}
-		if parts = append(parts, part); len(part) < partSize && rest.N > 0 {
+		parts = append(parts, part)
+		if len(part) < partSize && rest.N > 0 {
 			return bytes.Join(parts, nil), nil
 		}
 	}
@@ -211,12 +212,14 @@ func readLine(buffer *bufio.Reader, end byte) (string, error) {
 	)
 	last, err := buffer.ReadSlice(end)
 	for ; errors.Is(err, bufio.ErrBufferFull); last, err = buffer.ReadSlice(end) {
-		if size += len(last); size > MaxLine {
+		size += len(last)
+		if size > MaxLine {
 			return "", fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20)
 		}
 		parts = append(parts, bytes.Clone(last))
 	}
-	if size += len(last); err != nil && (size == 0 || !errors.Is(err, io.EOF)) {
+	size += len(last)
+	if err != nil && (size == 0 || !errors.Is(err, io.EOF)) {
 		return "", err
 	}
 	var line strings.Builder

@@ -94,12 +94,12 @@ func decoderFor(name string) (transform.Transformer, error) {
 
 // validator passes UTF-8 on, and fails at the first byte that is not.
 type validator struct {
-	from  *bufio.Reader
-	path  string
-	input string // the path that --encoding takes
-	line  int
-	owed  int // bytes to come of a character that has been checked
-	err   error
+	from    *bufio.Reader
+	path    string
+	input   string // the path that --encoding takes
+	line    int
+	checked int // bytes to come of a character that has been checked
+	err     error
 }
 
 func (v *validator) Read(p []byte) (int, error) {
@@ -107,8 +107,8 @@ func (v *validator) Read(p []byte) (int, error) {
 		return 0, v.err
 	}
 	n, err := v.from.Read(p)
-	good := min(v.owed, n)
-	v.owed -= good
+	good := min(v.checked, n)
+	v.checked -= good
 	if whole := lastCharacter(p[good:n]) + good; utf8.Valid(p[good:whole]) {
 		good = whole
 	}
@@ -125,7 +125,7 @@ func (v *validator) Read(p []byte) (int, error) {
 			return good, v.err
 		}
 		good += size
-		v.owed = max(0, good-n)
+		v.checked = max(0, good-n)
 	}
 	v.line += bytes.Count(p[:n], []byte{'\n'})
 	return n, err

@@ -55,7 +55,8 @@ func NewXML(r io.Reader, path string) *XML {
 	buffer := bufio.NewReaderSize(r, textBufferSize)
 	mark, _ := buffer.Peek(3) // Token meets the error again
 	marked := string(mark) == "\ufeff" || isUTF16(mark)
-	if r = buffer; marked {
+	r = buffer
+	if marked {
 		r, _ = Input{Path: path}.Decode(buffer, path) // cannot fail: the encoding is known and the mark was read
 	}
 	pending := &tokenMeter{from: r}
@@ -98,7 +99,8 @@ func (x *XML) check(token xml.Token, err error) (xml.Token, error) {
 		for _, attribute := range token.Attr {
 			x.text += int64(len(attribute.Value))
 		}
-		if x.depth++; x.depth > MaxXMLDepth {
+		x.depth++
+		if x.depth > MaxXMLDepth {
 			err = Errorf(x.path, x.Line(), "elements nest deeper than the limit of %d", MaxXMLDepth)
 		}
 	case xml.EndElement:

@@ -27,7 +27,8 @@ func Unzip(data []byte, name string) (*zip.Reader, error) {
 	}
 	var size uint64
 	for _, entry := range archive.File {
-		if size += min(entry.UncompressedSize64, MaxUnpacked+1); size > MaxUnpacked {
+		size += min(entry.UncompressedSize64, MaxUnpacked+1)
+		if size > MaxUnpacked {
 			return nil, Errorf(name, 0, "unpacks to more than the limit of %d MiB", MaxUnpacked>>20)
 		}
 	}

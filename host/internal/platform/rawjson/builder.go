@@ -7,8 +7,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Builder is JSON being written. It is several times faster than reflection, and
-// lets members that Postil only passes on stand among its own.
+// Builder is JSON being written. Each method appends to it and returns the result. It is
+// faster than reflection, and can mix raw members with new ones.
 type Builder []byte
 
 // comma separates what follows from an earlier member or element.
@@ -24,21 +24,28 @@ func (o Builder) Key(name string) Builder {
 	return append(append(append(o.comma(), '"'), name...), '"', ':')
 }
 
+// Begin opens an object.
 func (o Builder) Begin() Builder { return append(o.comma(), '{') }
 
+// End closes an object.
 func (o Builder) End() Builder { return append(o, '}') }
 
+// List opens a list.
 func (o Builder) List() Builder { return append(o.comma(), '[') }
 
+// EndList closes a list.
 func (o Builder) EndList() Builder { return append(o, ']') }
 
+// Text adds a string.
 func (o Builder) Text(value string) Builder {
 	o, _ = jsontext.AppendQuote(o.comma(), value) // bad UTF-8 becomes U+FFFD, one for one
 	return o
 }
 
+// Int adds a whole number.
 func (o Builder) Int(value int) Builder { return strconv.AppendInt(o.comma(), int64(value), 10) }
 
+// Float adds a number in its shortest form, or 0 for one that JSON cannot hold.
 func (o Builder) Float(value float32) Builder {
 	// Most scores are rounded to four places, and their digits need no search.
 	if n := int(value*1e4 + 0.5); n > 0 && n < 1e4 && float32(float64(n)/1e4) == value {
@@ -81,6 +88,7 @@ func (o Builder) Optional(name, value string) Builder {
 	return o.Key(name).Text(value)
 }
 
+// Values calls Value for each of the values.
 func (o Builder) Values(values []jsontext.Value) Builder {
 	for _, value := range values {
 		o = o.Value(value)

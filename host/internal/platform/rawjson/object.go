@@ -16,9 +16,10 @@ func Lenient() json.Options {
 	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// Object are those of a JSON object that Postil only passes on.
+// Object is a JSON object that is kept as it was written. It may be empty.
 type Object jsontext.Value
 
+// Kinds lets an object serve as the extra data of a span.
 func (m Object) Kinds() []string {
 	if len(m) <= len("{}") {
 		return nil
@@ -37,10 +38,13 @@ func (m Object) Get(name string) jsontext.Value {
 }
 
 // Text returns a member that is a string or a number, or "".
-func (m Object) Text(name string) string {
-	var value Word
-	_ = value.UnmarshalJSON(m.Get(name))
-	return string(value)
+func (m Object) Text(name string) string { return Text(m.Get(name)) }
+
+// Text returns a value that is a string or a number, or "".
+func Text(value jsontext.Value) string {
+	var word Word
+	_ = word.UnmarshalJSON(value) // any other value leaves it empty
+	return string(word)
 }
 
 // With returns the members with one value replaced, or added at the end.
