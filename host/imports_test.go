@@ -7,23 +7,38 @@ import (
 	"testing"
 )
 
-// layers lists the folders from the bottom up. A package belongs to the longest
-// folder that holds it, and imports only from its own layer and those below.
+// layers lists the folders from the bottom up, as docs/design.md does. A package belongs
+// to the folder that holds it most closely, and imports only from its own layer and those below.
 var layers = [][]string{
 	{"sdk"},
 	{"plugins", "configs", "examples"},
-	{"host/internal"}, // the ground floor is all that is not named below
-	internal("window", "learn", "phrase", "topic", "transfer", "triage", "vectors", "rerank", "localise"),
-	internal("experiment", "serve"),
+	{"host/internal/platform"},
+	{"host/internal/corpus"},
+	{"host/internal/ml"},
+	{"host/internal/nlp"},
+	{"host/internal/format"},
+	{"host/internal/plugin"},
+	{"host/internal/task"},
+	{"host/internal/app"},
 	{"host"},
 	{"host/cmd", "bench"},
 }
 
-func internal(names ...string) (folders []string) {
-	for _, name := range names {
-		folders = append(folders, "host/internal/"+name)
+// taskOf returns the task that a package belongs to, if any. The contract in
+// task itself, and what tasks share in task/internal, belong to none.
+func taskOf(path string) string {
+	rest, ok := strings.CutPrefix(path, "host/internal/task/")
+	name, _, _ := strings.Cut(rest, "/")
+	if !ok || name == "internal" {
+		return ""
 	}
-	return folders
+	return name
+}
+
+// mayKnowTask reports whether a package may import those of the named task.
+func mayKnowTask(importer, name string) bool {
+	inTaskLayer := strings.HasPrefix(importer+"/", "host/internal/task/")
+	return taskOf(importer) == name || !inTaskLayer && importer != "host/internal/app/experiment"
 }
 
 func layerOf(path string) int {
@@ -50,7 +65,7 @@ func TestImportsPointDown(t *testing.T) {
 		importer := strings.TrimPrefix(paths[0], module)
 		seen = append(seen, importer)
 		layer := layerOf(importer)
-		if layer < 0 {
+		if layer < 0 || layer == layerOf("host") && importer != "host" {
 			t.Errorf("%s is in no layer", importer)
 		}
 		for _, path := range paths[1:] {
@@ -59,6 +74,8 @@ func TestImportsPointDown(t *testing.T) {
 			switch {
 			case ours && layerOf(imported) > layer:
 				t.Errorf("%s imports %s, which lies above it", importer, imported)
+			case ours && taskOf(imported) != "" && !mayKnowTask(importer, taskOf(imported)):
+				t.Errorf("%s imports %s, a task that it must not know", importer, imported)
 			case !ours && layer == 0 && strings.Contains(first, "."):
 				t.Errorf("%s imports %s, which is not in the standard library", importer, path)
 			case layer == len(layers)-1 && strings.HasPrefix(imported, "host/internal/"):

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"

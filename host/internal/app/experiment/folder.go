@@ -15,6 +15,7 @@ import (
 
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/task"
 )
 
 // layoutVersion is the version of the run folder's layout.
@@ -72,7 +73,7 @@ func (p *plan) claim(ctx context.Context, options Options) error {
 	if p.complete() {
 		return nil
 	}
-	if err := writeJSON(ctx, p.path(planFile), p); err != nil {
+	if err := files.WriteJSON(ctx, p.path(planFile), p); err != nil {
 		return err
 	}
 	for _, t := range p.Trials {
@@ -104,7 +105,7 @@ func writeConfig(ctx context.Context, path string, cfg config.Config) error {
 
 func readPlan(dir string) (*plan, error) {
 	p := &plan{dir: dir}
-	if err := readJSON(p.path(planFile), p); err != nil {
+	if err := files.ReadJSON(p.path(planFile), p); err != nil {
 		return nil, err
 	}
 	if p.Format != layoutVersion {
@@ -131,10 +132,11 @@ func (p *plan) complete() bool {
 }
 
 // trialOf returns a trial as its task sees it.
-func (p *plan) trialOf(t *trial) Trial {
-	dir := p.path(t.Folder)
-	return Trial{
+func (p *plan) trialOf(t *trial) task.Trial {
+	dir, own := p.path(t.Folder), config.Section[Settings](t.config)
+	return task.Trial{
 		Name: t.System, Config: t.config, Inputs: t.Inputs, Dir: dir,
+		Format: own.Format.Options(), Places: own.Places, Measures: p.settings().Measures,
 		Predictions: cmp.Or(t.External, filepath.Join(dir, p.task.Spec().Predictions)), External: t.External != "",
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/postil/postil/host/internal/app/report"
-	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/format/report"
+	"github.com/postil/postil/host/internal/task"
 )
 
 // How much one figure shows at most.
@@ -50,14 +50,12 @@ func counted(n int, noun string) string {
 }
 
 // reported returns a trial for each row, with the one to show in detail first.
-func (p *plan) reported(d DataResults) []Trial {
+func (p *plan) reported(d DataResults) []task.Trial {
 	e := p.settings()
-	trials := make([]Trial, len(d.Rows))
+	trials := make([]task.Trial, len(d.Rows))
 	for i, row := range d.Rows {
-		t := p.trialOf(row.of.first)
-		t.Name, t.Config = row.name(), config.Clone(t.Config)
-		t.settings().Measures = e.Measures
-		trials[i] = t
+		trials[i] = p.trialOf(row.of.first)
+		trials[i].Name = row.name()
 	}
 	shown := d.rowOf(cmp.Or(e.Show, e.Systems[len(e.Systems)-1].Name))
 	return slices.Concat(trials[shown:shown+1], trials[:shown], trials[shown+1:])

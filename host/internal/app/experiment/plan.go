@@ -16,6 +16,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/version"
+	"github.com/postil/postil/host/internal/task"
 )
 
 // plan is an experiment expanded into its trials. It is kept as run.json.
@@ -33,7 +34,7 @@ type plan struct {
 	config config.Config
 	// defaults is what a cluster job layers the run folder's config files on.
 	defaults config.Config
-	task     Task
+	task     task.Task
 	dir      string
 }
 
@@ -46,9 +47,9 @@ type trial struct {
 	// Key is the hash of the build, the settings, and the content of inputs and plugins.
 	Key string `json:"key"`
 	// Folder is relative to the run folder.
-	Folder   string `json:"folder"`
-	Inputs   Inputs `json:"inputs"`
-	External string `json:"external_predictions,omitempty"`
+	Folder   string      `json:"folder"`
+	Inputs   task.Inputs `json:"inputs"`
+	External string      `json:"external_predictions,omitempty"`
 	// Guarded asks for the guard's score too.
 	Guarded bool `json:"guarded,omitempty"`
 
@@ -88,14 +89,14 @@ func (v Variant) shortKey(i int) string {
 }
 
 // newPlan expands an experiment, and checks all that can be checked before it runs.
-func newPlan(ctx context.Context, cfg config.Config) (*plan, error) {
+func (tasks Tasks) newPlan(ctx context.Context, cfg config.Config) (*plan, error) {
 	cfg = config.Clone(cfg)
 	e := config.Section[Settings](cfg)
 	if len(e.Systems) == 0 {
 		e.Systems = []System{{Name: "default"}}
 	}
 	p := &plan{Format: layoutVersion, Version: version.Release, Files: hashes{}, config: cfg}
-	err := p.findTask()
+	err := p.findTask(tasks)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +140,7 @@ func newPlan(ctx context.Context, cfg config.Config) (*plan, error) {
 
 func (p *plan) settings() *Settings { return config.Section[Settings](p.config) }
 
-func (p *plan) findTask() error {
+func (p *plan) findTask(tasks Tasks) error {
 	e := p.settings()
 	if p.task = tasks[e.Task]; p.task == nil {
 		return p.config.Errorf("experiment.task", "%q is none of %s", e.Task, strings.Join(slices.Sorted(maps.Keys(tasks)), ", "))
@@ -157,10 +158,10 @@ func (p *plan) findTask() error {
 }
 
 // inputs checks the files of data set d against the task's roles.
-func (p *plan) inputs(d int) (Inputs, error) {
+func (p *plan) inputs(d int) (task.Inputs, error) {
 	spec, given := p.task.Spec(), p.settings().Data[d].Inputs
 	table, roles := fmt.Sprintf("experiment.data.%d.inputs", d), slices.Concat(spec.Required, spec.Optional)
-	inputs := Inputs{}
+	inputs := task.Inputs{}
 	for _, role := range slices.Sorted(maps.Keys(given)) {
 		key := table + "." + role
 		if !slices.Contains(roles, role) {
@@ -190,7 +191,7 @@ func (p *plan) inputs(d int) (Inputs, error) {
 // addTrials adds those of system s on data set d. Settings layer as the
 // experiment's file, the system's file, the command line, and then the data set's
 // set, the system's set and its sweep.
-func (p *plan) addTrials(ctx context.Context, d, s int, inputs Inputs) (err error) {
+func (p *plan) addTrials(ctx context.Context, d, s int, inputs task.Inputs) (err error) {
 	e := p.settings()
 	data, system, base := e.Data[d], e.Systems[s], p.config
 	proto := trial{Data: data.Name, System: system.Name, Inputs: inputs}
@@ -218,7 +219,7 @@ func (p *plan) addTrials(ctx context.Context, d, s int, inputs Inputs) (err erro
 		}
 		proto.External, seeds = string(file.Abs()), nil
 	}
-	_, canGuard := p.task.(guarded)
+	_, canGuard := p.task.(task.Guarded)
 	proto.Guarded = canGuard && len(system.Sweep) > 0 && !system.EveryVariant
 	for _, point := range grid(system.Sweep) {
 		for i := range max(1, len(seeds)) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
@@ -125,7 +126,7 @@ func (p *plan) score(ctx context.Context, d *DataResults) error {
 		if !trials[i].Guarded {
 			return nil
 		}
-		return readJSON(p.path(trials[i].Folder, outcomeFile), &outcomes[i])
+		return files.ReadJSON(p.path(trials[i].Folder, outcomeFile), &outcomes[i])
 	}); err != nil {
 		return err
 	}

@@ -1,3 +1,5 @@
+// Package experiment runs systems over data sets, compares them, and writes a run
+// folder with a report. It knows a task only through the interfaces of package task.
 package experiment
 
 import (
@@ -7,12 +9,16 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/host/internal/task"
 )
+
+// Tasks holds what an experiment can run, by the name that experiment.task gives.
+type Tasks map[string]task.Task
 
 // Options say where an experiment is written.
 type Options struct {
@@ -25,8 +31,8 @@ type Options struct {
 
 // Run runs the trials of cfg's experiment that its run folder lacks, compares the
 // systems, and writes the tables and the report.
-func Run(ctx context.Context, cfg config.Config, options Options) (*Results, error) {
-	p, err := newPlan(ctx, cfg)
+func (tasks Tasks) Run(ctx context.Context, cfg config.Config, options Options) (*Results, error) {
+	p, err := tasks.newPlan(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -81,14 +87,14 @@ func (p *plan) predict(ctx context.Context, t *trial) (err error) {
 	var result outcome
 	if t.Guarded {
 		result.Guard = new(0.0)
-		*result.Guard, err = p.task.(guarded).PredictGuarded(ctx, p.trialOf(t))
+		*result.Guard, err = p.task.(task.Guarded).PredictGuarded(ctx, p.trialOf(t))
 	} else {
 		err = p.task.Predict(ctx, p.trialOf(t))
 	}
 	if err != nil {
 		return err
 	}
-	return writeJSON(ctx, p.path(t.Folder, outcomeFile), result)
+	return files.WriteJSON(ctx, p.path(t.Folder, outcomeFile), result)
 }
 
 // finish scores the trials, which must all be done, and writes the run's own files.
@@ -104,7 +110,7 @@ func (p *plan) finish(ctx context.Context) (*Results, error) {
 	if err := p.stillOurs(); err != nil {
 		return nil, err
 	}
-	if err := writeJSON(ctx, p.path(metricsFile), results); err != nil {
+	if err := files.WriteJSON(ctx, p.path(metricsFile), results); err != nil {
 		return nil, err
 	}
 	if err := results.writeCSV(ctx, p.path(csvFile)); err != nil {
@@ -112,7 +118,7 @@ func (p *plan) finish(ctx context.Context) (*Results, error) {
 	}
 	for name, format := range map[string]func(report.Table) string{markdownFile: report.Table.Markdown, latexFile: report.Table.LaTeX} {
 		if err := files.Write(ctx, p.path(name), func(w io.Writer) error {
-			_, err := io.WriteString(w, joinTables(results.tables(), format))
+			_, err := io.WriteString(w, report.Join(results.tables(), format))
 			return err
 		}); err != nil {
 			return nil, err
@@ -123,11 +129,11 @@ func (p *plan) finish(ctx context.Context) (*Results, error) {
 	}
 	p.Finished = true
 	p.tidy()
-	return results, writeJSON(ctx, p.path(planFile), p)
+	return results, files.WriteJSON(ctx, p.path(planFile), p)
 }
 
 func (p *plan) readResults(ctx context.Context) (*Results, error) {
 	hclog.FromContext(ctx).Info("this run is finished already", "folder", p.dir)
 	results := &Results{Report: p.path(reportFile)}
-	return results, readJSON(p.path(metricsFile), results)
+	return results, files.ReadJSON(p.path(metricsFile), results)
 }

@@ -11,14 +11,18 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/postil/postil/host/internal/app/report"
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/plugin/strategy"
+	"github.com/postil/postil/host/internal/task"
 )
 
 // toy gets the first windows.size + seed of 20 units right, and its guard prefers a size of 4.
@@ -27,26 +31,26 @@ type toy struct {
 	failAt            int
 }
 
-func (*toy) Spec() Spec {
-	return Spec{Required: []string{"text"}, Optional: []string{"gold"}, Predictions: "right.json", Measures: []string{"share", "errors"}}
+func (*toy) Spec() task.Spec {
+	return task.Spec{Required: []string{"text"}, Optional: []string{"gold"}, Predictions: "right.json", Measures: []string{"share", "errors"}}
 }
 
-func (task *toy) Predict(ctx context.Context, t Trial) error {
-	if task.predicted++; task.predicted == task.failAt {
+func (fake *toy) Predict(ctx context.Context, t task.Trial) error {
+	if fake.predicted++; fake.predicted == fake.failAt {
 		return errors.New("killed")
 	}
-	_, _ = cache.Get(ctx, cache.NewKey("stage"), func() (int, error) { task.shared++; return 0, nil })
+	_, _ = cache.Get(ctx, cache.NewKey("stage"), func() (int, error) { fake.shared++; return 0, nil })
 	return t.Save(ctx, "right.json", config.Section[window.Windows](t.Config).Size+int(config.Section[config.Common](t.Config).Seed))
 }
 
-func (task *toy) PredictGuarded(ctx context.Context, t Trial) (float64, error) {
+func (fake *toy) PredictGuarded(ctx context.Context, t task.Trial) (float64, error) {
 	off := config.Section[window.Windows](t.Config).Size - 4
-	return -float64(off * off), task.Predict(ctx, t)
+	return -float64(off * off), fake.Predict(ctx, t)
 }
 
-func (*toy) Score(_ context.Context, t Trial) (*metric.Scores, error) {
+func (*toy) Score(_ context.Context, t task.Trial) (*metric.Scores, error) {
 	var right int
-	if err := readJSON(t.Predictions, &right); err != nil || t.Inputs.One("gold") == "" {
+	if err := files.ReadJSON(t.Predictions, &right); err != nil || t.Inputs.One("gold") == "" {
 		return nil, err
 	}
 	scores := &metric.Scores{Unit: "toys", Measures: []metric.Measure{metric.Ratio("share", 0, 1), {
@@ -58,7 +62,7 @@ func (*toy) Score(_ context.Context, t Trial) (*metric.Scores, error) {
 	return scores, nil
 }
 
-func (*toy) Report(_ context.Context, trials []Trial) ([]report.Block, error) {
+func (*toy) Report(_ context.Context, trials []task.Trial) ([]report.Block, error) {
 	return []report.Block{report.Text("shown: " + trials[0].Name)}, nil
 }
 
@@ -87,15 +91,16 @@ func write(t *testing.T, name, content string) {
 	}
 }
 
+var tasks = Tasks{}
+
 func setUp(t *testing.T) *toy {
 	t.Chdir(t.TempDir())
 	for name, content := range map[string]string{"e.toml": toyExperiment, "text": "a", "gold": "b", "elsewhere.json": "10"} {
 		write(t, name, content)
 	}
-	task := &toy{}
-	tasks["toy"] = task
-	t.Cleanup(func() { delete(tasks, "toy") })
-	return task
+	fake := &toy{}
+	tasks["toy"] = fake
+	return fake
 }
 
 func runToy(t *testing.T, dir string, sets ...string) (*Results, error) {
@@ -103,7 +108,7 @@ func runToy(t *testing.T, dir string, sets ...string) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Run(work.WithThreads(quietly(t.Context()), 1), cfg, Options{Dir: dir})
+	return tasks.Run(work.WithThreads(hclog.WithContext(t.Context(), hclog.NewNullLogger()), 1), cfg, Options{Dir: dir})
 }
 
 func mustRunToy(t *testing.T, dir string, sets ...string) *Results {
@@ -132,7 +137,7 @@ func TestRowsAndChoices(t *testing.T) {
 		{"experiment.system.1.every_variant=true", "base 0.15; swept (windows.size=1) 0.10; swept (windows.size=4) 0.25; swept (windows.size=15) 0.80; elsewhere 0.50; "},
 		{"experiment.data.0.inputs.gold=[]", "base; swept (guard: windows.size=4); elsewhere; "},
 	} {
-		task := setUp(t)
+		fake := setUp(t)
 		var rows strings.Builder
 		for _, row := range mustRunToy(t, "run", strings.Fields(test.set)...).Data[0].Rows {
 			if rows.WriteString(row.name()); row.Estimates != nil {
@@ -140,8 +145,8 @@ func TestRowsAndChoices(t *testing.T) {
 			}
 			rows.WriteString("; ")
 		}
-		if got := rows.String(); got != test.want || task.predicted != 8 || task.shared != 1 {
-			t.Errorf("%s: got %s from %+v, want %s", test.set, got, task, test.want)
+		if got := rows.String(); got != test.want || fake.predicted != 8 || fake.shared != 1 {
+			t.Errorf("%s: got %s from %+v, want %s", test.set, got, fake, test.want)
 		}
 		if page := folderContents("run")[reportFile]; !strings.Contains(page, "shown: swept") || !strings.Contains(page, "against windows.size") {
 			t.Errorf("%s: the report lacks the shown system or the sweep's plot", test.set)
@@ -150,17 +155,17 @@ func TestRowsAndChoices(t *testing.T) {
 }
 
 func TestAStoppedRunResumes(t *testing.T) {
-	task := setUp(t)
+	fake := setUp(t)
 	want := mustRunToy(t, "whole").String()
-	*task = toy{failAt: 4}
+	*fake = toy{failAt: 4}
 	if _, err := runToy(t, "stopped"); err == nil || err.Error() != "swept windows.size=1 on d: killed" {
 		t.Fatalf("got %v", err)
 	}
 	write(t, filepath.Join("stopped", trialsFolder, ".postil-unfinished-x"), "half")
 	for _, predictions := range []int{5, 0} {
-		*task = toy{}
-		if got := mustRunToy(t, "stopped").String(); got != want || task.predicted != predictions {
-			t.Errorf("after %d predictions, not %d:\n%s", task.predicted, predictions, got)
+		*fake = toy{}
+		if got := mustRunToy(t, "stopped").String(); got != want || fake.predicted != predictions {
+			t.Errorf("after %d predictions, not %d:\n%s", fake.predicted, predictions, got)
 		}
 		if !maps.Equal(folderContents("stopped"), folderContents("whole")) {
 			t.Error("the folders differ")
@@ -169,7 +174,7 @@ func TestAStoppedRunResumes(t *testing.T) {
 }
 
 func TestResultsAreReusedByContentAlone(t *testing.T) {
-	task := setUp(t)
+	fake := setUp(t)
 	first := mustRunToy(t, "")
 	mustRunToy(t, "run")
 	before := folderContents("run")
@@ -177,12 +182,12 @@ func TestResultsAreReusedByContentAlone(t *testing.T) {
 	if _, err := runToy(t, "run"); err == nil || !strings.Contains(err.Error(), "finished run with another version of") || !maps.Equal(before, folderContents("run")) {
 		t.Errorf("a finished run was not kept: %v", err)
 	}
-	*task = toy{failAt: 8}
+	*fake = toy{failAt: 8}
 	_, _ = runToy(t, "unfinished")
 	write(t, "text", "changed again")
-	*task = toy{}
-	if mustRunToy(t, "unfinished"); task.predicted != 8 {
-		t.Errorf("only %d trials were run on the changed input", task.predicted)
+	*fake = toy{}
+	if mustRunToy(t, "unfinished"); fake.predicted != 8 {
+		t.Errorf("only %d trials were run on the changed input", fake.predicted)
 	}
 	if second := mustRunToy(t, ""); second.Report == first.Report {
 		t.Errorf("both runs went to %s", first.Report)
@@ -190,14 +195,14 @@ func TestResultsAreReusedByContentAlone(t *testing.T) {
 }
 
 func TestTheResolvedConfigIsTheSameRun(t *testing.T) {
-	task := setUp(t)
+	fake := setUp(t)
 	mustRunToy(t, "run", "windows.size=3")
 	cfg, err := config.Load[testConfig](filepath.Join("run", configFile), nil)
 	if err == nil {
-		_, err = Run(quietly(t.Context()), cfg, Options{Dir: "run"})
+		_, err = tasks.Run(hclog.WithContext(t.Context(), hclog.NewNullLogger()), cfg, Options{Dir: "run"})
 	}
-	if err != nil || task.predicted != 8 {
-		t.Errorf("got %v after %d predictions", err, task.predicted)
+	if err != nil || fake.predicted != 8 {
+		t.Errorf("got %v after %d predictions", err, fake.predicted)
 	}
 }
 
@@ -226,8 +231,8 @@ func TestMistakesAreFoundBeforeAnythingRuns(t *testing.T) {
 		"experiment.system.1.sweep.influence=[uniform,bad]": `"bad"`,
 		"experiment.system.1.sweep.seed=" + many + " experiment.system.1.sweep.windows.size=" + many: "may be at most 10000",
 	} {
-		task := setUp(t)
-		if _, err := runToy(t, "run", strings.Fields(sets)...); err == nil || !strings.Contains(err.Error(), want) || task.predicted > 0 || exists("run") {
+		fake := setUp(t)
+		if _, err := runToy(t, "run", strings.Fields(sets)...); err == nil || !strings.Contains(err.Error(), want) || fake.predicted > 0 || exists("run") {
 			t.Errorf("%.60s: got %v, want %s", sets, err, want)
 		}
 	}

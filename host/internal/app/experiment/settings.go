@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/task"
 )
 
 // Limits on an experiment.
@@ -19,11 +20,11 @@ const (
 type Settings struct {
 	Task  string `toml:"task"`
 	Title string `toml:"title"`
-	// Places says where transfer's labels are to go; see Places.
-	Places  Places   `toml:"places"`
-	Format  Format   `toml:"format"`
-	Data    []Data   `toml:"data"`
-	Systems []System `toml:"system"`
+	// Places says where transfer's labels are to go; see task.Places.
+	Places  task.Places `toml:"places"`
+	Format  task.Format `toml:"format"`
+	Data    []Data      `toml:"data"`
+	Systems []System    `toml:"system"`
 	// Seeds repeats every trial. Without it, the top-level seed is the only one.
 	Seeds []uint64 `toml:"seeds"`
 	// Baseline names the system that the others are compared with, by default the first.
@@ -39,40 +40,13 @@ type Settings struct {
 	Slurm    Slurm `toml:"slurm"`
 }
 
-// Places is a protocol for running and scoring annotation transfer.
-type Places string
-
-// The protocols.
-const (
-	PlacesGiven   Places = "given"   // the gold's places are labelled: PPV
-	PlacesFound   Places = "found"   // places are found too: F1
-	PlacesWindows Places = "windows" // tumbling windows are labelled: PPV
-)
-
-// Validate refuses an unknown protocol.
-func (p Places) Validate() error {
-	if !slices.Contains([]Places{"", PlacesGiven, PlacesFound, PlacesWindows}, p) {
-		return fmt.Errorf(`must be "given", "found" or "windows", not %q`, p)
-	}
-	return nil
-}
-
-// Format says how transfer's corpora are read, as the flags of the same names do.
-type Format struct {
-	InputFormat string `toml:"input_format"`
-	Encoding    string `toml:"encoding"`
-	LabelFrom   string `toml:"label_from"`
-	TextColumn  string `toml:"text_column"`
-	LabelColumn string `toml:"label_column"`
-}
-
 // Data is one data set.
 type Data struct {
 	Name string `toml:"name"`
 	// Inputs holds a file, or a list of files, for each role that the task has.
 	Inputs map[string][]config.Path `toml:"inputs"`
 	// Places overrides the experiment's.
-	Places Places `toml:"places"`
+	Places task.Places `toml:"places"`
 	// Set holds settings for every system on this data set.
 	Set config.Settings `toml:"set"`
 }
@@ -108,7 +82,7 @@ type Slurm struct {
 // SetDefaults gives every setting its default.
 func (s *Settings) SetDefaults() {
 	*s = Settings{
-		Task: "transfer", Places: PlacesFound, Resamples: 2000, Confidence: 0.95, CacheMiB: 1024,
+		Task: "transfer", Places: task.PlacesFound, Resamples: 2000, Confidence: 0.95, CacheMiB: 1024,
 		Slurm: Slurm{CPUs: 1, Shards: 1, MaxArray: 1000},
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/task"
 )
 
 // Submission says what Submit did.
@@ -41,12 +42,12 @@ func (s *Submission) String() string {
 // neither done nor in the queue, and a job to merge them, and does not wait. The
 // jobs call the running program, which must be the postil command. It, the inputs
 // and the run folder must have the same paths on every node.
-func Submit(ctx context.Context, cfg config.Config, options Options) (*Submission, error) {
-	p, err := newPlan(ctx, cfg)
+func (tasks Tasks) Submit(ctx context.Context, cfg config.Config, options Options) (*Submission, error) {
+	p, err := tasks.newPlan(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := p.task.(sharded); !ok && p.settings().Slurm.Shards > 1 {
+	if _, ok := p.task.(task.Sharded); !ok && p.settings().Slurm.Shards > 1 {
 		return nil, cfg.Errorf("experiment.slurm.shards", "the work of %s cannot be split into shards", p.settings().Task)
 	}
 	if _, err := exec.LookPath("sbatch"); err != nil {
@@ -108,7 +109,7 @@ type queue struct {
 func (p *plan) openQueue(ctx context.Context) (*queue, error) {
 	q := &queue{plan: p, abs: string(config.Path(p.dir).Abs()), steps: map[string][]string{}, holding: map[string]string{}}
 	q.name = "postil-" + cache.NewKey(q.abs, p.ID, p.settings().Slurm.Shards).String()[:8]
-	if err := readJSON(q.ledger(), &q.steps); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := files.ReadJSON(q.ledger(), &q.steps); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	listed, err := slurm(ctx, "squeue", "--noheader", "--array", "--name="+q.name, "--format=%F %K %T")
@@ -160,7 +161,7 @@ func (q *queue) submit(ctx context.Context, steps []step, after ...string) error
 		for _, s := range array {
 			q.steps[job], q.holding[s.String()] = append(q.steps[job], s.String()), job
 		}
-		if err := writeJSON(context.WithoutCancel(ctx), q.ledger(), q.steps); err != nil {
+		if err := files.WriteJSON(context.WithoutCancel(ctx), q.ledger(), q.steps); err != nil {
 			return err
 		}
 	}

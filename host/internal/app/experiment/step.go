@@ -2,15 +2,14 @@ package experiment
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/task"
 )
 
 // step is the work of one cluster job, written as its kind, its trial and its
@@ -64,14 +63,15 @@ func (p *plan) stepsLeft(i int) (steps []step) {
 }
 
 // RunStep does the work of one job that Submit submitted, in the run folder dir.
-// name is the run's id and the step, as the job's script gives them.
-func RunStep(ctx context.Context, defaults config.Config, dir, name string) error {
+// name is the run's id and the step, as the job's script gives them. The folder's
+// config files are layered on defaults.
+func (tasks Tasks) RunStep(ctx context.Context, defaults config.Config, dir, name string) error {
 	var id string
 	var s step
 	if _, err := fmt.Sscan(name, &id, &s.kind, &s.trial, &s.shard); err != nil {
 		return fmt.Errorf("%q is no step of a run: %w", name, err)
 	}
-	p, err := openPlan(defaults, dir, id)
+	p, err := tasks.openPlan(defaults, dir, id)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func RunStep(ctx context.Context, defaults config.Config, dir, name string) erro
 }
 
 // openPlan reads a run folder's plan and config, if it still holds the run with the given id.
-func openPlan(defaults config.Config, dir, id string) (*plan, error) {
+func (tasks Tasks) openPlan(defaults config.Config, dir, id string) (*plan, error) {
 	p, err := readPlan(dir)
 	if err != nil {
 		return nil, err
@@ -104,7 +104,7 @@ func openPlan(defaults config.Config, dir, id string) (*plan, error) {
 		return nil, err
 	}
 	p.defaults = defaults
-	return p, p.findTask()
+	return p, p.findTask(tasks)
 }
 
 // openTrial loads a trial's config, and checks that nothing has changed since it
@@ -127,7 +127,7 @@ func (p *plan) runStep(ctx context.Context, s step) error {
 	}
 	switch s.kind {
 	case stepFit:
-		guard, err := p.task.(sharded).Fit(ctx, p.trialOf(t), t.Guarded)
+		guard, err := p.task.(task.Sharded).Fit(ctx, p.trialOf(t), t.Guarded)
 		if err != nil {
 			return err
 		}
@@ -135,13 +135,13 @@ func (p *plan) runStep(ctx context.Context, s step) error {
 		if t.Guarded {
 			result.Guard = &guard
 		}
-		return writeJSON(ctx, p.fitPath(t), result)
+		return files.WriteJSON(ctx, p.fitPath(t), result)
 	case stepShard:
 		if !exists(p.fitPath(t)) {
 			return fmt.Errorf("%s has not been fitted", t)
 		}
 		paths := p.shardPaths(t)
-		return p.task.(sharded).Shard(ctx, p.trialOf(t), s.shard, len(paths), paths[s.shard])
+		return p.task.(task.Sharded).Shard(ctx, p.trialOf(t), s.shard, len(paths), paths[s.shard])
 	}
 	return p.predict(ctx, t)
 }
@@ -163,13 +163,13 @@ func (p *plan) merge(ctx context.Context) error {
 	}
 	for _, t := range p.missing() {
 		var result outcome
-		if err := readJSON(p.fitPath(t), &result); err != nil {
+		if err := files.ReadJSON(p.fitPath(t), &result); err != nil {
 			return err
 		}
-		if err := p.task.(sharded).Join(ctx, p.trialOf(t), p.shardPaths(t)); err != nil {
+		if err := p.task.(task.Sharded).Join(ctx, p.trialOf(t), p.shardPaths(t)); err != nil {
 			return err
 		}
-		if err := writeJSON(ctx, p.path(t.Folder, outcomeFile), result); err != nil {
+		if err := files.WriteJSON(ctx, p.path(t.Folder, outcomeFile), result); err != nil {
 			return err
 		}
 	}
@@ -177,21 +177,4 @@ func (p *plan) merge(ctx context.Context) error {
 		return err
 	}
 	return os.RemoveAll(p.path(slurmFolder, trialsFolder))
-}
-
-// concatenate writes the decompressed content of the parts, in order, to path.
-func concatenate(ctx context.Context, path string, parts []string) error {
-	return files.Write(ctx, path, func(w io.Writer) error {
-		for _, part := range parts {
-			in, err := files.OpenBinary(part)
-			if err != nil {
-				return err
-			}
-			_, err = io.Copy(w, in)
-			if err = errors.Join(err, in.Close()); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/format/table"
 	"github.com/postil/postil/host/internal/ml/metric"
 )
 
 // String returns the table of results for a terminal.
-func (r *Results) String() string { return joinTables(r.tables(), report.Table.String) }
+func (r *Results) String() string { return report.Join(r.tables(), report.Table.String) }
 
 // tables returns one table for all data sets that have the same measures.
 func (r *Results) tables() []report.Table {

@@ -199,7 +199,7 @@ func TestSettingsWithoutEffectAreRefused(t *testing.T) {
 func TestThreadCountChangesNothing(t *testing.T) {
 	few, _ := mustRead(t, example)
 	threads := slices.Repeat(few, 8) // several chunks of rows
-	sets := []string{"rerank.expand=thread", "rerank.adapt=true", "rerank.terms=../../../examples/vectors/terms.csv", "rerank.dimensions=20", "vectors.train.dimensions=20"}
+	sets := []string{"rerank.expand=thread", "rerank.adapt=true", "rerank.terms=../../../../examples/vectors/terms.csv", "rerank.dimensions=20", "vectors.train.dimensions=20"}
 	one, err := rank(work.WithThreads(quiet(t), 1), threads, sets...)
 	many, other := rank(work.WithThreads(quiet(t), 8), threads, sets...)
 	if err != nil || other != nil || !reflect.DeepEqual(one, many) {

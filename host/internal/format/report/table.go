@@ -229,6 +229,15 @@ func (t Table) LaTeX() string {
 	return out.String()
 }
 
+// Join writes tables in one format, such as Table.Markdown, with an empty line between them.
+func Join(tables []Table, format func(Table) string) string {
+	parts := make([]string, len(tables))
+	for i, table := range tables {
+		parts[i] = format(table)
+	}
+	return strings.Join(parts, "\n")
+}
+
 // Matrix is a grid of counts or shares, shaded by size, such as a confusion matrix.
 type Matrix struct {
 	Title, Caption string

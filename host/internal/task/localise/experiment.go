@@ -1,24 +1,23 @@
-package experiment
+package localise
 
 import (
 	"context"
 	"fmt"
 
-	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/config"
-	"github.com/postil/postil/host/internal/task/localise"
+	"github.com/postil/postil/host/internal/task"
 )
 
-func init() { tasks["localise"] = localiseTask{} }
-
-// localiseTask translates an ontology's labels, and scores those that the gold has.
-type localiseTask struct{}
+// Experiment translates an ontology's labels, and scores those that the gold has.
+type Experiment struct{}
 
 const shownLabels = 100
 
-func (localiseTask) Spec() Spec {
-	spec := Spec{
+// Spec names the inputs, the predictions and the measures.
+func (Experiment) Spec() task.Spec {
+	spec := task.Spec{
 		Required:    []string{"ontology"},
 		Optional:    []string{"gold", "parallel", "lexicon", "phrase_table", "language_model", "system", "categories", "comparable"},
 		Several:     []string{"parallel", "lexicon", "phrase_table"},
@@ -30,9 +29,10 @@ func (localiseTask) Spec() Spec {
 	return spec
 }
 
-func (localiseTask) Predict(ctx context.Context, t Trial) error {
+// Predict runs one system on one data set.
+func (Experiment) Predict(ctx context.Context, t task.Trial) error {
 	in := t.Inputs
-	_, err := localise.Run(ctx, config.Part[localise.Config](t.Config), localise.Job{
+	_, err := Run(ctx, config.Part[Config](t.Config), Job{
 		Ontology: in.One("ontology"), Parallel: in["parallel"], Lexicons: in["lexicon"], PhraseTables: in["phrase_table"],
 		LanguageModel: in.One("language_model"), System: in.One("system"),
 		Categories: in.One("categories"), Comparable: in.One("comparable"), Output: t.Predictions,
@@ -40,28 +40,29 @@ func (localiseTask) Predict(ctx context.Context, t Trial) error {
 	return err
 }
 
-// judgeTranslations returns nothing if the trial has no gold.
-func judgeTranslations(t Trial) ([]localise.Judged, error) {
+// withReferences returns nothing if the trial has no gold.
+func withReferences(t task.Trial) ([]Judged, error) {
 	if t.Inputs.One("gold") == "" {
 		return nil, nil
 	}
-	return localise.Judge(t.Inputs.One("ontology"), t.Inputs.One("gold"), t.Predictions, config.Section[localise.Settings](t.Config).From, config.Section[localise.Settings](t.Config).To)
+	return Judge(t.Inputs.One("ontology"), t.Inputs.One("gold"), t.Predictions, config.Section[Settings](t.Config).From, config.Section[Settings](t.Config).To)
 }
 
-func (localiseTask) Score(_ context.Context, t Trial) (*metric.Scores, error) {
-	judged, err := judgeTranslations(t)
+// Score compares the predictions with the gold, if there is any.
+func (Experiment) Score(_ context.Context, t task.Trial) (*metric.Scores, error) {
+	judged, err := withReferences(t)
 	if judged == nil {
 		return nil, err
 	}
-	return localise.Score(judged, config.Section[localise.Settings](t.Config).To)
+	return Score(judged, config.Section[Settings](t.Config).To)
 }
 
 // Report sets the systems' translations side by side, first those on which they differ.
-func (localiseTask) Report(_ context.Context, trials []Trial) ([]report.Block, error) {
+func (Experiment) Report(_ context.Context, trials []task.Trial) ([]report.Block, error) {
 	table := report.Table{Header: []string{"label", "reference"}}
-	var systems [][]localise.Judged
+	var systems [][]Judged
 	for _, t := range trials {
-		judged, err := judgeTranslations(t)
+		judged, err := withReferences(t)
 		if judged == nil {
 			return nil, err
 		}

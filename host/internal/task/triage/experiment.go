@@ -1,4 +1,4 @@
-package experiment
+package triage
 
 import (
 	"cmp"
@@ -8,90 +8,92 @@ import (
 	"math"
 	"slices"
 
-	"github.com/postil/postil/host/internal/app/report"
 	"github.com/postil/postil/host/internal/format"
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
-	"github.com/postil/postil/host/internal/task/triage"
+	"github.com/postil/postil/host/internal/task"
 )
 
-func init() { tasks["triage"] = triageTask{} }
-
-// triageTask classes candidates against a corpus, and scores the classes and bases.
-type triageTask struct{}
+// Experiment classes candidates against a corpus, and scores the classes and bases.
+type Experiment struct{}
 
 const (
-	triageFile      = "triage.json"
+	diagnosticsFile = "triage.json"
 	shownCandidates = 1000
 )
 
-// triageFindings is what the report shows of a triage.
-type triageFindings struct {
-	Summary triage.Summary
+// diagnostics is what the report shows of a triage.
+type diagnostics struct {
+	Summary Summary
 	Total   int
 	// Verdicts are those of the first candidates, and Curves has the curve of each.
-	Verdicts []triage.Verdict
-	Curves   [][]triage.Step
+	Verdicts []Verdict
+	Curves   [][]Step
 }
 
-func (triageTask) Spec() Spec {
-	return Spec{
+// Spec names the inputs, the predictions and the measures.
+func (Experiment) Spec() task.Spec {
+	return task.Spec{
 		Required:    []string{"corpus", "candidates"},
 		Optional:    []string{"gold"},
 		Predictions: "verdicts.jsonl",
-		Measures:    triage.Measures,
+		Measures:    Measures,
 	}
 }
 
-func (triageTask) Predict(ctx context.Context, t Trial) error {
+// Predict runs one system on one data set.
+func (Experiment) Predict(ctx context.Context, t task.Trial) error {
 	path := t.Inputs.One("corpus")
-	result, err := triage.Run(ctx, config.Part[triage.Config](t.Config), format.Read(path, formatOf(t)), format.Read(t.Inputs.One("candidates"), formatOf(t)))
-	if errors.Is(err, triage.ErrEmptyCorpus) {
+	result, err := Run(ctx, config.Part[Config](t.Config), format.Read(path, t.Format), format.Read(t.Inputs.One("candidates"), t.Format))
+	if errors.Is(err, ErrEmptyCorpus) {
 		err = files.At(path, 0, err)
 	}
 	if err != nil {
 		return err
 	}
 	total := len(result.Verdicts)
-	found := triageFindings{Summary: result.Summary, Total: total, Verdicts: result.Verdicts[:min(total, shownCandidates)]}
+	found := diagnostics{Summary: result.Summary, Total: total, Verdicts: result.Verdicts[:min(total, shownCandidates)]}
 	for _, v := range found.Verdicts {
 		found.Curves = append(found.Curves, v.Curve)
 	}
-	if err := t.Save(ctx, triageFile, found); err != nil {
+	if err := t.Save(ctx, diagnosticsFile, found); err != nil {
 		return err
 	}
-	return triage.Write(ctx, t.Predictions, result.Verdicts)
+	return Write(ctx, t.Predictions, result.Verdicts)
 }
 
-func triageGold(t Trial) ([]triage.Answer, error) {
+func goldOf(t task.Trial) ([]Answer, error) {
 	if t.Inputs.One("gold") == "" {
 		return nil, nil
 	}
-	return triage.ReadAnswers(t.Inputs.One("gold"), formatOf(t).Encoding)
+	return ReadAnswers(t.Inputs.One("gold"), t.Format.Encoding)
 }
 
-func (triageTask) Score(_ context.Context, t Trial) (*metric.Scores, error) {
-	gold, err := triageGold(t)
+// Score compares the predictions with the gold, if there is any.
+func (Experiment) Score(_ context.Context, t task.Trial) (*metric.Scores, error) {
+	gold, err := goldOf(t)
 	if gold == nil {
 		return nil, err
 	}
-	predicted, err := triage.ReadAnswers(t.Predictions, "")
+	predicted, err := ReadAnswers(t.Predictions, "")
 	if err != nil {
 		return nil, err
 	}
-	scores, err := triage.Score(gold, predicted)
+	scores, err := Score(gold, predicted)
 	return scores, files.At(t.Inputs.One("gold"), 0, err)
 }
 
-func (task triageTask) Report(ctx context.Context, trials []Trial) (blocks []report.Block, err error) {
+// Report returns the task's part of the report.
+func (e Experiment) Report(ctx context.Context, trials []task.Trial) (blocks []report.Block, err error) {
 	var (
 		matrices report.Row
 		tables   []report.Block
 		details  []report.Block
 	)
 	for i, t := range trials {
-		scores, err := task.Score(ctx, t)
+		scores, err := e.Score(ctx, t)
 		if err != nil {
 			return nil, err
 		}
@@ -101,8 +103,8 @@ func (task triageTask) Report(ctx context.Context, trials []Trial) (blocks []rep
 		if t.External {
 			continue
 		}
-		var found triageFindings
-		if err := t.Load(triageFile, &found); err != nil {
+		var found diagnostics
+		if err := t.Load(diagnosticsFile, &found); err != nil {
 			return nil, err
 		}
 		table := found.Summary.Table()
@@ -129,23 +131,23 @@ func (task triageTask) Report(ctx context.Context, trials []Trial) (blocks []rep
 
 func confusionOfClasses(title string, scores *metric.Scores) report.Matrix {
 	var names []string
-	for _, class := range triage.Classes {
+	for _, class := range Classes {
 		names = append(names, string(class))
 	}
-	return report.Matrix{Title: title, RowTitle: "gold", ColumnTitle: "predicted", Rows: names, Columns: names, Values: triage.Confusion(scores)}
+	return report.Matrix{Title: title, RowTitle: "gold", ColumnTitle: "predicted", Rows: names, Columns: names, Values: Confusion(scores)}
 }
 
 // candidates returns a table of the candidates and their texts, both by rank.
-func (f triageFindings) candidates(t Trial) ([]report.Block, error) {
-	gold, err := triageGold(t)
+func (f diagnostics) candidates(t task.Trial) ([]report.Block, error) {
+	gold, err := goldOf(t)
 	if err != nil {
 		return nil, err
 	}
-	classes, texts := map[string]triage.Class{}, map[string]string{}
+	classes, texts := map[string]Class{}, map[string]string{}
 	for _, answer := range gold {
 		classes[answer.ID] = answer.Class
 	}
-	for document, err := range format.Read(t.Inputs.One("candidates"), formatOf(t)) {
+	for document, err := range format.Read(t.Inputs.One("candidates"), t.Format) {
 		if err != nil {
 			return nil, err
 		}
@@ -156,7 +158,7 @@ func (f triageFindings) candidates(t Trial) ([]report.Block, error) {
 	for i := range f.Verdicts {
 		f.Verdicts[i].Curve = f.Curves[i]
 	}
-	slices.SortStableFunc(f.Verdicts, func(a, b triage.Verdict) int {
+	slices.SortStableFunc(f.Verdicts, func(a, b Verdict) int {
 		return cmp.Compare(cmp.Or(a.Rank, math.MaxInt), cmp.Or(b.Rank, math.MaxInt))
 	})
 	table := report.Table{
@@ -176,9 +178,9 @@ func (f triageFindings) candidates(t Trial) ([]report.Block, error) {
 	return []report.Block{table, documents}, nil
 }
 
-func shownCandidate(v triage.Verdict, text string) report.Document {
+func shownCandidate(v Verdict, text string) report.Document {
 	document := report.Document{ID: v.ID, Note: string(v.Class), Text: text, Marks: []report.Mark{}}
-	if v.Class != triage.Unrelated {
+	if v.Class != Unrelated {
 		document.Note += " · base " + *v.Base
 	}
 	for _, passage := range v.New {
@@ -188,7 +190,7 @@ func shownCandidate(v triage.Verdict, text string) report.Document {
 		return document
 	}
 	document.Plot = &report.Plot{X: report.Axis{Label: "offset"}, Y: report.Axis{Label: "similarity", Max: 1}, Wide: true}
-	draw := func(name string, similarity func(triage.Step) float32) {
+	draw := func(name string, similarity func(Step) float32) {
 		series := report.Series{Name: name}
 		for _, step := range v.Curve {
 			y := float64(similarity(step))
@@ -196,9 +198,9 @@ func shownCandidate(v triage.Verdict, text string) report.Document {
 		}
 		document.Plot.Series = append(document.Plot.Series, series)
 	}
-	draw("nearest sentence", func(s triage.Step) float32 { return s.Sentence })
-	if slices.ContainsFunc(v.Curve, func(s triage.Step) bool { return s.Description != s.Sentence }) {
-		draw("nearest label", func(s triage.Step) float32 { return s.Description })
+	draw("nearest sentence", func(s Step) float32 { return s.Sentence })
+	if slices.ContainsFunc(v.Curve, func(s Step) bool { return s.Description != s.Sentence }) {
+		draw("nearest label", func(s Step) float32 { return s.Description })
 	}
 	return document
 }

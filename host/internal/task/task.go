@@ -1,25 +1,20 @@
-// Package experiment runs systems over data sets, compares them, and writes a
-// run folder with a report. It knows a task only through the Task interface; each
-// task joins from a file of its own, named after it.
-package experiment
+// Package task is the contract between the experiment runner and the tasks in the
+// folders below this one. Each of them implements [Task], and package host lists
+// them for the runner, so that neither side imports the other.
+package task
 
 import (
 	"context"
-	"encoding/json"
-	"io"
-	"os"
+	"fmt"
 	"path/filepath"
+	"slices"
 
-	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/format"
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 )
-
-// tasks holds the tasks by the name that experiment.task gives. A task adds itself:
-//
-//	func init() { tasks["triage"] = triageTask{} }
-var tasks = map[string]Task{}
 
 // Task is one of Postil's jobs, as the runner sees it. Its methods may run in
 // different processes, even on different machines, so all that Score and Report
@@ -52,16 +47,16 @@ type Spec struct {
 	Measures []string
 }
 
-// guarded is a Task that can tell a better system from a worse one without gold.
+// Guarded is a Task that can tell a better system from a worse one without gold.
 // The runner chooses among a sweep's variants by it.
-type guarded interface {
+type Guarded interface {
 	// PredictGuarded is Predict, and also returns a score: the higher, the better.
 	PredictGuarded(ctx context.Context, t Trial) (float64, error)
 }
 
-// sharded is a Task whose predicting can be spread over a cluster. Fit, then Shard
+// Sharded is a Task whose predicting can be spread over a cluster. Fit, then Shard
 // for every i below n, then Join must write the same predictions as Predict.
-type sharded interface {
+type Sharded interface {
 	// Fit returns the score of PredictGuarded if guard is set.
 	Fit(ctx context.Context, t Trial, guard bool) (float64, error)
 	Shard(ctx context.Context, t Trial, i, n int, path string) error
@@ -71,9 +66,14 @@ type sharded interface {
 // Trial is one variant of a system, with one seed, on one data set.
 type Trial struct {
 	// Name is the system's, as in the table of results.
-	Name   string
+	Name string
+	// Config holds the settings of all tasks. A task takes its own with config.Part.
 	Config config.Config
 	Inputs Inputs
+	Format format.Options
+	Places Places
+	// Measures holds the columns that the experiment asks for, if it names any.
+	Measures []string
 	// Dir is the trial's own folder.
 	Dir string
 	// Predictions is the path of the predictions: in Dir, unless they are External.
@@ -95,31 +95,44 @@ func (in Inputs) One(role string) string {
 }
 
 // Save keeps a value for Score or Report, as JSON in the trial's folder under a
-// name such as "findings.json".
+// name such as "queries.json".
 func (t Trial) Save(ctx context.Context, name string, value any) error {
-	return writeJSON(ctx, filepath.Join(t.Dir, name), value)
+	return files.WriteJSON(ctx, filepath.Join(t.Dir, name), value)
 }
 
 // Load reads what Save kept.
 func (t Trial) Load(name string, value any) error {
-	return readJSON(filepath.Join(t.Dir, name), value)
+	return files.ReadJSON(filepath.Join(t.Dir, name), value)
 }
 
-func writeJSON(ctx context.Context, path string, value any) error {
-	return files.Write(ctx, path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(value)
-	})
-}
+// Places is a protocol for running and scoring annotation transfer.
+type Places string
 
-func readJSON(path string, value any) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
+// The protocols.
+const (
+	PlacesGiven   Places = "given"   // the gold's places are labelled: PPV
+	PlacesFound   Places = "found"   // places are found too: F1
+	PlacesWindows Places = "windows" // tumbling windows are labelled: PPV
+)
+
+// Validate refuses an unknown protocol.
+func (p Places) Validate() error {
+	if !slices.Contains([]Places{"", PlacesGiven, PlacesFound, PlacesWindows}, p) {
+		return fmt.Errorf(`must be "given", "found" or "windows", not %q`, p)
 	}
-	return files.At(path, 0, json.Unmarshal(data, value))
+	return nil
 }
 
-func (t Trial) settings() *Settings { return config.Section[Settings](t.Config) }
+// Format says how corpora are read, as the flags of the same names do.
+type Format struct {
+	InputFormat string `toml:"input_format"`
+	Encoding    string `toml:"encoding"`
+	LabelFrom   string `toml:"label_from"`
+	TextColumn  string `toml:"text_column"`
+	LabelColumn string `toml:"label_column"`
+}
+
+// Options returns the same settings as the readers of corpora take them.
+func (f Format) Options() format.Options {
+	return format.Options{Format: f.InputFormat, Encoding: f.Encoding, LabelFrom: f.LabelFrom, TextColumn: f.TextColumn, LabelColumn: f.LabelColumn}
+}

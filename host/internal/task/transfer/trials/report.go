@@ -1,4 +1,4 @@
-package experiment
+package trials
 
 import (
 	"cmp"
@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/postil/postil/host/internal/app/report"
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/task"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
 
@@ -19,7 +20,7 @@ const listed = 500
 
 // Report fits the first system again, since only the few documents that the page
 // has room for need explanations.
-func (transferTask) Report(ctx context.Context, trials []Trial) ([]report.Block, error) {
+func (Experiment) Report(ctx context.Context, trials []task.Trial) ([]report.Block, error) {
 	shown := trials[0]
 	gold, err := goldOf(ctx, shown)
 	if err != nil {
@@ -27,7 +28,7 @@ func (transferTask) Report(ctx context.Context, trials []Trial) ([]report.Block,
 	}
 	protocols := protocolsOf(shown)
 	protocol := protocols[0]
-	if measures := shown.settings().Measures; len(measures) > 0 && strings.HasPrefix(measures[0], string(metric.Exact)) {
+	if measures := shown.Measures; len(measures) > 0 && strings.HasPrefix(measures[0], string(metric.Exact)) {
 		protocol = protocols[len(protocols)-1]
 	}
 	documents, total, err := sample(predictionsOf(shown))
@@ -35,8 +36,8 @@ func (transferTask) Report(ctx context.Context, trials []Trial) ([]report.Block,
 		return nil, err
 	}
 	var differences []report.Block
-	if own := slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return t.External }); len(own) > 0 {
-		model, err := fitTransfer(quietly(ctx), own[0], true, true)
+	if own := slices.DeleteFunc(slices.Clone(trials), func(t task.Trial) bool { return t.External }); len(own) > 0 {
+		model, err := fit(quietly(ctx), own[0], true, true)
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +81,7 @@ func sample(predictions corpus.Stream) (documents []corpus.Document, total int, 
 }
 
 // explained annotates the target's documents with the given ids again, with explanations.
-func explained(ctx context.Context, t Trial, model *transfer.Model, documents []corpus.Document) ([]corpus.Document, error) {
+func explained(ctx context.Context, t task.Trial, model *transfer.Model, documents []corpus.Document) ([]corpus.Document, error) {
 	wanted := map[string]bool{}
 	for _, document := range documents {
 		wanted[document.ID] = true
@@ -94,7 +95,7 @@ func explained(ctx context.Context, t Trial, model *transfer.Model, documents []
 			chosen = append(chosen, document)
 		}
 	}
-	options := transferOptions(t)
+	options := optionsOf(t)
 	options.Explain = true
 	return corpus.Collect(model.Annotate(ctx, corpus.Of(chosen), options))
 }
@@ -111,7 +112,7 @@ func highlighted(documents []corpus.Document, total int, gold *metric.Gold, prot
 		}
 		if gold != nil {
 			if i, ok := gold.Find(document.ID); ok {
-				marks = judge(marks, gold.Documents[i].Spans, gold.Places(protocol, i, document.Spans), protocol)
+				marks = markErrors(marks, gold.Documents[i].Spans, gold.Places(protocol, i, document.Spans), protocol)
 			}
 		}
 		block.Documents = append(block.Documents, report.Document{ID: document.ID, Text: document.Text, Marks: marks})
@@ -146,9 +147,9 @@ func markOf(span corpus.Span) report.Mark {
 	return mark
 }
 
-// judge gives the marks of a document's predictions their verdicts, and adds the
+// markErrors gives the marks of a document's predictions their verdicts, and adds the
 // gold that was missed. A span over several places is right if it is in any.
-func judge(marks []report.Mark, gold []corpus.Span, places []metric.Place, protocol metric.Protocol) []report.Mark {
+func markErrors(marks []report.Mark, gold []corpus.Span, places []metric.Place, protocol metric.Protocol) []report.Mark {
 	wanted, found := make([][]string, len(marks)), map[int]bool{}
 	for _, place := range places {
 		for _, j := range place.Predicted {
@@ -204,15 +205,15 @@ func labelSection(name string, result *metric.Result, gold *metric.Gold) report.
 	return report.Section{Title: "Labels", Blocks: []report.Block{report.Text(about), row}}
 }
 
-// corporaSections shows how the corpora differ: in words by the given findings,
+// corporaSections shows how the corpora differ: in words by the given diagnostics,
 // and in topics by the first trial that pruned. It also lists each trial's stages.
-func corporaSections(findings transfer.Findings, trials []Trial) ([]report.Block, error) {
-	differences := report.Section{Title: "How the corpora differ", Blocks: []report.Block{shiftTables(findings.Shifts)}}
+func corporaSections(diagnostics transfer.Findings, trials []task.Trial) ([]report.Block, error) {
+	differences := report.Section{Title: "How the corpora differ", Blocks: []report.Block{shiftTables(diagnostics.Shifts)}}
 	stages := report.Table{Header: []string{"system", "stage", "what it did"}, Grouped: true}
 	pruned := false
 	for _, t := range trials {
 		var own transfer.Findings
-		if err := t.Load(findingsFile, &own); err != nil {
+		if err := t.Load(diagnosticsFile, &own); err != nil {
 			return nil, err
 		}
 		for _, step := range own.Steps {

@@ -1,10 +1,9 @@
-package experiment
+package trials
 
 import (
 	"fmt"
-	"strings"
 
-	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/ml/metric"
 )
 
@@ -46,15 +45,7 @@ func EvaluationText(e metric.Evaluation) string {
 			tables = append(tables, confusionTable(p.Confusions))
 		}
 	}
-	return joinTables(tables, report.Table.String)
-}
-
-func joinTables(tables []report.Table, format func(report.Table) string) string {
-	parts := make([]string, len(tables))
-	for i, table := range tables {
-		parts[i] = format(table)
-	}
-	return strings.Join(parts, "\n")
+	return report.Join(tables, report.Table.String)
 }
 
 func coverageText(coverage float64) string {

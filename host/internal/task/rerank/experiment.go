@@ -1,4 +1,4 @@
-package experiment
+package rerank
 
 import (
 	"cmp"
@@ -6,19 +6,18 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
-	"github.com/postil/postil/host/internal/task/rerank"
+	"github.com/postil/postil/host/internal/task"
+	"github.com/postil/postil/host/internal/task/internal/adaptation"
 )
 
-func init() { tasks["rerank"] = rerankTask{} }
-
-// rerankTask orders candidates, and scores them by the gold or else by the
+// Experiment orders candidates, and scores them by the gold or else by the
 // judgments in the threads.
-type rerankTask struct{}
+type Experiment struct{}
 
 const (
 	queriesFile  = "queries.json"
@@ -32,8 +31,9 @@ type shownQuery struct {
 	Terms, Expansion []string
 }
 
-func (rerankTask) Spec() Spec {
-	return Spec{
+// Spec names the inputs, the predictions and the measures.
+func (Experiment) Spec() task.Spec {
+	return task.Spec{
 		Required:    []string{"threads"},
 		Optional:    []string{"gold"},
 		Predictions: "rankings.jsonl",
@@ -41,12 +41,13 @@ func (rerankTask) Spec() Spec {
 	}
 }
 
-func (rerankTask) Predict(ctx context.Context, t Trial) error {
-	threads, _, err := rerank.Read(t.Inputs.One("threads"), "", config.Section[wordvec.Settings](t.Config).Encoding)
+// Predict runs one system on one data set.
+func (Experiment) Predict(ctx context.Context, t task.Trial) error {
+	threads, _, err := Read(t.Inputs.One("threads"), "", config.Section[wordvec.Settings](t.Config).Encoding)
 	if err != nil {
 		return err
 	}
-	rankings, built, err := rerank.Rank(ctx, config.Part[rerank.Config](t.Config), threads)
+	rankings, built, err := Rank(ctx, config.Part[Config](t.Config), threads)
 	if err != nil {
 		return err
 	}
@@ -60,10 +61,10 @@ func (rerankTask) Predict(ctx context.Context, t Trial) error {
 		}
 		shown = append(shown, query)
 	}
-	if err := cmp.Or(t.Save(ctx, queriesFile, shown), saveAdaptation(ctx, t, built)); err != nil {
+	if err := cmp.Or(t.Save(ctx, queriesFile, shown), adaptation.Save(ctx, t, built)); err != nil {
 		return err
 	}
-	return rerank.Write(ctx, t.Predictions, "", rankings)
+	return Write(ctx, t.Predictions, "", rankings)
 }
 
 // opening returns the first words of a text.
@@ -75,13 +76,14 @@ func opening(text string) string {
 	return strings.Join(words, " ")
 }
 
-func (rerankTask) Score(_ context.Context, t Trial) (*metric.Scores, error) {
+// Score compares the predictions with the gold, if there is any.
+func (Experiment) Score(_ context.Context, t task.Trial) (*metric.Scores, error) {
 	path := cmp.Or(t.Inputs.One("gold"), t.Inputs.One("threads"))
-	gold, err := rerank.ReadGold(path, config.Section[wordvec.Settings](t.Config).Encoding)
+	gold, err := ReadGold(path, config.Section[wordvec.Settings](t.Config).Encoding)
 	if err != nil || len(gold) == 0 && t.Inputs.One("gold") == "" {
 		return nil, err
 	}
-	rankings, err := rerank.ReadRankings(t.Predictions)
+	rankings, err := ReadRankings(t.Predictions)
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +91,9 @@ func (rerankTask) Score(_ context.Context, t Trial) (*metric.Scores, error) {
 	return scores, files.At(path, 0, err)
 }
 
-func (rerankTask) Report(_ context.Context, trials []Trial) ([]report.Block, error) {
-	blocks, err := adaptationSections(trials)
+// Report returns the task's part of the report.
+func (Experiment) Report(_ context.Context, trials []task.Trial) ([]report.Block, error) {
+	blocks, err := adaptation.Sections(trials)
 	if err != nil || trials[0].External {
 		return blocks, err
 	}

@@ -1,91 +1,36 @@
-package experiment
+// Package adaptation reports how word vectors were adapted, for the experiments of
+// both the vectors task and re-ranking.
+package adaptation
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
 
-	"github.com/postil/postil/host/internal/app/report"
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/format/wordlist"
-	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
-	"github.com/postil/postil/host/internal/platform/files"
-	"github.com/postil/postil/host/internal/plugin/strategy"
-	"github.com/postil/postil/host/internal/task/vectors"
+	"github.com/postil/postil/host/internal/task"
 )
-
-func init() { tasks["vectors"] = vectorsTask{} }
-
-// vectorsTask adapts word vectors, and scores them by people's ratings.
-type vectorsTask struct{}
-
-func (vectorsTask) Spec() Spec {
-	return Spec{
-		Optional:    []string{"vectors", "context", "corpus", "terms", "pairs", "ratings"},
-		Predictions: "vectors.bin",
-		Measures:    []string{"spearman"},
-	}
-}
-
-// Predict takes the data set's file for each setting that the system leaves empty.
-func (vectorsTask) Predict(ctx context.Context, t Trial) error {
-	if err := strategy.RefuseUnused(*config.Section[strategy.Choices](t.Config), "word vectors take no strategy"); err != nil {
-		return err
-	}
-	cfg := config.Part[wordvec.Config](t.Config)
-	v := &cfg.Vectors
-	for role, path := range map[string]*config.Path{"vectors": &v.File, "context": &v.Context, "corpus": &v.Corpus, "terms": &v.Terms, "pairs": &v.Pairs} {
-		*path = cmp.Or(*path, config.Path(t.Inputs.One(role)))
-	}
-	built, err := wordvec.Build(ctx, cfg, wordlist.Files{}, nil)
-	if err != nil {
-		return err
-	}
-	if err := saveAdaptation(ctx, t, built); err != nil {
-		return err
-	}
-	return built.After.Write(ctx, t.Predictions, "")
-}
-
-func (vectorsTask) Score(ctx context.Context, t Trial) (*metric.Scores, error) {
-	path := t.Inputs.One("ratings")
-	if path == "" {
-		return nil, nil
-	}
-	ratings, err := vectors.ReadRatings(path, config.Section[wordvec.Settings](t.Config).Encoding)
-	if err != nil {
-		return nil, err
-	}
-	space, err := wordvec.Read(ctx, t.Predictions, wordvec.Options{})
-	if err != nil {
-		return nil, err
-	}
-	scores, _, err := vectors.Rate(space, ratings)
-	return scores, files.At(path, 0, err)
-}
-
-func (vectorsTask) Report(_ context.Context, trials []Trial) ([]report.Block, error) {
-	return adaptationSections(trials)
-}
 
 const (
-	adaptationFile = "adaptation.json"
-	shownPairs     = 50
+	file       = "adaptation.json"
+	shownPairs = 50
 )
 
-// adaptation is what the report shows of adapted vectors. It is empty for others.
-type adaptation struct {
+// record is what the report shows of adapted vectors. It is empty for others.
+type record struct {
 	Shifts  []wordvec.Shift `json:"shifts"`
 	Missing []string        `json:"missing"`
 	Pairs   []wordvec.Pair  `json:"pairs"`
 	Total   int             `json:"total"`
 }
 
-func saveAdaptation(ctx context.Context, t Trial, built *wordvec.Result) (err error) {
-	var a adaptation
+// Save keeps what Sections needs of built, which may be nil, in the trial's folder.
+func Save(ctx context.Context, t task.Trial, built *wordvec.Result) (err error) {
+	var a record
 	if built != nil && len(built.Pairs) > 0 {
 		a.Pairs, a.Total = built.Pairs[:min(len(built.Pairs), shownPairs)], len(built.Pairs)
 		if a.Shifts, a.Missing, err = built.Shifts(ctx, config.Section[wordvec.Settings](t.Config).Plot); err != nil {
@@ -95,15 +40,15 @@ func saveAdaptation(ctx context.Context, t Trial, built *wordvec.Result) (err er
 			return err
 		}
 	}
-	return t.Save(ctx, adaptationFile, a)
+	return t.Save(ctx, file, a)
 }
 
-// adaptationSections has a section for each trial that adapted vectors. Only the first is unfolded.
-func adaptationSections(trials []Trial) (sections []report.Block, err error) {
+// Sections has a section for each trial that adapted vectors. Only the first is unfolded.
+func Sections(trials []task.Trial) (sections []report.Block, err error) {
 	for _, t := range trials {
-		var a adaptation
+		var a record
 		if !t.External {
-			if err := t.Load(adaptationFile, &a); err != nil {
+			if err := t.Load(file, &a); err != nil {
 				return nil, err
 			}
 		}
@@ -114,7 +59,7 @@ func adaptationSections(trials []Trial) (sections []report.Block, err error) {
 	return sections, nil
 }
 
-func (a adaptation) blocks() (blocks []report.Block) {
+func (a record) blocks() (blocks []report.Block) {
 	if len(a.Missing) > 0 {
 		blocks = append(blocks, report.Text("These chosen words have no vector: "+strings.Join(a.Missing, ", ")+"."))
 	}
@@ -134,7 +79,7 @@ func (a adaptation) blocks() (blocks []report.Block) {
 }
 
 // plots draws the words before and after, on the same axes.
-func (a adaptation) plots() report.Row {
+func (a record) plots() report.Row {
 	const margin = 0.15
 	x, y := report.Axis{Label: "first component", Min: 1, Max: -1}, report.Axis{Label: "second component", Min: 1, Max: -1}
 	var points [2][]report.Point

@@ -1,9 +1,12 @@
-package experiment
+// Package trials runs annotation transfer in an experiment: it fits and annotates,
+// scores against the gold, and writes the report. It uses only transfer's exported API.
+package trials
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,23 +21,23 @@ import (
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/plugin/wasm"
+	"github.com/postil/postil/host/internal/task"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
 
-func init() { tasks["transfer"] = transferTask{} }
-
-// transferTask is annotation transfer. The gold is the target's own annotations,
+// Experiment is annotation transfer. The gold is the target's own annotations,
 // unless the data set names another corpus.
-type transferTask struct{}
+type Experiment struct{}
 
 // The files of a transfer trial. The model is there only while shards need it.
 const (
-	findingsFile = "findings.json"
-	modelFile    = "model.postil"
+	diagnosticsFile = "findings.json"
+	modelFile       = "model.postil"
 )
 
-func (transferTask) Spec() Spec {
-	return Spec{
+// Spec names the inputs, the predictions and the measures.
+func (Experiment) Spec() task.Spec {
+	return task.Spec{
 		Required:    []string{"source", "target"},
 		Optional:    []string{"gold", "reviewed", "labels"},
 		Predictions: "predictions.jsonl.gz",
@@ -45,34 +48,29 @@ func (transferTask) Spec() Spec {
 	}
 }
 
-func formatOf(t Trial) format.Options {
-	f := t.settings().Format
-	return format.Options{Format: f.InputFormat, Encoding: f.Encoding, LabelFrom: f.LabelFrom, TextColumn: f.TextColumn, LabelColumn: f.LabelColumn}
-}
+// maxCached is the size on disk up to which a corpus is read once for all trials.
+const maxCached = 16 << 20
 
-// maxHeld is the size on disk up to which a corpus is read once for all trials.
-const maxHeld = 16 << 20
-
-func held(path string) bool {
+func fitsInMemory(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && !info.IsDir() && info.Size() <= maxHeld
+	return err == nil && !info.IsDir() && info.Size() <= maxCached
 }
 
 // corpusOf returns the corpus in a role, or nil if the data set has none.
-func corpusOf(ctx context.Context, t Trial, role string) corpus.Stream {
+func corpusOf(ctx context.Context, t task.Trial, role string) corpus.Stream {
 	path := t.Inputs.One(role)
 	switch {
 	case path == "":
 		return nil
 	case role == "reviewed":
-		return format.ReadReviewed(path, formatOf(t))
-	case !held(path):
-		return format.Read(path, formatOf(t))
+		return format.ReadReviewed(path, t.Format)
+	case !fitsInMemory(path):
+		return format.Read(path, t.Format)
 	}
 	return func(yield func(corpus.Document, error) bool) {
 		// Within one run, a path has one content.
 		documents, err := cache.Get(ctx, cache.NewKey("corpus", path), func() ([]corpus.Document, error) {
-			return corpus.Collect(format.Read(path, formatOf(t)))
+			return corpus.Collect(format.Read(path, t.Format))
 		})
 		if err != nil {
 			yield(corpus.Document{}, err)
@@ -82,9 +80,9 @@ func corpusOf(ctx context.Context, t Trial, role string) corpus.Stream {
 	}
 }
 
-func labelsOf(t Trial) ([]corpus.Label, error) {
+func labelsOf(t task.Trial) ([]corpus.Label, error) {
 	if path := t.Inputs.One("labels"); path != "" {
-		return format.ReadLabels(path, formatOf(t).Encoding)
+		return format.ReadLabels(path, t.Format.Encoding)
 	}
 	return nil, nil
 }
@@ -99,12 +97,12 @@ func annotated(documents corpus.Stream) (bool, error) {
 	return false, nil
 }
 
-func transferInputs(ctx context.Context, t Trial) (in transfer.Inputs, err error) {
+func inputsOf(ctx context.Context, t task.Trial) (in transfer.Inputs, err error) {
 	in.Source, in.Target, in.Reviewed = corpusOf(ctx, t, "source"), corpusOf(ctx, t, "target"), corpusOf(ctx, t, "reviewed")
-	in.Given = t.settings().Places == PlacesGiven
+	in.Given = t.Places == task.PlacesGiven
 	in.Find = !in.Given
 	find := config.Section[window.Windows](t.Config).Find
-	if t.settings().Places == PlacesWindows && find != window.FindSize && find != window.FindCount {
+	if t.Places == task.PlacesWindows && find != window.FindSize && find != window.FindCount {
 		return in, t.Config.Errorf("windows.find", `must be "size" or "count" where places = "windows", not %q`, find)
 	}
 	if in.Given {
@@ -116,13 +114,13 @@ func transferInputs(ctx context.Context, t Trial) (in transfer.Inputs, err error
 	return in, err
 }
 
-// fitTransfer returns a trial's model, which the caller must close.
-func fitTransfer(ctx context.Context, t Trial, explain, findings bool) (*transfer.Model, error) {
-	in, err := transferInputs(ctx, t)
+// fit returns a trial's model, which the caller must close.
+func fit(ctx context.Context, t task.Trial, explain, diagnostics bool) (*transfer.Model, error) {
+	in, err := inputsOf(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	in.Explain, in.Findings = explain, findings
+	in.Explain, in.Findings = explain, diagnostics
 	model, err := transfer.Fit(ctx, config.Part[transfer.Config](t.Config), in)
 	if errors.Is(err, transfer.ErrEmptySource) || errors.Is(err, transfer.ErrUnannotatedSource) {
 		err = files.At(t.Inputs.One("source"), 0, err)
@@ -130,21 +128,22 @@ func fitTransfer(ctx context.Context, t Trial, explain, findings bool) (*transfe
 	return model, err
 }
 
-func transferOptions(t Trial) transfer.Options {
-	return transfer.Options{Given: t.settings().Places == PlacesGiven, Fresh: true}
+func optionsOf(t task.Trial) transfer.Options {
+	return transfer.Options{Given: t.Places == task.PlacesGiven, Fresh: true}
 }
 
-func (transferTask) Predict(ctx context.Context, t Trial) error {
-	model, err := fitTransfer(ctx, t, false, false)
+// Predict runs one system on one data set.
+func (Experiment) Predict(ctx context.Context, t task.Trial) error {
+	model, err := fit(ctx, t, false, false)
 	if err != nil {
 		return err
 	}
 	defer model.Close()
-	if err := t.Save(ctx, findingsFile, model.Findings); err != nil {
+	if err := t.Save(ctx, diagnosticsFile, model.Findings); err != nil {
 		return err
 	}
-	predictions := model.Annotate(ctx, corpusOf(ctx, t, "target"), transferOptions(t))
-	if held(t.Inputs.One("target")) { // then Score need not parse them again
+	predictions := model.Annotate(ctx, corpusOf(ctx, t, "target"), optionsOf(t))
+	if fitsInMemory(t.Inputs.One("target")) { // then Score need not parse them again
 		documents, err := cache.Get(ctx, predictionsKey(t), func() ([]corpus.Document, error) { return corpus.Collect(predictions) })
 		if err != nil {
 			return err
@@ -154,17 +153,18 @@ func (transferTask) Predict(ctx context.Context, t Trial) error {
 	return format.Write(ctx, t.Predictions, format.Options{}, predictions)
 }
 
-func predictionsKey(t Trial) cache.Key { return cache.NewKey("predictions", t.Predictions) }
+func predictionsKey(t task.Trial) cache.Key { return cache.NewKey("predictions", t.Predictions) }
 
-func (task transferTask) PredictGuarded(ctx context.Context, t Trial) (float64, error) {
-	if err := task.Predict(ctx, t); err != nil {
+// PredictGuarded also returns the guard's score, which needs no gold.
+func (e Experiment) PredictGuarded(ctx context.Context, t task.Trial) (float64, error) {
+	if err := e.Predict(ctx, t); err != nil {
 		return 0, err
 	}
-	return guardTransfer(ctx, t)
+	return guardScore(ctx, t)
 }
 
-func guardTransfer(ctx context.Context, t Trial) (float64, error) {
-	in, err := transferInputs(ctx, t)
+func guardScore(ctx context.Context, t task.Trial) (float64, error) {
+	in, err := inputsOf(ctx, t)
 	if err != nil {
 		return 0, err
 	}
@@ -176,20 +176,21 @@ func quietly(ctx context.Context) context.Context {
 	return hclog.WithContext(ctx, hclog.NewNullLogger())
 }
 
-func (transferTask) Fit(ctx context.Context, t Trial, guard bool) (float64, error) {
-	model, err := fitTransfer(ctx, t, true, false)
+// Fit saves the model that the shards annotate with.
+func (Experiment) Fit(ctx context.Context, t task.Trial, guard bool) (float64, error) {
+	model, err := fit(ctx, t, true, false)
 	if err != nil {
 		return 0, err
 	}
 	defer model.Close()
-	if err := cmp.Or(t.Save(ctx, findingsFile, model.Findings), files.Write(ctx, filepath.Join(t.Dir, modelFile), model.Save)); err != nil || !guard {
+	if err := cmp.Or(t.Save(ctx, diagnosticsFile, model.Findings), files.Write(ctx, filepath.Join(t.Dir, modelFile), model.Save)); err != nil || !guard {
 		return 0, err
 	}
-	return guardTransfer(ctx, t)
+	return guardScore(ctx, t)
 }
 
 // Shard annotates the i-th of n runs of the target's documents.
-func (transferTask) Shard(ctx context.Context, t Trial, i, n int, path string) error {
+func (Experiment) Shard(ctx context.Context, t task.Trial, i, n int, path string) error {
 	guards := config.Default[transfer.Config]()
 	guards.Plugins = *config.Section[wasm.Guards](t.Config)
 	model, err := transfer.Load(ctx, filepath.Join(t.Dir, modelFile), guards)
@@ -210,10 +211,11 @@ func (transferTask) Shard(ctx context.Context, t Trial, i, n int, path string) e
 			at++
 		}
 	}
-	return format.Write(ctx, path, format.Options{}, model.Annotate(ctx, share, transferOptions(t)))
+	return format.Write(ctx, path, format.Options{}, model.Annotate(ctx, share, optionsOf(t)))
 }
 
-func (transferTask) Join(ctx context.Context, t Trial, shards []string) error {
+// Join concatenates the shards' predictions, and removes the model.
+func (Experiment) Join(ctx context.Context, t task.Trial, shards []string) error {
 	if err := concatenate(ctx, t.Predictions, shards); err != nil {
 		return err
 	}
@@ -226,7 +228,7 @@ func (transferTask) Join(ctx context.Context, t Trial, shards []string) error {
 // goldOf returns what a data set is scored against, or nil if it has no annotations.
 // The labels that count are those of the source, the reviewed documents and the
 // table of labels. Reviewed documents are not scored, since their answers are known.
-func goldOf(ctx context.Context, t Trial) (*metric.Gold, error) {
+func goldOf(ctx context.Context, t task.Trial) (*metric.Gold, error) {
 	return cache.Get(ctx, cache.NewKey("gold", t.Inputs), func() (*metric.Gold, error) {
 		gold := corpusOf(ctx, t, "gold")
 		if gold == nil {
@@ -235,20 +237,20 @@ func goldOf(ctx context.Context, t Trial) (*metric.Gold, error) {
 				return nil, err
 			}
 		}
-		var taught []corpus.Document
+		var known []corpus.Document
 		labels, err := labelsOf(t)
 		if reviewed := corpusOf(ctx, t, "reviewed"); err == nil && reviewed != nil {
-			taught, err = corpus.Collect(reviewed)
+			known, err = corpus.Collect(reviewed)
 		}
 		if err != nil {
 			return nil, err
 		}
 		seen := map[string]bool{}
-		for _, document := range taught {
+		for _, document := range known {
 			seen[document.Text] = true
 		}
 		for _, label := range labels {
-			taught = append(taught, corpus.Document{Spans: []corpus.Span{{Label: label.ID}}})
+			known = append(known, corpus.Document{Spans: []corpus.Span{{Label: label.ID}}})
 		}
 		unseen := func(yield func(corpus.Document, error) bool) {
 			for document, err := range gold {
@@ -257,7 +259,7 @@ func goldOf(ctx context.Context, t Trial) (*metric.Gold, error) {
 				}
 			}
 		}
-		g, err := metric.ReadGold(unseen, corpusOf(ctx, t, "source"), corpus.Of(taught))
+		g, err := metric.ReadGold(unseen, corpusOf(ctx, t, "source"), corpus.Of(known))
 		if err != nil || g.Spans == 0 && t.Inputs.One("gold") == "" {
 			return nil, err
 		}
@@ -265,26 +267,27 @@ func goldOf(ctx context.Context, t Trial) (*metric.Gold, error) {
 	})
 }
 
-func predictionsOf(t Trial) corpus.Stream {
+func predictionsOf(t task.Trial) corpus.Stream {
 	var options format.Options
 	if t.External {
-		options = formatOf(t)
+		options = t.Format
 		options.Format = ""
 	}
 	return format.Read(t.Predictions, options)
 }
 
-func protocolsOf(t Trial) []metric.Protocol {
-	switch t.settings().Places {
-	case PlacesGiven:
+func protocolsOf(t task.Trial) []metric.Protocol {
+	switch t.Places {
+	case task.PlacesGiven:
 		return []metric.Protocol{metric.Given}
-	case PlacesWindows:
+	case task.PlacesWindows:
 		return []metric.Protocol{metric.Windows}
 	}
 	return []metric.Protocol{metric.Sentence, metric.Exact}
 }
 
-func (transferTask) Score(ctx context.Context, t Trial) (*metric.Scores, error) {
+// Score compares the predictions with the gold, if there is any.
+func (Experiment) Score(ctx context.Context, t task.Trial) (*metric.Scores, error) {
 	predictions := predictionsOf(t)
 	if documents, ok := cache.Take[[]corpus.Document](ctx, predictionsKey(t)); ok {
 		predictions = corpus.Of(documents)
@@ -298,4 +301,21 @@ func (transferTask) Score(ctx context.Context, t Trial) (*metric.Scores, error) 
 		return nil, err
 	}
 	return metric.ScoresOf(results...), nil
+}
+
+// concatenate writes the decompressed content of the parts, in order, to path.
+func concatenate(ctx context.Context, path string, parts []string) error {
+	return files.Write(ctx, path, func(w io.Writer) error {
+		for _, part := range parts {
+			in, err := files.OpenBinary(part)
+			if err != nil {
+				return err
+			}
+			_, err = io.Copy(w, in)
+			if err = errors.Join(err, in.Close()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
