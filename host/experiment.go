@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/postil/postil/host/internal/app/experiment"
-	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/nlp/spaneval"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/task/localise"
 	"github.com/postil/postil/host/internal/task/rerank"
@@ -49,7 +49,7 @@ func RunStep(ctx context.Context, dir, step string) error {
 }
 
 // Evaluation holds every measure of annotation transfer. docs/evaluation.md defines them.
-type Evaluation struct{ metric.Evaluation }
+type Evaluation struct{ spaneval.Evaluation }
 
 // String returns the measures as tables.
 func (e Evaluation) String() string { return trials.EvaluationText(e.Evaluation) }
@@ -64,6 +64,6 @@ type EvaluateOptions struct {
 
 // Evaluate scores predicted annotations against gold. Documents are matched by id.
 func Evaluate(ctx context.Context, gold, predicted Corpus, options EvaluateOptions) (Evaluation, error) {
-	e, err := metric.Evaluate(ctx, gold, predicted, options.Source, metric.Protocol(options.PerLabel))
+	e, err := spaneval.Evaluate(ctx, gold, predicted, options.Source, spaneval.Protocol(options.PerLabel))
 	return Evaluation{e}, err
 }

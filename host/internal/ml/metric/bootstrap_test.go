@@ -22,7 +22,7 @@ func twoSystems() (a, b Runs) {
 		n := 3 + i*7%11
 		right := i * 5 % (n + 1)
 		a[0].Units = append(a[0].Units, []float64{float64(right), float64(n)})
-		right = min(n, max(0, right+i*3%5-2+count(i%4 == 0)))
+		right = min(n, max(0, right+i*3%5-2+Count(i%4 == 0)))
 		b[0].Units = append(b[0].Units, []float64{float64(right), float64(n)})
 	}
 	return a, b

@@ -14,7 +14,7 @@ func editTable(hyp, ref []string) [][]int {
 		for j := range cost[i] {
 			cost[i][j] = i + j
 			if i > 0 && j > 0 {
-				cost[i][j] = min(cost[i-1][j-1]+count(hyp[i-1] != ref[j-1]), cost[i-1][j]+1, cost[i][j-1]+1)
+				cost[i][j] = min(cost[i-1][j-1]+Count(hyp[i-1] != ref[j-1]), cost[i-1][j]+1, cost[i][j-1]+1)
 			}
 		}
 	}
@@ -23,9 +23,9 @@ func editTable(hyp, ref []string) [][]int {
 
 // editPath is a cheapest way to edit a hypothesis into its reference.
 type editPath struct {
-	distance             int
+	distance               int
 	hypMatched, refMatched []bool // the words that need no edit
-	after                []int  // how many words of the hypothesis go with each prefix of the reference
+	after                  []int  // how many words of the hypothesis go with each prefix of the reference
 }
 
 func cheapestPath(hyp, ref []string) editPath {
@@ -33,7 +33,7 @@ func cheapestPath(hyp, ref []string) editPath {
 	p := editPath{cost[len(hyp)][len(ref)], make([]bool, len(hyp)), make([]bool, len(ref)), make([]int, len(ref)+1)}
 	for i, j := len(hyp), len(ref); j > 0; {
 		switch {
-		case i > 0 && cost[i][j] == cost[i-1][j-1]+count(hyp[i-1] != ref[j-1]):
+		case i > 0 && cost[i][j] == cost[i-1][j-1]+Count(hyp[i-1] != ref[j-1]):
 			p.after[j] = i
 			i, j = i-1, j-1
 			p.hypMatched[i], p.refMatched[j] = hyp[i] == ref[j], hyp[i] == ref[j]

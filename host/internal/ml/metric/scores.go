@@ -57,3 +57,11 @@ func Share[T int | float64](part, whole T) float64 {
 	}
 	return float64(part) / float64(whole)
 }
+
+// Count returns 1 for true and 0 for false.
+func Count(truth bool) int {
+	if truth {
+		return 1
+	}
+	return 0
+}

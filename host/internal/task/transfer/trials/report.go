@@ -11,6 +11,7 @@ import (
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/nlp/spaneval"
 	"github.com/postil/postil/host/internal/task"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
@@ -28,7 +29,7 @@ func (Experiment) Report(ctx context.Context, trials []task.Trial) ([]report.Blo
 	}
 	protocols := protocolsOf(shown)
 	protocol := protocols[0]
-	if measures := shown.Measures; len(measures) > 0 && strings.HasPrefix(measures[0], string(metric.Exact)) {
+	if measures := shown.Measures; len(measures) > 0 && strings.HasPrefix(measures[0], string(spaneval.Exact)) {
 		protocol = protocols[len(protocols)-1]
 	}
 	documents, total, err := sample(predictionsOf(shown))
@@ -100,7 +101,7 @@ func explained(ctx context.Context, t task.Trial, model *transfer.Model, documen
 	return corpus.Collect(model.Annotate(ctx, corpus.Of(chosen), options))
 }
 
-func highlighted(documents []corpus.Document, total int, gold *metric.Gold, protocol metric.Protocol) report.Documents {
+func highlighted(documents []corpus.Document, total int, gold *spaneval.Gold, protocol spaneval.Protocol) report.Documents {
 	block := report.Documents{Total: total}
 	if gold != nil {
 		block.Caption = fmt.Sprintf("Green is right, dashed red is wrong, and dotted yellow is gold that was missed, under the %s protocol. Blue is not scored.", protocol)
@@ -149,7 +150,7 @@ func markOf(span corpus.Span) report.Mark {
 
 // markErrors gives the marks of a document's predictions their verdicts, and adds the
 // gold that was missed. A span over several places is right if it is in any.
-func markErrors(marks []report.Mark, gold []corpus.Span, places []metric.Place, protocol metric.Protocol) []report.Mark {
+func markErrors(marks []report.Mark, gold []corpus.Span, places []spaneval.Place, protocol spaneval.Protocol) []report.Mark {
 	wanted, found := make([][]string, len(marks)), map[int]bool{}
 	for _, place := range places {
 		for _, j := range place.Predicted {
@@ -178,7 +179,7 @@ func markErrors(marks []report.Mark, gold []corpus.Span, places []metric.Place, 
 	return marks
 }
 
-func labelSection(name string, result *metric.Result, gold *metric.Gold) report.Section {
+func labelSection(name string, result *spaneval.Result, gold *spaneval.Gold) report.Section {
 	breakdown := result.Breakdown(true)
 	labels := labelTable(breakdown.Labels[:min(listed, len(breakdown.Labels))])
 	if len(breakdown.Labels) > listed {

@@ -4,21 +4,21 @@ import (
 	"fmt"
 
 	"github.com/postil/postil/host/internal/format/report"
-	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/nlp/spaneval"
 )
 
 // EvaluationText lays out an evaluation for a terminal.
-func EvaluationText(e metric.Evaluation) string {
-	calibration := func(b metric.Breakdown) report.Cell {
+func EvaluationText(e spaneval.Evaluation) string {
+	calibration := func(b spaneval.Breakdown) report.Cell {
 		if b.CalibrationError == nil {
 			return report.Cell{Text: "-", Numeric: true}
 		}
 		return report.Cells(*b.CalibrationError)[0]
 	}
-	ranking := func(name string, r metric.Ranking) []report.Cell {
+	ranking := func(name string, r spaneval.Ranking) []report.Cell {
 		return report.Cells(name, r.PPV1, r.PPV5, r.PPV10, r.N, r.Reach, calibration(r.Breakdown))
 	}
-	retrieval := func(name string, r metric.Retrieval) []report.Cell {
+	retrieval := func(name string, r spaneval.Retrieval) []report.Cell {
 		return report.Cells(name, r.F1, r.Precision, r.Recall, r.N, calibration(r.Breakdown))
 	}
 	tables := []report.Table{{
@@ -33,9 +33,9 @@ func EvaluationText(e metric.Evaluation) string {
 		tables[1].Caption = coverageText(*e.Coverage)
 	}
 	for _, p := range []struct {
-		metric.Protocol
-		metric.Breakdown
-	}{{metric.Given, e.Given.Breakdown}, {metric.Windows, e.Windows.Breakdown}, {metric.Sentence, e.Sentence.Breakdown}, {metric.Exact, e.Exact.Breakdown}} {
+		spaneval.Protocol
+		spaneval.Breakdown
+	}{{spaneval.Given, e.Given.Breakdown}, {spaneval.Windows, e.Windows.Breakdown}, {spaneval.Sentence, e.Sentence.Breakdown}, {spaneval.Exact, e.Exact.Breakdown}} {
 		if len(p.Labels) > 0 {
 			labels := labelTable(p.Labels)
 			labels.Title = fmt.Sprintf("Per label: %s", p.Protocol)
@@ -52,7 +52,7 @@ func coverageText(coverage float64) string {
 	return fmt.Sprintf("Coverage: %.1f%% of the gold's annotations have a label that the source has. Only those count.", 100*coverage)
 }
 
-func labelTable(labels []metric.LabelFigures) report.Table {
+func labelTable(labels []spaneval.LabelFigures) report.Table {
 	table := report.Table{Title: "Per label", Header: []string{"label", "gold", "predicted", "precision", "recall", "F1"}}
 	for _, l := range labels {
 		table.Rows = append(table.Rows, report.Cells(l.Label, l.Gold, l.Predicted, l.Precision, l.Recall, l.F1))
@@ -60,7 +60,7 @@ func labelTable(labels []metric.LabelFigures) report.Table {
 	return table
 }
 
-func confusionTable(confusions []metric.Confusion) report.Table {
+func confusionTable(confusions []spaneval.Confusion) report.Table {
 	table := report.Table{Title: "Commonest confusions", Header: []string{"gold", "predicted", "times"}}
 	for _, c := range confusions {
 		table.Rows = append(table.Rows, report.Cells(c.Gold, c.Predicted, c.Count))

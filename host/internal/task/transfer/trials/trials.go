@@ -16,6 +16,7 @@ import (
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/nlp/spaneval"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/config"
@@ -228,8 +229,8 @@ func (Experiment) Join(ctx context.Context, t task.Trial, shards []string) error
 // goldOf returns what a data set is scored against, or nil if it has no annotations.
 // The labels that count are those of the source, the reviewed documents and the
 // table of labels. Reviewed documents are not scored, since their answers are known.
-func goldOf(ctx context.Context, t task.Trial) (*metric.Gold, error) {
-	return cache.Get(ctx, cache.NewKey("gold", t.Inputs), func() (*metric.Gold, error) {
+func goldOf(ctx context.Context, t task.Trial) (*spaneval.Gold, error) {
+	return cache.Get(ctx, cache.NewKey("gold", t.Inputs), func() (*spaneval.Gold, error) {
 		gold := corpusOf(ctx, t, "gold")
 		if gold == nil {
 			gold = corpusOf(ctx, t, "target")
@@ -259,7 +260,7 @@ func goldOf(ctx context.Context, t task.Trial) (*metric.Gold, error) {
 				}
 			}
 		}
-		g, err := metric.ReadGold(unseen, corpusOf(ctx, t, "source"), corpus.Of(known))
+		g, err := spaneval.ReadGold(unseen, corpusOf(ctx, t, "source"), corpus.Of(known))
 		if err != nil || g.Spans == 0 && t.Inputs.One("gold") == "" {
 			return nil, err
 		}
@@ -276,14 +277,14 @@ func predictionsOf(t task.Trial) corpus.Stream {
 	return format.Read(t.Predictions, options)
 }
 
-func protocolsOf(t task.Trial) []metric.Protocol {
+func protocolsOf(t task.Trial) []spaneval.Protocol {
 	switch t.Places {
 	case task.PlacesGiven:
-		return []metric.Protocol{metric.Given}
+		return []spaneval.Protocol{spaneval.Given}
 	case task.PlacesWindows:
-		return []metric.Protocol{metric.Windows}
+		return []spaneval.Protocol{spaneval.Windows}
 	}
-	return []metric.Protocol{metric.Sentence, metric.Exact}
+	return []spaneval.Protocol{spaneval.Sentence, spaneval.Exact}
 }
 
 // Score compares the predictions with the gold, if there is any.
@@ -300,7 +301,7 @@ func (Experiment) Score(ctx context.Context, t task.Trial) (*metric.Scores, erro
 	if err != nil {
 		return nil, err
 	}
-	return metric.ScoresOf(results...), nil
+	return spaneval.ScoresOf(results...), nil
 }
 
 // concatenate writes the decompressed content of the parts, in order, to path.

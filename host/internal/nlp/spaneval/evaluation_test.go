@@ -1,7 +1,8 @@
-package metric
+package spaneval
 
 import (
 	"encoding/json"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format"
+	"github.com/postil/postil/host/internal/ml/metric"
 )
 
 func span(start, end int, score float32, labels ...string) corpus.Span {
@@ -99,7 +101,7 @@ func TestAgreesWithTheIndependentScorer(t *testing.T) {
 			for j := range labels {
 				labels[j] = d.Spans[random.IntN(len(d.Spans))].Label
 			}
-			d.Spans[i] = span(s.Start, s.End-min(s.End-s.Start-1, count(random.IntN(5) == 0)), 0, labels...)
+			d.Spans[i] = span(s.Start, s.End-min(s.End-s.Start-1, metric.Count(random.IntN(5) == 0)), 0, labels...)
 		}
 	}
 	predicted := filepath.Join(t.TempDir(), "predicted.jsonl")
@@ -120,5 +122,12 @@ func TestAgreesWithTheIndependentScorer(t *testing.T) {
 		for name, value := range ours {
 			near(t, mode+" "+name, value, theirs[name], 0.00005) // it prints four decimals
 		}
+	}
+}
+
+func near(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s = %v, want %v", what, got, want)
 	}
 }

@@ -1,4 +1,4 @@
-package metric
+package spaneval
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
@@ -56,7 +57,7 @@ func ReadGold(gold corpus.Stream, sources ...corpus.Stream) (*Gold, error) {
 		for _, span := range document.Spans {
 			if !span.Suggested {
 				spans = append(spans, span)
-				g.Counted += count(g.Counts(span.Label))
+				g.Counted += metric.Count(g.Counts(span.Label))
 			}
 		}
 		g.Spans += len(spans)
@@ -68,18 +69,11 @@ func ReadGold(gold corpus.Stream, sources ...corpus.Stream) (*Gold, error) {
 	return g, nil
 }
 
-func count(truth bool) int {
-	if truth {
-		return 1
-	}
-	return 0
-}
-
 // Counts reports whether a label is scored.
 func (g *Gold) Counts(label string) bool { return g.known == nil || g.known[label] }
 
 // Coverage returns the share of the gold's spans whose label counts.
-func (g *Gold) Coverage() float64 { return Share(g.Counted, g.Spans) }
+func (g *Gold) Coverage() float64 { return metric.Share(g.Counted, g.Spans) }
 
 // Find returns the position of the document with the given id.
 func (g *Gold) Find(id string) (int, bool) {
@@ -131,10 +125,10 @@ func (g *Gold) match(ctx context.Context, predictions corpus.Stream) ([][]corpus
 		}
 		predicted[i] = document.Spans
 		matched++
-		rewritten += count(document.Text != g.Documents[i].Text)
+		rewritten += metric.Count(document.Text != g.Documents[i].Text)
 		spans += len(document.Spans)
 		for _, span := range document.Spans {
-			suggested += count(span.Suggested)
+			suggested += metric.Count(span.Suggested)
 		}
 	}
 	log := hclog.FromContext(ctx)

@@ -1,4 +1,4 @@
-package metric
+package spaneval
 
 import (
 	"cmp"

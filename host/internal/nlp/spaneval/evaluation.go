@@ -1,4 +1,6 @@
-package metric
+// Package spaneval scores predicted spans against gold, under the protocols that
+// docs/evaluation.md defines.
+package spaneval
 
 import (
 	"context"
@@ -6,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/ml/metric"
 )
 
 // Evaluation holds every measure of annotation transfer. docs/evaluation.md defines them.
@@ -77,7 +80,7 @@ func Evaluate(ctx context.Context, gold, predictions, source corpus.Stream, perL
 	}
 	ranking := func(r *Result) Ranking {
 		t := r.Total()
-		return Ranking{t.Recall(), Share(t.Top5, t.Gold), Share(t.Top10, t.Gold), t.Gold, Share(t.Reached, g.Counted), r.Breakdown(r.Protocol == perLabel)}
+		return Ranking{t.Recall(), metric.Share(t.Top5, t.Gold), metric.Share(t.Top10, t.Gold), t.Gold, metric.Share(t.Reached, g.Counted), r.Breakdown(r.Protocol == perLabel)}
 	}
 	retrieval := func(r *Result) Retrieval {
 		t := r.Total()

@@ -1,4 +1,4 @@
-package metric
+package spaneval
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/ml/metric"
 )
 
 // Tally counts gold, predicted and rightly predicted pairs of place and label. For
@@ -20,13 +21,13 @@ type Tally struct {
 }
 
 // Precision is Right / Predicted.
-func (t Tally) Precision() float64 { return Share(t.Right, t.Predicted) }
+func (t Tally) Precision() float64 { return metric.Share(t.Right, t.Predicted) }
 
 // Recall is Right / Gold.
-func (t Tally) Recall() float64 { return Share(t.Right, t.Gold) }
+func (t Tally) Recall() float64 { return metric.Share(t.Right, t.Gold) }
 
 // F1 is 2 Right / (Gold + Predicted).
-func (t Tally) F1() float64 { return Share(2*t.Right, t.Gold+t.Predicted) }
+func (t Tally) F1() float64 { return metric.Share(2*t.Right, t.Gold+t.Predicted) }
 
 // Confusion counts the places that had one label and wrongly got another.
 type Confusion struct {
@@ -82,10 +83,10 @@ func (r *Result) add(places []Place, gold, predicted []corpus.Span) {
 		total.Gold++
 		for _, j := range place.Predicted {
 			rank := slices.IndexFunc(predicted[j].Alternatives, func(a corpus.Alternative) bool { return want[a.Label] }) + 2
-			total.Top5 += count(right > 0 || 1 < rank && rank <= 5)
-			total.Top10 += count(right > 0 || 1 < rank && rank <= 10)
+			total.Top5 += metric.Count(right > 0 || 1 < rank && rank <= 5)
+			total.Top10 += metric.Count(right > 0 || 1 < rank && rank <= 10)
 			for _, k := range place.Gold {
-				total.Reached += count(!reached[k])
+				total.Reached += metric.Count(!reached[k])
 				reached[k] = true
 			}
 		}
@@ -105,7 +106,7 @@ func (r *Result) addLabels(want map[string]bool, got map[string]float32) (right 
 		}
 	}
 	for _, label := range slices.Sorted(maps.Keys(got)) {
-		score, hit := float64(got[label]), count(want[label])
+		score, hit := float64(got[label]), metric.Count(want[label])
 		right += hit
 		tally := r.Labels[label]
 		tally.Predicted++
@@ -146,7 +147,7 @@ func (r *Result) CalibrationError() (float64, bool) {
 		scores += bin.Scores
 		n += bin.Count
 	}
-	return Share(gap, float64(n)), scores > 0 && !r.outOfRange
+	return metric.Share(gap, float64(n)), scores > 0 && !r.outOfRange
 }
 
 // Confusions returns up to n confusions, the commonest first. A wrong label is
@@ -171,8 +172,8 @@ func (r *Result) LabelsByGold() []string {
 
 // ScoresOf returns results on one gold as measures for the bootstrap: PPV for a
 // ranked protocol, and otherwise F1, precision and recall under its name.
-func ScoresOf(results ...*Result) *Scores {
-	scores := &Scores{Unit: "documents", Units: make([][]float64, len(results[0].Documents))}
+func ScoresOf(results ...*Result) *metric.Scores {
+	scores := &metric.Scores{Unit: "documents", Units: make([][]float64, len(results[0].Documents))}
 	for _, r := range results {
 		gold := len(scores.Units[0])
 		predicted, right, top5, top10 := gold+1, gold+2, gold+3, gold+4
@@ -180,12 +181,12 @@ func ScoresOf(results ...*Result) *Scores {
 			scores.Units[i] = append(scores.Units[i], float64(t.Gold), float64(t.Predicted), float64(t.Right), float64(t.Top5), float64(t.Top10))
 		}
 		if r.Protocol.Ranked() {
-			scores.Measures = append(scores.Measures, Ratio("ppv@1", right, gold), Ratio("ppv@5", top5, gold), Ratio("ppv@10", top10, gold))
+			scores.Measures = append(scores.Measures, metric.Ratio("ppv@1", right, gold), metric.Ratio("ppv@5", top5, gold), metric.Ratio("ppv@10", top10, gold))
 			continue
 		}
 		name := string(r.Protocol)
-		f1 := Measure{Name: name + "-f1", Of: func(sums []float64) float64 { return Share(2*sums[right], sums[gold]+sums[predicted]) }}
-		scores.Measures = append(scores.Measures, f1, Ratio(name+"-precision", right, predicted), Ratio(name+"-recall", right, gold))
+		f1 := metric.Measure{Name: name + "-f1", Of: func(sums []float64) float64 { return metric.Share(2*sums[right], sums[gold]+sums[predicted]) }}
+		scores.Measures = append(scores.Measures, f1, metric.Ratio(name+"-precision", right, predicted), metric.Ratio(name+"-recall", right, gold))
 	}
 	return scores
 }
