@@ -16,24 +16,25 @@ func init() {
 	suites["accuracy-reversed"], suites["accuracy-review"] = reversedSuite, reviewSuite
 }
 
-// labelled lists the pairs, and foundBy how found places are scored on each.
+// labelled lists the pairs, and foundBy the protocol that scores found spans on each.
 var (
 	labelled = []string{"disease", "senses", "attack", "contracts", "triples"}
 	foundBy  = map[string]string{"disease": "exact", "senses": "exact", "attack": "sentence", "contracts": "sentence", "triples": "sentence"}
 )
 
-// trial is one pair with its places given or not.
-type trial struct {
+// pairRun is one pair of corpora under one protocol: with its spans given, or to be found.
+type pairRun struct {
 	*lab
 	source, target, protocol string
 }
 
 // compare adds a row with a cell for each pair.
-func (l *lab) compare(name string, given, reversed bool, cell func(trial) string) {
+func (l *lab) compare(name string, given, reversed bool, cell func(pairRun) string) {
 	cells := []string{map[bool]string{true: "given", false: "found"}[given], name}
 	for _, pair := range labelled {
-		t := trial{lab: l, protocol: foundBy[pair]}
-		if t.source, t.target = l.pair(pair); reversed {
+		t := pairRun{lab: l, protocol: foundBy[pair]}
+		t.source, t.target = l.pair(pair)
+		if reversed {
 			t.source, t.target = t.target, t.source
 		}
 		if given {
@@ -46,10 +47,10 @@ func (l *lab) compare(name string, given, reversed bool, cell func(trial) string
 
 func (l *lab) beginAccuracy() { l.begin(append([]string{"places", "system"}, labelled...)...) }
 
-func (t trial) predictions() string { return t.scratch("predicted.jsonl") }
+func (t pairRun) predictions() string { return t.scratch("predicted.jsonl") }
 
 // run annotates the target, and returns the documents to review next.
-func (t trial) run(flags ...string) []string {
+func (t pairRun) run(flags ...string) []string {
 	args := []string{"transfer", t.source, t.target, "-o", t.predictions(), "--fresh", "--json", fmt.Sprint("--given=", t.protocol == "given")}
 	var summary host.Summary
 	check(json.Unmarshal(must(exec.Command(t.postil, append(args, flags...)...).Output()), &summary))
@@ -57,14 +58,14 @@ func (t trial) run(flags ...string) []string {
 }
 
 // score returns the PPV@1 or the F1 of the last predictions.
-func (t trial) score(gold string) string {
+func (t pairRun) score(gold string) string {
 	var figures map[string]float64
 	check(json.Unmarshal(must(exec.Command(t.python, "-B", t.shared("tools/score.py"), t.protocol, t.source, gold, t.predictions()).Output()), &figures))
 	return fmt.Sprintf("%.3f", figures["ppv@1"]+figures["f1"])
 }
 
-func scoreWith(flags ...string) func(trial) string {
-	return func(t trial) string {
+func scoreWith(flags ...string) func(pairRun) string {
+	return func(t pairRun) string {
 		t.run(flags...)
 		return t.score(t.target)
 	}
@@ -74,7 +75,7 @@ func accuracySuite(l *lab) {
 	l.beginAccuracy()
 	for _, given := range []bool{true, false} {
 		l.compare("no-adaptation", given, false, scoreWith("-c", noAdaptation))
-		l.compare("default (calibration error)", given, false, func(t trial) string {
+		l.compare("default (calibration error)", given, false, func(t pairRun) string {
 			score := scoreWith()(t)
 			var protocols map[string]json.RawMessage
 			var figures struct {
@@ -103,7 +104,7 @@ func reversedSuite(l *lab) {
 	l.beginAccuracy()
 	for _, given := range []bool{true, false} {
 		for _, method := range []string{"strings", "svm"} {
-			l.compare(method, given, true, func(t trial) string {
+			l.compare(method, given, true, func(t pairRun) string {
 				if senses, _ := l.pair("senses"); method == "svm" && t.target == senses {
 					return "" // it does not end within ten minutes
 				}
@@ -119,7 +120,7 @@ func reversedSuite(l *lab) {
 // reviewSuite reviews the first documents that Postil asks for, and scores all but the first twenty.
 func reviewSuite(l *lab) {
 	l.beginAccuracy()
-	l.compare("0, 5 and 20 reviewed documents", false, false, func(t trial) string {
+	l.compare("0, 5 and 20 reviewed documents", false, false, func(t pairRun) string {
 		asked, gold := t.run(), readAll(t.target)
 		among := func(ids []string, yes bool) []host.Document {
 			return slices.DeleteFunc(slices.Clone(gold), func(d host.Document) bool { return slices.Contains(ids, d.ID) != yes })

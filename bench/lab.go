@@ -19,7 +19,7 @@ import (
 // longCase is the time past which a case is run only once.
 const longCase = 8 * time.Second
 
-// lab is what a suite measures with.
+// lab is the harness: it runs and times the cases of a suite, and collects their results.
 type lab struct {
 	postil, python, sharedDir, dir string
 	runs                           int

@@ -41,7 +41,8 @@ func writeCorpusCopies(from, to string, copies int) {
 				spaces := 0
 				for _, r := range document.Text {
 					if r == ' ' {
-						if spaces++; n > 0 && spaces%10 == n%10 {
+						spaces++
+						if n > 0 && spaces%10 == n%10 {
 							r = 'x'
 						}
 					}

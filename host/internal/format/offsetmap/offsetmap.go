@@ -23,7 +23,7 @@ type Map struct {
 
 // New returns the offset map of s.
 func New(s string) *Map {
-	return &Map{Text: s, Length: text.CountPoints(s), offsets: text.NewOffsets(s)}
+	return &Map{Text: s, Length: utf8.RuneCountInString(s), offsets: text.NewOffsets(s)}
 }
 
 // Slice returns the text between two offsets, which must lie within it.

@@ -36,7 +36,7 @@ func EachPair(path, encoding string, third table.Column, take func(left, right, 
 			}
 		}
 		if cells[0] == "" || cells[1] == "" {
-			return files.Errorf(path, row.Line, "expected two words, parted by a space, a tab or a comma")
+			return files.Errorf(path, row.Line, "expected two words, separated by a space, a tab or a comma")
 		}
 		if err := take(cells[0], cells[1], cells[2]); err != nil {
 			return files.At(path, row.Line, err)

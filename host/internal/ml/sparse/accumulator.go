@@ -1,6 +1,8 @@
 package sparse
 
 import (
+	"slices"
+
 	"github.com/postil/postil/sdk"
 )
 
@@ -38,10 +40,10 @@ func (a *Accumulator) AddRow(columns []uint32, values []float32, scale float32) 
 // Flush appends the current row to m, even if it is empty, and starts a new
 // one. It widens m if the row needs that. Sums of zero are kept.
 func (a *Accumulator) Flush(m *sdk.Matrix) {
+	slices.Sort(a.columns)
 	start := len(m.Values)
 	m.Append(a.columns, a.sums)
-	sortColumns(m.Columns[start:], a.columns, len(a.position))
-	for e, column := range m.Columns[start:] {
+	for e, column := range a.columns {
 		m.Values[start+e] = a.sums[a.position[column]-1]
 		a.position[column] = 0
 		m.Width = max(m.Width, int(column)+1)

@@ -176,18 +176,6 @@ func TestPruningSettlesMostQueriesItself(t *testing.T) {
 	}
 }
 
-func TestSortColumnsSorts(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		width, n := 1<<rapid.IntRange(0, 31).Draw(t, "bits"), rapid.IntRange(0, 3*few).Draw(t, "length")
-		columns := rapid.SliceOfN(rapid.Uint32Range(0, uint32(width-1)), n, n).Draw(t, "columns")
-		want := slices.Sorted(slices.Values(columns))
-		sortColumns(columns, make([]uint32, n), width)
-		if !slices.Equal(columns, want) {
-			t.Fatalf("got %v, want %v", columns, want)
-		}
-	})
-}
-
 func TestIndexChoosesItsAlgorithmByTheData(t *testing.T) {
 	short := textLike(1, minPrunedRows, 11, 3000, binomial)
 	_, query := short.Row(0)

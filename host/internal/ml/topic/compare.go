@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	neighbours = 10 // nearest documents kept for each document
-	topWords   = 10 // words that describe a topic
+	neighbours = 10 // nearest documents kept for each document, so that memory stays linear
+	topWords   = 10 // words that describe a topic in a report
 
-	// Distances are computed for so many source and target documents at a time.
+	// Distances are computed in blocks of this size, which stay in the cache and
+	// make each call of a plugin worth its overhead.
 	sourceBlock, targetBlock = 128, 512
 )
 

@@ -21,18 +21,23 @@ type Model struct {
 	Documents sdk.Dense // θ: each document's distribution over topics
 }
 
+// The tuned constants of fitting.
 const (
-	// θ is flattened by a power that rises from this to 1. Without that, topics
-	// settle on the documents that they start near, and predict new ones worse.
+	// Deterministic annealing raises θ to a power that grows from firstPower to 1.
+	// Without it, topics settle on the documents that they start near, and predict
+	// new ones worse.
 	firstPower = 0.6
-	// θ is carried on by this power of its last change, which saves iterations.
+	// θ is multiplied by its last change to the power of momentum, which saves iterations.
 	momentum = 0.85
+	// rowsPerJob is small, since documents and words differ much in their number of entries.
+	rowsPerJob = 32
 )
 
-// Train fits count topics to documents, whose rows are word counts n[d,w]. The
-// settings must be valid.
+// Train fits latent Dirichlet allocation with count topics by MAP expectation
+// maximisation (Asuncion and others, 2009). The rows of documents are word counts
+// n[d,w], and the settings must be valid.
 //
-// It alternates two steps of expectation maximisation. With p = Σ θ[d,k] φ[k,w] over k,
+// It alternates two updates. With p = Σ θ[d,k] φ[k,w] over k,
 //
 //	θ[d,k] ∝ α/count + θ[d,k] Σ φ[k,w] n[d,w] / p  over w
 //	φ[k,w] ∝ β[w]    + φ[k,w] Σ θ[d,k] n[d,w] / p  over d.
@@ -45,17 +50,17 @@ func Train(ctx context.Context, documents sdk.Matrix, count int, settings Settin
 	defer progress.Done()
 	words := sparse.Transpose(documents)
 	alpha, beta := topicPrior(documents, count, settings.Alpha), wordPrior(words, settings.Beta)
-	theta, phi := start(documents, count, seed)
-	settled, change := sdk.NewDense(theta.Len(), count), make([]float32, len(theta.Values)) // θ before its momentum
+	theta, phi := initialise(documents, count, seed)
+	previous, change := sdk.NewDense(theta.Len(), count), make([]float32, len(theta.Values)) // θ before its momentum
 	for i := range settings.Iterations {
 		if err := update(ctx, documents, theta, phi, alpha); err != nil {
 			return Model{}, err
 		}
 		f32.PowInPlace(theta.Values, firstPower+(1-firstPower)*float32(i+1)/float32(settings.Iterations))
 		normaliseRows(theta)
-		f32.Div(change, theta.Values, settled.Values)
-		copy(settled.Values, theta.Values)
-		if i > 1 { // the first changes only undo the start
+		f32.Div(change, theta.Values, previous.Values)
+		copy(previous.Values, theta.Values)
+		if i > 1 { // the first changes only undo the initialisation
 			f32.PowInPlace(change, momentum)
 			f32.Mul(theta.Values, theta.Values, change)
 			normaliseRows(theta)
@@ -66,7 +71,7 @@ func Train(ctx context.Context, documents sdk.Matrix, count int, settings Settin
 		normaliseColumns(phi)
 		progress.Add(1)
 	}
-	return Model{Topics: transpose(phi), Documents: settled}, nil
+	return Model{Topics: transpose(phi), Documents: previous}, nil
 }
 
 // topicPrior returns each document's prior count of a topic.
@@ -88,9 +93,9 @@ func wordPrior(words sdk.Matrix, beta float64) []float32 {
 	return prior
 }
 
-// start returns even θ, and a noisy φ, with a row for each word, in which each
+// initialise returns a uniform θ, and a noisy φ, with a row for each word, in which each
 // topic leans towards one document.
-func start(documents sdk.Matrix, count int, seed uint64) (theta, phi sdk.Dense) {
+func initialise(documents sdk.Matrix, count int, seed uint64) (theta, phi sdk.Dense) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	theta, phi = sdk.NewDense(documents.Len(), count), sdk.NewDense(documents.Width, count)
 	f32.AddScalar(theta.Values, theta.Values, 1)
@@ -111,7 +116,6 @@ func start(documents sdk.Matrix, count int, seed uint64) (theta, phi sdk.Dense) 
 // update is one step of Train, short of normalising: it turns each row of own
 // into expected counts, given the rows of other that counts pairs it with.
 func update(ctx context.Context, counts sdk.Matrix, own, other sdk.Dense, prior []float32) error {
-	const rowsPerJob = 32
 	return work.Chunks(ctx, counts.Len(), rowsPerJob, func(_, lo, hi int) error {
 		sum := make([]float32, own.Width)
 		for i := lo; i < hi; i++ {

@@ -48,23 +48,26 @@ func Fit(ctx context.Context, source, target sdk.Matrix, settings Settings, seed
 	count := settings.Count[0]
 	var err error
 	if len(settings.Count) > 1 {
-		if pair.Trials, err = try(ctx, []Split{HoldOut(source, seed), HoldOut(target, seed)}, settings, seed); err != nil {
+		pair.Trials, err = validate(ctx, []Split{HoldOut(source, seed), HoldOut(target, seed)}, settings, seed)
+		if err != nil {
 			return nil, err
 		}
 		count = slices.MinFunc(pair.Trials, func(a, b Trial) int { return cmp.Compare(a.Perplexity, b.Perplexity) }).Count
 		hclog.FromContext(ctx).Info("chose the number of topics by held-out perplexity", "count", count)
 	}
-	if pair.Source, err = Train(ctx, source, count, settings, seed); err != nil {
+	pair.Source, err = Train(ctx, source, count, settings, seed)
+	if err != nil {
 		return nil, err
 	}
-	if pair.Target, err = Train(ctx, target, count, settings, seed); err != nil {
+	pair.Target, err = Train(ctx, target, count, settings, seed)
+	if err != nil {
 		return nil, err
 	}
 	return pair, nil
 }
 
-// try measures each count of topics, in ascending order.
-func try(ctx context.Context, splits []Split, settings Settings, seed uint64) ([]Trial, error) {
+// validate returns the held-out perplexity of each count of topics, in ascending order.
+func validate(ctx context.Context, splits []Split, settings Settings, seed uint64) ([]Trial, error) {
 	splits = slices.DeleteFunc(splits, func(s Split) bool { return len(s.Unseen.Values) == 0 })
 	if len(splits) == 0 {
 		return nil, errors.New("the corpora are too small to choose topics.count on held-out documents: give one number")

@@ -12,10 +12,11 @@ import (
 
 const (
 	holdOutEvery = 10 // one document in so many is held out
-	foldInPasses = 30
+	foldInPasses = 30 // updates of a held-out document's θ, which converges fast while φ is fixed
 )
 
-// Split is a corpus cut up for measuring perplexity by document completion.
+// Split is a corpus divided for measuring perplexity by document completion
+// (Wallach and others, 2009).
 type Split struct {
 	Training sdk.Matrix // nine documents in ten
 	// Seen and Unseen share out the words of each other document at random.

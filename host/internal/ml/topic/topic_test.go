@@ -68,7 +68,8 @@ func TestTrainRecoversPlantedTopics(t *testing.T) {
 			recovered++
 		}
 	}
-	if t.Logf("%d of %d starts recover every topic", recovered, starts); recovered < enough {
+	t.Logf("%d of %d starts recover every topic", recovered, starts)
+	if recovered < enough {
 		t.Fail()
 	}
 }

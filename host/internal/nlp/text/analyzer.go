@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// maxRemembered bounds each cache of words, so that an endless stream needs no more memory.
-	maxRemembered = 1 << 18
+	// maxCached bounds each cache of words, so that an endless stream needs no more memory.
+	maxCached = 1 << 18
 	// maxStemmed is the length in bytes past which a word is taken for data, and not stemmed.
 	maxStemmed = 64
 )
@@ -30,19 +30,18 @@ type Analyzer struct {
 	stop        analysis.TokenMap
 	clean, stem []analysis.TokenFilter
 
-	mutex   sync.Mutex
-	seen    Vocabulary
-	reduced []Word // of each word in seen
+	mutex sync.Mutex
+	cache map[string]Word
 }
 
 // New returns the analyzer for the settings. Where their language is "auto", it
-// is told from the sample.
+// is detected in the sample.
 func New(settings Settings, sample ...string) (*Analyzer, error) {
 	settings.Language = strings.ToLower(settings.Language)
 	if settings.Language == "auto" {
 		settings.Language = Detect(sample...)
 	}
-	a := &Analyzer{settings: settings}
+	a := &Analyzer{settings: settings, cache: map[string]Word{}}
 	if settings.Language == "none" {
 		return a, nil
 	}
@@ -53,11 +52,13 @@ func New(settings Settings, sample ...string) (*Analyzer, error) {
 	}
 	components := registry.NewCache()
 	var err error
-	if a.clean, err = filters(components, languages[i].clean); err != nil {
+	a.clean, err = filters(components, languages[i].clean)
+	if err != nil {
 		return nil, err
 	}
 	if settings.Stem {
-		if a.stem, err = filters(components, languages[i].stem); err != nil {
+		a.stem, err = filters(components, languages[i].stem)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -70,10 +71,11 @@ func New(settings Settings, sample ...string) (*Analyzer, error) {
 func filters(components *registry.Cache, names []string) ([]analysis.TokenFilter, error) {
 	chain := make([]analysis.TokenFilter, len(names))
 	for i, name := range names {
-		var err error
-		if chain[i], err = components.TokenFilterNamed(name); err != nil {
+		filter, err := components.TokenFilterNamed(name)
+		if err != nil {
 			return nil, err
 		}
+		chain[i] = filter
 	}
 	return chain, nil
 }
@@ -88,7 +90,7 @@ func Languages() []string {
 	return codes
 }
 
-// Settings returns the analyzer's settings, with the language that it settled on.
+// Settings returns the analyzer's settings, with the language that it detected.
 func (a *Analyzer) Settings() Settings { return a.settings }
 
 // Word reduces one word. For whole texts, a Scanner or Analyse is faster.
@@ -96,33 +98,21 @@ func (a *Analyzer) Word(word string) Word {
 	if a.settings.Lowercase {
 		word = strings.ToLower(word)
 	}
-	reduced, ok := a.recall(word)
-	if !ok {
-		word = strings.Clone(word) // or the cache would keep the whole text alive
-		reduced = a.reduce(word)
-		a.remember(word, reduced)
+	a.mutex.Lock()
+	reduced, ok := a.cache[word]
+	a.mutex.Unlock()
+	if ok {
+		return reduced
 	}
+	word = strings.Clone(word) // or the cache would keep the whole text alive
+	reduced = a.reduce(word)
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if len(a.cache) >= maxCached {
+		clear(a.cache)
+	}
+	a.cache[word] = reduced
 	return reduced
-}
-
-func (a *Analyzer) recall(word string) (Word, bool) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	if i, ok := a.seen.Find(word); ok {
-		return a.reduced[i], true
-	}
-	return Word{}, false
-}
-
-func (a *Analyzer) remember(word string, reduced Word) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	if len(a.reduced) >= maxRemembered {
-		a.seen, a.reduced = Vocabulary{}, nil
-	}
-	if int(a.seen.Add(word)) == len(a.reduced) {
-		a.reduced = append(a.reduced, reduced)
-	}
 }
 
 // Terms returns the terms of s that are not stop words, in order.

@@ -35,7 +35,7 @@ func (a *Analyzer) Analyse(ctx context.Context, texts []string) (*Corpus, error)
 }
 
 // Scan adds the tokens of some texts, on all threads, while the texts are still
-// coming. It needs no language, so that can be told from them afterwards. If the
+// coming. It needs no language, so that can be detected in them afterwards. If the
 // context ends, texts may still be running when it returns.
 func (c *Corpus) Scan(ctx context.Context, texts iter.Seq2[string, error]) error {
 	type reader struct {
@@ -90,7 +90,9 @@ func batches(texts iter.Seq2[string, error]) iter.Seq2[[]string, error] {
 				yield(nil, err)
 				return
 			}
-			if batch, size = append(batch, text), size+len(text)+1; size >= enough {
+			batch = append(batch, text)
+			size += len(text) + 1
+			if size >= enough {
 				if !yield(batch, nil) {
 					return
 				}
@@ -106,12 +108,9 @@ func (c *Corpus) Reduce(ctx context.Context, a *Analyzer) error {
 	spellings := c.spellings.Words
 	c.Forms, c.spellings = make([]Form, len(spellings)), Vocabulary{}
 	terms := make([]string, len(spellings))
-	err := work.Chunks(ctx, len(spellings), 1024, func(_, lo, hi int) error {
-		for i := lo; i < hi; i++ {
-			word := a.Word(spellings[i])
-			terms[i], c.Forms[i] = word.Term, Form{Spelling: spellings[i], Stop: word.Stop}
-		}
-		return nil
+	err := work.Each(ctx, len(spellings), 1024, func(i int) {
+		word := a.Word(spellings[i])
+		terms[i], c.Forms[i] = word.Term, Form{Spelling: spellings[i], Stop: word.Stop}
 	})
 	var vocabulary Vocabulary
 	for i, term := range terms {

@@ -7,6 +7,7 @@ import (
 	"github.com/blevesearch/bleve/v2/registry"
 )
 
+// The tuned constants of language detection.
 const (
 	sampleTexts = 200 // texts that detection looks into, spread over the corpus
 	sampleWords = 100 // words that it reads of each
@@ -26,7 +27,8 @@ func Detect(texts ...string) string {
 		read := 0
 		for at := range Words(texts[i]) {
 			counts[strings.ToLower(at.Of(texts[i]))]++
-			if read++; read >= sampleWords*sampleTexts/min(len(texts), sampleTexts) {
+			read++
+			if read >= sampleWords*sampleTexts/min(len(texts), sampleTexts) {
 				break
 			}
 		}
@@ -44,7 +46,9 @@ func Detect(texts ...string) string {
 			if counts[word] == 0 {
 				continue
 			}
-			if hits, distinct = hits+counts[word], distinct+1; utf8.RuneCountInString(word) < len(word) {
+			hits += counts[word]
+			distinct++
+			if utf8.RuneCountInString(word) < len(word) {
 				distinct += minStopWords
 			}
 		}

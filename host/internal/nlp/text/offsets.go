@@ -14,33 +14,15 @@ type Offsets struct {
 // NewOffsets indexes s.
 func NewOffsets(s string) Offsets {
 	var o Offsets
-	for i, extra := skipASCII(s, 0), 0; i < len(s); i = skipASCII(s, i) {
-		_, size := utf8.DecodeRuneInString(s[i:])
-		i, extra = i+size, extra+size-1
-		o.bytes, o.points = append(o.bytes, i), append(o.points, i-extra)
+	extra := 0
+	for i, r := range s {
+		if r >= utf8.RuneSelf {
+			_, size := utf8.DecodeRuneInString(s[i:])
+			extra += size - 1
+			o.bytes, o.points = append(o.bytes, i+size), append(o.points, i+size-extra)
+		}
 	}
 	return o
-}
-
-// CountPoints is utf8.RuneCountInString, several times faster where most are ASCII.
-func CountPoints(s string) int {
-	count := len(s)
-	for i := skipASCII(s, 0); i < len(s); i = skipASCII(s, i) {
-		_, size := utf8.DecodeRuneInString(s[i:])
-		i, count = i+size, count-size+1
-	}
-	return count
-}
-
-// skipASCII returns the offset of the first byte from i on that is not ASCII, or the length of s.
-func skipASCII(s string, i int) int {
-	for i+16 <= len(s) && (load(s[i:])|load(s[i+8:]))&0x8080808080808080 == 0 {
-		i += 16
-	}
-	for i < len(s) && s[i] < utf8.RuneSelf {
-		i++
-	}
-	return i
 }
 
 // Byte returns the byte offset of a code point offset.

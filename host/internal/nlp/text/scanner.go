@@ -11,7 +11,7 @@ type Token struct {
 	Form       uint32 // numbers the word's spelling
 }
 
-// Scanner cuts texts into tokens, and works out a T once for each distinct
+// Scanner tokenises texts, and computes a T once for each distinct
 // spelling. It serves one goroutine.
 type Scanner[T any] struct {
 	// Forms holds the T of each Token.Form.
@@ -33,9 +33,9 @@ func (sc *Scanner[T]) Scan(tokens []Token, s string) []Token {
 		tokens = append(tokens, Token{Start: uint32(at.Start), End: uint32(at.End)})
 	}
 	for batch := range slices.Chunk(tokens[first:], batchSize) {
-		sc.seen.guess(batch, s)
+		sc.seen.findBatch(batch, s)
 		for i, token := range batch {
-			if token.Form == unsure {
+			if token.Form == unresolved {
 				batch[i].Form = sc.number(s[token.Start:token.End])
 			}
 		}
@@ -48,17 +48,14 @@ func (sc *Scanner[T]) number(spelling string) uint32 {
 		return form
 	}
 	spelling = strings.Clone(spelling)
-	if len(sc.Forms) == cap(sc.Forms) {
-		sc.Forms = withRoom(sc.Forms, 2*len(sc.Forms))
-	}
 	sc.Forms = append(sc.Forms, sc.describe(spelling))
 	return sc.seen.Add(spelling)
 }
 
-// Trim forgets all spellings if there are many, which voids earlier tokens.
+// Trim forgets all spellings if there are many, which invalidates earlier tokens.
 // Call it between the texts of a stream to keep memory flat.
 func (sc *Scanner[T]) Trim() {
-	if len(sc.Forms) > maxRemembered {
+	if len(sc.Forms) > maxCached {
 		sc.seen, sc.Forms = Vocabulary{}, sc.Forms[:0]
 	}
 }

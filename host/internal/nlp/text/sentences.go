@@ -70,7 +70,8 @@ func breakRuns(s []byte) []byte {
 			continue
 		}
 		r, size := utf8.DecodeRune(s[i:])
-		if run++; unicode.IsLetter(r) {
+		run++
+		if unicode.IsLetter(r) {
 			run = 0
 		} else if run > maxRun && !unicode.IsNumber(r) {
 			run = 0

@@ -39,7 +39,8 @@ func TestAnAlphanumericRunEndsAtAnyOtherByte(t *testing.T) {
 	for b := range 256 {
 		for at := range 20 {
 			s, want := []byte("azAZ09azAZ09azAZ09az"), at
-			if s[at] = byte(b); alphanumeric[b] {
+			s[at] = byte(b)
+			if alphanumeric[b] {
 				want = len(s)
 			}
 			if got := alphanumericRun(string(s)); got != want {
@@ -52,9 +53,6 @@ func TestAnAlphanumericRunEndsAtAnyOtherByte(t *testing.T) {
 func TestOffsetsConvertBothWays(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := strings.Join(rapid.SliceOf(trickyText).Draw(t, "texts"), "a long stretch of plain ASCII")
-		if got, want := CountPoints(s), len([]rune(s)); got != want {
-			t.Fatalf("counted %d code points, want %d", got, want)
-		}
 		offsets, point := NewOffsets(s), 0
 		for offset := range s + "." {
 			if offsets.Point(offset) != point || offsets.Byte(point) != offset {
@@ -80,7 +78,8 @@ func TestSentences(t *testing.T) {
 		for _, sentence := range Sentences(s) {
 			got = append(got, sentence.Of(s))
 		}
-		if want = slices.DeleteFunc(want, func(s string) bool { return strings.TrimSpace(s) == "" }); !slices.Equal(got, want) {
+		want = slices.DeleteFunc(want, func(s string) bool { return strings.TrimSpace(s) == "" })
+		if !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}

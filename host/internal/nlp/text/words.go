@@ -1,4 +1,4 @@
-// Package text cuts text into words and sentences, with offsets into the
+// Package text splits text into words and sentences, with offsets into the
 // untouched text, and reduces words to terms by the rules of their language.
 package text
 
@@ -48,8 +48,8 @@ func nextWord(s string, i int) Range {
 	return Range{len(s), len(s)}
 }
 
-// alphanumericRun counts the ASCII letters and digits that s starts with. It takes
-// eight bytes at a time, since no processor can guess where a word ends.
+// alphanumericRun counts the ASCII letters and digits that s starts with. It tests
+// eight bytes in one integer (SWAR), which avoids a mispredicted branch at each word's end.
 func alphanumericRun(s string) (n int) {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	for ; n+8 <= len(s); n += 8 {

@@ -9,7 +9,6 @@ import (
 	"github.com/tphakala/simd/f32"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/platform/config"
 )
 

@@ -14,14 +14,7 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-const (
-	// gramSize is the number of characters in a gram.
-	gramSize = 4
-	// echoPrior is how many questions' worth of the mean echo each term starts with.
-	echoPrior = 2
-)
-
-// features gives each word of a domain its columns.
+// features maps each word of a domain to its features, which are columns of a matrix.
 type features struct {
 	width   int
 	columns [][]uint32 // by word
@@ -35,7 +28,7 @@ func stemFeatures(d *wordvec.Domain) features {
 	return f
 }
 
-// gramFeatures cuts each word, with a space on both sides, into overlapping grams.
+// gramFeatures cuts each word, with a space on both sides, into character n-grams.
 func gramFeatures(d *wordvec.Domain) features {
 	var grams text.Vocabulary
 	columns := make([][]uint32, len(d.Words))
@@ -81,17 +74,7 @@ func build(ctx context.Context, rows, width int, fill func(row *sparse.Accumulat
 		}
 		return nil
 	})
-	entries := 0
-	for _, part := range parts {
-		entries += len(part.Values)
-	}
-	m := sdk.Matrix{Width: width, Columns: make([]uint32, 0, entries), Values: make([]float32, 0, entries)}
-	for _, part := range parts {
-		for i := range part.Len() {
-			m.Append(part.Row(i))
-		}
-	}
-	return m, err
+	return sparse.Stack(width, parts), err
 }
 
 // echo returns (e/n)^power for each of width columns, where n candidates with an
@@ -139,20 +122,7 @@ func (f features) echo(questions, answers [][]uint32, power float64, width int) 
 	return weights
 }
 
-// idf returns ln(1 + (N − df + ½)/(df + ½)) for each column of N rows.
-func idf(rows sdk.Matrix) []float32 {
-	frequencies := make([]int32, rows.Width)
-	for _, column := range rows.Columns {
-		frequencies[column]++
-	}
-	weights := make([]float32, rows.Width)
-	for i, df := range frequencies {
-		weights[i] = float32(math.Log((float64(rows.Len()) + 1) / (float64(df) + 0.5)))
-	}
-	return weights
-}
-
-// tfidf returns (1 + ln count) × weight, with rows of length 1.
+// tfidf returns sublinear TF-IDF, (1 + ln count) × weight, in rows of length 1.
 func tfidf(counts sdk.Matrix, weights []float32) sdk.Matrix {
 	m := sparse.WithOwnValues(counts)
 	for i, count := range m.Values {
@@ -168,20 +138,22 @@ func tfidf(counts sdk.Matrix, weights []float32) sdk.Matrix {
 	return m
 }
 
-// bm25 scores a query's term by idf × tf / (tf + k1 (1 − b + b × length/mean length)).
+// bm25 is Okapi BM25. It scores a query's term by
+//
+//	idf × tf / (tf + k1 (1 − b + b × length/mean length)).
 type bm25 struct{ k1, b float64 }
 
 func (s bm25) Rows(rows sdk.Matrix) ([]float32, error) {
-	weights := idf(rows)
+	weights := sparse.IDF(rows.Width, idfSmoothing, rows)
 	var total float64
 	for _, count := range rows.Values {
 		total += float64(count)
 	}
 	for i := range rows.Len() {
 		columns, values := rows.Row(i)
-		half := float32(s.k1 * (1 - s.b + s.b*float64(f32.Sum(values))*float64(rows.Len())/total))
+		saturation := float32(s.k1 * (1 - s.b + s.b*float64(f32.Sum(values))*float64(rows.Len())/total))
 		for j, count := range values {
-			values[j] = weights[columns[j]] * count / (count + half)
+			values[j] = weights[columns[j]] * count / (count + saturation)
 		}
 	}
 	return nil, nil

@@ -70,7 +70,7 @@ func (c *collector) readJSON(encoding string) error {
 			if err := c.addCandidate(thread, Candidate{id, *text, candidate.Answer}); err != nil {
 				return err
 			}
-			if err := c.judge(thread.ID, id, string(candidate.Relevance)); err != nil {
+			if err := c.addJudgment(thread.ID, id, string(candidate.Relevance)); err != nil {
 				return err
 			}
 		}

@@ -27,7 +27,8 @@ func (r *ranker) segment(ctx context.Context) (err error) {
 	}
 	matched := 0
 	for t, query := range r.queries {
-		if r.keyTerms[t] = r.dictionary.Segments(query); len(r.keyTerms[t]) == 0 {
+		r.keyTerms[t] = r.dictionary.Segments(query)
+		if len(r.keyTerms[t]) == 0 {
 			continue
 		}
 		matched++
@@ -76,8 +77,8 @@ func relax(query []uint32, keyTerms []wordvec.Match) []uint32 {
 	return kept
 }
 
-// addition is a term that expansion adds to a query.
-type addition struct {
+// expansionTerm is a term that expansion adds to a query.
+type expansionTerm struct {
 	term   uint32
 	weight float32
 }
@@ -105,17 +106,17 @@ func (r *ranker) expand(ctx context.Context, texts []string) error {
 		}
 		return found
 	}
-	asked := keysOf(r.queries...)
-	if space.Among(asked).Len() == 0 {
+	queryWords := keysOf(r.queries...)
+	if space.Among(queryWords).Len() == 0 {
 		return errors.New("no word of any query has a vector: check the language of the vectors")
 	}
 	global := map[string][]wordvec.Neighbour{}
 	if mode != "thread" {
-		found, err := space.Neighbours(ctx, asked, r.settings.Neighbours)
+		found, err := space.Neighbours(ctx, queryWords, r.settings.Neighbours)
 		if err != nil {
 			return err
 		}
-		for i, key := range asked {
+		for i, key := range queryWords {
 			global[key] = found[i]
 		}
 	}
@@ -179,7 +180,7 @@ func (r *ranker) add(t int, neighbours []wordvec.Neighbour, allowed map[uint32]b
 		term, known := r.domain.Terms.Find(word.Term)
 		if known && !word.Stop && neighbour.Cosine > 0 && !held[term] && (allowed == nil || allowed[term]) {
 			held[term] = true
-			r.expansions[t] = append(r.expansions[t], addition{term, float32(r.settings.NeighbourWeight) * neighbour.Cosine})
+			r.expansions[t] = append(r.expansions[t], expansionTerm{term, float32(r.settings.NeighbourWeight) * neighbour.Cosine})
 			r.rankings[t].Expansion = append(r.rankings[t].Expansion, neighbour.Word)
 		}
 	}

@@ -48,13 +48,13 @@ type ranker struct {
 
 	dictionary *wordvec.Dictionary
 	keyTerms   [][]wordvec.Match
-	expansions [][]addition
+	expansions [][]expansionTerm
 	adaptation *wordvec.Result
 	rankings   []Ranking
 
-	profiles       sdk.Matrix
-	profileWeights []float32
-	means          []float64 // of the signals so far
+	candidates  sdk.Matrix // see candidateTFIDF
+	termWeights []float32
+	means       []float64 // of the signals so far
 }
 
 // Rank orders the candidates of each thread; ties keep the search engine's order.
@@ -94,11 +94,12 @@ func Rank(ctx context.Context, cfg *Config, threads []Thread) ([]Ranking, *wordv
 	return r.rankings, r.adaptation, nil
 }
 
-// resolve settles "auto", and refuses what could have no effect.
+// resolve replaces "auto" by what it means here, and refuses what could have no effect.
 func resolve(cfg *Config) (Settings, error) {
 	s := cfg.Rerank
 	if s.Expand == "auto" {
-		if s.Expand = "none"; cfg.Vectors.File != "" {
+		s.Expand = "none"
+		if cfg.Vectors.File != "" {
 			s.Expand = "thread"
 		}
 	}
@@ -127,13 +128,14 @@ func (r *ranker) analyse(ctx context.Context, threads []Thread) (texts []string,
 		r.starts = append(r.starts, len(questions))
 	}
 	texts = slices.Concat(texts, questions, answers)
-	if r.domain, err = wordvec.NewDomain(ctx, r.cfg.Text, texts); err != nil {
+	r.domain, err = wordvec.NewDomain(ctx, r.cfg.Text, texts)
+	if err != nil {
 		return nil, err
 	}
 	n, all := len(threads), r.domain.Texts
 	r.queries, r.questions, r.answers = all[:n], all[n:n+len(questions)], all[n+len(questions):]
 	r.stems = stemFeatures(r.domain)
-	r.keyTerms, r.expansions, r.rankings = make([][]wordvec.Match, n), make([][]addition, n), make([]Ranking, n)
+	r.keyTerms, r.expansions, r.rankings = make([][]wordvec.Match, n), make([][]expansionTerm, n), make([]Ranking, n)
 	hclog.FromContext(ctx).Info("re-ranking", "queries", n, "candidates", len(questions), "language", r.domain.Analyzer.Settings().Language)
 	return texts, nil
 }
@@ -168,8 +170,8 @@ func (r *ranker) score(ctx context.Context) ([]float64, error) {
 	return r.means, nil
 }
 
-// standardise gives the scores of each thread mean 0 and standard deviation 1, or
-// makes them all 0 if they differ only by rounding.
+// standardise returns the z-scores within each thread, or makes them all 0
+// if they differ only by rounding.
 func (r *ranker) standardise(scores []float32) []float64 {
 	const rounding = 1e-5
 	z := make([]float64, len(scores))

@@ -26,7 +26,7 @@ func OutputFormat(path, format string) (string, error) {
 	case "pred", "trec", "jsonl":
 		return chosen, nil
 	case "":
-		return "", files.Errorf(path, 0, "the name tells no format: end it in .pred, .trec or .jsonl, or give --output-format")
+		return "", files.Errorf(path, 0, "the name implies no format: end it in .pred, .trec or .jsonl, or give --output-format")
 	}
 	return "", fmt.Errorf("unknown format of rankings %q: use pred, trec or jsonl", format)
 }
@@ -57,7 +57,8 @@ func Write(ctx context.Context, path, format string, rankings []Ranking) error {
 func writeColumns(w io.Writer, ranking Ranking, trec bool) error {
 	ranks := make([]int, len(ranking.Candidates))
 	for i, candidate := range ranking.Candidates {
-		if ranks[i] = i; strings.ContainsFunc(ranking.ID+candidate.ID, unicode.IsSpace) {
+		ranks[i] = i
+		if strings.ContainsFunc(ranking.ID+candidate.ID, unicode.IsSpace) {
 			return fmt.Errorf("query %q, candidate %q: this format cannot hold a space in an id; write .jsonl", ranking.ID, candidate.ID)
 		}
 	}
@@ -107,17 +108,17 @@ func isJSON(path string) bool {
 // ReadRankings reads what Write or another ranker wrote. Candidates are ordered
 // by score, and ties as in the file.
 func ReadRankings(path string) (rankings []Ranking, err error) {
-	places := map[string]int{}
+	positions := map[string]int{}
 	seen := map[[2]string]bool{}
 	add := func(query string, candidate Scored) error {
 		if seen[[2]string{query, candidate.ID}] {
 			return fmt.Errorf("the query %q has the candidate %q twice", query, candidate.ID)
 		}
 		seen[[2]string{query, candidate.ID}] = true
-		if _, ok := places[query]; !ok {
-			places[query], rankings = len(rankings), append(rankings, Ranking{ID: query})
+		if _, ok := positions[query]; !ok {
+			positions[query], rankings = len(rankings), append(rankings, Ranking{ID: query})
 		}
-		rankings[places[query]].Candidates = append(rankings[places[query]].Candidates, candidate)
+		rankings[positions[query]].Candidates = append(rankings[positions[query]].Candidates, candidate)
 		return nil
 	}
 	if isJSON(path) {

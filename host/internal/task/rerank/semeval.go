@@ -17,8 +17,8 @@ import (
 // where an OrgQuestion is repeated for each Thread.
 type semeval struct {
 	*collector
-	places map[string]int    // of each query among the threads
-	ranks  map[[2]string]int // by the search engine, where the file gives them
+	positions map[string]int    // of each query among the threads
+	ranks     map[[2]string]int // by the search engine, where the file gives them
 
 	queryID, candidateID, grade, rank string
 	query, text, answer               strings.Builder
@@ -31,7 +31,7 @@ func (c *collector) readXML() error {
 		return err
 	}
 	defer file.Close()
-	s := &semeval{collector: c, places: map[string]int{}, ranks: map[[2]string]int{}}
+	s := &semeval{collector: c, positions: map[string]int{}, ranks: map[[2]string]int{}}
 	decoder := files.NewXML(file, c.path)
 	for {
 		token, err := decoder.Token()
@@ -75,7 +75,8 @@ func (s *semeval) part(element string) *strings.Builder {
 
 func (s *semeval) start(element xml.StartElement) {
 	if part := s.part(element.Name.Local); part != nil {
-		if s.into = part; part.Len() > 0 {
+		s.into = part
+		if part.Len() > 0 {
 			part.WriteString("\n\n")
 		}
 	}
@@ -105,7 +106,7 @@ func (s *semeval) end(element string) error {
 		if err != nil {
 			return err
 		}
-		if err := s.judge(thread.ID, s.candidateID, s.grade); err != nil {
+		if err := s.addJudgment(thread.ID, s.candidateID, s.grade); err != nil {
 			return err
 		}
 		if rank, err := strconv.Atoi(s.rank); err == nil {
@@ -125,16 +126,16 @@ func (s *semeval) end(element string) error {
 
 // thread returns that of the current query, which it adds if it is new.
 func (s *semeval) thread() (*Thread, error) {
-	place, ok := s.places[s.queryID]
-	if ok && s.threads[place].Query != s.query.String() {
+	position, ok := s.positions[s.queryID]
+	if ok && s.threads[position].Query != s.query.String() {
 		return nil, fmt.Errorf("an earlier query has the id %q, and another text", s.queryID)
 	}
 	if !ok {
-		place = len(s.threads)
+		position = len(s.threads)
 		if err := s.addThread(s.queryID, s.query.String()); err != nil {
 			return nil, err
 		}
-		s.places[s.queryID] = place
+		s.positions[s.queryID] = position
 	}
-	return &s.threads[place], nil
+	return &s.threads[position], nil
 }

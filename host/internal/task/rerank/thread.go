@@ -94,14 +94,15 @@ var grades = map[string]float64{
 	"irrelevant": 0, "i": 0, "false": 0,
 }
 
-// judge records a judgment. A test file has none, or "?" in its place.
-func (c *collector) judge(query, candidate, judgment string) (err error) {
+// addJudgment records a judgment. A test file has none, or "?" in its place.
+func (c *collector) addJudgment(query, candidate, judgment string) (err error) {
 	if judgment == "" || judgment == "?" {
 		return nil
 	}
 	grade, ok := grades[strings.ToLower(judgment)]
 	if !ok {
-		if grade, err = finite(judgment); err != nil {
+		grade, err = finite(judgment)
+		if err != nil {
 			return fmt.Errorf("the relevance of the candidate %q is %.40q: expected a number, true, false or one of SemEval's grades", candidate, judgment)
 		}
 	}

@@ -37,7 +37,7 @@ func NewSpace(ctx context.Context, side *bitext.Side, documents []string) (*Spac
 	if err != nil {
 		return nil, err
 	}
-	s := &Space{side: side, analyzer: analyzer, idf: make([]float32, len(corpus.Terms))}
+	s := &Space{side: side, analyzer: analyzer}
 	for _, term := range corpus.Terms {
 		s.terms.Add(term)
 	}
@@ -51,12 +51,7 @@ func NewSpace(ctx context.Context, side *bitext.Side, documents []string) (*Spac
 		}
 		counts.Flush(&byDocument)
 	}
-	for _, term := range byDocument.Columns {
-		s.idf[term]++
-	}
-	for term, frequency := range s.idf {
-		s.idf[term] = float32(math.Log(float64(len(documents)+1) / float64(max(1, frequency))))
-	}
+	s.idf = sparse.IDF(byDocument.Width, 0, byDocument)
 	for i := range byDocument.Len() {
 		terms, values := byDocument.Row(i)
 		for k, term := range terms {
