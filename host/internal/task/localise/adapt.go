@@ -56,7 +56,7 @@ func (s *system) adapt(ctx context.Context, cfg *Config, labels []ontology.Label
 	defer progress.Done()
 	a := &adapted{system: s, settings: cfg.Localise, seed: cfg.Seed, labels: make([]label, len(labels)), wanted: trie.New(0)}
 	for i := range labels {
-		l := label{Label: &labels[i], tokens: bitext.Split(nil, labels[i].Text), pair: pairs[i]}
+		l := label{Label: &labels[i], tokens: bitext.Split(labels[i].Text), pair: pairs[i]}
 		if len(l.tokens) <= decode.MaxTokens {
 			l.words = s.corpus.Source.Number(l.tokens)
 		}

@@ -31,7 +31,7 @@ func styleOf(c *bitext.Corpus, labels []label) style {
 	var sources, targets [][]string
 	for _, l := range labels {
 		if sources = append(sources, l.tokens); l.Existing != "" {
-			targets = append(targets, bitext.Split(nil, l.Existing))
+			targets = append(targets, bitext.Split(l.Existing))
 		}
 	}
 	s := style{source: habitsOf(&c.Source, sources), heads: map[bitext.Word]bitext.Word{}}

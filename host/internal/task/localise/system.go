@@ -58,7 +58,7 @@ func (s *system) remember(labels []ontology.Label) (pairs []int, grew bool) {
 		if label.Existing == "" || label.Ambiguous {
 			continue
 		}
-		k := key(bitext.Split(nil, label.Text), bitext.Split(nil, label.Existing))
+		k := key(bitext.Split(label.Text), bitext.Split(label.Existing))
 		if p, ok := held[k]; ok {
 			pairs[i] = p
 		} else if c.Add(label.Text, label.Existing, bitext.Known, 0) {

@@ -39,7 +39,7 @@ func (t *trial) extend(ctx context.Context, weights *feature.Vector) error {
 		if t.tried[i] == nil {
 			t.tried[i] = map[string]bool{}
 		}
-		reference := strings.ToLower(strings.Join(bitext.Split(nil, t.labels[t.pending[i]].Existing), " "))
+		reference := strings.ToLower(strings.Join(bitext.Split(t.labels[t.pending[i]].Existing), " "))
 		for _, translation := range best {
 			text := strings.Join(t.corpus.Target.Spell(translation.Target), " ")
 			if t.tried[i][text] {

@@ -132,16 +132,12 @@ func (m *model) expect(g *grid, p int) {
 		null := nullPrior * float32(columns) * m.source.null[m.source.stems[word]]
 		sum := null
 		forward, backward := g.forward[i*columns:][:columns], g.backward[i*columns:][:columns]
-		// Looking up the whole row first lets the cache misses overlap.
 		for j, cell := range cells[i*columns:][:columns] {
-			forward[j], backward[j] = m.probabilities[cell].forward, m.probabilities[cell].backward
-		}
-		for j := range forward {
 			prior := rowUp * down[j]
 			if prior > 1 {
 				prior = rowDown * up[j]
 			}
-			forward[j], backward[j] = prior*forward[j], prior*backward[j]
+			forward[j], backward[j] = prior*m.probabilities[cell].forward, prior*m.probabilities[cell].backward
 			columnSums[j] += forward[j]
 			sum += backward[j]
 		}

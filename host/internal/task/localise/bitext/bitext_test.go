@@ -10,7 +10,7 @@ import (
 
 func TestJoinUndoesSplit(t *testing.T) {
 	for _, text := range []string{"Griego (moderno)", "anti-TRIM9/TRIM67, 1.5", "Mano - pie", `¿Un "buque" de l'eau?`, "血管壁", "Oil & Gas"} {
-		if got := Join(Split(nil, text)); got != text {
+		if got := Join(Split(text)); got != text {
 			t.Errorf("%q came back as %q", text, got)
 		}
 	}

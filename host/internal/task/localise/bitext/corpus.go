@@ -3,7 +3,6 @@
 package bitext
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -121,7 +120,6 @@ type Corpus struct {
 
 	links       []Link
 	linkOffsets []uint32
-	scratch     [2][]string
 }
 
 // New returns an empty corpus of two languages.
@@ -135,8 +133,7 @@ func (c *Corpus) Len() int { return len(c.Kinds) }
 // Add appends a pair, unless a side is empty or longer than MaxTokens, and reports
 // whether it did. A Term that looks like a proper name becomes a Name.
 func (c *Corpus) Add(source, target string, kind Kind, document uint32) bool {
-	from, to := Split(c.scratch[0][:0], source), Split(c.scratch[1][:0], target)
-	c.scratch = [2][]string{from, to}
+	from, to := Split(source), Split(target)
 	if min(len(from), len(to)) == 0 || max(len(from), len(to)) > MaxTokens {
 		return false
 	}
@@ -176,12 +173,7 @@ func (c *Corpus) Finish() error {
 }
 
 // Pairs returns the numbers of the pairs of the given kinds.
-func (c *Corpus) Pairs(kinds ...Kind) []int {
-	count := 0
-	for _, kind := range kinds {
-		count += bytes.Count(c.Kinds, []byte{kind})
-	}
-	pairs := make([]int, 0, count)
+func (c *Corpus) Pairs(kinds ...Kind) (pairs []int) {
 	for i, kind := range c.Kinds {
 		if slices.Contains(kinds, kind) {
 			pairs = append(pairs, i)

@@ -1,6 +1,7 @@
 package bitext
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,8 +15,9 @@ import (
 // side keeps them, and is another token.
 const joiners = "-/–'"
 
-// Split appends the words and the marks of s to tokens, spelled as they are.
-func Split(tokens []string, s string) []string {
+// Split tokenises s into words and punctuation marks, and keeps their case.
+func Split(s string) []string {
+	tokens := make([]string, 0, len(s)/4+1)
 	s = norm.NFC.String(strings.ReplaceAll(s, "’", "'"))
 	end := 0
 	for word := range text.Words(s) {
@@ -94,14 +96,5 @@ func Ending(word string, n int) string {
 
 // Bare returns the characters of word without their accents.
 func Bare(word string) []rune {
-	letters := make([]rune, 0, len(word))
-	if strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		word = norm.NFD.String(word)
-	}
-	for _, r := range word {
-		if r < utf8.RuneSelf || !unicode.Is(unicode.Mn, r) {
-			letters = append(letters, r)
-		}
-	}
-	return letters
+	return slices.DeleteFunc([]rune(norm.NFD.String(word)), func(r rune) bool { return unicode.Is(unicode.Mn, r) })
 }

@@ -17,8 +17,8 @@ type tail struct{ hypothesis, next int32 }
 // best returns the n best distinct translations that end in the last hypothesis or its
 // rivals. Each path that is taken queues those that leave it for a rival at one step.
 func (d *Decoder) best(last int32, n int) (results []Translation) {
-	queue, tails, target := d.paths[:0], d.tails[:0], make([]bitext.Word, 0, 2*MaxTokens)
-	results = make([]Translation, 0, n)
+	var queue heap[tail]
+	tails, target := make([]tail, 0, 256), make([]bitext.Word, 0, 2*MaxTokens)
 	queue.push(d.hypotheses[last].score, tail{last, -1})
 	for walked := 0; len(queue) > 0 && len(results) < n && (d.Beam == 0 || walked < n*pathsPerResult); walked++ {
 		score, t := queue.pop()
@@ -35,7 +35,7 @@ func (d *Decoder) best(last int32, n int) (results []Translation) {
 			e := &d.hypotheses[tails[at].hypothesis].extension
 			target = append(append(target, e.join.Words...), d.choices[e.span][e.choice].Target...)
 		}
-		if isNew(results, target) {
+		if !slices.ContainsFunc(results, func(r Translation) bool { return slices.Equal(r.Target, target) }) {
 			result := Translation{Target: slices.Clone(target), Steps: make([]Step, 0, d.problem.Length), Score: score}
 			for at := t.next; at >= 0; at = tails[at].next {
 				d.record(&result, &d.hypotheses[tails[at].hypothesis])
@@ -43,17 +43,7 @@ func (d *Decoder) best(last int32, n int) (results []Translation) {
 			results = append(results, result)
 		}
 	}
-	d.paths, d.tails = queue, tails
 	return results
-}
-
-func isNew(results []Translation, target []bitext.Word) bool {
-	for i := range results {
-		if slices.Equal(results[i].Target, target) {
-			return false
-		}
-	}
-	return true
 }
 
 // record adds the last step of h to a translation.

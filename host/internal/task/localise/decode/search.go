@@ -34,8 +34,6 @@ type Decoder struct {
 	waiting    [MaxTokens + 1]heap[extension]
 	ceiling    [MaxTokens + 1]float32 // the highest promise in waiting
 	merged     map[signature]int32
-	paths      heap[tail]
-	tails      []tail
 }
 
 type choice struct {

@@ -76,7 +76,7 @@ func Lexicon(c *bitext.Corpus, s Selection) (shares []float32, categories []stri
 
 // titleWords returns the words of a title, or none if one of them is in no label or pair.
 func titleWords(side *bitext.Side, title string) (words []bitext.Word) {
-	for _, token := range bitext.Split(nil, bitext.Unqualified(strings.ReplaceAll(title, "_", " "))) {
+	for _, token := range bitext.Split(bitext.Unqualified(strings.ReplaceAll(title, "_", " "))) {
 		word, ok := side.Find(strings.ToLower(token))
 		if !ok {
 			return nil

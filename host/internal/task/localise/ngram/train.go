@@ -15,7 +15,7 @@ type Counter struct {
 	grams *trie.Trie
 	nodes []node // score holds the count, until Model
 
-	symbols, rows []uint32 // Add's memory
+	symbols []uint32 // reused by Add
 }
 
 // NewCounter returns a counter of n-grams up to the given order, with room for size of them.
@@ -26,23 +26,19 @@ func NewCounter(order, size int) *Counter {
 // Add counts a text weight times. The weight may be any positive number.
 func (c *Counter) Add(text []uint32, weight float32) {
 	c.symbols = append(append(append(c.symbols[:0], Begin), text...), End)
-	// shorter and grams hold the n-gram that starts at each place, for the last length and for this one.
-	places := len(c.symbols) + 1
-	c.rows = append(c.rows[:0], make([]uint32, 2*places)...)
-	shorter, grams := c.rows[:places], c.rows[places:]
+	// grams[i] is the n-gram that starts at position i, and grows by one symbol in each pass.
+	grams := make([]uint32, len(c.symbols)+1)
 	for length := 1; length <= min(c.order, len(c.symbols)); length++ {
-		grams = grams[:len(c.symbols)-length+1]
-		c.grams.AddAll(grams, shorter, c.symbols[length-1:])
-		for i, gram := range grams {
-			if int(gram) == len(c.nodes) {
-				c.nodes = append(c.nodes, node{shorter: shorter[i+1]})
+		for i, symbol := range c.symbols[length-1:] {
+			grams[i] = c.grams.Add(grams[i], symbol)
+			if int(grams[i]) == len(c.nodes) {
+				c.nodes = append(c.nodes, node{shorter: grams[i+1]})
 			}
 			// Each symbol but Begin is counted once, in the longest n-gram that it ends.
 			if i+length > 1 && (i == 0 || length == c.order) {
-				c.nodes[gram].score += weight
+				c.nodes[grams[i]].score += weight
 			}
 		}
-		shorter, grams = grams, shorter
 	}
 }
 

@@ -80,17 +80,6 @@ func (t *Trie) Add(parent, symbol uint32) uint32 {
 	return child
 }
 
-// AddAll sets each of children to Add of the parent and the symbol in its place. It
-// touches all their slots first, so that the cache misses overlap.
-func (t *Trie) AddAll(children, parents, symbols []uint32) {
-	for i := range children {
-		children[i] = t.slots[t.home(Edge{parents[i], symbols[i]})].child
-	}
-	for i := range children {
-		children[i] = t.Add(parents[i], symbols[i])
-	}
-}
-
 func (t *Trie) resize(power uint) {
 	old := t.slots
 	t.slots, t.shift = make([]slot, 1<<power), 64-power
