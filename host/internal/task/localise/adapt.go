@@ -56,9 +56,9 @@ func (s *system) adapt(ctx context.Context, cfg *Config, labels []ontology.Label
 	defer progress.Done()
 	a := &adapted{system: s, settings: cfg.Localise, seed: cfg.Seed, labels: make([]label, len(labels)), wanted: trie.New(0)}
 	for i := range labels {
-		l := label{Label: &labels[i], tokens: bitext.Split(labels[i].Text), pair: pairs[i]}
+		l := label{Label: &labels[i], tokens: bitext.Tokenise(labels[i].Text), pair: pairs[i]}
 		if len(l.tokens) <= decode.MaxTokens {
-			l.words = s.corpus.Source.Number(l.tokens)
+			l.words = s.corpus.Source.Intern(l.tokens)
 		}
 		a.labels[i] = l
 	}
@@ -92,7 +92,7 @@ func (a *adapted) extractPhrases(ctx context.Context) (err error) {
 	a.wantPhrases()
 	a.findCompounds()
 	if a.table, err = phrasetable.Extract(ctx, a.corpus, a.pairs(bitext.Sentence, bitext.Term, bitext.Name), a.wanted, a.domainLexicon(ctx)); err == nil {
-		a.table.AddGiven(a.corpus, a.wanted)
+		a.table.AddImported(a.corpus, a.wanted)
 	}
 	return err
 }
@@ -136,7 +136,7 @@ func (a *adapted) findVariants() error {
 			continue
 		}
 		for _, word := range byStart[start(side.Words[other])] {
-			if x, y := side.Words[word], side.Words[other]; x != y && spelling.Near(x, y, maxEnding) && analyzer.Word(x).Term == analyzer.Word(y).Term {
+			if x, y := side.Words[word], side.Words[other]; x != y && spelling.DifferInSuffix(x, y, maxEnding) && analyzer.Word(x).Term == analyzer.Word(y).Term {
 				a.variants[word] = append(a.variants[word], bitext.Word(other))
 			}
 		}
@@ -175,7 +175,7 @@ func (a *adapted) openSpaces(ctx context.Context) (err error) {
 	if a.source, err = domain.NewSpace(ctx, &a.corpus.Source, concepts[0]); err != nil {
 		return err
 	}
-	a.source.Learn(slices.Concat(a.texts()...))
+	a.source.Prepare(slices.Concat(a.texts()...))
 	a.target, err = domain.NewSpace(ctx, &a.corpus.Target, concepts[1])
 	return err
 }
@@ -186,7 +186,7 @@ func (a *adapted) domainLexicon(ctx context.Context) []float32 {
 		return nil
 	}
 	shares, categories := domain.Lexicon(a.corpus, domain.Selection{
-		Labels: a.texts(), Filings: a.filings, Threshold: a.settings.CategoryThreshold, Source: a.source, Target: a.target,
+		Labels: a.texts(), Titles: a.filings, Threshold: a.settings.CategoryThreshold, Source: a.source, Target: a.target,
 	})
 	if len(a.filings) > 0 {
 		hclog.FromContext(ctx).Info("chose categories", "count", len(categories), "first", categories[:min(len(categories), 5)])

@@ -22,7 +22,7 @@ func (a *adapted) findCompounds() {
 		return
 	}
 	c := a.corpus
-	pairs := bitext.Thin(a.pairs(bitext.Sentence, bitext.Term, bitext.Known), compoundPairs)
+	pairs := bitext.Sample(a.pairs(bitext.Sentence, bitext.Term, bitext.Known), compoundPairs)
 	a.joiner, a.parts = spelling.LearnCompounds(c, &c.Target, pairs), map[bitext.Word][]bitext.Word{}
 	splitter := spelling.LearnCompounds(c, &c.Source, pairs)
 	if splitter == nil {
@@ -72,13 +72,13 @@ func (e *engine) makeCompounds(nodes []uint32) {
 			continue
 		}
 		for _, o := range e.combined(first.Symbol, last.Symbol, feature.Compound) {
-			parts := target.Spell(o.Target)
-			if !spelling.Fits(parts[0]) || !spelling.Fits(parts[1]) {
+			parts := target.Tokens(o.Target)
+			if !spelling.Eligible(parts[0]) || !spelling.Eligible(parts[1]) {
 				continue
 			}
 			word := target.Add(e.joiner.Join(parts[0], parts[1]))
 			e.style.heads[word], o.Target = o.Target[1], []bitext.Word{word}
-			if o.Features[feature.Words], o.Features[feature.Compounding] = 1, e.joiner.Readiness(source.Words[first.Symbol]); !e.attested(word) {
+			if o.Features[feature.Words], o.Features[feature.Compounding] = 1, e.joiner.Propensity(source.Words[first.Symbol]); !e.attested(word) {
 				o.Features[feature.Unattested] = 1
 			}
 			e.madeUp[node] = append(e.madeUp[node], o)

@@ -8,7 +8,6 @@ import (
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/task/localise/bitext"
 	"github.com/postil/postil/host/internal/task/localise/decode"
-	"github.com/postil/postil/host/internal/task/localise/domain"
 	"github.com/postil/postil/host/internal/task/localise/feature"
 	"github.com/postil/postil/sdk"
 )
@@ -27,7 +26,7 @@ type translator struct {
 // problem gives each phrase of a label its options, with the features that depend on the
 // label and its neighbours. It is valid until the next call.
 func (t *translator) problem(l *label) *decode.Problem {
-	p := &decode.Problem{Length: len(l.words), Layout: t.order.Layout(&t.corpus.Source, l.words)}
+	p := &decode.Problem{Length: len(l.words), Reordering: t.order.Predict(&t.corpus.Source, l.words)}
 	neighbours, similar, topic := t.advisers(l)
 	t.pool = t.pool[:0]
 	t.wanted.Matches(l.words, func(start, end int, node uint32) {
@@ -58,7 +57,7 @@ func (t *translator) problem(l *label) *decode.Problem {
 			f[feature.Neighbours] = t.support(byNeighbours, o.Target) * float32(end-start)
 			f[feature.Similar] = t.support(bySimilar, o.Target) * float32(end-start)
 			if topic != nil {
-				f[feature.Topic] = topic.Similarity(o.Target) * float32(end-start)
+				f[feature.Topic] = t.target.Similarity(topic, o.Target) * float32(end-start)
 			}
 		}
 		p.Spans = append(p.Spans, span)
@@ -73,7 +72,7 @@ type adviser struct {
 }
 
 // advisers returns a label's translated neighbours, the translated labels most like it, and its topic if that counts.
-func (t *translator) advisers(l *label) (neighbours, similar []adviser, topic *domain.Topic) {
+func (t *translator) advisers(l *label) (neighbours, similar []adviser, topic []float32) {
 	texts := [][]bitext.Word{l.words}
 	for _, i := range l.Neighbours {
 		if texts = append(texts, t.labels[i].words); t.knows[t.labels[i].pair] {
@@ -81,7 +80,7 @@ func (t *translator) advisers(l *label) (neighbours, similar []adviser, topic *d
 		}
 	}
 	if t.topical {
-		topic = t.target.Topic(t.source.Project(texts...))
+		topic = t.source.Project(texts...)
 	}
 	if t.similar == nil {
 		return neighbours, nil, topic

@@ -36,7 +36,7 @@ func (a *adapted) learnCognates(known []int) *spelling.Cognates {
 	if !a.settings.Cognates {
 		return nil
 	}
-	own := spelling.Linked(a.corpus, known)
+	own := spelling.AlignedWords(a.corpus, known)
 	if rules := spelling.LearnCognates(slices.Concat(a.linked, own, own)); rules.Examples >= fewestCognates {
 		return rules
 	}
@@ -54,7 +54,7 @@ func (a *adapted) newEngine(ctx context.Context, pending, known []int, speller *
 		for _, p := range known {
 			e.knows[p] = true
 		}
-		e.tables, e.order, e.similar = append(e.tables, table), a.order.Refine(a.corpus, known, a.seed), newLookalikes(ctx, a.corpus, known)
+		e.tables, e.order, e.similar = append(e.tables, table), a.order.FineTune(a.corpus, known, a.seed), newLookalikes(ctx, a.corpus, known)
 		words.Model, endings.Model = a.wordModel(known, nil), a.endingModel(known)
 	}
 	if err := e.makeUpWords(ctx, speller); err != nil {

@@ -56,7 +56,7 @@ func (j *Job) settle(cfg *Config) error {
 		}
 		*tag = bitext.Primary(*tag) + (*tag)[len(bitext.Primary(*tag)):]
 	}
-	if bitext.Speaks(j.From, j.To) {
+	if bitext.MatchesLanguage(j.From, j.To) {
 		return fmt.Errorf("%s is the same language as %s", j.From, j.To)
 	}
 	training := slices.Concat(j.Parallel, j.Lexicons, j.PhraseTables)
@@ -77,7 +77,7 @@ func (j *Job) settle(cfg *Config) error {
 	inputs := append(config.Files(cfg), j.Ontology, j.LanguageModel, j.System, j.Categories, j.Comparable)
 	for _, path := range training {
 		inputs = append(inputs, path)
-		if source, target, plain := j.reader().Twins(path); plain {
+		if source, target, plain := j.reader().AlignedFiles(path); plain {
 			inputs = append(inputs, source, target)
 		}
 	}

@@ -81,11 +81,11 @@ func (a *adapted) trainGeneral(weights []float32) {
 
 func (a *adapted) trainEndings() {
 	a.classes.extend(&a.corpus.Target)
-	a.endings = a.endingModel(slices.Concat(bitext.Thin(a.pairs(bitext.Sentence), endingSentences), a.pairs(bitext.Term)))
+	a.endings = a.endingModel(slices.Concat(bitext.Sample(a.pairs(bitext.Sentence), endingSentences), a.pairs(bitext.Term)))
 }
 
 func (a *adapted) learnSpelling() {
-	a.linked = spelling.Linked(a.corpus, a.pairs(bitext.Sentence, bitext.Term))
+	a.linked = spelling.AlignedWords(a.corpus, a.pairs(bitext.Sentence, bitext.Term))
 	if a.speller = a.learnCognates(a.pairs(bitext.Known)); a.settings.Inflections {
 		a.inflections = spelling.LearnEndings(a.linked)
 	}

@@ -41,13 +41,13 @@ func log(x float32) float32 { return float32(math.Log(float64(x))) }
 
 func (e *engine) seen(node uint32) (seen phrasetable.Counts) {
 	for _, table := range e.tables {
-		seen.Add(table.Seen[node])
+		seen.Add(table.SourceCounts[node])
 	}
 	return seen
 }
 
 func (e *engine) attested(word bitext.Word) bool {
-	return slices.ContainsFunc(e.tables, func(t *phrasetable.Table) bool { return t.Holds(word) })
+	return slices.ContainsFunc(e.tables, func(t *phrasetable.Table) bool { return t.HasTarget(word) })
 }
 
 // makeUpWords gives each word of the labels its copy and, if it is rare, its cognates.
@@ -58,11 +58,11 @@ func (e *engine) makeUpWords(ctx context.Context, speller *spelling.Cognates) er
 	}
 	slices.Sort(words)
 	words = slices.Compact(words)
-	source, target, guesses := &e.corpus.Source, &e.corpus.Target, make([][]spelling.Guess, len(words))
+	source, target, guesses := &e.corpus.Source, &e.corpus.Target, make([][]spelling.Candidate, len(words))
 	err := work.For(ctx, len(words), func(_, i int) error {
 		word, seen := source.Words[words[i]], e.seen(e.wanted.Child(trie.Root, words[i]))
-		if speller != nil && seen.Pooled() < commonWord && spelling.Fits(word) {
-			guesses[i] = speller.Spell(word, maxCognates)
+		if speller != nil && seen.Weighted() < commonWord && spelling.Eligible(word) {
+			guesses[i] = speller.Transliterate(word, maxCognates)
 		}
 		return nil
 	})
@@ -114,7 +114,7 @@ func (e *engine) listOptions(ctx context.Context, nodes []uint32) error {
 	})
 	for i := 0; err == nil && e.topical && i < len(nodes); i++ {
 		for _, option := range e.options[nodes[i]] {
-			e.target.Learn(option.Target)
+			e.target.Prepare(option.Target)
 		}
 	}
 	return err
@@ -129,7 +129,7 @@ func (e *engine) candidates(options []decode.Option, node uint32) []decode.Optio
 	for _, variant := range e.variants[edge.Symbol] {
 		other, before := e.wanted.Child(edge.Parent, variant), len(options)
 		shortened := len(words[variant]) < len(words[edge.Symbol])
-		if seen := e.seen(node); other == trie.Root || !shortened && seen.Pooled() >= commonWord {
+		if seen := e.seen(node); other == trie.Root || !shortened && seen.Weighted() >= commonWord {
 			continue
 		}
 		options = e.extracted(options, other)
@@ -152,7 +152,7 @@ func (e *engine) candidates(options []decode.Option, node uint32) []decode.Optio
 		if at >= 0 && made.Origin == fromCognate {
 			options[at].Features[feature.Confirmed] = 1
 		}
-		made.Features[feature.Needless] = log(1 + seen.Pooled())
+		made.Features[feature.Needless] = log(1 + seen.Weighted())
 		options = append(options, made)
 	}
 	return options
@@ -165,9 +165,9 @@ func isPlainer(word, other string) bool {
 
 // extracted appends the options that the tables hold for a phrase, and other inflections of the best.
 func (e *engine) extracted(options []decode.Option, node uint32) []decode.Option {
-	var rows []phrasetable.Row
+	var rows []phrasetable.PhrasePair
 	for _, table := range e.tables {
-		rows = phrasetable.Merge(rows, table.Rows[node])
+		rows = phrasetable.Merge(rows, table.Translations[node])
 	}
 	if len(rows) == 0 {
 		return options
@@ -204,34 +204,34 @@ func (e *engine) leading(options []decode.Option, n int) []decode.Option {
 }
 
 // usable reports whether a row neither drops a word that is mostly translated, nor has stray punctuation at an edge.
-func (e *engine) usable(source []bitext.Word, seen *phrasetable.Counts, row *phrasetable.Row) bool {
+func (e *engine) usable(source []bitext.Word, seen *phrasetable.Counts, row *phrasetable.PhrasePair) bool {
 	if len(row.Target) == 0 {
-		return row.Pooled() >= oftenDropped*seen.Pooled()
+		return row.Weighted() >= oftenDropped*seen.Weighted()
 	}
 	words := e.corpus.Target.Words
-	return row.Whole > 0 || row.Given != nil || !bitext.IsMark(words[row.Target[0]]) && !bitext.IsMark(words[row.Target[len(row.Target)-1]]) ||
-		slices.ContainsFunc(e.corpus.Source.Spell(source), bitext.IsMark)
+	return row.Whole > 0 || row.Imported != nil || !bitext.IsPunctuation(words[row.Target[0]]) && !bitext.IsPunctuation(words[row.Target[len(row.Target)-1]]) ||
+		slices.ContainsFunc(e.corpus.Source.Tokens(source), bitext.IsPunctuation)
 }
 
 // option scores one row. seen counts its source phrase.
-func (e *engine) option(source []bitext.Word, seen *phrasetable.Counts, row *phrasetable.Row) decode.Option {
+func (e *engine) option(source []bitext.Word, seen *phrasetable.Counts, row *phrasetable.PhrasePair) decode.Option {
 	o := decode.Option{Target: row.Target}
-	f, count := &o.Features, row.Pooled()
+	f, count := &o.Features, row.Weighted()
 	f[feature.Phrases], f[feature.Words] = 1, float32(len(row.Target))
 	if count > 0 {
-		p := count / (seen.Pooled() + 0.5)
+		p := count / (seen.Weighted() + 0.5)
 		// favour compares the probability within one part of the corpus, smoothed toward p, with p.
 		favour := func(both, sources float32) float32 { return log((both/p + 1) / (sources + 1)) }
-		f[feature.Direct], f[feature.Inverse], f[feature.Rare] = log(p), log(count/(row.TargetSeen+0.5)), 1/max(1, count)
-		f[feature.LexicalDirect], f[feature.LexicalInverse] = phrasetable.Lexical(e.tables, source, row.Target)
+		f[feature.Direct], f[feature.Inverse], f[feature.Rare] = log(p), log(count/(row.TargetCount+0.5)), 1/max(1, count)
+		f[feature.LexicalDirect], f[feature.LexicalInverse] = phrasetable.LexicalWeights(e.tables, source, row.Target)
 		f[feature.Terms] = favour(row.ByKind[bitext.Term], seen.ByKind[bitext.Term])
 		f[feature.Known] = favour(row.ByKind[bitext.Known], seen.ByKind[bitext.Known])
 		f[feature.Domain] = favour(row.Domain, seen.Domain)
 	}
-	if row.Given != nil {
+	if row.Imported != nil {
 		for i, name := range []feature.Feature{feature.Inverse, feature.LexicalInverse, feature.Direct, feature.LexicalDirect} {
-			if count == 0 || row.Given[i] > f[name] {
-				f[name] = row.Given[i]
+			if count == 0 || row.Imported[i] > f[name] {
+				f[name] = row.Imported[i]
 			}
 		}
 	}
@@ -264,8 +264,8 @@ func (e *engine) prune(options []decode.Option) (kept []decode.Option) {
 				options[i].Features[feature.Hyphens]++
 			}
 		}
-		options[i].Alone = e.models.Alone(options[i].Target)
-		promises[i], ranks[i] = options[i].Promise(&e.weights), i
+		options[i].Isolated = e.models.Isolated(options[i].Target)
+		promises[i], ranks[i] = options[i].Estimate(&e.weights), i
 	}
 	slices.SortStableFunc(ranks, func(a, b int) int { return cmp.Compare(promises[b], promises[a]) })
 	for _, i := range ranks {

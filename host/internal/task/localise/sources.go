@@ -32,7 +32,7 @@ func (s *system) readTraining(ctx context.Context, job *Job, withLexicons bool) 
 		if i >= len(job.Parallel) {
 			kind = bitext.Term
 		}
-		if source, _, plain := reader.Twins(path); plain {
+		if source, _, plain := reader.AlignedFiles(path); plain {
 			path = source
 		}
 		if !seen[path] && (kind == bitext.Sentence || withLexicons) {
@@ -100,7 +100,7 @@ func (s *system) readDomain(job *Job) error {
 				return err
 			}
 			if title, category := bitext.Unquoted(row.Get("title"), row.Get("category")); title != "" && category != "" {
-				s.filings = append(s.filings, domain.Filing{Title: norm.NFC.String(title), Category: norm.NFC.String(category)})
+				s.filings = append(s.filings, domain.TitleCategory{Title: norm.NFC.String(title), Category: norm.NFC.String(category)})
 			}
 		}
 		if len(s.filings) == 0 {
@@ -116,7 +116,7 @@ func (s *system) readDomain(job *Job) error {
 		return nil
 	})
 	s.comparable = [2][]string{}
-	for _, p := range bitext.Thin(pairs, domain.MaxConcepts) {
+	for _, p := range bitext.Sample(pairs, domain.MaxConcepts) {
 		s.comparable = [2][]string{append(s.comparable[0], p.Source), append(s.comparable[1], p.Target)}
 	}
 	return err
@@ -139,11 +139,11 @@ func (s *system) concepts() (texts [2][]string) {
 	if len(s.comparable[0]) > 0 {
 		return s.comparable
 	}
-	for _, pairs := range bitext.Thin(s.documents(), domain.MaxConcepts) {
+	for _, pairs := range bitext.Sample(s.documents(), domain.MaxConcepts) {
 		for i, side := range []*bitext.Side{&s.corpus.Source, &s.corpus.Target} {
 			var words []string
 			for _, p := range pairs {
-				words = append(words, side.Spell(side.Text(p))...)
+				words = append(words, side.Tokens(side.Text(p))...)
 			}
 			texts[i] = append(texts[i], strings.Join(words, " "))
 		}

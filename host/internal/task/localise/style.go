@@ -31,7 +31,7 @@ func styleOf(c *bitext.Corpus, labels []label) style {
 	var sources, targets [][]string
 	for _, l := range labels {
 		if sources = append(sources, l.tokens); l.Existing != "" {
-			targets = append(targets, bitext.Split(l.Existing))
+			targets = append(targets, bitext.Tokenise(l.Existing))
 		}
 	}
 	s := style{source: habitsOf(&c.Source, sources), heads: map[bitext.Word]bitext.Word{}}
@@ -106,7 +106,7 @@ func isAllName(side *bitext.Side, l *label) bool {
 func (s style) write(c *bitext.Corpus, l *label, t *decode.Translation) string {
 	var tokens []string
 	for _, step := range t.Steps {
-		tokens = append(tokens, c.Target.Spell(step.Join)...)
+		tokens = append(tokens, c.Target.Tokens(step.Join)...)
 		inName := false
 		for i := step.Span.Start; i < step.Span.End; i++ {
 			inName = inName || s.isName(l.tokens, i) || i == 0 && len(l.tokens) > 1 && bitext.IsCapitalised(l.tokens[1]) && s.isName(l.tokens, 1)
@@ -120,23 +120,23 @@ func (s style) write(c *bitext.Corpus, l *label, t *decode.Translation) string {
 		}
 	}
 	initial := s.target.initial
-	if first := l.tokens[0]; s.source == s.target && !bitext.IsMark(first) && (!s.isName(l.tokens, 0) || !initial && !bitext.HasInnerCapital(first)) {
+	if first := l.tokens[0]; s.source == s.target && !bitext.IsPunctuation(first) && (!s.isName(l.tokens, 0) || !initial && !bitext.HasInnerCapital(first)) {
 		initial = bitext.IsCapitalised(first)
 	}
-	if first := slices.IndexFunc(tokens, func(token string) bool { return !bitext.IsMark(token) }); initial && first >= 0 {
+	if first := slices.IndexFunc(tokens, func(token string) bool { return !bitext.IsPunctuation(token) }); initial && first >= 0 {
 		tokens[first] = capitalise(tokens[first])
 	}
 	if s.target.upper {
-		return strings.ToUpper(bitext.Join(tokens))
+		return strings.ToUpper(bitext.Detokenise(tokens))
 	}
-	return bitext.Join(tokens)
+	return bitext.Detokenise(tokens)
 }
 
 // spell returns a target word as it is written within a label, where it translates part of span.
 func (s style) spell(c *bitext.Corpus, l *label, span *decode.Span, word bitext.Word, inName bool) string {
 	token := c.Target.Words[word]
-	usual := c.Casing.Spelling(word, inName)
-	if head, joined := s.heads[word]; joined && usual == "" && bitext.IsCapitalised(c.Casing.Spelling(head, false)) {
+	usual := c.Truecaser.Form(word, inName)
+	if head, joined := s.heads[word]; joined && usual == "" && bitext.IsCapitalised(c.Truecaser.Form(head, false)) {
 		usual = capitalise(token)
 	}
 	for i := span.Start; i < span.End; i++ {

@@ -36,7 +36,7 @@ type system struct {
 	weights feature.Vector
 
 	comparable [2][]string // the documents in the source and in the target language
-	filings    []domain.Filing
+	filings    []domain.TitleCategory
 }
 
 func newSystem(from, to string) *system {
@@ -51,14 +51,14 @@ func (s *system) remember(labels []ontology.Label) (pairs []int, grew bool) {
 		return [2]string{strings.ToLower(strings.Join(source, " ")), strings.ToLower(strings.Join(target, " "))}
 	}
 	for _, p := range c.Pairs(bitext.Known) {
-		held[key(c.Source.Spell(c.Source.Text(p)), c.Target.Spell(c.Target.Text(p)))] = p
+		held[key(c.Source.Tokens(c.Source.Text(p)), c.Target.Tokens(c.Target.Text(p)))] = p
 	}
 	pairs = slices.Repeat([]int{-1}, len(labels))
 	for i, label := range labels {
 		if label.Existing == "" || label.Ambiguous {
 			continue
 		}
-		k := key(bitext.Split(label.Text), bitext.Split(label.Existing))
+		k := key(bitext.Tokenise(label.Text), bitext.Tokenise(label.Existing))
 		if p, ok := held[k]; ok {
 			pairs[i] = p
 		} else if c.Add(label.Text, label.Existing, bitext.Known, 0) {
@@ -124,7 +124,7 @@ func loadSystem(path, from, to string) (*system, error) {
 	}
 	filings, documents := f.Strings("filings").All(), f.Strings("comparable").All()
 	for i := 1; i < len(filings); i += 2 {
-		s.filings = append(s.filings, domain.Filing{Title: filings[i-1], Category: filings[i]})
+		s.filings = append(s.filings, domain.TitleCategory{Title: filings[i-1], Category: filings[i]})
 	}
 	half := len(documents) / 2
 	s.comparable = [2][]string{documents[:half], documents[half : 2*half]}

@@ -39,9 +39,9 @@ func (t *trial) extend(ctx context.Context, weights *feature.Vector) error {
 		if t.tried[i] == nil {
 			t.tried[i] = map[string]bool{}
 		}
-		reference := strings.ToLower(strings.Join(bitext.Split(t.labels[t.pending[i]].Existing), " "))
+		reference := strings.ToLower(strings.Join(bitext.Tokenise(t.labels[t.pending[i]].Existing), " "))
 		for _, translation := range best {
-			text := strings.Join(t.corpus.Target.Spell(translation.Target), " ")
+			text := strings.Join(t.corpus.Target.Tokens(translation.Target), " ")
 			if t.tried[i][text] {
 				continue
 			}
@@ -85,7 +85,7 @@ func (a *adapted) heldOut(ctx context.Context) (trials []*trial, err error) {
 			examples = append(examples, i)
 		}
 	}
-	if examples = bitext.Thin(examples, mostExamples); len(examples) < fewestExamples {
+	if examples = bitext.Sample(examples, mostExamples); len(examples) < fewestExamples {
 		return nil, nil
 	}
 	without := func(labels []int) []int {

@@ -49,7 +49,7 @@ func sharedTrials(t *testing.T, cfg *Config, job Job, weights feature.Vector) (t
 				pending = append(pending, i)
 			}
 		}
-		e, err := a.newEngine(ctx, bitext.Thin(pending, mostExamples), nil, a.speller)
+		e, err := a.newEngine(ctx, bitext.Sample(pending, mostExamples), nil, a.speller)
 		check(t, err)
 		trials = append(trials, newTrial(e))
 	}

@@ -1,8 +1,9 @@
-// Package align finds which words of a pair translate each other.
+// Package align computes word alignments with IBM model 2, in fast_align's form with a
+// diagonal prior. Both directions are trained jointly by EM, as in "Alignment by Agreement"
+// (Liang, Taskar and Klein, 2006): a link's expected count is the product of its two posteriors.
 //
-// It trains IBM model 2 in both directions at once, by agreement: a link's expected
-// count is the product of its two posteriors. Words that are spelled alike have
-// an advantage, which decides for words that are seen only once.
+// What is special here is a boost for words that are spelled alike, which decides the
+// links of words that occur only once.
 package align
 
 import (
@@ -17,24 +18,37 @@ import (
 )
 
 const (
-	stemLength = 6    // words are told apart by this many characters
-	chunk      = 1024 // pairs in a unit of work
-	// unit is a count of one. Counts are integers, whose sum does not depend on the order of threads.
-	unit = 1 << 20
-	// negligible is the expected count below which a link is not counted.
-	negligible = 1e-3
-	nullPrior  = 0.08
-	tension    = 4  // how strongly a sentence's links keep to the diagonal
-	shortText  = 8  // texts up to this length may be in any order
-	knownCount = 10 // how many pairs one of the ontology's own counts as
+	// Words are truncated to stemLength characters, which pools the counts of their inflections.
+	stemLength = 6
+	// chunkSize is the number of pairs in a unit of parallel work.
+	chunkSize = 1024
+	// Counts are fixed-point integers with this unit, so that their sums do not depend on the order of threads.
+	countUnit = 1 << 20
+	// Links with a posterior up to negligible are not counted, which saves most atomic additions.
+	minPosterior = 1e-3
+	// nullPrior is fast_align's prior probability that a word aligns to the null word.
+	nullPrior = 0.08
+	// tension is fast_align's λ: how strongly the prior keeps links near the diagonal.
+	tension = 4
+	// Terms are often reversed, so the tension is 0 up to half of shortText words, and then grows to its full value.
+	shortText = 8
+	// An existing translation of the ontology counts as ontologyWeight pairs, since it is in the domain.
+	ontologyWeight = 10
+	// The M-step adds floor to each count and damping to each total, so that a rare word
+	// does not collect the words that others leave unaligned (garbage collection).
+	countFloor, totalFloor = 1e-4 * countUnit, 0.5 * countUnit
+	// A pair of stems is boosted by 1 + cognateSlope·(Dice - cognateDice). Unrelated words seldom pass cognateDice.
+	cognateSlope, cognateDice = 40, 0.4
+	// A link that only one direction proposes needs this posterior. Less will do in a short text, which has few alternatives.
+	growPosterior, growPosteriorShort = 0.6, 0.3
 )
 
-// side is one language's share of the model.
+// side holds one language's stems and null-word parameters.
 type side struct {
 	*bitext.Side
-	stems      []uint32         // by word
-	shapes     []spelling.Shape // by stem
-	null       []float32        // p(stem | no word), by stem
+	stems      []uint32           // by word
+	bigrams    []spelling.Bigrams // by stem
+	null       []float32          // t(stem | null word), by stem
 	nullCounts []int64
 }
 
@@ -42,12 +56,12 @@ func newSide(s *bitext.Side) *side {
 	made := &side{Side: s, stems: make([]uint32, len(s.Words))}
 	var stems text.Vocabulary
 	for word, token := range s.Words {
-		letters := bitext.Bare(token)
+		letters := bitext.StripAccents(token)
 		if !s.IsFunction(bitext.Word(word)) {
 			token = string(letters[:min(len(letters), stemLength)])
 		}
-		if made.stems[word] = stems.Add(token); len(made.shapes) < len(stems.Words) {
-			made.shapes = append(made.shapes, spelling.ShapeOf(letters))
+		if made.stems[word] = stems.Add(token); len(made.bigrams) < len(stems.Words) {
+			made.bigrams = append(made.bigrams, spelling.BigramsOf(letters))
 		}
 	}
 	made.null, made.nullCounts = make([]float32, len(stems.Words)), make([]int64, len(stems.Words))
@@ -64,7 +78,7 @@ type model struct {
 	table
 }
 
-// Align sets the links of all pairs of c, after the given number of rounds of training.
+// Align runs the given number of EM iterations, and then sets the links of all pairs of c.
 func Align(ctx context.Context, c *bitext.Corpus, rounds int) error {
 	progress := work.Start(ctx, "aligning words", (rounds+1)*c.Len())
 	defer progress.Done()
@@ -72,14 +86,14 @@ func Align(ctx context.Context, c *bitext.Corpus, rounds int) error {
 	if err := m.index(ctx); err != nil {
 		return err
 	}
-	links, grids := make([][]bitext.Link, c.Len()), make([]grid, work.Threads(ctx))
+	links, perWorker := make([][]bitext.Link, c.Len()), make([]posteriors, work.Threads(ctx))
 	for round := range rounds + 1 {
-		err := work.Chunks(ctx, c.Len(), chunk, func(worker, lo, hi int) error {
-			for i, g := lo, &grids[worker]; i < hi; i++ {
+		err := work.Chunks(ctx, c.Len(), chunkSize, func(worker, lo, hi int) error {
+			for i, g := lo, &perWorker[worker]; i < hi; i++ {
 				if c.Kinds[i] == bitext.Phrase {
 					continue
 				}
-				if m.expect(g, i); round < rounds {
+				if m.eStep(g, i); round < rounds {
 					m.count(g, i)
 				} else {
 					links[i] = m.symmetrise(g)
@@ -92,32 +106,33 @@ func Align(ctx context.Context, c *bitext.Corpus, rounds int) error {
 			return err
 		}
 		if round < rounds {
-			m.maximise()
+			m.mStep()
 		}
 	}
 	c.SetLinks(links)
 	return nil
 }
 
-// grid holds one pair's cells, a row for each source word.
-type grid struct {
+// posteriors holds the link posteriors of one pair, with a row for each source word.
+type posteriors struct {
 	source, target []bitext.Word
-	// forward is the posterior that a target word comes from a source word, and backward the reverse.
+	// forward is the posterior that a target word aligns to a source word, and backward the reverse.
 	forward, backward [bitext.MaxTokens * bitext.MaxTokens]float32
-	// The posteriors that a word comes from none.
+	// The posteriors that a word aligns to the null word.
 	sourceNull, targetNull [bitext.MaxTokens]float32
 }
 
-// expect fills g with the posteriors of pair p.
-func (m *model) expect(g *grid, p int) {
+// eStep is the E-step: it fills g with the posteriors of pair p.
+func (m *model) eStep(g *posteriors, p int) {
 	g.source, g.target = m.source.Text(p), m.target.Text(p)
 	rows, columns := len(g.source), len(g.target)
 	cells := m.cells[m.starts[p]:m.starts[p+1]]
 
-	// The prior exp(-pull·|x-y|) is the smaller of exp(pull·x)/exp(pull·y) and its inverse.
-	pull := tension * min(1, float64(max(0, max(rows, columns)-shortText/2))/(2*shortText))
+	// The diagonal prior is exp(-λ·|x-y|) for relative positions x and y. That is the smaller
+	// of exp(λx)/exp(λy) and its inverse, so no cell needs an exponential of its own.
+	lambda := tension * min(1, float64(max(0, max(rows, columns)-shortText/2))/(2*shortText))
 	var up, down, columnSums [bitext.MaxTokens]float32
-	halfStep := func(n int) float32 { return float32(math.Exp(pull / float64(2*n))) }
+	halfStep := func(n int) float32 { return float32(math.Exp(lambda / float64(2*n))) }
 	columnStep, rowStep := halfStep(columns), halfStep(rows)
 	columnUp, rowUp := 1/columnStep, 1/rowStep
 	for j, word := range g.target {
@@ -157,10 +172,10 @@ func (m *model) expect(g *grid, p int) {
 }
 
 // count adds the expected counts of pair p. What the directions do not agree on counts as unaligned.
-func (m *model) count(g *grid, p int) {
-	weight := float32(unit)
+func (m *model) count(g *posteriors, p int) {
+	weight := float32(countUnit)
 	if m.corpus.Kinds[p] == bitext.Known {
-		weight *= knownCount
+		weight *= ontologyWeight
 	}
 	var columnSums [bitext.MaxTokens]float32
 	columns := len(g.target)
@@ -170,7 +185,7 @@ func (m *model) count(g *grid, p int) {
 			agreed := g.forward[i*columns+j] * g.backward[i*columns+j]
 			sum += agreed
 			columnSums[j] += agreed
-			if agreed > negligible {
+			if agreed > minPosterior {
 				atomic.AddInt64(&m.counts[cell], int64(agreed*weight))
 			}
 		}
@@ -181,10 +196,10 @@ func (m *model) count(g *grid, p int) {
 	}
 }
 
-// symmetrise returns the links on which both directions agree, and then links each
-// content word that is left to its likeliest partner. Function words that are left
-// stay unaligned, for the decoder to insert or drop.
-func (m *model) symmetrise(g *grid) (links []bitext.Link) {
+// symmetrise returns the intersection of both directions' best links, and grows it by
+// linking each remaining content word to its likeliest partner. Remaining function
+// words stay unaligned, for the decoder to insert or drop.
+func (m *model) symmetrise(g *posteriors) (links []bitext.Link) {
 	rows, columns := len(g.source), len(g.target)
 	var bestTarget, bestSource [bitext.MaxTokens]int
 	for i := range rows {
@@ -197,22 +212,22 @@ func (m *model) symmetrise(g *grid) (links []bitext.Link) {
 			}
 		}
 	}
-	sure := float32(0.6)
+	threshold := float32(growPosterior)
 	if rows <= shortText {
-		sure = 0.3
+		threshold = growPosteriorShort
 	}
 	content := func(i, j int) bool { return !m.source.IsFunction(g.source[i]) && !m.target.IsFunction(g.target[j]) }
 	var linked [bitext.MaxTokens]bool
 	for i, j := range bestTarget[:rows] {
 		forward, backward := g.forward[i*columns+j], g.backward[i*columns+j]
 		mutual := bestSource[j] == i && forward > g.targetNull[j] && backward > g.sourceNull[i]
-		if mutual || content(i, j) && backward > sure {
+		if mutual || content(i, j) && backward > threshold {
 			links = append(links, bitext.Link{Source: uint8(i), Target: uint8(j)})
 			linked[j] = linked[j] || bestSource[j] == i
 		}
 	}
 	for j, i := range bestSource[:columns] {
-		if !linked[j] && content(i, j) && g.forward[i*columns+j] > sure {
+		if !linked[j] && content(i, j) && g.forward[i*columns+j] > threshold {
 			links = append(links, bitext.Link{Source: uint8(i), Target: uint8(j)})
 		}
 	}

@@ -6,19 +6,19 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/bitext"
 )
 
-// table holds the parameters: one entry for each source and target stem that meet in a pair.
+// table is the translation table. It has an entry for each source and target stem that co-occur.
 type table struct {
 	cells  []uint32 // the entry of each cell
 	starts []int    // each pair's first cell
 
 	rows          []uint32 // each source stem's first entry
 	targets       []uint32 // each entry's target stem
-	advantages    []uint8  // the factor by which its spelling favours each entry
+	cognateBoosts []uint8  // by entry: a factor of at least 1, higher for stems that are spelled alike
 	probabilities []probability
 	counts        []int64
 }
 
-// probability holds t(target | source) and t(source | target), times the advantage.
+// probability holds t(target | source) and t(source | target), times the cognate boost.
 type probability struct{ forward, backward float32 }
 
 // index numbers the entries. It visits the occurrences of one source stem after
@@ -41,20 +41,20 @@ func (m *model) index(ctx context.Context) error {
 	}
 	m.cells = make([]uint32, m.starts[m.corpus.Len()])
 	latest := make([]uint32, len(m.target.null)) // one more than each target stem's last entry
-	for source, places := range occurrences {
+	for source, positions := range occurrences {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		first := uint32(len(m.targets))
 		m.rows = append(m.rows, first)
-		for _, at := range places {
+		for _, at := range positions {
 			words := m.target.Text(int(at.pair))
 			cells := m.cells[m.starts[at.pair]+int(at.position)*len(words):]
 			for j, word := range words {
 				stem := m.target.stems[word]
 				if latest[stem] <= first {
-					like := m.source.shapes[source].Likeness(m.target.shapes[stem])
-					m.targets, m.advantages = append(m.targets, stem), append(m.advantages, uint8(1+40*max(0, like-0.4)))
+					dice := m.source.bigrams[source].Dice(m.target.bigrams[stem])
+					m.targets, m.cognateBoosts = append(m.targets, stem), append(m.cognateBoosts, uint8(1+cognateSlope*max(0, dice-cognateDice)))
 					latest[stem] = uint32(len(m.targets))
 				}
 				cells[j] = latest[stem] - 1
@@ -63,16 +63,14 @@ func (m *model) index(ctx context.Context) error {
 	}
 	m.rows = append(m.rows, uint32(len(m.targets)))
 	m.probabilities, m.counts = make([]probability, len(m.targets)), make([]int64, len(m.targets))
-	for entry, advantage := range m.advantages {
-		m.probabilities[entry] = probability{float32(advantage), float32(advantage)}
+	for entry, boost := range m.cognateBoosts {
+		m.probabilities[entry] = probability{float32(boost), float32(boost)}
 	}
 	return nil
 }
 
-// maximise turns the counts into probabilities, and clears them. Smoothing keeps
-// a rare word from collecting the words that others leave.
-func (m *model) maximise() {
-	const floor, damping = 1e-4 * unit, 0.5 * unit
+// mStep is the M-step: it normalises the smoothed counts in both directions, and clears them.
+func (m *model) mStep() {
 	columnSums := make([]int64, len(m.target.null))
 	for entry, count := range m.counts {
 		columnSums[m.targets[entry]] += count
@@ -84,8 +82,8 @@ func (m *model) maximise() {
 			rowSum += count
 		}
 		for entry := lo; entry < hi; entry++ {
-			count := (float32(m.counts[entry]) + floor) * float32(m.advantages[entry])
-			m.probabilities[entry] = probability{count / (float32(rowSum) + damping), count / (float32(columnSums[m.targets[entry]]) + damping)}
+			count := (float32(m.counts[entry]) + countFloor) * float32(m.cognateBoosts[entry])
+			m.probabilities[entry] = probability{count / (float32(rowSum) + totalFloor), count / (float32(columnSums[m.targets[entry]]) + totalFloor)}
 		}
 	}
 	clear(m.counts)
@@ -95,7 +93,7 @@ func (m *model) maximise() {
 			total += count
 		}
 		for stem, count := range s.nullCounts {
-			s.null[stem] = (float32(count) + floor) / (float32(total) + damping)
+			s.null[stem] = (float32(count) + countFloor) / (float32(total) + totalFloor)
 		}
 		clear(s.nullCounts)
 	}

@@ -10,7 +10,7 @@ import (
 
 func TestJoinUndoesSplit(t *testing.T) {
 	for _, text := range []string{"Griego (moderno)", "anti-TRIM9/TRIM67, 1.5", "Mano - pie", `¿Un "buque" de l'eau?`, "血管壁", "Oil & Gas"} {
-		if got := Join(Split(text)); got != text {
+		if got := Detokenise(Tokenise(text)); got != text {
 			t.Errorf("%q came back as %q", text, got)
 		}
 	}
@@ -35,7 +35,7 @@ func TestAdd(t *testing.T) {
 	if want := []Kind{Name, Sentence, Term, Sentence}; !slices.Equal(c.Kinds, want) {
 		t.Errorf("kinds are %v, want %v", c.Kinds, want)
 	}
-	spell := func(word string, inName bool) string { return c.Casing.Spelling(c.Target.Add(word), inName) }
+	spell := func(word string, inName bool) string { return c.Truecaser.Form(c.Target.Add(word), inName) }
 	if got := []string{spell("áfrica", false), spell("europea", false), spell("europea", true), spell("vaso", false)}; !slices.Equal(got, []string{"África", "", "Europea", ""}) {
 		t.Errorf("spellings are %q", got)
 	}

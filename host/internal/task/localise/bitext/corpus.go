@@ -1,5 +1,4 @@
-// Package bitext holds texts beside their translations: how they are read, cut
-// into tokens and numbered.
+// Package bitext reads, tokenises and stores a parallel corpus with its word alignments.
 package bitext
 
 import (
@@ -13,7 +12,7 @@ import (
 // time in proportion to the product of the two lengths.
 const MaxTokens = 100
 
-// Word numbers a token in lower case, within its language.
+// Word is the id of a lower-cased token in its language's vocabulary.
 type Word = uint32
 
 // Kind says where a pair came from.
@@ -32,7 +31,7 @@ const (
 // Link joins the words at two positions of a pair.
 type Link struct{ Source, Target uint8 }
 
-// Side is the texts of one language.
+// Side holds the texts of one language.
 type Side struct {
 	Language string
 	text.Vocabulary
@@ -45,8 +44,8 @@ type Side struct {
 // Text returns the words of pair i.
 func (s *Side) Text(i int) []Word { return s.tokens[s.offsets[i]:s.offsets[i+1]:s.offsets[i+1]] }
 
-// Number returns the words of tokens, and adds those that are new to the vocabulary.
-func (s *Side) Number(tokens []string) []Word {
+// Intern returns the words of tokens, and adds those that are new to the vocabulary.
+func (s *Side) Intern(tokens []string) []Word {
 	words := make([]Word, len(tokens))
 	for i, token := range tokens {
 		words[i] = s.Add(strings.ToLower(token))
@@ -54,8 +53,8 @@ func (s *Side) Number(tokens []string) []Word {
 	return words
 }
 
-// Spell returns the tokens of words.
-func (s *Side) Spell(words []Word) []string {
+// Tokens returns the tokens of words.
+func (s *Side) Tokens(words []Word) []string {
 	tokens := make([]string, len(words))
 	for i, word := range words {
 		tokens[i] = s.Words[word]
@@ -88,6 +87,7 @@ func (s *Side) Counts(pairs []int) []float32 {
 
 // markFunction sets Function. Without a list of stop words, the commonest words stand in.
 func (s *Side) markFunction(pairs []int) error {
+	// A word stands in from this share of all tokens and this count. No stop word is longer than longest bytes.
 	const commonShare, leastCount, longest = 0.003, 50, 24
 	analyzer, err := Analyzer(s.Language, false)
 	if err != nil {
@@ -98,7 +98,7 @@ func (s *Side) markFunction(pairs []int) error {
 	for word, count := range s.Counts(pairs) {
 		token := s.Words[word]
 		common := count >= max(leastCount, commonShare*float32(len(s.tokens)))
-		s.Function[word] = IsMark(token) || unlisted && common || len(token) <= longest && analyzer.Word(token).Stop
+		s.Function[word] = IsPunctuation(token) || unlisted && common || len(token) <= longest && analyzer.Word(token).Stop
 	}
 	return nil
 }
@@ -115,8 +115,8 @@ type Corpus struct {
 	Kinds          []Kind   // by pair
 	Documents      []uint32 // by pair; a document's pairs stand together
 	// Scores holds the four scores of each pair of the kind Phrase, in order.
-	Scores []float32
-	Casing Casing
+	Scores    []float32
+	Truecaser Truecaser
 
 	links       []Link
 	linkOffsets []uint32
@@ -133,25 +133,23 @@ func (c *Corpus) Len() int { return len(c.Kinds) }
 // Add appends a pair, unless a side is empty or longer than MaxTokens, and reports
 // whether it did. A Term that looks like a proper name becomes a Name.
 func (c *Corpus) Add(source, target string, kind Kind, document uint32) bool {
-	from, to := Split(source), Split(target)
+	from, to := Tokenise(source), Tokenise(target)
 	if min(len(from), len(to)) == 0 || max(len(from), len(to)) > MaxTokens {
 		return false
 	}
 	if kind == Term && isName(from, to) {
 		kind = Name
 	}
-	c.Source.append(from)
-	c.Casing.observe(from, to, c.Target.append(to), kind)
+	c.Source.append(c.Source.Intern(from))
+	c.Truecaser.observe(from, to, c.Target.append(c.Target.Intern(to)), kind)
 	c.Kinds, c.Documents = append(c.Kinds, kind), append(c.Documents, document)
 	return true
 }
 
-func (s *Side) append(tokens []string) []Word {
-	for _, token := range tokens {
-		s.tokens = append(s.tokens, s.Add(strings.ToLower(token)))
-	}
+func (s *Side) append(words []Word) []Word {
+	s.tokens = append(s.tokens, words...)
 	s.offsets = append(s.offsets, uint32(len(s.tokens)))
-	return s.tokens[len(s.tokens)-len(tokens):]
+	return words
 }
 
 // isName reports whether an entry is capitalised and the same in both languages, or
@@ -163,7 +161,7 @@ func isName(source, target []string) bool {
 	return len(source) > 1 && IsCapitalised(source[len(source)-1]) && slices.ContainsFunc(target[1:], IsCapitalised)
 }
 
-// Finish must follow the last Add.
+// Finish marks the function words. It must follow the last Add.
 func (c *Corpus) Finish() error {
 	pairs := c.Pairs(Sentence, Term, Name, Known, Phrase)
 	if err := c.Source.markFunction(pairs); err != nil {
@@ -193,8 +191,8 @@ func (c *Corpus) SetLinks(links [][]Link) {
 	}
 }
 
-// Thin returns at most limit of the pairs, evenly spread.
-func Thin[T any](pairs []T, limit int) []T {
+// Sample returns an evenly spaced sample of at most limit items.
+func Sample[T any](pairs []T, limit int) []T {
 	if len(pairs) <= limit {
 		return pairs
 	}

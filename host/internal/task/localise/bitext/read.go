@@ -27,19 +27,20 @@ type Reader struct {
 }
 
 // Read calls found with each pair of a file that has both its sides. The file is TMX,
-// TBX, a table, or one of two plain files: see Twins. One without any pair is an error.
+// TBX, a table, or one of two plain files: see AlignedFiles. One without any pair is an error.
 func (r Reader) Read(path string, found func(Pair) error) (err error) {
 	count := 0
 	keep := func(p Pair) error {
-		if p.Source, p.Target = strings.TrimSpace(p.Source), strings.TrimSpace(p.Target); p.Source == "" || p.Target == "" {
+		p.Source, p.Target = strings.TrimSpace(p.Source), strings.TrimSpace(p.Target)
+		if p.Source == "" || p.Target == "" {
 			return nil
 		}
 		count++
 		return found(p)
 	}
-	switch source, target, plain := r.Twins(path); {
+	switch source, target, plain := r.AlignedFiles(path); {
 	case plain:
-		err = r.readTwins(source, target, keep)
+		err = r.readAlignedFiles(source, target, keep)
 	case slices.Contains([]string{".tmx", ".tbx", ".xml"}, files.Ext(path)):
 		err = r.readXML(path, keep)
 	default:
@@ -51,38 +52,38 @@ func (r Reader) Read(path string, found func(Pair) error) (err error) {
 	return err
 }
 
-// Twins returns the two plain files that path is one of. Their names differ only in the
+// AlignedFiles returns the two line-aligned files that path is one of. Their names differ only in the
 // language that ends them, as news.en and news.es do, or news.en.txt.gz and news.es.txt.gz.
-func (r Reader) Twins(path string) (source, target string, ok bool) {
+func (r Reader) AlignedFiles(path string) (source, target string, ok bool) {
 	stem := strings.TrimSuffix(files.Uncompressed(path), ".txt")
 	ending := filepath.Ext(stem)
 	name, rest := strings.TrimSuffix(stem, ending)+".", path[len(stem):]
 	return name + r.From + rest, name + r.To + rest, ending == "."+r.From || ending == "."+r.To
 }
 
-func (r Reader) readTwins(source, target string, found func(Pair) error) error {
+func (r Reader) readAlignedFiles(source, target string, found func(Pair) error) error {
 	next, stop := iter.Pull2(files.Lines(target, r.Encoding))
 	defer stop()
 	unequal := func(longer string, line int, shorter string) error {
 		return files.Errorf(longer, line, "this line has no translation, since %s has fewer lines", shorter)
 	}
 	for line, err := range files.Lines(source, r.Encoding) {
-		twin, twinErr, more := next()
-		if err = errors.Join(err, twinErr); err == nil && !more && strings.TrimSpace(line.Text) != "" {
+		translation, targetErr, more := next()
+		if err = errors.Join(err, targetErr); err == nil && !more && strings.TrimSpace(line.Text) != "" {
 			err = unequal(source, line.Number, target)
 		}
 		if err == nil {
-			err = found(Pair{Source: line.Text, Target: twin.Text})
+			err = found(Pair{Source: line.Text, Target: translation.Text})
 		}
 		if err != nil {
 			return err
 		}
 	}
-	for twin, err, more := next(); more; twin, err, more = next() {
+	for translation, err, more := next(); more; translation, err, more = next() {
 		if err != nil {
 			return err
-		} else if strings.TrimSpace(twin.Text) != "" {
-			return unequal(target, twin.Number, source)
+		} else if strings.TrimSpace(translation.Text) != "" {
+			return unequal(target, translation.Number, source)
 		}
 	}
 	return nil
@@ -96,7 +97,7 @@ func (r Reader) readTable(path string, found func(Pair) error) error {
 		{Name: "target", Chosen: r.To, Aliases: []string{Primary(r.To)}, Required: true},
 		{Name: "document", Aliases: []string{"doc", "document id", "doc id"}},
 	}
-	begun, reversed := false, false // begun by a row of several cells, which a title is not
+	begun, reversed := false, false // The table begins at the first row with both cells: a title has only one.
 	for row, err := range table.Read(path, table.Options{Columns: columns, Encoding: r.Encoding, Plain: true}) {
 		if err == nil && !begun {
 			begun = row.Get("source") != "" && row.Get("target") != ""
@@ -190,8 +191,8 @@ func Unqualified(title string) string {
 	return title
 }
 
-// Speaks reports whether a text with the given tag is in the wanted language. Where that
+// MatchesLanguage reports whether a text with the given tag is in the wanted language. Where that
 // has no region, every region will do.
-func Speaks(tag, wanted string) bool {
+func MatchesLanguage(tag, wanted string) bool {
 	return strings.EqualFold(strings.ReplaceAll(tag, "_", "-"), wanted) || Primary(tag) == strings.ToLower(wanted)
 }

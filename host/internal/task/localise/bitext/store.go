@@ -19,19 +19,18 @@ func (c *Corpus) Save(w *store.Writer) {
 	}
 	w.Bytes("links", links)
 	w.Uint32s("link-offsets", c.linkOffsets)
-	for _, b := range c.Casing.named() {
-		w.Strings(b.name+"-leaders", store.NewStrings(b.leaders))
-		w.Float32s(b.name+"-leads", b.leads)
-	}
+	c.Truecaser.alone.save(w, "case-alone")
+	c.Truecaser.anywhere.save(w, "case-anywhere")
 }
 
-type namedBallots struct {
-	name string
-	*ballots
+func (b *majorityVote) save(w *store.Writer, name string) {
+	w.Strings(name+"-leaders", store.NewStrings(b.forms))
+	w.Float32s(name+"-leads", b.margins)
 }
 
-func (c *Casing) named() []namedBallots {
-	return []namedBallots{{"case-alone", &c.alone}, {"case-anywhere", &c.anywhere}}
+func (b *majorityVote) load(f *store.File, name string) (valid bool) {
+	b.forms, b.margins = f.Strings(name+"-leaders").All(), slices.Clone(f.Float32s(name+"-leads"))
+	return len(b.forms) == len(b.margins)
 }
 
 func (s *Side) save(w *store.Writer, name string) {
@@ -59,31 +58,27 @@ func Load(f *store.File) *Corpus {
 	for i := range c.links {
 		c.links[i] = Link{links[2*i], links[2*i+1]}
 	}
-	sound := c.Source.load(f, "source", c.Len()) && c.Target.load(f, "target", c.Len()) &&
-		len(c.Documents) == c.Len() && len(c.Scores) == 4*len(c.Pairs(Phrase)) && cuts(c.linkOffsets, c.Len(), len(c.links))
-	for i := 0; sound && i < c.Len(); i++ {
-		sound = c.Kinds[i] < Kinds && !slices.ContainsFunc(c.Links(i), func(l Link) bool {
+	valid := c.Source.load(f, "source", c.Len()) && c.Target.load(f, "target", c.Len()) &&
+		len(c.Documents) == c.Len() && len(c.Scores) == 4*len(c.Pairs(Phrase)) && validOffsets(c.linkOffsets, c.Len(), len(c.links))
+	for i := 0; valid && i < c.Len(); i++ {
+		valid = c.Kinds[i] < Kinds && !slices.ContainsFunc(c.Links(i), func(l Link) bool {
 			return int(l.Source) >= len(c.Source.Text(i)) || int(l.Target) >= len(c.Target.Text(i))
 		})
 	}
-	for _, b := range c.Casing.named() {
-		b.leaders, b.leads = f.Strings(b.name+"-leaders").All(), slices.Clone(f.Float32s(b.name+"-leads"))
-		sound = sound && len(b.leaders) == len(b.leads)
-	}
-	if !sound {
+	if !valid || !c.Truecaser.alone.load(f, "case-alone") || !c.Truecaser.anywhere.load(f, "case-anywhere") {
 		f.Damaged("the parts of its corpus do not fit together")
 	}
 	return c
 }
 
-func (s *Side) load(f *store.File, name string, pairs int) (sound bool) {
+func (s *Side) load(f *store.File, name string, pairs int) (valid bool) {
 	f.JSON(name+"-language", &s.Language)
 	for _, word := range f.Strings(name + "-words").All() {
 		s.Add(word)
 	}
 	s.tokens, s.offsets = slices.Clone(f.Uint32s(name+"-tokens")), slices.Clone(f.Uint32s(name+"-offsets"))
 	function := f.Uint32s(name + "-function")
-	if !s.Holds(s.tokens) || !s.Holds(function) || !cuts(s.offsets, pairs, len(s.tokens)) {
+	if !s.Contains(s.tokens) || !s.Contains(function) || !validOffsets(s.offsets, pairs, len(s.tokens)) {
 		return false
 	}
 	s.Function = make([]bool, len(s.Words))
@@ -98,12 +93,12 @@ func (s *Side) load(f *store.File, name string, pairs int) (sound bool) {
 	return true
 }
 
-// Holds reports whether all words are in the vocabulary.
-func (s *Side) Holds(words []Word) bool {
+// Contains reports whether all words are in the vocabulary.
+func (s *Side) Contains(words []Word) bool {
 	return len(words) == 0 || int(slices.Max(words)) < len(s.Words)
 }
 
-// cuts reports whether offsets cut size items into n parts.
-func cuts(offsets []uint32, n, size int) bool {
+// validOffsets reports whether offsets cut size items into n parts.
+func validOffsets(offsets []uint32, n, size int) bool {
 	return len(offsets) == n+1 && slices.IsSorted(offsets) && int(offsets[n]) == size
 }

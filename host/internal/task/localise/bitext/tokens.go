@@ -15,19 +15,19 @@ import (
 // side keeps them, and is another token.
 const joiners = "-/–'"
 
-// Split tokenises s into words and punctuation marks, and keeps their case.
-func Split(s string) []string {
+// Tokenise tokenises s into words and punctuation marks, and keeps their case.
+func Tokenise(s string) []string {
 	tokens := make([]string, 0, len(s)/4+1)
 	s = norm.NFC.String(strings.ReplaceAll(s, "’", "'"))
 	end := 0
 	for word := range text.Words(s) {
-		tokens = append(splitMarks(tokens, s[end:word.Start]), word.Of(s))
+		tokens = append(splitPunctuation(tokens, s[end:word.Start]), word.Of(s))
 		end = word.End
 	}
-	return splitMarks(tokens, s[end:])
+	return splitPunctuation(tokens, s[end:])
 }
 
-func splitMarks(tokens []string, gap string) []string {
+func splitPunctuation(tokens []string, gap string) []string {
 	for i, r := range gap {
 		if r == ' ' || unicode.In(r, unicode.Z, unicode.C) {
 			continue
@@ -41,8 +41,8 @@ func splitMarks(tokens []string, gap string) []string {
 	return tokens
 }
 
-// Join is the inverse of Split for text that is spaced in the usual way.
-func Join(tokens []string) string {
+// Detokenise is the inverse of Tokenise for text that is spaced in the usual way.
+func Detokenise(tokens []string) string {
 	var out strings.Builder
 	bound, quoted := true, false // bound: the last token takes no space after it
 	for _, token := range tokens {
@@ -67,8 +67,8 @@ func isUnspaced(r rune) bool {
 	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer)
 }
 
-// IsMark reports whether a token is punctuation or a symbol.
-func IsMark(token string) bool {
+// IsPunctuation reports whether a token is punctuation or a symbol.
+func IsPunctuation(token string) bool {
 	return !strings.ContainsFunc(token, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
 }
 
@@ -94,7 +94,7 @@ func Ending(word string, n int) string {
 	return word[start:]
 }
 
-// Bare returns the characters of word without their accents.
-func Bare(word string) []rune {
+// StripAccents returns the characters of word without their accents.
+func StripAccents(word string) []rune {
 	return slices.DeleteFunc([]rune(norm.NFD.String(word)), func(r rune) bool { return unicode.Is(unicode.Mn, r) })
 }

@@ -74,7 +74,7 @@ func (u *unit) close(name string, found func(Pair) error) error {
 	case "seg", "term":
 		u.latest = nil
 		for side, language := range []string{u.From, u.To} {
-			if (Speaks(u.language, language) || Speaks(language, u.language)) && len(u.texts[side]) < MaxSynonyms {
+			if (MatchesLanguage(u.language, language) || MatchesLanguage(language, u.language)) && len(u.texts[side]) < MaxSynonyms {
 				u.latest = &u.texts[side]
 			}
 		}

@@ -21,7 +21,7 @@ type randomLayout struct {
 	joins      [MaxTokens][MaxTokens][]order.Join
 }
 
-func (l *randomLayout) Objection(i, j int) float32  { return l.objections[i][j] }
+func (l *randomLayout) Penalty(i, j int) float32    { return l.objections[i][j] }
 func (l *randomLayout) Joins(i, j int) []order.Join { return l.joins[i][j] }
 
 func randomCase(random *rand.Rand, length int) (*Decoder, *Problem) {
@@ -44,7 +44,7 @@ func randomCase(random *rand.Rand, length int) (*Decoder, *Problem) {
 	}
 	d.Models[1].Classes = words(vocabulary)
 	layout := &randomLayout{}
-	p := &Problem{Length: length, Layout: layout}
+	p := &Problem{Length: length, Reordering: layout}
 	for i := range length {
 		for j := range length {
 			layout.objections[i][j] = min(0, float32(random.NormFloat64()))
@@ -56,7 +56,7 @@ func randomCase(random *rand.Rand, length int) (*Decoder, *Problem) {
 			for range 1 + random.IntN(2) {
 				target := words(random.IntN(3))
 				features := feature.Vector{feature.Direct: -3 * random.Float32(), feature.Words: float32(len(target))}
-				span.Options = append(span.Options, Option{Target: target, Features: features, Alone: d.Models.Alone(target)})
+				span.Options = append(span.Options, Option{Target: target, Features: features, Isolated: d.Models.Isolated(target)})
 			}
 			p.Spans = append(p.Spans, span)
 		}
@@ -88,7 +88,7 @@ func exhaust(d *Decoder, p *Problem) map[string]float32 {
 			copy(now[span.Start:], slices.Repeat([]bool{true}, span.End-span.Start))
 			for j, done := range now {
 				for i := span.Start; i < span.End && !done; i++ {
-					placed += w[feature.Order] * p.Layout.Objection(i, j)
+					placed += w[feature.Order] * p.Reordering.Penalty(i, j)
 				}
 			}
 			for _, join := range p.joins(&last, &span) {

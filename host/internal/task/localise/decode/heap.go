@@ -1,6 +1,6 @@
 package decode
 
-// heap hands out the item with the highest priority first. container/heap would
+// heap is a binary max-heap. container/heap would
 // allocate for each item, in the decoder's innermost loop.
 type heap[T any] []ranked[T]
 

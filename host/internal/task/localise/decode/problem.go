@@ -1,4 +1,5 @@
-// Package decode searches for the best translations of one text, given the options for its phrases.
+// Package decode is a phrase-based stack decoder. Given the translation options of a
+// source text, it searches for the n best translations under a log-linear model.
 package decode
 
 import (
@@ -17,15 +18,15 @@ const MaxTokens = 64
 type Option struct {
 	Target   []bitext.Word
 	Features feature.Vector
-	// Alone holds the scores of Models.Alone, which guide the search.
-	Alone [feature.Models]float32
+	// Isolated holds the language models' scores of Target without context, for the future-score estimate.
+	Isolated [feature.Models]float32
 	// Origin says where the option comes from. The search does not read it.
 	Origin string
 }
 
-// Promise returns what the option is likely to add to a translation's score.
-func (o *Option) Promise(weights *feature.Vector) float32 {
-	return o.Features.Dot(weights) + weighModels(&o.Alone, weights)
+// Estimate returns the option's weighted score, with the language models applied out of context.
+func (o *Option) Estimate(weights *feature.Vector) float32 {
+	return o.Features.Dot(weights) + weighModels(&o.Isolated, weights)
 }
 
 func weighModels(scores *[feature.Models]float32, weights *feature.Vector) (sum float32) {
@@ -43,44 +44,44 @@ type Span struct {
 
 func (s *Span) mask() uint64 { return (1<<(s.End-s.Start) - 1) << s.Start }
 
-// Layout judges the order of a text's phrases, and what stands between them.
-type Layout interface {
-	// Objection is at most 0, and is the lower the surer it is that word i should not precede word j.
-	Objection(i, j int) float32
+// Reordering scores the order of a text's phrases, and the function words inserted between them.
+type Reordering interface {
+	// Penalty is the log-odds penalty, at most 0, for translating word i before word j.
+	Penalty(i, j int) float32
 	// Joins returns what may stand between the translations of words i and j. It is never empty.
 	Joins(i, j int) []order.Join
 }
 
 // Problem is a text of 1 to MaxTokens words, each of which is a span of its own.
 type Problem struct {
-	Length int
-	Spans  []Span
-	Layout Layout
+	Length     int
+	Spans      []Span
+	Reordering Reordering
 }
 
-// objection sums the objections to placing a span before all other words that are not covered.
-func (p *Problem) objection(span *Span, covered uint64) (sum float32) {
+// orderPenalty sums the reordering penalties for translating a span before all other uncovered words.
+func (p *Problem) orderPenalty(span *Span, covered uint64) (sum float32) {
 	for left := ^(covered | span.mask()) & (1<<p.Length - 1); left != 0; left &= left - 1 {
 		for i, j := span.Start, bits.TrailingZeros64(left); i < span.End; i++ {
-			sum += p.Layout.Objection(i, j)
+			sum += p.Reordering.Penalty(i, j)
 		}
 	}
 	return sum
 }
 
-// joins returns what may stand between two spans, judged by their words that are
+// joins returns what may stand between two spans, predicted from their words that are
 // nearest each other. An empty last span is the start of the text.
 func (p *Problem) joins(last, next *Span) []order.Join {
 	switch {
 	case last.End == 0:
 		return order.NoJoin
 	case next.Start >= last.End:
-		return p.Layout.Joins(last.End-1, next.Start)
+		return p.Reordering.Joins(last.End-1, next.Start)
 	}
-	return p.Layout.Joins(last.Start, next.End-1)
+	return p.Reordering.Joins(last.Start, next.End-1)
 }
 
-func jump(last, next *Span) int { return max(next.Start-last.End, last.End-next.Start) }
+func distortion(last, next *Span) int { return max(next.Start-last.End, last.End-next.Start) }
 
 // Model is a language model over words or, if it has Classes, over the class of each word.
 // One without an n-gram model scores nothing.
@@ -121,8 +122,8 @@ func (models *Models) advance(at *states, words []bitext.Word, scores *[feature.
 	}
 }
 
-// Alone returns each model's score of words that have no history.
-func (models *Models) Alone(words []bitext.Word) (scores [feature.Models]float32) {
+// Isolated returns each model's log probability of words, given no history.
+func (models *Models) Isolated(words []bitext.Word) (scores [feature.Models]float32) {
 	models.advance(&states{}, words, &scores)
 	return scores
 }

@@ -1,5 +1,7 @@
-// Package domain judges how near texts are to an ontology's domain: by the categories of
-// titles, and by their similarity to documents that exist in both languages (CL-ESA, ONETA).
+// Package domain measures how close texts are to an ontology's domain: by the categories of
+// titles, by cross-lingual explicit semantic analysis (CL-ESA), and by its orthonormal
+// variant, ONETA. Both of those represent a text by its similarity to documents that exist
+// in both languages.
 package domain
 
 import (
@@ -63,9 +65,9 @@ func NewSpace(ctx context.Context, side *bitext.Side, documents []string) (*Spac
 	return s, nil
 }
 
-// Learn looks up the terms of words. Project sees only words that were learned, and so
-// may run on many goroutines.
-func (s *Space) Learn(words []bitext.Word) {
+// Prepare looks up and caches the terms of words. Project and Similarity see only those words,
+// so they write nothing and are safe for concurrent use.
+func (s *Space) Prepare(words []bitext.Word) {
 	s.termOf = append(s.termOf, make([]int32, len(s.side.Words)-len(s.termOf))...)
 	for _, word := range words {
 		if s.termOf[word] != 0 {
@@ -120,35 +122,22 @@ func normalise(v []float32) {
 	}
 }
 
-// Topic is the projection of one label's context, against which target words are scored.
-// It serves one goroutine.
-type Topic struct {
-	target  *Space
-	context []float32
-	scores  map[bitext.Word]float32
-}
-
-// Topic returns the topic of a context, which was projected in the other language's space.
-func (s *Space) Topic(context []float32) *Topic {
-	return &Topic{s, context, map[bitext.Word]float32{}}
-}
-
-// Similarity returns the mean CL-ESA similarity of the context and each content word of a phrase.
-func (t *Topic) Similarity(phrase []bitext.Word) float32 {
+// Similarity returns the mean CL-ESA similarity of each content word of a phrase to a
+// topic, which is a projection in the other language's space.
+func (s *Space) Similarity(topic []float32, phrase []bitext.Word) float32 {
 	var sum, words float32
 	for _, word := range phrase {
-		if t.target.side.IsFunction(word) {
+		if s.side.IsFunction(word) {
 			continue
 		}
-		score, ok := t.scores[word]
-		if concepts, values, _ := t.target.row(word); !ok && len(values) > 0 {
+		words++
+		if concepts, values, _ := s.row(word); len(values) > 0 {
+			var dot float32
 			for k, concept := range concepts {
-				score += values[k] * t.context[concept]
+				dot += values[k] * topic[concept]
 			}
-			score /= float32(math.Sqrt(float64(Cosine(values, values))))
-			t.scores[word] = score
+			sum += dot / float32(math.Sqrt(float64(Cosine(values, values))))
 		}
-		sum, words = sum+score, words+1
 	}
 	return sum / max(1, words)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/bitext"
 )
 
-func words(side *bitext.Side, text string) []bitext.Word { return side.Number(strings.Fields(text)) }
+func words(side *bitext.Side, text string) []bitext.Word { return side.Intern(strings.Fields(text)) }
 
 func spaces(t *testing.T, c *bitext.Corpus, labels ...[]bitext.Word) (source, target *Space) {
 	source, err := NewSpace(context.Background(), &c.Source, []string{"blood vein vessel", "port crew vessel", "bank loan"})
@@ -20,7 +20,7 @@ func spaces(t *testing.T, c *bitext.Corpus, labels ...[]bitext.Word) (source, ta
 	if target, err = NewSpace(context.Background(), &c.Target, []string{"sangre vena vaso", "puerto tripulación buque", "banco préstamo"}); err != nil {
 		t.Fatal(err)
 	}
-	source.Learn(slices.Concat(labels...))
+	source.Prepare(slices.Concat(labels...))
 	return source, target
 }
 
@@ -28,9 +28,9 @@ func TestContextChoosesTheSense(t *testing.T) {
 	c := bitext.New("en", "es")
 	context, vaso, buque := words(&c.Source, "vessel vein"), words(&c.Target, "vaso"), words(&c.Target, "buque")
 	source, target := spaces(t, c, context)
-	target.Learn(slices.Concat(vaso, buque))
-	if topic := target.Topic(source.Project(context)); topic.Similarity(vaso) < 0.9 || topic.Similarity(buque) > 0.3 {
-		t.Errorf("vaso scores %g and buque %g", topic.Similarity(vaso), topic.Similarity(buque))
+	target.Prepare(slices.Concat(vaso, buque))
+	if topic := source.Project(context); target.Similarity(topic, vaso) < 0.9 || target.Similarity(topic, buque) > 0.3 {
+		t.Errorf("vaso scores %g and buque %g", target.Similarity(topic, vaso), target.Similarity(topic, buque))
 	}
 }
 
@@ -58,7 +58,7 @@ func TestLexicon(t *testing.T) {
 	}
 	s := Selection{
 		Labels:    [][]bitext.Word{words(&c.Source, "vein"), words(&c.Source, "blood vessel")},
-		Filings:   []Filing{{"Vein", "Anatomy"}, {"Aorta", "Anatomy"}, {"Anchor", "Ships"}},
+		Titles:    []TitleCategory{{"Vein", "Anatomy"}, {"Aorta", "Anatomy"}, {"Anchor", "Ships"}},
 		Threshold: 0.1,
 	}
 	s.Source, s.Target = spaces(t, c, s.Labels...)

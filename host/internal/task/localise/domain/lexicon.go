@@ -8,16 +8,16 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/trie"
 )
 
-// Filing puts a title of the source language in a category.
-type Filing struct{ Title, Category string }
+// TitleCategory puts a title of the source language in a category.
+type TitleCategory struct{ Title, Category string }
 
 // Selection says how to choose the domain lexicon.
 type Selection struct {
-	Labels  [][]bitext.Word
-	Filings []Filing
+	Labels [][]bitext.Word
+	Titles []TitleCategory
 	// Threshold is the share of the titles that match labels which a category must hold.
 	Threshold float64
-	// Source and Target weigh termbases, and may be nil. Source has learned the labels.
+	// Source and Target weigh termbases, and may be nil. Source must be prepared for the labels' words.
 	Source, Target *Space
 }
 
@@ -67,7 +67,7 @@ func Lexicon(c *bitext.Corpus, s Selection) (shares []float32, categories []stri
 		case titles.has(source):
 			shares[p] = 1
 		case parts.Find(source) != trie.Root:
-			s.Target.Learn(c.Target.Text(p))
+			s.Target.Prepare(c.Target.Text(p))
 			shares[p] = Cosine(ontology, s.Target.Project(c.Target.Text(p)))
 		}
 	}
@@ -76,7 +76,7 @@ func Lexicon(c *bitext.Corpus, s Selection) (shares []float32, categories []stri
 
 // titleWords returns the words of a title, or none if one of them is in no label or pair.
 func titleWords(side *bitext.Side, title string) (words []bitext.Word) {
-	for _, token := range bitext.Split(bitext.Unqualified(strings.ReplaceAll(title, "_", " "))) {
+	for _, token := range bitext.Tokenise(bitext.Unqualified(strings.ReplaceAll(title, "_", " "))) {
 		word, ok := side.Find(strings.ToLower(token))
 		if !ok {
 			return nil
@@ -90,27 +90,27 @@ func titleWords(side *bitext.Side, title string) (words []bitext.Word) {
 // match labels, and a larger share of those than of all titles.
 func chooseTitles(side *bitext.Side, labels phrases, s Selection) (titles phrases, categories []string) {
 	type tally struct{ matched, all float64 }
-	tallies, matches, filed := map[string]tally{}, map[uint32]bool{}, map[string]bool{}
-	words := make([][]bitext.Word, len(s.Filings))
-	for i, filing := range s.Filings {
-		t := tallies[filing.Category]
-		words[i] = titleWords(side, filing.Title)
+	tallies, matches, distinct := map[string]tally{}, map[uint32]bool{}, map[string]bool{}
+	words := make([][]bitext.Word, len(s.Titles))
+	for i, entry := range s.Titles {
+		t := tallies[entry.Category]
+		words[i] = titleWords(side, entry.Title)
 		if t.all++; labels.has(words[i]) {
 			t.matched++
 			matches[labels.Find(words[i])] = true
 		}
-		tallies[filing.Category], filed[filing.Title] = t, true
+		tallies[entry.Category], distinct[entry.Title] = t, true
 	}
 	chosen := map[string]bool{}
 	for category, t := range tallies {
-		if share := t.matched / float64(len(matches)); share >= s.Threshold && share >= t.all/float64(len(filed)) {
+		if share := t.matched / float64(len(matches)); share >= s.Threshold && share >= t.all/float64(len(distinct)) {
 			chosen[category], categories = true, append(categories, category)
 		}
 	}
 	slices.Sort(categories)
 	titles = newPhrases()
-	for i, filing := range s.Filings {
-		if chosen[filing.Category] {
+	for i, entry := range s.Titles {
+		if chosen[entry.Category] {
 			titles.add(words[i])
 		}
 	}

@@ -72,7 +72,7 @@ func Relevance(ctx context.Context, source, target *Space, labels [][]bitext.Wor
 		return nil, err
 	}
 	for _, texts := range documents {
-		target.Learn(slices.Concat(texts...))
+		target.Prepare(slices.Concat(texts...))
 	}
 	ontology, relevance := source.orthonormal(factors[0], labels)[0], make([]float32, len(documents))
 	return relevance, work.Chunks(ctx, len(documents), 32, func(_, lo, hi int) error {

@@ -1,4 +1,4 @@
-// Package feature names the scores whose weighted sum ranks translations.
+// Package feature names the features of the log-linear model that ranks translations.
 package feature
 
 import (
@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Feature is a place in a Vector.
+// Feature is an index into a Vector.
 type Feature int
 
 // The features. f is a source phrase and e its translation; all logarithms are natural.
@@ -17,13 +17,13 @@ const (
 	Inverse                       // log p(f|e)
 	LexicalDirect                 // log lex(e|f)
 	LexicalInverse                // log lex(f|e)
-	Unknown                       // words that are copied for want of a translation
+	Unknown                       // words that are copied because they are out of vocabulary
 	Phrases                       // the number of phrases
 	Words                         // the number of target words
 	Distortion                    // the source words jumped over
 
 	LanguageModel // log p(e) by the general model
-	EndingModel   // by the model of word endings, which holds agreement
+	EndingModel   // by the model of word endings, which captures agreement
 	KnownModel    // by the model of the ontology's own translations
 	KnownEndings  // by the model of their endings
 
@@ -41,16 +41,16 @@ const (
 	Neighbours // how far neighbours with the same words have e too
 	Similar    // how far the labels most like this one do
 
-	Spelled     // words that are spelled out as cognates
+	Spelled     // words that are transliterated as cognates
 	Spelling    // their log probability
 	Confirmed   // extracted words that the cognate rules give too
-	Needless    // for a spelled or copied word, the log count of its source in any form
-	Unattested  // spelled or inflected words that no text holds
+	Needless    // for a generated or copied word, the log count of its source in any form
+	Unattested  // generated words that are not in the training data
 	Inflected   // words that are given another ending
 	Inflection  // the log probability of that change
 	Split       // compounds that are translated by their parts
 	Compound    // pairs of words that are joined into one
-	Compounding // how readily the first word of such a pair starts a compound
+	Compounding // the log propensity of such a pair's first word to start a compound
 	Variant     // phrases that are looked up under another form of their last word
 	Shortened   // those where that form is a prefix, as a singular often is
 	ShortHead   // those of them that end the label
@@ -58,9 +58,9 @@ const (
 	Hyphens     // in the translation
 	KeptName    // names, codes and numbers that stay as they are
 
-	Order // how strongly the order model objects
-	Join  // the log probability of what stands between phrases
-	Joins // the places where something does
+	Order // the reordering model's penalty
+	Join  // the log probability of the function words inserted between phrases
+	Joins // the number of such insertions
 
 	Count // the number of features
 )

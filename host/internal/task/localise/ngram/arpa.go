@@ -12,8 +12,8 @@ import (
 // MaxARPAOrder is the length of the longest n-gram in an ARPA file.
 const MaxARPAOrder = 12
 
-// unlisted is the score of an unknown word, where the file has no <unk>.
-const unlisted = -7 * math.Ln10
+// unknownScore is the score of an unknown word, where the file has no <unk>.
+const unknownScore = -7 * math.Ln10
 
 // arpa builds a model from n-grams that come with their scores.
 type arpa struct {
@@ -26,7 +26,7 @@ type arpa struct {
 // with the same symbols, the likeliest counts.
 func ReadARPA(path, encoding string, number func(word string) uint32) (*Model, error) {
 	a, order := arpa{grams: trie.New(0), nodes: []node{{}}}, 0
-	unknown := float32(unlisted)
+	unknown := float32(unknownScore)
 	for line, err := range files.Lines(path, encoding) {
 		fields := strings.FieldsFunc(line.Text, func(r rune) bool { return r == ' ' || r == '\t' }) // a word may hold other spaces
 		switch {
@@ -90,7 +90,7 @@ func (a *arpa) gram(history, symbol uint32) uint32 {
 	}
 	var n node
 	if history != trie.Root {
-		n.shorter = a.gram(a.nodes[history].shorter, symbol)
+		n.suffix = a.gram(a.nodes[history].suffix, symbol)
 	}
 	a.nodes = append(a.nodes, n)
 	return a.grams.Add(history, symbol)
@@ -101,7 +101,7 @@ func (a *arpa) model(unknown float32) *Model {
 	a.nodes[trie.Root].score = unknown
 	for gram := 1; gram < len(a.nodes); gram++ {
 		if n := &a.nodes[gram]; !a.listed[gram] {
-			n.score = a.nodes[a.grams.Edges[gram].Parent].backoff + a.nodes[n.shorter].score
+			n.score = a.nodes[a.grams.Edges[gram].Parent].backoff + a.nodes[n.suffix].score
 		}
 	}
 	return newModel(a.grams, a.nodes)

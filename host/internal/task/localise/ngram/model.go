@@ -1,4 +1,5 @@
-// Package ngram is the back-off language model: trained from weighted texts, or read from an ARPA file.
+// Package ngram is a back-off n-gram language model. It is either trained with interpolated
+// Kneser-Ney smoothing on weighted texts, or read from an ARPA file.
 package ngram
 
 import (
@@ -25,14 +26,10 @@ type Model struct {
 
 type node struct {
 	score   float32 // of the n-gram's last symbol after the others
-	backoff float32 // the price of shortening the n-gram as a history
-	shorter uint32  // its longest proper suffix in the model
+	backoff float32 // its log back-off weight as a history
+	suffix  uint32  // its longest proper suffix in the model
 	next    State   // its longest suffix that some n-gram extends
-	// follows has the bit of each symbol that extends it, which spares most look-ups that would fail.
-	follows uint64
 }
-
-func bit(symbol uint32) uint64 { return 1 << (symbol * 0x9E3779B1 >> 26) }
 
 // Start returns the state at the beginning of a text.
 func (m *Model) Start() State { return m.nodes[m.grams.Child(trie.Root, Begin)].next }
@@ -41,30 +38,27 @@ func (m *Model) Start() State { return m.nodes[m.grams.Child(trie.Root, Begin)].
 func (m *Model) Score(state State, symbol uint32) (score float32, next State) {
 	for {
 		history := &m.nodes[state]
-		if history.follows&bit(symbol) != 0 {
-			if gram := m.grams.Child(state, symbol); gram != trie.Root {
-				return score + m.nodes[gram].score, m.nodes[gram].next
-			}
+		if gram := m.grams.Child(state, symbol); gram != trie.Root {
+			return score + m.nodes[gram].score, m.nodes[gram].next
 		}
 		if state == trie.Root {
 			return score + history.score, state
 		}
-		score, state = score+history.backoff, history.shorter
+		score, state = score+history.backoff, history.suffix
 	}
 }
 
-// newModel sets each node's next state. A node must come after its shorter one.
+// newModel sets each node's next state. A node must come after its suffix.
 func newModel(grams *trie.Trie, nodes []node) *Model {
-	m := &Model{grams, nodes}
-	for _, edge := range m.grams.Edges[1:] {
-		nodes[edge.Parent].follows |= bit(edge.Symbol)
+	for _, edge := range grams.Edges[1:] {
+		nodes[edge.Parent].next = edge.Parent
 	}
-	for gram := range m.nodes {
-		if n := &m.nodes[gram]; n.follows != 0 || n.backoff != 0 {
+	for gram := range nodes {
+		if n := &nodes[gram]; n.backoff != 0 {
 			n.next = State(gram)
-		} else {
-			n.next = m.nodes[n.shorter].next
+		} else if n.next == trie.Root {
+			n.next = nodes[n.suffix].next
 		}
 	}
-	return m
+	return &Model{grams, nodes}
 }

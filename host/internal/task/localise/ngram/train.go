@@ -6,7 +6,7 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/trie"
 )
 
-// discount is what Kneser-Ney smoothing takes from a whole count.
+// discount is Kneser-Ney's absolute discount D. It is fixed, since the usual estimate needs whole counts.
 const discount = 0.8
 
 // Counter gathers the n-grams of weighted texts.
@@ -32,7 +32,7 @@ func (c *Counter) Add(text []uint32, weight float32) {
 		for i, symbol := range c.symbols[length-1:] {
 			grams[i] = c.grams.Add(grams[i], symbol)
 			if int(grams[i]) == len(c.nodes) {
-				c.nodes = append(c.nodes, node{shorter: grams[i+1]})
+				c.nodes = append(c.nodes, node{suffix: grams[i+1]})
 			}
 			// Each symbol but Begin is counted once, in the longest n-gram that it ends.
 			if i+length > 1 && (i == 0 || length == c.order) {
@@ -43,8 +43,8 @@ func (c *Counter) Add(text []uint32, weight float32) {
 }
 
 // Model smooths the counts by interpolated Kneser-Ney, and ends the counter's use.
-// An n-gram of count c is present to the degree min(1, c). It loses that share of
-// the discount, and adds that much to the count of its suffix, so
+// Counts may be fractional: an n-gram of count c loses min(1, c) of the discount, and adds
+// min(1, c) to the continuation count of its suffix, so
 //
 //	p(w|h) = (c(hw) - D·min(1, c(hw)) + D·Σᵥ min(1, c(hv)) · p(w|h')) / Σᵥ c(hv)
 //
@@ -54,14 +54,14 @@ func (c *Counter) Model(symbols int) *Model {
 	totals := make([]float32, len(nodes))
 	for gram := len(nodes) - 1; gram > trie.Root; gram-- {
 		count, history := nodes[gram].score, edges[gram].Parent
-		nodes[nodes[gram].shorter].score += min(1, count)
+		nodes[nodes[gram].suffix].score += min(1, count)
 		nodes[history].backoff += discount * min(1, count)
 		totals[history] += count
 	}
 	nodes[trie.Root].score = 1 / float32(symbols+1)
 	for gram := 1; gram < len(nodes); gram++ {
 		n, history := &nodes[gram], edges[gram].Parent
-		n.score = (n.score - discount*min(1, n.score) + nodes[history].backoff*nodes[n.shorter].score) / totals[history]
+		n.score = (n.score - discount*min(1, n.score) + nodes[history].backoff*nodes[n.suffix].score) / totals[history]
 	}
 	for gram := range nodes {
 		n := &nodes[gram]

@@ -16,42 +16,42 @@ const (
 	rdfsLabel = "http://www.w3.org/2000/01/rdf-schema#label"
 )
 
-// slot is one labelling property of one concept.
-type slot struct {
+// conceptProperty is one labelling property of one concept.
+type conceptProperty struct {
 	concept  rdf.Term
 	property string
 }
 
-// filled holds the places of a slot's triples, by their language.
-type filled struct{ source, untagged, target []int }
+// byLanguage holds the positions of the triples of one concept's property, by their language.
+type byLanguage struct{ source, untagged, target []int }
 
 func (o *Ontology) readGraph(path string, syntax rdf.Syntax, encoding string) (err error) {
 	if o.graph, err = rdf.Read(path, syntax, encoding); err != nil {
 		return err
 	}
-	var order []slot
-	slots, others := map[slot]*filled{}, map[string]bool{}
-	for place, t := range o.graph.Triples {
+	var order []conceptProperty
+	properties, others := map[conceptProperty]*byLanguage{}, map[string]bool{}
+	for position, t := range o.graph.Triples {
 		if t.Predicate != prefLabel && t.Predicate != rdfsLabel || t.Object.Kind != rdf.Literal || strings.TrimSpace(t.Object.Value) == "" {
 			continue
 		}
-		s := slot{t.Subject, t.Predicate}
-		if slots[s] == nil {
-			slots[s], order = &filled{}, append(order, s)
+		s := conceptProperty{t.Subject, t.Predicate}
+		if properties[s] == nil {
+			properties[s], order = &byLanguage{}, append(order, s)
 		}
-		switch f, tag := slots[s], t.Object.Language; {
+		switch f, tag := properties[s], t.Object.Language; {
 		case tag == "":
-			f.untagged = append(f.untagged, place)
-		case bitext.Speaks(tag, o.to):
-			f.target = append(f.target, place)
+			f.untagged = append(f.untagged, position)
+		case bitext.MatchesLanguage(tag, o.to):
+			f.target = append(f.target, position)
 		case bitext.Primary(tag) == bitext.Primary(o.from):
-			f.source = append(f.source, place)
+			f.source = append(f.source, position)
 		default:
 			others[tag] = true
 		}
 	}
 	for _, s := range order {
-		o.addLabels(s, slots[s])
+		o.addLabels(s, properties[s])
 	}
 	if len(o.Labels) == 0 && len(others) > 0 {
 		return files.Errorf(path, 0, "found no label in %s, but some in %s", o.from, strings.Join(slices.Sorted(maps.Keys(others)), ", "))
@@ -62,19 +62,19 @@ func (o *Ontology) readGraph(path string, syntax rdf.Syntax, encoding string) (e
 	return nil
 }
 
-// addLabels takes a slot's labels in the source language or, failing that, those without one.
+// addLabels takes a property's labels in the source language or, failing that, those without one.
 // Of preferred labels it takes one, since SKOS allows no more in a language.
-func (o *Ontology) addLabels(s slot, f *filled) {
-	places := f.source
-	if len(places) == 0 {
-		places = f.untagged
+func (o *Ontology) addLabels(s conceptProperty, f *byLanguage) {
+	positions := f.source
+	if len(positions) == 0 {
+		positions = f.untagged
 	}
-	if s.property == prefLabel && len(places) > 1 {
-		exact := slices.IndexFunc(places, func(place int) bool { return strings.EqualFold(o.graph.Triples[place].Object.Language, o.from) })
-		places = places[max(0, exact):][:1]
+	if s.property == prefLabel && len(positions) > 1 {
+		exact := slices.IndexFunc(positions, func(position int) bool { return strings.EqualFold(o.graph.Triples[position].Object.Language, o.from) })
+		positions = positions[max(0, exact):][:1]
 	}
-	for _, place := range places {
-		label := Label{Concept: s.concept, Property: s.property, Text: o.graph.Triples[place].Object.Value, Ambiguous: len(places) > 1, place: place}
+	for _, position := range positions {
+		label := Label{Concept: s.concept, Property: s.property, Text: o.graph.Triples[position].Object.Value, Ambiguous: len(positions) > 1, position: position}
 		if len(f.target) > 0 {
 			label.Existing = o.graph.Triples[f.target[0]].Object.Value
 		}
@@ -114,13 +114,13 @@ func (o *Ontology) translated(translations []string) *rdf.Graph {
 	for i, label := range o.Labels {
 		t := label.triple(translations[i], o.to)
 		if label.Existing == "" && translations[i] != "" && !seen[t] {
-			added[label.place], seen[t] = t, true
+			added[label.position], seen[t] = t, true
 		}
 	}
 	g := &rdf.Graph{Prefixes: o.graph.Prefixes, Triples: make([]rdf.Triple, 0, len(o.graph.Triples)+len(added))}
-	for place, t := range o.graph.Triples {
+	for position, t := range o.graph.Triples {
 		g.Triples = append(g.Triples, t)
-		if t, ok := added[place]; ok {
+		if t, ok := added[position]; ok {
 			g.Triples = append(g.Triples, t)
 		}
 	}

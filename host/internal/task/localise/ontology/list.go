@@ -63,14 +63,14 @@ func (o *Ontology) readList(path, format, encoding string) error {
 	if l.translation < 0 {
 		l.header, l.translation = append(l.header, o.to), len(l.header)
 	}
-	for place, row := range rows {
+	for position, row := range rows {
 		id, text := row.Get("id"), row.Get("label")
 		if bare {
 			id, text = "", id
 		}
 		if l.rows = append(l.rows, row.Cells); text != "" {
-			concept := rdf.Term{Value: cmp.Or(id, strconv.Itoa(place+1))}
-			o.Labels = append(o.Labels, Label{Concept: concept, Property: prefLabel, Text: text, Existing: row.Get("translation"), place: place})
+			concept := rdf.Term{Value: cmp.Or(id, strconv.Itoa(position+1))}
+			o.Labels = append(o.Labels, Label{Concept: concept, Property: prefLabel, Text: text, Existing: row.Get("translation"), position: position})
 			l.parents = append(l.parents, row.Get("parent"))
 		}
 	}
@@ -112,7 +112,7 @@ func (o *Ontology) writeList(ctx context.Context, path, format string, translati
 		if o.list == nil {
 			rows = append(rows, []string{label.ID(), label.Text, cmp.Or(label.Existing, translations[i])})
 		} else if label.Existing == "" {
-			rows[label.place][o.list.translation] = translations[i]
+			rows[label.position][o.list.translation] = translations[i]
 		}
 	}
 	options := table.Options{Format: format}

@@ -15,8 +15,8 @@ import (
 const (
 	// MaxNeighbours is how many neighbours of a label count.
 	MaxNeighbours = 24
-	// nearby is how many labels on each side stand in as the neighbours of one that has no relations.
-	nearby = 4
+	// adjacentLabels is how many labels on each side stand in as the neighbours of one that has no relations.
+	adjacentLabels = 4
 )
 
 // Label is a text in the source language that names a concept.
@@ -30,7 +30,7 @@ type Label struct {
 	Ambiguous  bool
 	Neighbours []int // in Ontology.Labels
 
-	place int // of its triple or row
+	position int // of its triple or row
 }
 
 // Options say how to read or write an ontology.
@@ -87,7 +87,7 @@ func Read(path string, options Options) (*Ontology, error) {
 		if len(o.Labels[i].Neighbours) > 0 {
 			continue
 		}
-		for j := max(0, i-nearby); j <= min(len(o.Labels)-1, i+nearby); j++ {
+		for j := max(0, i-adjacentLabels); j <= min(len(o.Labels)-1, i+adjacentLabels); j++ {
 			o.link(i, j)
 		}
 	}

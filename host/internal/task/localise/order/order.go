@@ -1,8 +1,9 @@
-// Package order judges, from the source words alone, how their translations are
-// arranged: which change places, and which function words come between them.
-// "Mission report" turns round and gains a word as "informe de misión".
+// Package order is a discriminative reordering model. From the source words alone it
+// predicts which translations swap places, and which function words are inserted between
+// them (a join). "Mission report" is swapped and gains a word in "informe de misión".
 //
-// Both are logistic regressions over hashed words and endings, learned from word alignments.
+// Swaps are a binary logistic regression over pairs of words, and joins a multinomial
+// one. Both use hashed features, and are trained by AdaGrad on word alignments.
 package order
 
 import (
@@ -13,10 +14,26 @@ import (
 )
 
 const (
-	swapBits, joinBits = 20, 17 // the logarithms of the tables' rows
-	joinKinds          = 12     // the commonest joins that are told apart, the empty one included
-	unlikelyJoin       = 0.01   // joins below this probability are not offered
-	wallObjection      = -20
+	// The weight tables have 2^bits rows. The sizes and joinClasses are part of a saved system's format.
+	swapBits, joinBits = 20, 17
+	// joinClasses is the number of classes: the empty join and the most frequent others.
+	joinClasses = 12
+	// A join has at most maxJoinWords words, as a preposition with an article does.
+	maxJoinWords = 2
+	// Joins below this probability are not offered, since each one multiplies the decoder's work.
+	minJoinProbability = 0.01
+	// wallLogOdds is the log odds of a swap across punctuation, which all but forbids it.
+	wallLogOdds = -20
+	// Training samples at most this many pairs of each kind, which bounds its time.
+	maxSentences, maxTerms = 20_000, 200_000
+	// In a sentence, only words up to this far apart are examples: longer moves are unlike those in labels.
+	sentenceDistance = 4
+	// learningRate is AdaGrad's learning rate, and initialSquares keeps its first steps small.
+	learningRate, initialSquares = 0.1, 0.1
+	// A set of fewer than fewPairs gets more epochs, up to maxEpochs, so that its weights grow as large.
+	fewPairs, maxEpochs = 1000, 20
+	// The closer data are to the ontology's labels, the more epochs they get.
+	sentenceEpochs, termEpochs, fineTuneEpochs = 1, 2, 3
 )
 
 // Model holds the weights. The zero Model is not usable: see Train.
@@ -25,7 +42,7 @@ type Model struct {
 	swap, join []float32
 }
 
-// Join is what may stand between two phrases, with its log probability.
+// Join is a sequence of function words to insert between two phrases, with its log probability.
 type Join struct {
 	Words []bitext.Word
 	Score float32
@@ -34,18 +51,18 @@ type Join struct {
 // NoJoin is the list of joins where nothing may be inserted.
 var NoJoin = []Join{{}}
 
-// margin returns the log odds that the words behind rows change places.
-func (m *Model) margin(rows []uint32) (sum float32) {
+// logOdds returns the log odds of a swap, given the rows of its features.
+func (m *Model) logOdds(rows []uint32) (sum float32) {
 	for _, row := range rows {
 		sum += m.swap[row]
 	}
 	return sum
 }
 
-// joinProbabilities returns the probability of each join.
-func (m *Model) joinProbabilities(rows []uint32) (p [joinKinds]float32) {
+// joinProbabilities returns the softmax over the joins, given the rows of the features.
+func (m *Model) joinProbabilities(rows []uint32) (p [joinClasses]float32) {
 	for _, row := range rows {
-		for kind, weight := range (*[joinKinds]float32)(m.join[row*joinKinds:]) {
+		for kind, weight := range (*[joinClasses]float32)(m.join[row*joinClasses:]) {
 			p[kind] += weight
 		}
 	}
@@ -61,46 +78,46 @@ func (m *Model) joinProbabilities(rows []uint32) (p [joinKinds]float32) {
 	return p
 }
 
-// Layout holds the model's judgements of one text. It serves one goroutine.
-type Layout struct {
-	model      *Model
-	text       sentence
-	objections []float32
-	joins      [][]Join // filled as they are asked for
+// Predictions holds the model's predictions for one source text. It is not safe for concurrent use.
+type Predictions struct {
+	model     *Model
+	text      sentence
+	penalties []float32
+	joins     [][]Join // filled as they are asked for
 }
 
-// Layout judges a source text.
-func (m *Model) Layout(source *bitext.Side, words []bitext.Word) *Layout {
+// Predict predicts the swaps of a source text. Joins are predicted on demand.
+func (m *Model) Predict(source *bitext.Side, words []bitext.Word) *Predictions {
 	n := len(words)
-	l := &Layout{model: m, text: make(sentence, n), objections: make([]float32, n*n), joins: make([][]Join, n*n)}
+	l := &Predictions{model: m, text: make(sentence, n), penalties: make([]float32, n*n), joins: make([][]Join, n*n)}
 	for i, word := range words {
-		l.text[i] = describe(source, word)
+		l.text[i] = newToken(source, word)
 	}
 	rows := make([]uint32, 0, 32)
 	for i := range n {
 		walled := l.text[i].wall
 		for j := i + 1; j < n; j++ {
-			margin := float32(wallObjection)
+			logOdds := float32(wallLogOdds)
 			if walled = walled || l.text[j].wall; !walled {
-				margin = m.margin(l.text.swapCues(rows, i, j))
+				logOdds = m.logOdds(l.text.swapFeatures(rows, i, j))
 			}
-			l.objections[i*n+j], l.objections[j*n+i] = min(0, -margin), min(0, margin)
+			l.penalties[i*n+j], l.penalties[j*n+i] = min(0, -logOdds), min(0, logOdds)
 		}
 	}
 	return l
 }
 
-// Objection returns the log odds that word i's translation precedes word j's, or 0 if they are positive.
-func (l *Layout) Objection(i, j int) float32 { return l.objections[i*len(l.text)+j] }
+// Penalty returns min(0, log odds that word i's translation precedes word j's).
+func (l *Predictions) Penalty(i, j int) float32 { return l.penalties[i*len(l.text)+j] }
 
 // Joins returns what may follow word i's translation and precede word j's. The empty join is first.
-func (l *Layout) Joins(i, j int) []Join {
+func (l *Predictions) Joins(i, j int) []Join {
 	joins := &l.joins[i*len(l.text)+j]
 	if *joins == nil {
-		p := l.model.joinProbabilities(l.text.joinCues(make([]uint32, 0, 32), i, j))
+		p := l.model.joinProbabilities(l.text.joinFeatures(make([]uint32, 0, 32), i, j))
 		*joins = make([]Join, 0, 4)
 		for kind, words := range l.model.joins {
-			if kind == 0 || p[kind] >= unlikelyJoin {
+			if kind == 0 || p[kind] >= minJoinProbability {
 				*joins = append(*joins, Join{words, float32(math.Log(float64(p[kind]) + 1e-9))})
 			}
 		}

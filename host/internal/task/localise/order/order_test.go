@@ -19,14 +19,14 @@ func TestLearnsToTurnCompoundsRound(t *testing.T) {
 	if err := c.Finish(); err != nil {
 		t.Fatal(err)
 	}
-	l := Train(c, 1).Layout(&c.Source, c.Source.Number([]string{"wine", "glass", ",", "bread", "and", "salt"}))
-	if l.Objection(0, 1) >= 0 || l.Objection(1, 0) != 0 {
+	l := Train(c, 1).Predict(&c.Source, c.Source.Intern([]string{"wine", "glass", ",", "bread", "and", "salt"}))
+	if l.Penalty(0, 1) >= 0 || l.Penalty(1, 0) != 0 {
 		t.Error("an unseen compound keeps its order")
 	}
-	if l.Objection(5, 3) >= 0 || l.Objection(3, 1) != wallObjection {
+	if l.Penalty(5, 3) >= 0 || l.Penalty(3, 1) != wallLogOdds {
 		t.Error("words may move across a conjunction or a comma")
 	}
-	if joins := l.Joins(1, 0); len(joins) != 2 || !slices.Equal(c.Target.Spell(joins[1].Words), []string{"de"}) || joins[1].Score <= joins[0].Score {
+	if joins := l.Joins(1, 0); len(joins) != 2 || !slices.Equal(c.Target.Tokens(joins[1].Words), []string{"de"}) || joins[1].Score <= joins[0].Score {
 		t.Errorf("the joins are %v", joins)
 	}
 }

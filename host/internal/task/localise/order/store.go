@@ -18,8 +18,8 @@ func (m *Model) Save(w *store.Writer) {
 func Load(f *store.File, target *bitext.Side) *Model {
 	m := &Model{swap: slices.Clone(f.Float32s("swap-weights")), join: slices.Clone(f.Float32s("join-weights"))}
 	f.JSON("joins", &m.joins)
-	if len(m.swap) != 1<<swapBits || len(m.join) != joinKinds<<joinBits ||
-		len(m.joins) == 0 || len(m.joins) > joinKinds || !target.Holds(slices.Concat(m.joins...)) {
+	if len(m.swap) != 1<<swapBits || len(m.join) != joinClasses<<joinBits ||
+		len(m.joins) == 0 || len(m.joins) > joinClasses || !target.Contains(slices.Concat(m.joins...)) {
 		f.Damaged("its order model has the wrong shape")
 	}
 	return m

@@ -10,37 +10,28 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/trie"
 )
 
-const (
-	maxSentences, maxTerms = 20_000, 200_000 // the most pairs that are learned from
-	longestJoin            = 2
-	rate                   = 0.1 // AdaGrad's
-	// Fewer pairs than fewPairs are gone over more often, so that the weights get as far from 0.
-	fewPairs, mostPasses = 1000, 20
-	refinePasses         = 3
-)
-
 // Train learns from sentences and then from terms, which are more like labels.
 func Train(c *bitext.Corpus, seed uint64) *Model {
-	sentences, terms := bitext.Thin(c.Pairs(bitext.Sentence), maxSentences), bitext.Thin(c.Pairs(bitext.Term), maxTerms)
+	sentences, terms := bitext.Sample(c.Pairs(bitext.Sentence), maxSentences), bitext.Sample(c.Pairs(bitext.Term), maxTerms)
 	m := &Model{
-		joins: commonJoins(c, slices.Concat(bitext.Thin(sentences, maxSentences/10), terms, c.Pairs(bitext.Known))),
+		joins: commonJoins(c, slices.Concat(bitext.Sample(sentences, maxSentences/10), terms, c.Pairs(bitext.Known))),
 		swap:  make([]float32, 1<<swapBits),
-		join:  make([]float32, joinKinds<<joinBits),
+		join:  make([]float32, joinClasses<<joinBits),
 	}
-	m.learn(c, sentences, 1, seed)
-	m.learn(c, terms, 2, seed)
+	m.learn(c, sentences, sentenceEpochs, seed)
+	m.learn(c, terms, termEpochs, seed)
 	return m
 }
 
-// Refine returns a copy of m that has gone on to learn from the given pairs.
-func (m *Model) Refine(c *bitext.Corpus, pairs []int, seed uint64) *Model {
-	refined := &Model{joins: m.joins, swap: slices.Clone(m.swap), join: slices.Clone(m.join)}
-	refined.learn(c, pairs, refinePasses, seed)
-	return refined
+// FineTune returns a copy of m that is trained further on the given pairs.
+func (m *Model) FineTune(c *bitext.Corpus, pairs []int, seed uint64) *Model {
+	tuned := &Model{joins: m.joins, swap: slices.Clone(m.swap), join: slices.Clone(m.join)}
+	tuned.learn(c, pairs, fineTuneEpochs, seed)
+	return tuned
 }
 
-// gaps calls found with the source words behind each two aligned target words that
-// follow each other, and the unaligned words between them.
+// gaps calls found for each two consecutive aligned target words, with the positions of
+// their source words and the unaligned target words between them.
 func gaps(c *bitext.Corpus, pair int, found func(i, j int, between []bitext.Word)) {
 	var sources [bitext.MaxTokens]int // one more than each target word's source
 	for _, link := range c.Links(pair) {
@@ -62,10 +53,12 @@ func gaps(c *bitext.Corpus, pair int, found func(i, j int, between []bitext.Word
 func commonJoins(c *bitext.Corpus, pairs []int) [][]bitext.Word {
 	type tally struct{ node, count uint32 }
 	runs, tallies := trie.New(0), []tally{}
-	unfit := func(word bitext.Word) bool { return !c.Target.IsFunction(word) || bitext.IsMark(c.Target.Words[word]) }
+	unfit := func(word bitext.Word) bool {
+		return !c.Target.IsFunction(word) || bitext.IsPunctuation(c.Target.Words[word])
+	}
 	for _, pair := range pairs {
 		gaps(c, pair, func(_, _ int, between []bitext.Word) {
-			if len(between) == 0 || len(between) > longestJoin || slices.ContainsFunc(between, unfit) {
+			if len(between) == 0 || len(between) > maxJoinWords || slices.ContainsFunc(between, unfit) {
 				return
 			}
 			node := runs.Insert(between)
@@ -75,7 +68,7 @@ func commonJoins(c *bitext.Corpus, pairs []int) [][]bitext.Word {
 	}
 	slices.SortStableFunc(tallies, func(a, b tally) int { return cmp.Compare(b.count, a.count) })
 	joins := [][]bitext.Word{nil}
-	for _, t := range tallies[:min(len(tallies), joinKinds-1)] {
+	for _, t := range tallies[:min(len(tallies), joinClasses-1)] {
 		if t.count > 0 {
 			joins = append(joins, runs.Sequence(t.node))
 		}
@@ -90,23 +83,23 @@ type learner struct {
 	rows                     []uint32
 }
 
-func (m *Model) learn(c *bitext.Corpus, pairs []int, passes int, seed uint64) {
+func (m *Model) learn(c *bitext.Corpus, pairs []int, epochs int, seed uint64) {
 	l := learner{Model: m, swapSquares: make([]float32, 1<<swapBits), joinSquares: make([]float32, 1<<joinBits)}
 	pairs = slices.Clone(pairs)
 	random := rand.New(rand.NewPCG(seed, 0))
 	var text sentence
-	for range max(passes, min(mostPasses, fewPairs/max(1, len(pairs)))) {
+	for range max(epochs, min(maxEpochs, fewPairs/max(1, len(pairs)))) {
 		random.Shuffle(len(pairs), func(i, j int) { pairs[i], pairs[j] = pairs[j], pairs[i] })
 		for _, pair := range pairs {
 			text = text[:0]
 			for _, word := range c.Source.Text(pair) {
-				text = append(text, describe(&c.Source, word))
+				text = append(text, newToken(&c.Source, word))
 			}
-			reach := len(text)
+			maxDistance := len(text)
 			if c.Kinds[pair] == bitext.Sentence {
-				reach = 4
+				maxDistance = sentenceDistance
 			}
-			l.learnSwaps(text, c.Links(pair), reach)
+			l.learnSwaps(text, c.Links(pair), maxDistance)
 			gaps(c, pair, func(i, j int, between []bitext.Word) {
 				if kind := slices.IndexFunc(m.joins, func(join []bitext.Word) bool { return slices.Equal(join, between) }); kind >= 0 {
 					l.learnJoin(text, i, j, kind)
@@ -116,22 +109,22 @@ func (m *Model) learn(c *bitext.Corpus, pairs []int, passes int, seed uint64) {
 	}
 }
 
-// learnSwaps takes a step for each two aligned words that are at most reach apart.
-func (l *learner) learnSwaps(text sentence, links []bitext.Link, reach int) {
-	var places [bitext.MaxTokens]uint8 // one more than each source word's first target
+// learnSwaps takes a gradient step for each two aligned words up to maxDistance apart.
+func (l *learner) learnSwaps(text sentence, links []bitext.Link, maxDistance int) {
+	var positions [bitext.MaxTokens]uint8 // one more than each source word's first target
 	for _, link := range links {
-		if places[link.Source] == 0 || link.Target < places[link.Source] {
-			places[link.Source] = link.Target + 1
+		if positions[link.Source] == 0 || link.Target < positions[link.Source] {
+			positions[link.Source] = link.Target + 1
 		}
 	}
 	for i := range text {
-		for j := i + 1; j < len(text) && j <= i+reach && !text[i].wall && !text[j].wall; j++ {
-			if places[i] == 0 || places[j] == 0 || places[i] == places[j] {
+		for j := i + 1; j < len(text) && j <= i+maxDistance && !text[i].wall && !text[j].wall; j++ {
+			if positions[i] == 0 || positions[j] == 0 || positions[i] == positions[j] {
 				continue
 			}
-			l.rows = text.swapCues(l.rows[:0], i, j)
-			gradient := float32(1 / (1 + math.Exp(-float64(l.margin(l.rows)))))
-			if places[i] > places[j] {
+			l.rows = text.swapFeatures(l.rows[:0], i, j)
+			gradient := float32(1 / (1 + math.Exp(-float64(l.logOdds(l.rows)))))
+			if positions[i] > positions[j] {
 				gradient--
 			}
 			for _, row := range l.rows {
@@ -142,18 +135,18 @@ func (l *learner) learnSwaps(text sentence, links []bitext.Link, reach int) {
 }
 
 func (l *learner) learnJoin(text sentence, i, j, kind int) {
-	l.rows = text.joinCues(l.rows[:0], i, j)
+	l.rows = text.joinFeatures(l.rows[:0], i, j)
 	gradients := l.joinProbabilities(l.rows)
 	gradients[kind]--
 	for _, row := range l.rows {
 		size := stepSize(&l.joinSquares[row], gradients[kind])
 		for k, gradient := range gradients[:len(l.joins)] {
-			l.join[int(row)*joinKinds+k] -= gradient * size
+			l.join[int(row)*joinClasses+k] -= gradient * size
 		}
 	}
 }
 
 func stepSize(squares *float32, gradient float32) float32 {
 	*squares += gradient * gradient
-	return rate / float32(math.Sqrt(float64(*squares)+0.1))
+	return learningRate / float32(math.Sqrt(float64(*squares)+initialSquares))
 }

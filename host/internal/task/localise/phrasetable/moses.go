@@ -50,16 +50,16 @@ func ReadMoses(ctx context.Context, c *bitext.Corpus, path, encoding string) err
 	return nil
 }
 
-// AddGiven adds the likeliest ready-made entries of c for each wanted phrase.
-func (t *Table) AddGiven(c *bitext.Corpus, wanted *trie.Trie) {
-	given := make([][]Row, wanted.Len())
+// AddImported adds the likeliest entries that ReadMoses put in c, for each phrase of the filter.
+func (t *Table) AddImported(c *bitext.Corpus, filter *trie.Trie) {
+	imported := make([][]PhrasePair, filter.Len())
 	for i, p := range c.Pairs(bitext.Phrase) {
-		if node := wanted.Find(c.Source.Text(p)); node != trie.Root {
-			given[node] = append(given[node], Row{Target: c.Target.Text(p), Given: (*Scores)(c.Scores[4*i:])})
+		if node := filter.Find(c.Source.Text(p)); node != trie.Root {
+			imported[node] = append(imported[node], PhrasePair{Target: c.Target.Text(p), Imported: (*Scores)(c.Scores[4*i:])})
 		}
 	}
-	for node, rows := range given {
-		slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(b.Given[2], a.Given[2]) })
-		t.Rows[node] = Merge(t.Rows[node], rows[:min(len(rows), maxRows)])
+	for node, rows := range imported {
+		slices.SortStableFunc(rows, func(a, b PhrasePair) int { return cmp.Compare(b.Imported[2], a.Imported[2]) })
+		t.Translations[node] = Merge(t.Translations[node], rows[:min(len(rows), tableLimit)])
 	}
 }

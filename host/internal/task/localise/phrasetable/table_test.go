@@ -17,29 +17,31 @@ func TestExtractsOnlyConsistentPhrases(t *testing.T) {
 	c.Add("the cargo ship sank", "el buque de carga zozobró", bitext.Sentence, 0)
 	c.Add("ship", "buque", bitext.Term, 0)
 	c.SetLinks([][]bitext.Link{{{}, {Source: 1, Target: 3}, {Source: 2, Target: 1}, {Source: 3, Target: 4}}, {{}}})
-	wanted, source := trie.New(0), c.Source.Text(0)
+	filter, source := trie.New(0), c.Source.Text(0)
 	for start := range source {
-		wanted.Insert(source[start:])
+		filter.Insert(source[start:])
 	}
-	table, err := Extract(context.Background(), c, []int{0, 1}, wanted, []float32{0, 0.5})
+	table, err := Extract(context.Background(), c, []int{0, 1}, filter, []float32{0, 0.5})
 	if err != nil {
 		t.Fatal(err)
 	}
-	rows := func(phrase string) []Row { return table.Rows[wanted.Find(c.Source.Number(strings.Fields(phrase)))] }
+	rows := func(phrase string) []PhrasePair {
+		return table.Translations[filter.Find(c.Source.Intern(strings.Fields(phrase)))]
+	}
 	for phrase, want := range map[string]string{"cargo": "carga", "cargo ship": "buque de carga", "the cargo": "", "ship sank": "", "ship": "buque"} {
 		var got []string
 		for _, row := range rows(phrase) {
-			got = append(got, c.Target.Spell(row.Target)...)
+			got = append(got, c.Target.Tokens(row.Target)...)
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %q, want %q", phrase, got, want)
 		}
 	}
 	ship := rows("ship")[0]
-	if ship.Pooled() != 3 || ship.TargetSeen != 3 || ship.Whole != 1 || ship.Domain != 0.5 {
+	if ship.Weighted() != 3 || ship.TargetCount != 3 || ship.Whole != 1 || ship.Domain != 0.5 {
 		t.Errorf("the counts of ship are %+v", ship)
 	}
-	if direct, inverse := Lexical([]*Table{table}, source[2:3], ship.Target); direct != inverse || math.Abs(float64(direct)-math.Log(0.75)) > 1e-6 {
+	if direct, inverse := LexicalWeights([]*Table{table}, source[2:3], ship.Target); direct != inverse || math.Abs(float64(direct)-math.Log(0.75)) > 1e-6 {
 		t.Errorf("the lexical weights of ship are %g and %g", direct, inverse)
 	}
 }

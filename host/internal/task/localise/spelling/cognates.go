@@ -10,10 +10,15 @@ import (
 )
 
 const (
-	ruleOrder = 5   // of the n-gram model over rules
-	maxEdits  = 0.5 // the share of a cognate's letters that may differ
-	beam      = 8
-	margin    = 7 // how far below the best a partial spelling is still followed
+	// ruleOrder is the order of the n-gram model over rules: enough to span a suffix such as "-tion".
+	ruleOrder = 5
+	// Two words are cognates if at most maxEdits of their letters differ. Pairs whose bigrams
+	// have a Dice coefficient below minDice are rejected before the edit distance is computed.
+	maxEdits, minDice = 0.5, 0.25
+	// A rule that covers less than one in rareRule occurrences of its letters is taken for an alignment error.
+	rareRule = 300
+	// The search keeps beam hypotheses, and only those within beamThreshold of the best log probability.
+	beam, beamThreshold = 8, 7
 )
 
 // rule writes one source letter, seen with the letter after it, as any number of target letters.
@@ -22,8 +27,8 @@ type rule struct {
 	written string
 }
 
-// Cognates spells source words in the target language. It is an n-gram model over
-// the rules that spell the cognates of the training data, letter by letter.
+// Cognates transliterates source words with a joint-sequence model: an n-gram model over
+// the rules that rewrite the cognates of the training data, letter by letter.
 type Cognates struct {
 	// Examples is how many pairs it has learned from.
 	Examples int
@@ -59,7 +64,7 @@ func LearnCognates(pairs []Pair) *Cognates {
 		totals[r.letters] += counts[number]
 	}
 	for number, r := range c.rules {
-		if counts[number]*300 >= totals[r.letters] {
+		if counts[number]*rareRule >= totals[r.letters] {
 			c.byInput[r.letters] = append(c.byInput[r.letters], uint32(number))
 		}
 	}
@@ -75,15 +80,15 @@ func input(letters []rune, i int) [2]rune {
 	return [2]rune{letters[i]}
 }
 
-// rulesOf aligns a pair's letters by edit distance, and returns a rule for each
+// rulesOf aligns a pair's letters by Levenshtein distance, and returns a rule for each
 // source letter, or none if the words are too far apart. Accents cost nothing.
 func rulesOf(pair Pair) []rule {
 	source, target := []rune(pair.Source), []rune(pair.Target)
-	from, to := bitext.Bare(pair.Source), bitext.Bare(pair.Target)
-	if len(from) != len(source) || len(to) != len(target) || ShapeOf(from).Likeness(ShapeOf(to)) < 0.25 {
+	from, to := bitext.StripAccents(pair.Source), bitext.StripAccents(pair.Target)
+	if len(from) != len(source) || len(to) != len(target) || BigramsOf(from).Dice(BigramsOf(to)) < minDice {
 		return nil
 	}
-	var cost [longest + 1][longest + 1]uint8
+	var cost [maxLetters + 1][maxLetters + 1]uint8
 	change := func(i, j int) uint8 {
 		if from[i-1] == to[j-1] {
 			return cost[i-1][j-1]
@@ -117,59 +122,59 @@ func rulesOf(pair Pair) []rule {
 	return rules
 }
 
-// Guess is a word that has been made up, with its log probability.
-type Guess struct {
+// Candidate is a generated word, with its log probability.
+type Candidate struct {
 	Word  string
 	Score float32
 }
 
-// Spell returns up to n spellings of a word that Fits, best first. Their scores are
-// relative to the best. It returns none if the model knows too few of the word's letters.
-func (c *Cognates) Spell(word string, n int) (guesses []Guess) {
-	type partial struct {
+// Transliterate returns up to n cognates of an eligible word by beam search, best first. Their log
+// probabilities are relative to the best. It returns none if over a third of the letters have no rule.
+func (c *Cognates) Transliterate(word string, n int) (candidates []Candidate) {
+	type hypothesis struct {
 		state  ngram.State
 		score  float32
 		before int // in partials
 		rule   *rule
 	}
 	letters, unseen := []rune(word), 0
-	partials, lo := append(make([]partial, 0, 256), partial{state: c.model.Start()}), 0
+	hypotheses, lo := append(make([]hypothesis, 0, 256), hypothesis{state: c.model.Start()}), 0
 	for i := range letters {
-		hi, numbers := len(partials), c.byInput[input(letters, i)]
+		hi, numbers := len(hypotheses), c.byInput[input(letters, i)]
 		if numbers == nil {
 			unseen++
 			for at, copied := lo, (&rule{written: string(letters[i])}); at < hi; at++ {
-				partials = append(partials, partial{0, partials[at].score, at, copied})
+				hypotheses = append(hypotheses, hypothesis{0, hypotheses[at].score, at, copied})
 			}
 		}
 		best := float32(-1e30)
 		for at := lo; at < hi; at++ {
 			for _, number := range numbers {
-				score, state := c.model.Score(partials[at].state, number)
+				score, state := c.model.Score(hypotheses[at].state, number)
 				if i == len(letters)-1 {
 					last, _ := c.model.Score(state, ngram.End)
 					score += last
 				}
-				if score += partials[at].score; score > best-margin {
-					best, partials = max(best, score), append(partials, partial{state, score, at, &c.rules[number]})
+				if score += hypotheses[at].score; score > best-beamThreshold {
+					best, hypotheses = max(best, score), append(hypotheses, hypothesis{state, score, at, &c.rules[number]})
 				}
 			}
 		}
-		slices.SortStableFunc(partials[hi:], func(a, b partial) int { return cmp.Compare(b.score, a.score) })
-		partials, lo = partials[:min(len(partials), hi+beam)], hi
+		slices.SortStableFunc(hypotheses[hi:], func(a, b hypothesis) int { return cmp.Compare(b.score, a.score) })
+		hypotheses, lo = hypotheses[:min(len(hypotheses), hi+beam)], hi
 	}
 	if 3*unseen > len(letters) {
 		return nil
 	}
 	parts := make([]string, len(letters))
-	for _, last := range partials[lo:] {
-		for i, p := len(letters)-1, last; i >= 0; i, p = i-1, partials[p.before] {
+	for _, last := range hypotheses[lo:] {
+		for i, p := len(letters)-1, last; i >= 0; i, p = i-1, hypotheses[p.before] {
 			parts[i] = p.rule.written
 		}
-		guess := Guess{strings.Join(parts, ""), last.score - partials[lo].score}
-		if len(guesses) < n && guess.Word != "" && guess.Score > -margin && !slices.ContainsFunc(guesses, func(g Guess) bool { return g.Word == guess.Word }) {
-			guesses = append(guesses, guess)
+		candidate := Candidate{strings.Join(parts, ""), last.score - hypotheses[lo].score}
+		if len(candidates) < n && candidate.Word != "" && candidate.Score > -beamThreshold && !slices.ContainsFunc(candidates, func(g Candidate) bool { return g.Word == candidate.Word }) {
+			candidates = append(candidates, candidate)
 		}
 	}
-	return guesses
+	return candidates
 }

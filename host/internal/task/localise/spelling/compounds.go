@@ -9,46 +9,49 @@ import (
 )
 
 const (
-	longestLink = 2 // the letters between the parts of a compound, as the s of "Altersstruktur"
-	// productive is the share of adjacent words that a language must write as one, to count as compounding.
-	productive = 0.01
+	// maxLinkLetters is the most letters in a linking element, such as the s of "Altersstruktur".
+	maxLinkLetters = 2
+	// A language counts as compounding if it writes this share of adjacent words as one. Less is alignment noise.
+	minCompoundRate = 0.01
+	// smoothing is the pseudo-count with which a word's rate of compounding backs off to its ending's, and that to the language's.
+	smoothing = 3
 )
 
-// Compounds knows how one language writes as one word what the other writes as two.
+// Compounds splits and joins the two-part compounds of one language.
 type Compounds struct {
 	side   *bitext.Side
 	counts []float32 // by word
-	// links counts the letters that follow a first part, by that part and by its ending.
+	// links counts the linking elements that follow a first part, by that part and by its ending.
 	links map[string]map[string]int
-	// habits counts how often a word of the other language starts a compound, by that word and by its ending.
-	habits map[string]habit
-	share  float32
+	// rates counts how often a word of the other language starts a compound, by that word and by its ending.
+	rates map[string]compoundRate
+	share float32
 }
 
-type habit struct{ joined, seen float32 }
+type compoundRate struct{ joined, seen float32 }
 
-// keys returns what a word is known by, the more general first.
-func keys(word string) [2]string { return [2]string{"-" + bitext.Ending(word, 2), word} }
+// backoffKeys returns the keys of a word's statistics, the more general first: its ending, then itself.
+func backoffKeys(word string) [2]string { return [2]string{"-" + bitext.Ending(word, 2), word} }
 
 // LearnCompounds learns the compounds of side, which is one of c's, from the given pairs.
 // It returns nil if the language has few.
 func LearnCompounds(c *bitext.Corpus, side *bitext.Side, pairs []int) *Compounds {
-	m := &Compounds{side: side, counts: side.Counts(pairs), links: map[string]map[string]int{}, habits: map[string]habit{}}
-	var all habit
+	m := &Compounds{side: side, counts: side.Counts(pairs), links: map[string]map[string]int{}, rates: map[string]compoundRate{}}
+	var all compoundRate
 	m.adjacent(c, pairs, func(_, _, _ string, joined bool) { all.add(joined) })
-	if m.share = all.joined / (all.seen + 1); m.share < productive {
+	if m.share = all.joined / (all.seen + 1); m.share < minCompoundRate {
 		return nil
 	}
 	m.adjacent(c, pairs, func(word, first, link string, joined bool) {
-		for _, key := range keys(word) {
-			h := m.habits[key]
+		for _, key := range backoffKeys(word) {
+			h := m.rates[key]
 			h.add(joined)
-			m.habits[key] = h
+			m.rates[key] = h
 		}
 		if !joined {
 			return
 		}
-		for _, key := range keys(first) {
+		for _, key := range backoffKeys(first) {
 			if m.links[key] == nil {
 				m.links[key] = map[string]int{}
 			}
@@ -58,7 +61,7 @@ func LearnCompounds(c *bitext.Corpus, side *bitext.Side, pairs []int) *Compounds
 	return m
 }
 
-func (h *habit) add(joined bool) {
+func (h *compoundRate) add(joined bool) {
 	if h.seen++; joined {
 		h.joined++
 	}
@@ -93,22 +96,22 @@ func (m *Compounds) adjacent(c *bitext.Corpus, pairs []int, found func(word, fir
 	}
 }
 
-// Split returns the two words of the corpus that a word is most likely made of, which are
-// those with the highest product of counts, and the letters between them. first is empty if there are none.
+// Split splits a compound by corpus frequency (Koehn and Knight, 2003): into the two words with the
+// highest product of counts, and the linking element between them. first is empty if there is no split.
 func (m *Compounds) Split(word string) (first, link, second string) {
 	count := func(part string) float32 {
-		if w, ok := m.side.Find(part); ok && int(w) < len(m.counts) && !m.side.IsFunction(w) && utf8.RuneCountInString(part) >= shortest {
+		if w, ok := m.side.Find(part); ok && int(w) < len(m.counts) && !m.side.IsFunction(w) && utf8.RuneCountInString(part) >= minLetters {
 			return m.counts[w]
 		}
 		return 0
 	}
-	if !Fits(word) {
+	if !Eligible(word) {
 		return "", "", ""
 	}
 	best := float32(1)
 	for cut := range word {
 		tail := count(word[cut:])
-		for n := 0; tail > 0 && n <= longestLink; n++ {
+		for n := 0; tail > 0 && n <= maxLinkLetters; n++ {
 			between := bitext.Ending(word[:cut], n)
 			head := strings.TrimSuffix(word[:cut], between)
 			if score := count(head) * tail / float32(1+n); score > best {
@@ -122,7 +125,7 @@ func (m *Compounds) Split(word string) (first, link, second string) {
 // Join returns the compound of two words, with the link that the first most often takes.
 func (m *Compounds) Join(first, second string) string {
 	link := ""
-	for _, key := range keys(first) {
+	for _, key := range backoffKeys(first) {
 		counts := m.links[key]
 		for other, count := range counts {
 			if count > counts[link] || count == counts[link] && other < link {
@@ -133,12 +136,11 @@ func (m *Compounds) Join(first, second string) string {
 	return first + link + second
 }
 
-// Readiness returns how much likelier than others a word of the other language is to start a compound, as a logarithm.
-func (m *Compounds) Readiness(word string) float32 {
-	const smoothing = 3
+// Propensity returns log p(compound | word) / p(compound), for a word of the other language as the first part.
+func (m *Compounds) Propensity(word string) float32 {
 	p := m.share
-	for _, key := range keys(word) {
-		p = (m.habits[key].joined + smoothing*p) / (m.habits[key].seen + smoothing)
+	for _, key := range backoffKeys(word) {
+		p = (m.rates[key].joined + smoothing*p) / (m.rates[key].seen + smoothing)
 	}
 	return float32(math.Log(float64(p / m.share)))
 }

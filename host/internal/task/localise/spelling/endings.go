@@ -11,18 +11,21 @@ import (
 )
 
 const (
-	endingLength = 3    // the letters that a change of ending may see and replace
-	maxChange    = 2    // the letters that it may take away or add
-	rareChange   = 0.03 // changes below this probability are not offered
-	// sureChange is the probability from which a change scores 0. Likelier ones gain nothing, or they
+	// A suffix rule sees a word's last endingLength letters, and removes or adds up to maxChange: enough for gender and number.
+	endingLength, maxChange = 3, 2
+	// Rules below this probability mostly come from unrelated words, and are dropped.
+	minRuleProbability = 0.03
+	// fullRuleProbability is the probability from which a change scores 0. Likelier ones gain nothing, or they
 	// would beat the form that was seen wherever endings vary freely.
-	sureChange  = 0.2
-	maxChanges  = 4
-	maxSiblings = 50 // the most translations of one word that are compared
+	fullRuleProbability = 0.2
+	// maxRules is the most rules kept for one ending, since each adds a translation option.
+	maxRules = 4
+	// maxSiblings is the most translations of one word that are compared, which takes quadratic time.
+	maxSiblings = 50
 )
 
-// Endings holds the other endings that a word with a given ending can take, the likeliest first.
-type Endings map[string][]Guess
+// Endings holds suffix rules: the other endings that a word with a given ending can take, the likeliest first.
+type Endings map[string][]Candidate
 
 // LearnEndings learns from translations of one source word that differ only at their
 // ends, as "rojo" and "rojas" do. The probability of a change is the share of the
@@ -39,7 +42,7 @@ func LearnEndings(pairs []Pair) Endings {
 			ending := bitext.Ending(word, endingLength)
 			totals[ending]++
 			for _, other := range words {
-				if changed, ok := strings.CutPrefix(other, strings.TrimSuffix(word, ending)); ok && other != word && Near(word, other, maxChange) {
+				if changed, ok := strings.CutPrefix(other, strings.TrimSuffix(word, ending)); ok && other != word && DifferInSuffix(word, other, maxChange) {
 					changes[[2]string{ending, changed}]++
 				}
 			}
@@ -47,19 +50,19 @@ func LearnEndings(pairs []Pair) Endings {
 	}
 	endings := Endings{}
 	for change, count := range changes {
-		if p := count / (totals[change[0]] + 2); p >= rareChange && count > 1 {
-			endings[change[0]] = append(endings[change[0]], Guess{change[1], float32(math.Log(min(1, p/sureChange)))})
+		if p := count / (totals[change[0]] + 2); p >= minRuleProbability && count > 1 {
+			endings[change[0]] = append(endings[change[0]], Candidate{change[1], float32(math.Log(min(1, p/fullRuleProbability)))})
 		}
 	}
-	for ending, guesses := range endings {
-		slices.SortFunc(guesses, func(a, b Guess) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Word, b.Word)) })
-		endings[ending] = guesses[:min(len(guesses), maxChanges)]
+	for ending, candidates := range endings {
+		slices.SortFunc(candidates, func(a, b Candidate) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Word, b.Word)) })
+		endings[ending] = candidates[:min(len(candidates), maxRules)]
 	}
 	return endings
 }
 
-// Near reports whether at most n letters of each word follow what they have in common at the start.
-func Near(a, b string, n int) bool {
+// DifferInSuffix reports whether each word has at most n letters after their longest common prefix.
+func DifferInSuffix(a, b string, n int) bool {
 	for a != "" && b != "" {
 		first, size := utf8.DecodeRuneInString(a)
 		if other, _ := utf8.DecodeRuneInString(b); first != other {
@@ -71,13 +74,13 @@ func Near(a, b string, n int) bool {
 }
 
 // Inflect returns the other forms that a word may have.
-func (e Endings) Inflect(word string) (guesses []Guess) {
-	if !Fits(word) {
+func (e Endings) Inflect(word string) (candidates []Candidate) {
+	if !Eligible(word) {
 		return nil
 	}
 	ending := bitext.Ending(word, endingLength)
 	for _, change := range e[ending] {
-		guesses = append(guesses, Guess{strings.TrimSuffix(word, ending) + change.Word, change.Score})
+		candidates = append(candidates, Candidate{strings.TrimSuffix(word, ending) + change.Word, change.Score})
 	}
-	return guesses
+	return candidates
 }

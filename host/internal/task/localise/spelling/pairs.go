@@ -9,21 +9,21 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/trie"
 )
 
-// The lengths, in letters, of the words that are learned from and spelled.
-const shortest, longest = 4, 40
+// Only words of minLetters to maxLetters letters are learned from and generated. Shorter ones resemble each other by chance.
+const minLetters, maxLetters = 4, 40
 
 // Pair is a source word and a target word that translates it.
 type Pair struct{ Source, Target string }
 
-// Fits reports whether a word is all letters, and neither too short nor too long to be spelled.
-func Fits(word string) bool {
+// Eligible reports whether a word is all letters, and neither too short nor too long to be spelled.
+func Eligible(word string) bool {
 	n := utf8.RuneCountInString(word)
-	return shortest <= n && n <= longest && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+	return minLetters <= n && n <= maxLetters && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-// Linked returns the distinct pairs of content words that are linked in the given pairs.
+// AlignedWords returns the distinct pairs of content words that are linked in the given pairs.
 // A word that a sentence merely repeats is left out, since most are names.
-func Linked(c *bitext.Corpus, pairs []int) (linked []Pair) {
+func AlignedWords(c *bitext.Corpus, pairs []int) (linked []Pair) {
 	seen := trie.New(len(pairs) / 2)
 	for _, p := range pairs {
 		source, target := c.Source.Text(p), c.Target.Text(p)
@@ -33,10 +33,10 @@ func Linked(c *bitext.Corpus, pairs []int) (linked []Pair) {
 				continue
 			}
 			pair := Pair{c.Source.Words[f], c.Target.Words[e]}
-			if pair.Source == pair.Target && (c.Kinds[p] == bitext.Sentence || bitext.IsCapitalised(c.Casing.Spelling(e, true))) {
+			if pair.Source == pair.Target && (c.Kinds[p] == bitext.Sentence || bitext.IsCapitalised(c.Truecaser.Form(e, true))) {
 				continue
 			}
-			if seen.Add(f, e); Fits(pair.Source) && Fits(pair.Target) {
+			if seen.Add(f, e); Eligible(pair.Source) && Eligible(pair.Target) {
 				linked = append(linked, pair)
 			}
 		}

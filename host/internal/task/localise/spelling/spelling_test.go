@@ -16,10 +16,10 @@ func pairsOf(text string) (pairs []Pair) {
 func TestSpellsAnUnseenCognate(t *testing.T) {
 	c := LearnCognates(pairsOf(`hypertension:hipertensión hypothesis:hipótesis atrophy:atrofia dystrophy:distrofia
 		pertinent:pertinente metric:métrico concert:concierto window:ventana`))
-	if got := c.Spell("hypertrophy", 3); len(got) == 0 || got[0] != (Guess{"hipertrofia", 0}) {
+	if got := c.Transliterate("hypertrophy", 3); len(got) == 0 || got[0] != (Candidate{"hipertrofia", 0}) {
 		t.Errorf("got %v", got)
 	}
-	if got := c.Spell("сосуд", 3); got != nil {
+	if got := c.Transliterate("сосуд", 3); got != nil {
 		t.Errorf("a word in another script is spelled as %v", got)
 	}
 }

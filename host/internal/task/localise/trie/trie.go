@@ -9,9 +9,6 @@ import (
 // Root is the node of the empty sequence. It is nobody's child, so it also stands for "none".
 const Root = 0
 
-// maxFirst bounds the symbols that Trie.first holds.
-const maxFirst = 1 << 20
-
 // Edge leads to a node from its parent.
 type Edge struct{ Parent, Symbol uint32 }
 
@@ -20,14 +17,12 @@ type slot struct {
 	child uint32
 }
 
-// Trie keeps all edges in one open hash table. Nodes are numbered in the order in
+// Trie keeps all edges in one hash table with linear probing. Nodes are numbered in the order in
 // which they are added, so what belongs to them can be kept in slices.
 type Trie struct {
 	Edges []Edge // by node
 	slots []slot
 	shift uint
-	// first repeats the root's children by symbol. Most searches start there, and it stays in the cache.
-	first []uint32
 }
 
 // New returns a trie that holds only Root, and has room for size nodes before it grows.
@@ -55,9 +50,6 @@ func (t *Trie) slot(e Edge) *slot {
 
 // Child returns the node of parent's sequence followed by symbol, or Root if there is none.
 func (t *Trie) Child(parent, symbol uint32) uint32 {
-	if parent == Root && int(symbol) < len(t.first) {
-		return t.first[symbol]
-	}
 	return t.slot(Edge{parent, symbol}).child
 }
 
@@ -70,10 +62,6 @@ func (t *Trie) Add(parent, symbol uint32) uint32 {
 	}
 	child := uint32(len(t.Edges))
 	*s, t.Edges = slot{e, child}, append(t.Edges, e)
-	if parent == Root && symbol < maxFirst {
-		t.first = append(t.first, make([]uint32, max(0, int(symbol)+1-len(t.first)))...)
-		t.first[symbol] = child
-	}
 	if 3*len(t.Edges) > 2*len(t.slots) {
 		t.resize(65 - t.shift)
 	}
@@ -117,7 +105,7 @@ func (t *Trie) Sequence(node uint32) (sequence []uint32) {
 	return sequence
 }
 
-// Matches calls found with each stretch [start, end) of text that the trie holds.
+// Matches calls found with each span [start, end) of text that the trie holds.
 func (t *Trie) Matches(text []uint32, found func(start, end int, node uint32)) {
 	for start := range text {
 		node := uint32(Root)

@@ -1,4 +1,5 @@
-// Package tune chooses feature weights under which good translations are likely.
+// Package tune fits the weights of the log-linear model to n-best lists. Its objective is a
+// relative of minimum-risk training with L2 regularisation, and is optimised by L-BFGS.
 package tune
 
 import (
@@ -12,10 +13,13 @@ import (
 )
 
 const (
-	// stiffness is how strongly weights are drawn to their prior, whatever the number of lists.
-	stiffness  = 5
-	iterations = 60
-	chunk      = 64 // lists in a unit of work
+	// regularisation is λ in Fit's objective. It does not grow with the number of lists, so
+	// that a small tuning set stays near the prior.
+	regularisation = 5
+	// L-BFGS stops after this many iterations or below this gradient, since the lists change in the next round anyway.
+	maxIterations, minGradient = 60, 1e-2
+	// chunkSize is the number of lists in a unit of parallel work. It is fixed, so that sums do not depend on the threads.
+	chunkSize = 64
 )
 
 // Candidate is one translation of a label. The higher its Gain, the nearer it is to the reference.
@@ -26,7 +30,7 @@ type Candidate struct {
 
 // Fit returns the weights w that maximise
 //
-//	Σ_lists log Σ_c p(c)·exp(gain(c))  -  stiffness/2 · |w - prior|²
+//	Σ_lists log Σ_c p(c)·exp(gain(c))  -  λ/2 · ‖w - prior‖²
 //
 // where p is the softmax of w·features within a list. The search begins at start, and
 // leaves the fixed features as they are there.
@@ -42,14 +46,14 @@ func Fit(ctx context.Context, lists [][]Candidate, start, prior feature.Vector, 
 		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
 	}
 	// A line search that stalls in rounding errors still leaves the best point found.
-	result, err := optimize.Minimize(problem, x, &optimize.Settings{MajorIterations: iterations, GradientThreshold: 1e-2}, &optimize.LBFGS{})
+	result, err := optimize.Minimize(problem, x, &optimize.Settings{MajorIterations: maxIterations, GradientThreshold: minGradient}, &optimize.LBFGS{})
 	if result == nil || ctx.Err() != nil {
 		return start, err
 	}
 	return o.weights(result.X), nil
 }
 
-// scales returns a unit for each weight in which the objective curves about equally.
+// scales returns a diagonal preconditioner: a unit for each weight in which the objective curves about equally.
 func scales(lists [][]Candidate) (scale [feature.Count]float64) {
 	for _, list := range lists {
 		for _, c := range list {
@@ -60,7 +64,7 @@ func scales(lists [][]Candidate) (scale [feature.Count]float64) {
 		}
 	}
 	for f := range scale {
-		scale[f] = 1 / math.Sqrt(scale[f]/10+stiffness)
+		scale[f] = 1 / math.Sqrt(scale[f]/10+regularisation)
 	}
 	return scale
 }
@@ -93,11 +97,11 @@ func (o *objective) at(x []float64) *value {
 	if o.last != nil && w == o.lastAt {
 		return o.last
 	}
-	parts := make([]value, (len(o.lists)+chunk-1)/chunk)
+	parts := make([]value, (len(o.lists)+chunkSize-1)/chunkSize)
 	// The only error is the context's, which ends the search through Status.
-	_ = work.Chunks(o.ctx, len(o.lists), chunk, func(_, lo, hi int) error {
+	_ = work.Chunks(o.ctx, len(o.lists), chunkSize, func(_, lo, hi int) error {
 		for _, list := range o.lists[lo:hi] {
-			parts[lo/chunk].add(list, &w)
+			parts[lo/chunkSize].add(list, &w)
 		}
 		return nil
 	})
@@ -107,8 +111,8 @@ func (o *objective) at(x []float64) *value {
 	}
 	for f := range w {
 		distance := float64(w[f] - o.prior[f])
-		total.loss += stiffness / 2.0 * distance * distance
-		slope := stiffness * distance
+		total.loss += regularisation / 2.0 * distance * distance
+		slope := regularisation * distance
 		for i := range parts {
 			slope += parts[i].gradient[f]
 		}
@@ -126,14 +130,14 @@ func (v *value) add(list []Candidate, w *feature.Vector) {
 	if len(list) < 2 {
 		return
 	}
-	plain, rewarded := make([]float64, len(list)), make([]float64, len(list))
+	posterior, augmented := make([]float64, len(list)), make([]float64, len(list))
 	for i := range list {
-		plain[i] = float64(list[i].Features.Dot(w))
-		rewarded[i] = plain[i] + float64(list[i].Gain)
+		posterior[i] = float64(list[i].Features.Dot(w))
+		augmented[i] = posterior[i] + float64(list[i].Gain)
 	}
-	v.loss += Softmax(plain) - Softmax(rewarded)
+	v.loss += Softmax(posterior) - Softmax(augmented)
 	for i := range list {
-		if excess := plain[i] - rewarded[i]; math.Abs(excess) > 1e-6 {
+		if excess := posterior[i] - augmented[i]; math.Abs(excess) > 1e-6 {
 			for f, value := range &list[i].Features {
 				v.gradient[f] += excess * float64(value)
 			}

@@ -7,16 +7,13 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/feature"
 )
 
-// pathsPerResult bounds the paths that are walked for each translation asked for,
-// when the beam is limited: many paths spell the same words.
-const pathsPerResult = 8
-
 // tail is the end of a path: a hypothesis, and the tail that follows it, or -1.
 type tail struct{ hypothesis, next int32 }
 
-// best returns the n best distinct translations that end in the last hypothesis or its
-// rivals. Each path that is taken queues those that leave it for a rival at one step.
-func (d *Decoder) best(last int32, n int) (results []Translation) {
+// nBest extracts the n best distinct translations from the search graph, which ends in the
+// hypothesis last. As in Moses, each path that is taken queues its deviations: the paths
+// that switch to a recombined hypothesis at one step.
+func (d *Decoder) nBest(last int32, n int) (results []Translation) {
 	var queue heap[tail]
 	tails, target := make([]tail, 0, 256), make([]bitext.Word, 0, 2*MaxTokens)
 	queue.push(d.hypotheses[last].score, tail{last, -1})
@@ -24,8 +21,8 @@ func (d *Decoder) best(last int32, n int) (results []Translation) {
 		score, t := queue.pop()
 		for t.hypothesis != 0 {
 			h := &d.hypotheses[t.hypothesis]
-			if h.rival != 0 {
-				queue.push(score-h.score+d.hypotheses[h.rival].score, tail{h.rival, t.next})
+			if h.alternative != 0 {
+				queue.push(score-h.score+d.hypotheses[h.alternative].score, tail{h.alternative, t.next})
 			}
 			tails = append(tails, t)
 			t = tail{h.extension.from, int32(len(tails) - 1)}
@@ -55,8 +52,8 @@ func (d *Decoder) record(t *Translation, h *hypothesis) {
 	for i, score := range h.models {
 		t.Features[feature.LanguageModel+feature.Feature(i)] += score
 	}
-	t.Features[feature.Distortion] += float32(jump(d.lastSpan(&d.hypotheses[e.from]), step.Span))
-	t.Features[feature.Order] += e.objection
+	t.Features[feature.Distortion] += float32(distortion(d.lastSpan(&d.hypotheses[e.from]), step.Span))
+	t.Features[feature.Order] += e.orderPenalty
 	t.Features[feature.Join] += e.join.Score
 	t.Features[feature.Joins] += float32(min(1, len(step.Join)))
 	t.Features[feature.Words] += float32(len(step.Join))

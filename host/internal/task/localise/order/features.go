@@ -11,10 +11,10 @@ import (
 type token struct {
 	word, ending, short uint32 // the word, and its last three and two characters
 	class               uint32 // the word if it is a function word, or else 0
-	wall                bool   // nothing moves across it
+	wall                bool   // a reordering wall, as in Moses: nothing moves across it
 }
 
-func describe(side *bitext.Side, word bitext.Word) token {
+func newToken(side *bitext.Side, word bitext.Word) token {
 	hash := func(s string) uint32 {
 		h := fnv.New32a()
 		_, _ = h.Write([]byte(s))
@@ -23,9 +23,9 @@ func describe(side *bitext.Side, word bitext.Word) token {
 	spelling := side.Words[word]
 	t := token{word: hash(spelling), ending: hash(bitext.Ending(spelling, 3)), short: hash(bitext.Ending(spelling, 2))}
 	switch {
-	case side.IsFunction(word) || bitext.IsMark(spelling):
+	case side.IsFunction(word) || bitext.IsPunctuation(spelling):
 		t.class, t.ending, t.short = t.word, t.word, t.word
-		t.wall = bitext.IsMark(spelling) && strings.Trim(spelling, "-/'&") != ""
+		t.wall = bitext.IsPunctuation(spelling) && strings.Trim(spelling, "-/'&") != ""
 	case strings.Trim(spelling, "0123456789.,") == "":
 		t.ending, t.short = 1, 1
 	}
@@ -43,8 +43,9 @@ func (s sentence) at(i int) token {
 	return s[i]
 }
 
-// cues hashes triples of values to rows of a table of weights. A triple's place in the list is part of its hash.
-func cues(rows []uint32, bits int, triples [][3]uint32) []uint32 {
+// hashFeatures appends the weight row of each feature, by the hashing trick. A feature is a triple
+// of values, and its template is its position in the list.
+func hashFeatures(rows []uint32, bits int, triples [][3]uint32) []uint32 {
 	for i, t := range triples {
 		h := uint64(i+1) * 0xD6E8FEB86659FD93
 		for _, value := range t {
@@ -55,32 +56,32 @@ func cues(rows []uint32, bits int, triples [][3]uint32) []uint32 {
 	return rows
 }
 
-// swapCues describes the words i < j, for judging whether their translations change places.
-func (s sentence) swapCues(rows []uint32, i, j int) []uint32 {
+// swapFeatures appends the features for whether the translations of the words i < j swap places.
+func (s sentence) swapFeatures(rows []uint32, i, j int) []uint32 {
 	var between uint32 // the first function word between them
 	for k := j - 1; k > i; k-- {
 		if s[k].class != 0 {
 			between = s[k].class
 		}
 	}
-	a, b, before, after, far := s[i], s[j], s.at(i-1), s.at(j+1), uint32(min(j-i, 4))
+	a, b, before, after, distance := s[i], s[j], s.at(i-1), s.at(j+1), uint32(min(j-i, 4))
 	apart := min(between, 1)
-	return cues(rows, swapBits, [][3]uint32{
-		{between, far}, {apart, a.class, b.class}, {between, a.class, b.class},
+	return hashFeatures(rows, swapBits, [][3]uint32{
+		{between, distance}, {apart, a.class, b.class}, {between, a.class, b.class},
 		{apart, a.word}, {apart, b.word}, {apart, a.ending}, {apart, b.ending},
 		{apart, a.short, b.short}, {apart, a.word, b.word}, {apart, a.word, b.short}, {apart, a.short, b.word},
 		{apart, before.class, after.class}, {apart, a.word, before.class}, {apart, b.word, after.class},
-		{apart, b.short, after.short}, {apart, far, s[i+1].short}, {apart, far, s[j-1].short},
+		{apart, b.short, after.short}, {apart, distance, s[i+1].short}, {apart, distance, s[j-1].short},
 		{apart, a.word, s[i+1].word}, {apart, b.word, s[j-1].word},
 	})
 }
 
-// joinCues describes the words i and j, for judging what stands between their translations.
-func (s sentence) joinCues(rows []uint32, i, j int) []uint32 {
+// joinFeatures appends the features for what is inserted between the translations of the words i and j.
+func (s sentence) joinFeatures(rows []uint32, i, j int) []uint32 {
 	a, b, before, after := s[i], s[j], s.at(j-1), s.at(j+1)
 	step := uint32(max(-2, min(2, j-i)))
 	back := step >> 31
-	return cues(rows, joinBits, [][3]uint32{
+	return hashFeatures(rows, joinBits, [][3]uint32{
 		{step}, {step, a.class, b.class}, {step, before.class, after.class},
 		{back, b.word}, {back, b.ending}, {back, b.short}, {back, a.word}, {back, a.ending},
 		{back, a.short, b.short}, {back, a.word, b.word}, {back, b.word, before.class}, {back, a.word, b.short},
