@@ -19,42 +19,50 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/trie"
 )
 
-// label is an ontology's label, cut into words.
+const (
+	// A word's morphological variants differ from it in at most maxEnding final letters, and only
+	// its maxVariants most frequent are used: each one adds phrases to extract.
+	maxEnding, maxVariants = 3, 3
+	// minSentenceWeight is the weight of an irrelevant document in the language model, which keeps its words in the vocabulary.
+	minSentenceWeight = 0.1
+)
+
+// label is a tokenised label of the ontology.
 type label struct {
 	*ontology.Label
 	tokens []string
 	words  []bitext.Word // none if it is too long to translate
-	pair   int           // of the corpus, that holds its existing translation; or -1
+	pair   int           // the corpus pair that holds its existing translation, or -1
 }
 
-// adapted is what a system's general data say about one ontology.
-type adapted struct {
+// adaptedSystem is a system with the models that its general training data give for one ontology.
+type adaptedSystem struct {
 	*system
 	settings Settings
 	seed     uint64
 	labels   []label
 	style    style
-	topical  bool // whether the topic feature is on
+	useTopic bool // whether the topic feature is on
 
-	wanted   *trie.Trie                    // every phrase of a label, and its variants
+	phrases  *trie.Trie                    // every phrase of a label, and its variants
 	variants map[bitext.Word][]bitext.Word // other forms of the labels' words
-	parts    map[bitext.Word][]bitext.Word // of those that are compounds
+	parts    map[bitext.Word][]bitext.Word // the two parts of each label word that is a compound
 	table    *phrasetable.Table
-	classes  classes
+	classes  endingClassMap
 
 	general, endings *ngram.Model
-	speller          *spelling.Cognates // of all the data; may be nil
-	linked           []spelling.Pair
+	cognates         *spelling.Cognates // trained on all the data, or nil
+	wordPairs        []spelling.Pair
 	inflections      spelling.Endings
-	joiner           *spelling.Compounds // nil unless the target language compounds
+	targetCompounds  *spelling.Compounds // nil unless the target language compounds
 	source, target   *domain.Space       // nil if nothing needs them
 }
 
-// adapt draws from the system what the labels need. pairs is as remember returns it.
-func (s *system) adapt(ctx context.Context, cfg *Config, labels []ontology.Label, pairs []int) (*adapted, error) {
+// adapt trains the models that the labels need. pairs is the result of addExisting.
+func (s *system) adapt(ctx context.Context, cfg *Config, labels []ontology.Label, pairs []int) (*adaptedSystem, error) {
 	progress := work.Start(ctx, "adapting to the ontology", 0)
 	defer progress.Done()
-	a := &adapted{system: s, settings: cfg.Localise, seed: cfg.Seed, labels: make([]label, len(labels)), wanted: trie.New(0)}
+	a := &adaptedSystem{system: s, settings: cfg.Localise, seed: cfg.Seed, labels: make([]label, len(labels)), phrases: trie.New(0)}
 	for i := range labels {
 		l := label{Label: &labels[i], tokens: bitext.Tokenise(labels[i].Text), pair: pairs[i]}
 		if len(l.tokens) <= decode.MaxTokens {
@@ -63,8 +71,8 @@ func (s *system) adapt(ctx context.Context, cfg *Config, labels []ontology.Label
 		a.labels[i] = l
 	}
 	a.style = styleOf(s.corpus, a.labels)
-	a.topical = *cmp.Or(a.settings.TopicFeature, new(len(s.comparable[0]) > 0))
-	if err := a.openSpaces(ctx); err != nil {
+	a.useTopic = *cmp.Or(a.settings.TopicFeature, new(len(s.comparable[0]) > 0))
+	if err := a.buildSpaces(ctx); err != nil {
 		return nil, err
 	}
 	weights, err := a.sentenceWeights(ctx)
@@ -72,39 +80,36 @@ func (s *system) adapt(ctx context.Context, cfg *Config, labels []ontology.Label
 		return nil, err
 	}
 	// The stages only read the corpus and its vocabularies.
-	stages := []func() error{
+	return a, work.All(ctx,
 		func() error { return a.extractPhrases(ctx) },
 		func() error { a.trainGeneral(weights); return nil },
-		func() error { a.learnSpelling(); return nil },
+		func() error { a.trainWordGenerators(); return nil },
 		func() error { a.trainEndings(); return nil },
-	}
-	return a, work.For(ctx, len(stages), func(_, i int) error {
-		defer progress.Add(1)
-		return stages[i]()
-	})
+	)
 }
 
 // extractPhrases builds the phrase table of the general data.
-func (a *adapted) extractPhrases(ctx context.Context) (err error) {
-	if err = a.findVariants(); err != nil {
+func (a *adaptedSystem) extractPhrases(ctx context.Context) (err error) {
+	if err := a.findVariants(); err != nil {
 		return err
 	}
-	a.wantPhrases()
+	a.collectPhrases()
 	a.findCompounds()
-	if a.table, err = phrasetable.Extract(ctx, a.corpus, a.pairs(bitext.Sentence, bitext.Term, bitext.Name), a.wanted, a.domainLexicon(ctx)); err == nil {
-		a.table.AddImported(a.corpus, a.wanted)
+	a.table, err = phrasetable.Extract(ctx, a.corpus, a.pairs(bitext.Sentence, bitext.Term, bitext.Name), a.phrases, a.domainLexicon(ctx))
+	if err == nil {
+		a.table.AddImported(a.corpus, a.phrases)
 	}
 	return err
 }
 
-// pairs returns the pairs of the given kinds that the settings let count.
-func (a *adapted) pairs(kinds ...bitext.Kind) []int {
+// pairs returns the pairs of the given kinds that the settings allow training on.
+func (a *adaptedSystem) pairs(kinds ...bitext.Kind) []int {
 	return a.corpus.Pairs(slices.DeleteFunc(kinds, func(kind bitext.Kind) bool {
 		return !a.settings.DomainLexicon && (kind == bitext.Term || kind == bitext.Name) || !a.settings.LearnFromOntology && kind == bitext.Known
 	})...)
 }
 
-func (a *adapted) texts() (texts [][]bitext.Word) {
+func (a *adaptedSystem) texts() (texts [][]bitext.Word) {
 	for _, l := range a.labels {
 		texts = append(texts, l.words)
 	}
@@ -112,8 +117,7 @@ func (a *adapted) texts() (texts [][]bitext.Word) {
 }
 
 // findVariants finds the words of the corpus that have a label word's stem and nearly its spelling.
-func (a *adapted) findVariants() error {
-	const maxEnding, maxVariants = 3, 3
+func (a *adaptedSystem) findVariants() error {
 	if !a.settings.Inflections {
 		return nil
 	}
@@ -148,31 +152,33 @@ func (a *adapted) findVariants() error {
 	return nil
 }
 
-// wantPhrases lists each label, its phrases up to the longest length, and their variants.
-func (a *adapted) wantPhrases() {
+// collectPhrases builds the filter for phrase extraction: each whole label, its phrases up to
+// the longest length, and those with a variant as their last word.
+func (a *adaptedSystem) collectPhrases() {
 	for _, l := range a.labels {
 		for start := range l.words {
 			node := uint32(trie.Root)
 			for end := start; end < len(l.words) && (start == 0 || end-start < a.settings.PhraseLength); end++ {
 				for _, variant := range a.variants[l.words[end]] {
-					a.wanted.Add(node, variant)
+					a.phrases.Add(node, variant)
 				}
-				node = a.wanted.Add(node, l.words[end])
+				node = a.phrases.Add(node, l.words[end])
 			}
 		}
 	}
 }
 
-// openSpaces builds the concept spaces, if an adaptation uses them.
-func (a *adapted) openSpaces(ctx context.Context) (err error) {
-	if !a.topical && !a.settings.WeightedModel && (!a.settings.DomainLexicon || len(a.comparable[0]) == 0) {
+// buildSpaces builds both languages' concept spaces for CL-ESA and ONETA, if an adaptation uses them.
+func (a *adaptedSystem) buildSpaces(ctx context.Context) (err error) {
+	if !a.useTopic && !a.settings.WeightedModel && (!a.settings.DomainLexicon || len(a.comparable[0]) == 0) {
 		return nil
 	}
 	concepts := a.concepts()
 	if len(concepts[0]) == 0 {
 		return errors.New("localise.topic_feature and localise.weighted_model need comparable documents or parallel text")
 	}
-	if a.source, err = domain.NewSpace(ctx, &a.corpus.Source, concepts[0]); err != nil {
+	a.source, err = domain.NewSpace(ctx, &a.corpus.Source, concepts[0])
+	if err != nil {
 		return err
 	}
 	a.source.Prepare(slices.Concat(a.texts()...))
@@ -181,14 +187,14 @@ func (a *adapted) openSpaces(ctx context.Context) (err error) {
 }
 
 // domainLexicon returns each pair's share in the domain lexicon, or nil if that is off.
-func (a *adapted) domainLexicon(ctx context.Context) []float32 {
+func (a *adaptedSystem) domainLexicon(ctx context.Context) []float32 {
 	if !a.settings.DomainLexicon {
 		return nil
 	}
 	shares, categories := domain.Lexicon(a.corpus, domain.Selection{
-		Labels: a.texts(), Titles: a.filings, Threshold: a.settings.CategoryThreshold, Source: a.source, Target: a.target,
+		Labels: a.texts(), Titles: a.titleCategories, Threshold: a.settings.CategoryThreshold, Source: a.source, Target: a.target,
 	})
-	if len(a.filings) > 0 {
+	if len(a.titleCategories) > 0 {
 		hclog.FromContext(ctx).Info("chose categories", "count", len(categories), "first", categories[:min(len(categories), 5)])
 	}
 	return shares
@@ -196,14 +202,13 @@ func (a *adapted) domainLexicon(ctx context.Context) []float32 {
 
 // sentenceWeights returns how much each pair counts in the general language model. Where
 // that is weighted, a sentence counts by its document's relevance, and the mean stays 1.
-func (a *adapted) sentenceWeights(ctx context.Context) ([]float32, error) {
-	const floor = 0.1 // what a document of no relevance still counts, so that its words are known
+func (a *adaptedSystem) sentenceWeights(ctx context.Context) ([]float32, error) {
 	weights := slices.Repeat([]float32{1}, a.corpus.Len())
 	if !a.settings.WeightedModel {
 		return weights, nil
 	}
 	documents := a.documents()
-	if a.given != nil || len(documents) == 0 {
+	if a.arpaModel != nil || len(documents) == 0 {
 		return nil, errors.New("localise.weighted_model needs parallel text, and cannot weigh a ready-made language model")
 	}
 	texts := make([][][]bitext.Word, len(documents))
@@ -219,7 +224,7 @@ func (a *adapted) sentenceWeights(ctx context.Context) ([]float32, error) {
 	}
 	for i := 0; sum > 0 && i < len(documents); i++ {
 		for _, p := range documents[i] {
-			weights[p] = floor + (1-floor)*relevance[i]*float32(len(documents))/sum
+			weights[p] = minSentenceWeight + (1-minSentenceWeight)*relevance[i]*float32(len(documents))/sum
 		}
 	}
 	return weights, err

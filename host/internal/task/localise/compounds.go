@@ -11,30 +11,32 @@ import (
 )
 
 const (
-	compoundPairs = 30_000 // the most pairs that compounding is learned from
-	partOptions   = 3      // the translations of each part that are combined
+	// compoundPairs is the sample that compounding is learned from. Its few statistics need no more.
+	compoundPairs = 30_000
+	// partOptions is how many translations of each part are combined. The options grow with its square.
+	partOptions = 3
 )
 
 // findCompounds learns whether each language writes compounds as one word and, if the
 // source does, splits the labels' words.
-func (a *adapted) findCompounds() {
+func (a *adaptedSystem) findCompounds() {
 	if !a.settings.Compounds {
 		return
 	}
 	c := a.corpus
 	pairs := bitext.Sample(a.pairs(bitext.Sentence, bitext.Term, bitext.Known), compoundPairs)
-	a.joiner, a.parts = spelling.LearnCompounds(c, &c.Target, pairs), map[bitext.Word][]bitext.Word{}
-	splitter := spelling.LearnCompounds(c, &c.Source, pairs)
-	if splitter == nil {
+	a.targetCompounds, a.parts = spelling.LearnCompounds(c, &c.Target, pairs), map[bitext.Word][]bitext.Word{}
+	sourceCompounds := spelling.LearnCompounds(c, &c.Source, pairs)
+	if sourceCompounds == nil {
 		return
 	}
 	for _, word := range slices.Concat(a.texts()...) {
-		if first, _, second := splitter.Split(c.Source.Words[word]); first != "" {
+		if first, _, second := sourceCompounds.Split(c.Source.Words[word]); first != "" {
 			head, _ := c.Source.Find(first)
 			tail, _ := c.Source.Find(second)
 			a.parts[word] = []bitext.Word{head, tail}
-			a.wanted.Add(trie.Root, head)
-			a.wanted.Add(trie.Root, tail)
+			a.phrases.Add(trie.Root, head)
+			a.phrases.Add(trie.Root, tail)
 		}
 	}
 }
@@ -42,10 +44,10 @@ func (a *adapted) findCompounds() {
 // combined returns the options that translate two words one after the other.
 func (e *engine) combined(first, second bitext.Word, mark feature.Feature) (options []decode.Option) {
 	best := func(word bitext.Word) []decode.Option {
-		single := slices.DeleteFunc(e.extracted(nil, e.wanted.Child(trie.Root, word)), func(o decode.Option) bool {
+		single := slices.DeleteFunc(e.extracted(nil, e.phrases.Child(trie.Root, word)), func(o decode.Option) bool {
 			return len(o.Target) != 1 || e.corpus.Target.IsFunction(o.Target[0]) || o.Features[feature.Inflected] > 0
 		})
-		return e.leading(single, partOptions)
+		return e.topOptions(single, partOptions)
 	}
 	seconds := best(second)
 	for _, a := range best(first) {
@@ -59,16 +61,16 @@ func (e *engine) combined(first, second bitext.Word, mark feature.Feature) (opti
 	return options
 }
 
-// makeCompounds translates a compound by its parts, and two words as one compound.
-func (e *engine) makeCompounds(nodes []uint32) {
+// generateCompounds translates a compound by its parts, and two words as one compound.
+func (e *engine) generateCompounds(nodes []uint32) {
 	source, target := &e.corpus.Source, &e.corpus.Target
 	for _, node := range nodes {
-		last := e.wanted.Edges[node]
-		first := e.wanted.Edges[last.Parent]
+		last := e.phrases.Edges[node]
+		first := e.phrases.Edges[last.Parent]
 		if parts := e.parts[last.Symbol]; last.Parent == trie.Root && parts != nil {
-			e.madeUp[node] = append(e.madeUp[node], e.combined(parts[0], parts[1], feature.Split)...)
+			e.generated[node] = append(e.generated[node], e.combined(parts[0], parts[1], feature.Split)...)
 		}
-		if e.joiner == nil || last.Parent == trie.Root || first.Parent != trie.Root || source.IsFunction(first.Symbol) || source.IsFunction(last.Symbol) {
+		if e.targetCompounds == nil || last.Parent == trie.Root || first.Parent != trie.Root || source.IsFunction(first.Symbol) || source.IsFunction(last.Symbol) {
 			continue
 		}
 		for _, o := range e.combined(first.Symbol, last.Symbol, feature.Compound) {
@@ -76,12 +78,10 @@ func (e *engine) makeCompounds(nodes []uint32) {
 			if !spelling.Eligible(parts[0]) || !spelling.Eligible(parts[1]) {
 				continue
 			}
-			word := target.Add(e.joiner.Join(parts[0], parts[1]))
-			e.style.heads[word], o.Target = o.Target[1], []bitext.Word{word}
-			if o.Features[feature.Words], o.Features[feature.Compounding] = 1, e.joiner.Propensity(source.Words[first.Symbol]); !e.attested(word) {
-				o.Features[feature.Unattested] = 1
-			}
-			e.madeUp[node] = append(e.madeUp[node], o)
+			word := target.Add(e.targetCompounds.Join(parts[0], parts[1]))
+			e.style.heads[word] = o.Target[1]
+			o.Features[feature.Compounding] = e.targetCompounds.Propensity(source.Words[first.Symbol])
+			e.addGenerated(node, word, o.Features, fromCompound)
 		}
 	}
 }

@@ -12,10 +12,11 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// maxLookalikes is how many of the translated labels that are most like a label advise on it.
-const maxLookalikes = 6
+// A label's phrases are compared with those of its maxFuzzyMatches most similar translated
+// labels. Each counts fuzzyWeight·cosine², so that a cosine of 0.5 counts like one neighbour.
+const maxFuzzyMatches, fuzzyWeight = 6, 4
 
-// translator is one goroutine's decoder, with the memory of its problems.
+// translator is one goroutine's decoder, with the buffers that it reuses.
 type translator struct {
 	*engine
 	decode.Decoder
@@ -23,13 +24,13 @@ type translator struct {
 	pool     []decode.Option
 }
 
-// problem gives each phrase of a label its options, with the features that depend on the
-// label and its neighbours. It is valid until the next call.
+// problem collects the translation options of a label's phrases, and adds the features that
+// depend on the label and its neighbours. The result is valid until the next call.
 func (t *translator) problem(l *label) *decode.Problem {
 	p := &decode.Problem{Length: len(l.words), Reordering: t.order.Predict(&t.corpus.Source, l.words)}
-	neighbours, similar, topic := t.advisers(l)
+	neighbours, similar, topic := t.labelContext(l)
 	t.pool = t.pool[:0]
-	t.wanted.Matches(l.words, func(start, end int, node uint32) {
+	t.phrases.Matches(l.words, func(start, end int, node uint32) {
 		if len(t.options[node]) == 0 {
 			return
 		}
@@ -37,7 +38,7 @@ func (t *translator) problem(l *label) *decode.Problem {
 		t.pool = append(t.pool, t.options[node]...)
 		span := decode.Span{Start: start, End: end, Options: t.pool[first:]}
 		source := l.words[start:end]
-		byNeighbours, bySimilar := t.holding(neighbours, source), t.holding(similar, source)
+		byNeighbours, bySimilar := t.containing(neighbours, source), t.containing(similar, source)
 		for i := range span.Options {
 			o := &span.Options[i]
 			f := &o.Features
@@ -45,17 +46,17 @@ func (t *translator) problem(l *label) *decode.Problem {
 				f[feature.ShortHead] = f[feature.Shortened]
 			}
 			if end-start == len(l.words) {
-				asItIs := f[feature.Entry] * (1 - f[feature.Variant]) * (1 - f[feature.Inflected])
-				f[feature.WholeEntry], f[feature.KnownLabel] = f[feature.Entry], asItIs*min(1, f[feature.KnownPair])
+				exactEntry := f[feature.Entry] * (1 - f[feature.Variant]) * (1 - f[feature.Inflected])
+				f[feature.WholeEntry], f[feature.KnownLabel] = f[feature.Entry], exactEntry*min(1, f[feature.KnownPair])
 				if t.style.isName(l.tokens, end-1) {
-					f[feature.WholeName] = asItIs
+					f[feature.WholeName] = exactEntry
 				}
 			}
 			if len(source) == 1 && len(o.Target) == 1 && t.corpus.Target.Words[o.Target[0]] == t.corpus.Source.Words[source[0]] {
-				f[feature.KeptName] = t.style.nameness(l.tokens, start)
+				f[feature.KeptName] = t.style.nameScore(l.tokens, start)
 			}
-			f[feature.Neighbours] = t.support(byNeighbours, o.Target) * float32(end-start)
-			f[feature.Similar] = t.support(bySimilar, o.Target) * float32(end-start)
+			f[feature.Neighbours] = t.agreement(byNeighbours, o.Target) * float32(end-start)
+			f[feature.Similar] = t.agreement(bySimilar, o.Target) * float32(end-start)
 			if topic != nil {
 				f[feature.Topic] = t.target.Similarity(topic, o.Target) * float32(end-start)
 			}
@@ -65,61 +66,65 @@ func (t *translator) problem(l *label) *decode.Problem {
 	return p
 }
 
-// adviser is a pair of the corpus that holds another label's translation.
-type adviser struct {
+// contextPair is another label's existing translation, as a corpus pair, with its weight as evidence.
+type contextPair struct {
 	pair   int
 	weight float32
 }
 
-// advisers returns a label's translated neighbours, the translated labels most like it, and its topic if that counts.
-func (t *translator) advisers(l *label) (neighbours, similar []adviser, topic []float32) {
+// labelContext returns a label's translated neighbours, its fuzzy matches in the translation
+// memory and, if the topic feature is on, the CL-ESA projection of it and its neighbours.
+func (t *translator) labelContext(l *label) (neighbours, similar []contextPair, topic []float32) {
 	texts := [][]bitext.Word{l.words}
 	for _, i := range l.Neighbours {
-		if texts = append(texts, t.labels[i].words); t.knows[t.labels[i].pair] {
-			neighbours = append(neighbours, adviser{t.labels[i].pair, 1})
+		texts = append(texts, t.labels[i].words)
+		if t.trainedOn[t.labels[i].pair] {
+			neighbours = append(neighbours, contextPair{t.labels[i].pair, 1})
 		}
 	}
-	if t.topical {
+	if t.useTopic {
 		topic = t.source.Project(texts...)
 	}
-	if t.similar == nil {
+	if t.memory == nil {
 		return neighbours, nil, topic
 	}
 	if t.searcher == nil {
-		t.searcher = t.similar.index.Searcher()
+		t.searcher = t.memory.index.Searcher()
 	}
-	words, values := t.similar.vector(l.words)
-	for _, hit := range t.searcher.Top(words, values, maxLookalikes) {
-		similar = append(similar, adviser{t.similar.pairs[hit.Row], 4 * hit.Score * hit.Score})
+	words, values := t.memory.vector(l.words)
+	for _, hit := range t.searcher.Top(words, values, maxFuzzyMatches) {
+		similar = append(similar, contextPair{t.memory.pairs[hit.Row], fuzzyWeight * hit.Score * hit.Score})
 	}
 	return neighbours, similar, topic
 }
 
-// holding returns the advisers whose labels hold a phrase.
-func (t *translator) holding(advisers []adviser, phrase []bitext.Word) (found []adviser) {
-	for _, a := range advisers {
-		if holds(t.corpus.Source.Text(a.pair), phrase) {
+// containing returns the pairs whose source contains a phrase.
+func (t *translator) containing(pairs []contextPair, phrase []bitext.Word) (found []contextPair) {
+	for _, a := range pairs {
+		if contains(t.corpus.Source.Text(a.pair), phrase) {
 			found = append(found, a)
 		}
 	}
 	return found
 }
 
-// support returns the weighted share of the advisers whose translations hold a phrase, less that of the others.
-func (t *translator) support(advisers []adviser, phrase []bitext.Word) float32 {
-	var votes, all float32
-	for _, a := range advisers {
-		if all += a.weight; holds(t.corpus.Target.Text(a.pair), phrase) {
-			votes += a.weight
-		}
-	}
+// agreement returns (for - against) / (all + 1), where the weight of a pair is for the
+// target phrase if its translation contains the phrase, and against it otherwise.
+func (t *translator) agreement(pairs []contextPair, phrase []bitext.Word) float32 {
 	if len(phrase) == 0 {
 		return 0
+	}
+	var votes, all float32
+	for _, a := range pairs {
+		all += a.weight
+		if contains(t.corpus.Target.Text(a.pair), phrase) {
+			votes += a.weight
+		}
 	}
 	return (2*votes - all) / (all + 1)
 }
 
-func holds(text, phrase []bitext.Word) bool {
+func contains(text, phrase []bitext.Word) bool {
 	for ; len(text) >= len(phrase); text = text[1:] {
 		if slices.Equal(text[:len(phrase)], phrase) {
 			return true
@@ -128,15 +133,15 @@ func holds(text, phrase []bitext.Word) bool {
 	return false
 }
 
-// lookalikes finds translated labels by the cosine of their words' IDF values.
-type lookalikes struct {
+// translationMemory finds fuzzy matches among the translated labels, by the cosine of their IDF-weighted words.
+type translationMemory struct {
 	pairs  []int
 	counts []float32 // of each word in their labels
 	index  *sparse.Index
 }
 
-func newLookalikes(ctx context.Context, c *bitext.Corpus, pairs []int) *lookalikes {
-	l := &lookalikes{pairs: pairs, counts: c.Source.Counts(pairs)}
+func newTranslationMemory(ctx context.Context, c *bitext.Corpus, pairs []int) *translationMemory {
+	l := &translationMemory{pairs: pairs, counts: c.Source.Counts(pairs)}
 	rows := sdk.Matrix{Width: len(l.counts)}
 	for _, p := range pairs {
 		rows.Append(l.vector(c.Source.Text(p)))
@@ -145,7 +150,7 @@ func newLookalikes(ctx context.Context, c *bitext.Corpus, pairs []int) *lookalik
 	return l
 }
 
-func (l *lookalikes) vector(text []bitext.Word) (words []bitext.Word, values []float32) {
+func (l *translationMemory) vector(text []bitext.Word) (words []bitext.Word, values []float32) {
 	words = slices.Compact(slices.Sorted(slices.Values(text)))
 	var squares float32
 	for _, word := range words {

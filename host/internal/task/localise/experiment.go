@@ -41,39 +41,39 @@ func (Experiment) Predict(ctx context.Context, t task.Trial) error {
 }
 
 // withReferences returns nothing if the trial has no gold.
-func withReferences(t task.Trial) ([]Judged, error) {
+func withReferences(t task.Trial) ([]Segment, error) {
 	if t.Inputs.One("gold") == "" {
 		return nil, nil
 	}
-	return Judge(t.Inputs.One("ontology"), t.Inputs.One("gold"), t.Predictions, config.Section[Settings](t.Config).From, config.Section[Settings](t.Config).To)
+	return ReadSegments(t.Inputs.One("ontology"), t.Inputs.One("gold"), t.Predictions, config.Section[Settings](t.Config).From, config.Section[Settings](t.Config).To)
 }
 
 // Score compares the predictions with the gold, if there is any.
 func (Experiment) Score(_ context.Context, t task.Trial) (*metric.Scores, error) {
-	judged, err := withReferences(t)
-	if judged == nil {
+	segments, err := withReferences(t)
+	if segments == nil {
 		return nil, err
 	}
-	return Score(judged, config.Section[Settings](t.Config).To)
+	return Score(segments, config.Section[Settings](t.Config).To)
 }
 
 // Report sets the systems' translations side by side, first those on which they differ.
 func (Experiment) Report(_ context.Context, trials []task.Trial) ([]report.Block, error) {
 	table := report.Table{Header: []string{"label", "reference"}}
-	var systems [][]Judged
+	var systems [][]Segment
 	for _, t := range trials {
-		judged, err := withReferences(t)
-		if judged == nil {
+		segments, err := withReferences(t)
+		if segments == nil {
 			return nil, err
 		}
-		table.Header, systems = append(table.Header, t.Name), append(systems, judged)
+		table.Header, systems = append(table.Header, t.Name), append(systems, segments)
 	}
 	var agreed [][]report.Cell
 	for i, first := range systems[0] {
 		row, differ := report.Cells(first.Label, first.Reference), false
-		for _, judged := range systems {
-			row = append(row, report.Cell{Text: judged[i].Translation, Strong: judged[i].Translation == first.Reference})
-			differ = differ || judged[i].Translation != first.Translation
+		for _, segments := range systems {
+			row = append(row, report.Cell{Text: segments[i].Translation, Strong: segments[i].Translation == first.Reference})
+			differ = differ || segments[i].Translation != first.Translation
 		}
 		if differ {
 			table.Rows = append(table.Rows, row)

@@ -44,14 +44,15 @@ func (j *Job) reader() bitext.Reader {
 	return bitext.Reader{From: j.From, To: j.To, Encoding: j.Encoding}
 }
 
-// settle fills in the languages, and refuses a job that could not end well.
-func (j *Job) settle(cfg *Config) error {
+// validate fills in the languages, and refuses a job that is incomplete, contradicts itself or would overwrite an input.
+func (j *Job) validate(cfg *Config) error {
 	j.From, j.To = cmp.Or(j.From, cfg.Localise.From), cmp.Or(j.To, cfg.Localise.To)
 	for _, tag := range []*string{&j.From, &j.To} {
 		if *tag == "" {
 			return errors.New("name both languages, with --from and --to or as localise.from and localise.to")
 		}
-		if *tag = strings.ReplaceAll(*tag, "_", "-"); !rdf.IsLanguageTag(*tag) || len(bitext.Primary(*tag)) > 3 {
+		*tag = strings.ReplaceAll(*tag, "_", "-")
+		if !rdf.IsLanguageTag(*tag) || len(bitext.Primary(*tag)) > 3 {
 			return fmt.Errorf("%q is not a language tag, such as es or pt-BR", *tag)
 		}
 		*tag = bitext.Primary(*tag) + (*tag)[len(bitext.Primary(*tag)):]

@@ -83,7 +83,7 @@ func TestLearnsFromTheOntology(t *testing.T) {
 }
 
 func TestCapitalsFollowTheOntology(t *testing.T) {
-	translated := strings.Repeat("Port Authority,Autoridad portuaria\n", fewestStyled)
+	translated := strings.Repeat("Port Authority,Autoridad portuaria\n", minStyleLabels)
 	for labels, want := range map[string]string{
 		"fishing boat\nport authority": "barco de pesca",
 		"Fishing boat\nPort authority": "Barco de pesca",
@@ -142,8 +142,8 @@ func TestDecomposedAccentsAreTheSameLetters(t *testing.T) {
 
 	var s system
 	job.Categories = file(t, "c.tsv", "Nave\tNavi\u0301os\nBuque\tNavíos\n")
-	if err := s.readDomain(&job); err != nil || s.filings[0].Category != s.filings[1].Category {
-		t.Errorf("got %q, %v", s.filings, err)
+	if err := s.readDomain(&job); err != nil || s.titleCategories[0].Category != s.titleCategories[1].Category {
+		t.Errorf("got %q, %v", s.titleCategories, err)
 	}
 }
 
@@ -169,7 +169,8 @@ func TestSameBytesAtAnyThreadCountAndFromASavedSystem(t *testing.T) {
 		labels, err := Run(work.WithThreads(quiet(), threads), cfg, job)
 		check(t, err)
 		saved, err := os.ReadFile(job.Save)
-		if check(t, err); first == nil {
+		check(t, err)
+		if first == nil {
 			first, firstSystem = labels, saved
 		} else if !reflect.DeepEqual(labels, first) || !bytes.Equal(saved, firstSystem) {
 			t.Errorf("%d threads give another result: %v, not %v", threads, labels, first)
@@ -200,7 +201,8 @@ func TestEachAdaptationTakesEffect(t *testing.T) {
 	check(t, err)
 	for _, set := range off {
 		labels, err := Run(quiet(), settings(t, append(off, strings.Replace(set, "false", "true", 1))...), job)
-		if check(t, err); reflect.DeepEqual(labels, baseline) {
+		check(t, err)
+		if reflect.DeepEqual(labels, baseline) {
 			t.Errorf("%s changes nothing", set)
 		}
 	}
@@ -219,14 +221,14 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-func TestJudge(t *testing.T) {
+func TestReadSegments(t *testing.T) {
 	original, gold := file(t, "o.csv", "1,Port,Puerto\n2,Ship\n3,Crew"), file(t, "g.csv", "1,Port,Puerto\n2,Ship,Buque\n3,Crew,Tripulación")
-	got, err := Judge(original, gold, file(t, "p.csv", "1,Port,Puerto\n2,ship,Barco"), "en", "es")
-	if want := []Judged{{"Ship", "Buque", "Barco"}, {"Crew", "Tripulación", ""}}; err != nil || !slices.Equal(got, want) {
+	got, err := ReadSegments(original, gold, file(t, "p.csv", "1,Port,Puerto\n2,ship,Barco"), "en", "es")
+	if want := []Segment{{"Ship", "Buque", "Barco"}, {"Crew", "Tripulación", ""}}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for predicted, want := range map[string]string{"9,Ship,Barco": "ids differ", "2,Ship," + strings.Repeat("a", MaxScored+1): "limit of 2048"} {
-		if _, err := Judge(original, gold, file(t, "p.csv", predicted), "en", "es"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ReadSegments(original, gold, file(t, "p.csv", predicted), "en", "es"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -10,20 +10,22 @@ import (
 )
 
 const (
-	endingOrder = 4
-	// endingSentences is the most sentences that the model of endings learns from: it has few symbols.
-	endingSentences = 40_000
+	// The class-based models have few symbols, about endingClasses in a language. So they
+	// afford a higher order than the word models, and a sample of sentences is enough.
+	endingOrder, endingClasses, endingSentences = 4, 1000, 40_000
+	// minCognates is how many cognate pairs it takes to learn rules that beat copying a word.
+	minCognates = 300
 )
 
-// classes sorts target words by their last two letters, where many languages mark gender,
-// number and case. A function word is a class of its own.
-type classes struct {
+// endingClassMap maps target words to the classes of a class-based language model: their last two
+// letters, where many languages mark gender, number and case. A function word is its own class.
+type endingClassMap struct {
 	names text.Vocabulary
 	of    []uint32 // by word
 }
 
-// extend sorts the words that the side has gained.
-func (c *classes) extend(side *bitext.Side) {
+// extend classifies the words that the vocabulary has gained.
+func (c *endingClassMap) extend(side *bitext.Side) {
 	for word := len(c.of); word < len(side.Words); word++ {
 		name := side.Words[word]
 		if !side.IsFunction(bitext.Word(word)) {
@@ -35,7 +37,7 @@ func (c *classes) extend(side *bitext.Side) {
 
 // wordModel returns the language model of the pairs' translations, or nil if there are none.
 // weights is by pair, and may be nil.
-func (a *adapted) wordModel(pairs []int, weights []float32) *ngram.Model {
+func (a *adaptedSystem) wordModel(pairs []int, weights []float32) *ngram.Model {
 	if len(pairs) == 0 {
 		return nil
 	}
@@ -55,8 +57,7 @@ func (a *adapted) wordModel(pairs []int, weights []float32) *ngram.Model {
 }
 
 // endingModel is wordModel over the classes of the words.
-func (a *adapted) endingModel(pairs []int) *ngram.Model {
-	const symbols = 1000 // about as many as a language has classes
+func (a *adaptedSystem) endingModel(pairs []int) *ngram.Model {
 	if len(pairs) == 0 {
 		return nil
 	}
@@ -69,24 +70,28 @@ func (a *adapted) endingModel(pairs []int) *ngram.Model {
 		}
 		counter.Add(text, 1)
 	}
-	return counter.Model(symbols)
+	return counter.Model(endingClasses)
 }
 
 // trainGeneral learns the general language model, unless one is given. weights is by pair.
-func (a *adapted) trainGeneral(weights []float32) {
-	if a.general = a.given; a.general == nil {
+func (a *adaptedSystem) trainGeneral(weights []float32) {
+	a.general = a.arpaModel
+	if a.general == nil {
 		a.general = a.wordModel(a.pairs(bitext.Sentence, bitext.Term), weights)
 	}
 }
 
-func (a *adapted) trainEndings() {
+// trainEndings trains the general class-based language model.
+func (a *adaptedSystem) trainEndings() {
 	a.classes.extend(&a.corpus.Target)
 	a.endings = a.endingModel(slices.Concat(bitext.Sample(a.pairs(bitext.Sentence), endingSentences), a.pairs(bitext.Term)))
 }
 
-func (a *adapted) learnSpelling() {
-	a.linked = spelling.AlignedWords(a.corpus, a.pairs(bitext.Sentence, bitext.Term))
-	if a.speller = a.learnCognates(a.pairs(bitext.Known)); a.settings.Inflections {
-		a.inflections = spelling.LearnEndings(a.linked)
+// trainWordGenerators trains the transliteration model and the suffix rules.
+func (a *adaptedSystem) trainWordGenerators() {
+	a.wordPairs = spelling.AlignedWords(a.corpus, a.pairs(bitext.Sentence, bitext.Term))
+	a.cognates = a.learnCognates(a.pairs(bitext.Known))
+	if a.settings.Inflections {
+		a.inflections = spelling.LearnEndings(a.wordPairs)
 	}
 }

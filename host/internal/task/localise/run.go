@@ -15,8 +15,8 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/tune"
 )
 
-// weighedBest is the fewest translations of a label among which confidence is shared.
-const weighedBest = 10
+// minNBest is the least length of the n-best list over which confidences are normalised.
+const minNBest = 10
 
 // Label is a label that had no translation.
 type Label struct {
@@ -30,7 +30,7 @@ type Label struct {
 // Translation is one suggestion for a label.
 type Translation struct {
 	Text string `json:"text"`
-	// Confidence is its share, from 0 to 1, of the probability of the best translations.
+	// Confidence is its posterior probability within the n-best list: the softmax of the scores.
 	Confidence float64 `json:"confidence"`
 	// Origins says where its phrases come from: the ontology, a lexicon, and so on.
 	Origins []string `json:"origins"`
@@ -38,7 +38,7 @@ type Translation struct {
 
 // Run does a job, writes the files that it names, and returns the labels that had no translation.
 func Run(ctx context.Context, cfg *Config, job Job) ([]Label, error) {
-	if err := job.settle(cfg); err != nil {
+	if err := job.validate(cfg); err != nil {
 		return nil, err
 	}
 	if err := new(feature.Vector).Set(cfg.Localise.Weights); err != nil {
@@ -70,7 +70,7 @@ func Run(ctx context.Context, cfg *Config, job Job) ([]Label, error) {
 
 // prepare loads or trains the job's system and adapts it to the labels. If they bring
 // translations that it did not have, it trains and tunes on those too.
-func prepare(ctx context.Context, cfg *Config, job *Job, labels []ontology.Label) (a *adapted, err error) {
+func prepare(ctx context.Context, cfg *Config, job *Job, labels []ontology.Label) (a *adaptedSystem, err error) {
 	settings, s := cfg.Localise, newSystem(job.From, job.To)
 	if job.System != "" {
 		s, err = loadSystem(job.System, job.From, job.To)
@@ -91,35 +91,36 @@ func prepare(ctx context.Context, cfg *Config, job *Job, labels []ontology.Label
 	}
 	pairs, grew := slices.Repeat([]int{-1}, len(labels)), false
 	if settings.LearnFromOntology {
-		pairs, grew = s.remember(labels)
+		pairs, grew = s.addExisting(labels)
 	}
 	if grew || s.order == nil {
 		if err := s.train(ctx, settings.AlignRounds, cfg.Seed); err != nil {
 			return nil, err
 		}
 	}
-	if a, err = s.adapt(ctx, cfg, labels, pairs); err != nil || !grew || settings.TuneRounds == 0 {
+	a, err = s.adapt(ctx, cfg, labels, pairs)
+	if err != nil || !grew || settings.TuneRounds == 0 {
 		return a, err
 	}
-	trials, err := a.heldOut(ctx)
-	if err != nil || len(trials) == 0 {
+	folds, err := a.validationFolds(ctx)
+	if err != nil || len(folds) == 0 {
 		return a, err
 	}
-	s.weights, err = fit(ctx, trials, settings.TuneRounds, s.weights, feature.Among(settings.Weights))
+	s.weights, err = fit(ctx, folds, settings.TuneRounds, s.weights, feature.Among(settings.Weights))
 	hclog.FromContext(ctx).Debug("tuned", "weights", s.weights.Named())
 	return a, err
 }
 
 // translateRest translates the labels that have no translation. It also returns the best
 // text for each label of the ontology, which is empty for the others.
-func (a *adapted) translateRest(ctx context.Context) (labels []Label, best []string, err error) {
-	var pending, places []int
+func (a *adaptedSystem) translateRest(ctx context.Context) (labels []Label, best []string, err error) {
+	var pending, positions []int
 	for i, l := range a.labels {
 		if l.Existing != "" {
 			continue
 		}
 		if len(l.words) > 0 {
-			pending, places = append(pending, i), append(places, len(labels))
+			pending, positions = append(pending, i), append(positions, len(labels))
 		} else {
 			hclog.FromContext(ctx).Warn("left a label untranslated", "id", l.ID(), "tokens", len(l.tokens), "limit", decode.MaxTokens)
 		}
@@ -127,14 +128,14 @@ func (a *adapted) translateRest(ctx context.Context) (labels []Label, best []str
 	}
 	progress := work.Start(ctx, "translating", len(pending))
 	defer progress.Done()
-	e, err := a.newEngine(ctx, pending, a.pairs(bitext.Known), a.speller)
+	e, err := a.newEngine(ctx, pending, a.pairs(bitext.Known), a.cognates)
 	if err != nil {
 		return nil, nil, err
 	}
 	best = make([]string, len(a.labels))
-	err = e.translate(ctx, &a.weights, max(weighedBest, 1+a.settings.Alternatives), func(i int, found []decode.Translation) {
-		translations := a.describe(&a.labels[pending[i]], found)
-		labels[places[i]].Translations, best[pending[i]] = translations, translations[0].Text
+	err = e.translate(ctx, &a.weights, max(minNBest, 1+a.settings.Alternatives), func(i int, found []decode.Translation) {
+		translations := a.render(&a.labels[pending[i]], found)
+		labels[positions[i]].Translations, best[pending[i]] = translations, translations[0].Text
 		progress.Add(1)
 	})
 	if err == nil {
@@ -143,8 +144,9 @@ func (a *adapted) translateRest(ctx context.Context) (labels []Label, best []str
 	return labels, best, err
 }
 
-// describe spells out a label's best translations. If the best translates no word, the label stands for itself.
-func (a *adapted) describe(l *label, found []decode.Translation) (translations []Translation) {
+// render turns a label's n-best list into text with confidences. If the best translation
+// only copies words, the result is the label itself.
+func (a *adaptedSystem) render(l *label, found []decode.Translation) (translations []Translation) {
 	found = slices.DeleteFunc(found, func(t decode.Translation) bool { return len(t.Target) == 0 })
 	if len(found) == 0 || !slices.ContainsFunc(found[0].Steps, func(s decode.Step) bool { return s.Option.Origin != fromCopy }) {
 		return []Translation{{Text: l.Text, Origins: []string{fromCopy}}}

@@ -40,7 +40,7 @@ type Settings struct {
 
 	// LearnFromOntology trains and tunes on the translations that the ontology holds.
 	LearnFromOntology bool `toml:"learn_from_ontology"`
-	// Cognates spells out rare words by rules that are learned from the training data.
+	// Cognates transliterates rare words by rules that are learned from the training data.
 	Cognates bool `toml:"cognates"`
 	// Inflections looks words up under other endings, and offers other endings for their translations.
 	Inflections bool `toml:"inflections"`

@@ -48,7 +48,7 @@ func (s *system) readTraining(ctx context.Context, job *Job, withLexicons bool) 
 		}
 	}
 	if job.LanguageModel != "" {
-		s.given, err = ngram.ReadARPA(job.LanguageModel, job.Encoding, func(word string) uint32 { return s.corpus.Target.Add(strings.ToLower(norm.NFC.String(word))) })
+		s.arpaModel, err = ngram.ReadARPA(job.LanguageModel, job.Encoding, func(word string) uint32 { return s.corpus.Target.Add(strings.ToLower(norm.NFC.String(word))) })
 	}
 	return err
 }
@@ -93,17 +93,17 @@ func (s *system) readPairs(ctx context.Context, reader bitext.Reader, path strin
 // readDomain reads the job's categories and comparable documents, which replace those that the system has.
 func (s *system) readDomain(job *Job) error {
 	if job.Categories != "" {
-		s.filings = nil
+		s.titleCategories = nil
 		columns := []table.Column{{Name: "title", Aliases: []string{"article", "page"}, Required: true}, {Name: "category", Required: true}}
 		for row, err := range table.Read(job.Categories, table.Options{Columns: columns, Encoding: job.Encoding, Plain: true}) {
 			if err != nil {
 				return err
 			}
 			if title, category := bitext.Unquoted(row.Get("title"), row.Get("category")); title != "" && category != "" {
-				s.filings = append(s.filings, domain.TitleCategory{Title: norm.NFC.String(title), Category: norm.NFC.String(category)})
+				s.titleCategories = append(s.titleCategories, domain.TitleCategory{Title: norm.NFC.String(title), Category: norm.NFC.String(category)})
 			}
 		}
-		if len(s.filings) == 0 {
+		if len(s.titleCategories) == 0 {
 			return files.Errorf(job.Categories, 0, "found no row with a title and a category")
 		}
 	}

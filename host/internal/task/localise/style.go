@@ -11,37 +11,42 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/feature"
 )
 
-// fewestStyled is how many translations an ontology needs before they set the style of the others.
-const fewestStyled = 5
+// minStyleLabels is how many existing translations it takes for their capitalisation to overrule the source labels'.
+const minStyleLabels = 5
 
-// habits says how most labels of one language are capitalised.
-type habits struct {
+// A word in lower case outvotes this many with capitals, since names and acronyms have capitals in any style.
+const lowerCaseVotes = 4
+
+// capitalisation says how most labels of one language are capitalised.
+type capitalisation struct {
 	initial bool // the first letter
 	title   bool // every word that is no function word
 	upper   bool // every letter
 }
 
-// style is an ontology's way with capitals.
+// style is an ontology's convention of capitalisation, by which translations are recased.
 type style struct {
-	source, target habits
+	source, target capitalisation
 	heads          map[bitext.Word]bitext.Word // the last part of each joined compound, whose capital it takes
 }
 
 func styleOf(c *bitext.Corpus, labels []label) style {
 	var sources, targets [][]string
 	for _, l := range labels {
-		if sources = append(sources, l.tokens); l.Existing != "" {
+		sources = append(sources, l.tokens)
+		if l.Existing != "" {
 			targets = append(targets, bitext.Tokenise(l.Existing))
 		}
 	}
-	s := style{source: habitsOf(&c.Source, sources), heads: map[bitext.Word]bitext.Word{}}
-	if s.target = s.source; len(targets) >= fewestStyled {
-		s.target = habitsOf(&c.Target, targets)
+	s := style{source: capitalisationOf(&c.Source, sources), heads: map[bitext.Word]bitext.Word{}}
+	s.target = s.source
+	if len(targets) >= minStyleLabels {
+		s.target = capitalisationOf(&c.Target, targets)
 	}
 	return s
 }
 
-func habitsOf(side *bitext.Side, texts [][]string) habits {
+func capitalisationOf(side *bitext.Side, texts [][]string) capitalisation {
 	var initial, title, upper int // the votes for, less those against
 	vote := func(tally *int, yes bool, against int) {
 		if yes {
@@ -56,17 +61,18 @@ func habitsOf(side *bitext.Side, texts [][]string) habits {
 			if strings.ToLower(token) == strings.ToUpper(token) || i > 0 && known && side.IsFunction(word) {
 				continue
 			}
-			if vote(&upper, token == strings.ToUpper(token), 4); i == 0 {
+			vote(&upper, token == strings.ToUpper(token), lowerCaseVotes)
+			if i == 0 {
 				vote(&initial, bitext.IsCapitalised(token), 1)
 			} else {
-				vote(&title, bitext.IsCapitalised(token), 4)
+				vote(&title, bitext.IsCapitalised(token), lowerCaseVotes)
 			}
 		}
 	}
-	return habits{initial: initial > 0, title: title > 0, upper: upper > 0}
+	return capitalisation{initial: initial > 0, title: title > 0, upper: upper > 0}
 }
 
-// isName reports whether a label's token has capitals or digits that its place does not explain.
+// isName reports whether a label's token has capitals or digits that its position does not explain.
 func (s style) isName(tokens []string, i int) bool {
 	token := tokens[i]
 	switch {
@@ -80,9 +86,9 @@ func (s style) isName(tokens []string, i int) bool {
 	return bitext.IsCapitalised(token) && (utf8.RuneCountInString(token) == 1 || !s.source.title && (i > 0 || !s.source.initial))
 }
 
-// nameness says how surely a label's token should stay as it is: 2 for an acronym or a
+// nameScore says how surely a label's token should stay as it is: 2 for an acronym or a
 // code, 1 for another name or a hyphen before one, and otherwise 0.
-func (s style) nameness(tokens []string, i int) float32 {
+func (s style) nameScore(tokens []string, i int) float32 {
 	switch {
 	case s.isName(tokens, i) && bitext.HasInnerCapital(tokens[i]):
 		return 2
@@ -102,7 +108,7 @@ func isAllName(side *bitext.Side, l *label) bool {
 	return len(l.tokens[len(l.tokens)-1]) > 1 && len(l.tokens) > 1
 }
 
-// write spells a label's translation in the ontology's style.
+// write recases and detokenises a label's translation, in the ontology's style.
 func (s style) write(c *bitext.Corpus, l *label, t *decode.Translation) string {
 	var tokens []string
 	for _, step := range t.Steps {
@@ -112,7 +118,7 @@ func (s style) write(c *bitext.Corpus, l *label, t *decode.Translation) string {
 			inName = inName || s.isName(l.tokens, i) || i == 0 && len(l.tokens) > 1 && bitext.IsCapitalised(l.tokens[1]) && s.isName(l.tokens, 1)
 		}
 		for _, word := range step.Option.Target {
-			token := s.spell(c, l, step.Span, word, inName)
+			token := s.recase(c, l, step.Span, word, inName)
 			if step.Option.Features[feature.WholeName] > 0 && isAllName(&c.Source, l) && !c.Target.IsFunction(word) {
 				token = capitalise(token)
 			}
@@ -132,8 +138,8 @@ func (s style) write(c *bitext.Corpus, l *label, t *decode.Translation) string {
 	return bitext.Detokenise(tokens)
 }
 
-// spell returns a target word as it is written within a label, where it translates part of span.
-func (s style) spell(c *bitext.Corpus, l *label, span *decode.Span, word bitext.Word, inName bool) string {
+// recase returns a target word as it is written within a label, where it translates part of span.
+func (s style) recase(c *bitext.Corpus, l *label, span *decode.Span, word bitext.Word, inName bool) string {
 	token := c.Target.Words[word]
 	usual := c.Truecaser.Form(word, inName)
 	if head, joined := s.heads[word]; joined && usual == "" && bitext.IsCapitalised(c.Truecaser.Form(head, false)) {

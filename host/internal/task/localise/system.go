@@ -1,8 +1,11 @@
-// Package localise translates the labels of an ontology with a phrase-based system that
-// it adapts to the ontology's domain.
+// Package localise translates the labels of an ontology by phrase-based statistical machine
+// translation, adapted to the ontology's domain as in McCrae et al., "Domain Adaptation for
+// Ontology Localisation".
 //
-// A System is what does not depend on the ontology: above all the word-aligned corpus.
-// The phrase table and the language models are drawn from that for each ontology.
+// The work has three levels. A system holds what does not depend on the ontology, above
+// all the word-aligned corpus, and can be saved. An adaptedSystem adds the phrase table
+// and the language models for one ontology. An engine adds the models of some of the
+// ontology's existing translations, and decodes labels.
 package localise
 
 import (
@@ -28,24 +31,24 @@ import (
 // format is that of a saved system.
 var format = store.Format{Kind: "translation system", Version: 1}
 
-// system serves one ontology, whose words it adds to its vocabularies.
+// system is a trained translation system. It serves one ontology, whose words it adds to its vocabularies.
 type system struct {
-	corpus  *bitext.Corpus
-	order   *order.Model // nil until the corpus is aligned
-	given   *ngram.Model // from an ARPA file, or nil
-	weights feature.Vector
+	corpus    *bitext.Corpus
+	order     *order.Model // nil until the corpus is aligned
+	arpaModel *ngram.Model // from an ARPA file, or nil
+	weights   feature.Vector
 
-	comparable [2][]string // the documents in the source and in the target language
-	filings    []domain.TitleCategory
+	comparable      [2][]string // the documents in the source and in the target language
+	titleCategories []domain.TitleCategory
 }
 
 func newSystem(from, to string) *system {
 	return &system{corpus: bitext.New(from, to), weights: feature.Defaults()}
 }
 
-// remember adds the ontology's translations that the corpus lacks. It returns the pair
-// that holds each label's, or -1, and whether any was new.
-func (s *system) remember(labels []ontology.Label) (pairs []int, grew bool) {
+// addExisting adds the ontology's existing translations that the corpus lacks. It returns the
+// corpus pair of each label, or -1, and whether any pair was new.
+func (s *system) addExisting(labels []ontology.Label) (pairs []int, grew bool) {
 	c, held := s.corpus, map[[2]string]int{}
 	key := func(source, target []string) [2]string {
 		return [2]string{strings.ToLower(strings.Join(source, " ")), strings.ToLower(strings.Join(target, " "))}
@@ -68,7 +71,7 @@ func (s *system) remember(labels []ontology.Label) (pairs []int, grew bool) {
 	return pairs, grew
 }
 
-// train aligns the corpus and learns the order of words from it.
+// train aligns the corpus and trains the reordering model on it.
 func (s *system) train(ctx context.Context, rounds int, seed uint64) error {
 	c := s.corpus
 	if c.Len() == 0 {
@@ -94,17 +97,17 @@ type manifest struct {
 
 func (s *system) save(ctx context.Context, path string) error {
 	w := store.NewWriter(format)
-	w.JSON("manifest", manifest{s.weights.Named(), s.given != nil})
+	w.JSON("manifest", manifest{s.weights.Named(), s.arpaModel != nil})
 	s.corpus.Save(w)
 	s.order.Save(w)
-	if s.given != nil {
-		s.given.Save(w)
+	if s.arpaModel != nil {
+		s.arpaModel.Save(w)
 	}
-	var filings []string
-	for _, filing := range s.filings {
-		filings = append(filings, filing.Title, filing.Category)
+	var titleCategories []string
+	for _, entry := range s.titleCategories {
+		titleCategories = append(titleCategories, entry.Title, entry.Category)
 	}
-	w.Strings("filings", store.NewStrings(filings))
+	w.Strings("filings", store.NewStrings(titleCategories))
 	w.Strings("comparable", store.NewStrings(slices.Concat(s.comparable[:]...)))
 	return files.Write(ctx, path, w.Save)
 }
@@ -120,11 +123,11 @@ func loadSystem(path, from, to string) (*system, error) {
 	s := &system{corpus: bitext.Load(f)}
 	s.order = order.Load(f, &s.corpus.Target)
 	if m.GivenModel {
-		s.given = ngram.Load(f)
+		s.arpaModel = ngram.Load(f)
 	}
-	filings, documents := f.Strings("filings").All(), f.Strings("comparable").All()
-	for i := 1; i < len(filings); i += 2 {
-		s.filings = append(s.filings, domain.TitleCategory{Title: filings[i-1], Category: filings[i]})
+	titleCategories, documents := f.Strings("filings").All(), f.Strings("comparable").All()
+	for i := 1; i < len(titleCategories); i += 2 {
+		s.titleCategories = append(s.titleCategories, domain.TitleCategory{Title: titleCategories[i-1], Category: titleCategories[i]})
 	}
 	half := len(documents) / 2
 	s.comparable = [2][]string{documents[:half], documents[half : 2*half]}

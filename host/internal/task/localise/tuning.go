@@ -14,28 +14,30 @@ import (
 )
 
 const (
-	folds          = 4
-	fewestExamples = 20   // fewer translated labels than this tune nothing
-	mostExamples   = 2400 // the most that are tuned on
-	tuningBest     = 40   // the length of the n-best lists
-	// A translation's gain is its chrF, from 0 to chrfGain, and exactGain more if it is the reference.
+	// The existing translations are also training data, so tuning cross-validates over them.
+	tuningFolds = 4
+	// Fewer translated labels than minTuningLabels are too few to tune on. More than maxTuningLabels only cost time.
+	minTuningLabels, maxTuningLabels = 20, 2400
+	// tuningNBest is the length of the n-best lists.
+	tuningNBest = 40
+	// A translation's gain is its chrF, scaled from 0 to chrfGain, and exactGain more if it is the reference.
 	chrfGain, exactGain = 15, 1
 )
 
-// trial holds the translations that have been tried for the labels of one engine.
-type trial struct {
+// validationFold is a validation fold: an engine for its labels, and their n-best lists, merged over all rounds.
+type validationFold struct {
 	*engine
 	lists [][]tune.Candidate
 	tried []map[string]bool
 }
 
-func newTrial(e *engine) *trial {
-	return &trial{e, make([][]tune.Candidate, len(e.pending)), make([]map[string]bool, len(e.pending))}
+func newValidationFold(e *engine) *validationFold {
+	return &validationFold{e, make([][]tune.Candidate, len(e.pending)), make([]map[string]bool, len(e.pending))}
 }
 
-// extend adds the best translations under the given weights that are new.
-func (t *trial) extend(ctx context.Context, weights *feature.Vector) error {
-	return t.translate(ctx, weights, tuningBest, func(i int, best []decode.Translation) {
+// extend decodes with the given weights, and adds the new translations to the n-best lists.
+func (t *validationFold) extend(ctx context.Context, weights *feature.Vector) error {
+	return t.translate(ctx, weights, tuningNBest, func(i int, best []decode.Translation) {
 		if t.tried[i] == nil {
 			t.tried[i] = map[string]bool{}
 		}
@@ -54,14 +56,14 @@ func (t *trial) extend(ctx context.Context, weights *feature.Vector) error {
 	})
 }
 
-// fit tunes weights on the trials, in rounds of translating and optimising.
-func fit(ctx context.Context, trials []*trial, rounds int, prior feature.Vector, fixed []feature.Feature) (feature.Vector, error) {
-	progress := work.Start(ctx, "tuning", rounds*len(trials))
+// fit tunes weights on the folds. As in MERT, each round decodes and then optimises on the merged lists.
+func fit(ctx context.Context, folds []*validationFold, rounds int, prior feature.Vector, fixed []feature.Feature) (feature.Vector, error) {
+	progress := work.Start(ctx, "tuning", rounds*len(folds))
 	defer progress.Done()
 	weights := prior
 	for range rounds {
 		var lists [][]tune.Candidate
-		for _, t := range trials {
+		for _, t := range folds {
 			if err := t.extend(ctx, &weights); err != nil {
 				return prior, err
 			}
@@ -69,23 +71,25 @@ func fit(ctx context.Context, trials []*trial, rounds int, prior feature.Vector,
 			progress.Add(1)
 		}
 		var err error
-		if weights, err = tune.Fit(ctx, lists, weights, prior, fixed); err != nil {
+		weights, err = tune.Fit(ctx, lists, weights, prior, fixed)
+		if err != nil {
 			return prior, err
 		}
 	}
 	return weights, nil
 }
 
-// heldOut returns a trial for each fold of the ontology's translated labels, whose engine
-// knows all the others. It returns none if there are too few.
-func (a *adapted) heldOut(ctx context.Context) (trials []*trial, err error) {
+// validationFolds splits the ontology's translated labels into folds. Each fold's engine is trained
+// on the translations outside it. There are no folds if the labels are too few.
+func (a *adaptedSystem) validationFolds(ctx context.Context) (folds []*validationFold, err error) {
 	var examples []int
 	for i, l := range a.labels {
 		if l.pair >= 0 && len(l.words) > 0 {
 			examples = append(examples, i)
 		}
 	}
-	if examples = bitext.Sample(examples, mostExamples); len(examples) < fewestExamples {
+	examples = bitext.Sample(examples, maxTuningLabels)
+	if len(examples) < minTuningLabels {
 		return nil, nil
 	}
 	without := func(labels []int) []int {
@@ -95,17 +99,17 @@ func (a *adapted) heldOut(ctx context.Context) (trials []*trial, err error) {
 		}
 		return slices.DeleteFunc(a.pairs(bitext.Known), func(p int) bool { return hidden[p] })
 	}
-	speller := a.learnCognates(without(examples))
-	for fold := range folds {
+	cognates := a.learnCognates(without(examples))
+	for fold := range tuningFolds {
 		var pending []int
-		for i := fold; i < len(examples); i += folds {
+		for i := fold; i < len(examples); i += tuningFolds {
 			pending = append(pending, examples[i])
 		}
-		e, err := a.newEngine(ctx, pending, without(pending), speller)
+		e, err := a.newEngine(ctx, pending, without(pending), cognates)
 		if err != nil {
 			return nil, err
 		}
-		trials = append(trials, newTrial(e))
+		folds = append(folds, newValidationFold(e))
 	}
-	return trials, nil
+	return folds, nil
 }

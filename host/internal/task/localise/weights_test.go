@@ -27,9 +27,9 @@ func sharedJob(t *testing.T) Job {
 	return job
 }
 
-// sharedTrials returns trials on the translated labels of both shared ontologies. Unless
+// sharedFolds returns trials on the translated labels of both shared ontologies. Unless
 // the settings learn from the ontology, their engines know none of its translations.
-func sharedTrials(t *testing.T, cfg *Config, job Job, weights feature.Vector) (trials []*trial) {
+func sharedFolds(t *testing.T, cfg *Config, job Job, weights feature.Vector) (folds []*validationFold) {
 	ctx := quiet()
 	cfg.Localise.TuneRounds, cfg.Localise.Weights = 0, weights.Named()
 	for _, name := range []string{"unesco", "hpo"} {
@@ -38,9 +38,9 @@ func sharedTrials(t *testing.T, cfg *Config, job Job, weights feature.Vector) (t
 		a, err := prepare(ctx, cfg, &job, o.Labels)
 		check(t, err)
 		if cfg.Localise.LearnFromOntology {
-			held, err := a.heldOut(ctx)
+			held, err := a.validationFolds(ctx)
 			check(t, err)
-			trials = append(trials, held...)
+			folds = append(folds, held...)
 			continue
 		}
 		var pending []int
@@ -49,11 +49,11 @@ func sharedTrials(t *testing.T, cfg *Config, job Job, weights feature.Vector) (t
 				pending = append(pending, i)
 			}
 		}
-		e, err := a.newEngine(ctx, bitext.Sample(pending, mostExamples), nil, a.speller)
+		e, err := a.newEngine(ctx, bitext.Sample(pending, maxTuningLabels), nil, a.cognates)
 		check(t, err)
-		trials = append(trials, newTrial(e))
+		folds = append(folds, newValidationFold(e))
 	}
-	return trials
+	return folds
 }
 
 // TestRetune makes feature.Defaults. It tunes for ontologies without translations first,
@@ -76,7 +76,7 @@ func TestRetune(t *testing.T) {
 		cfg := config.Default[Config]()
 		cfg.Localise.LearnFromOntology = learn
 		var err error
-		weights, err = fit(quiet(), sharedTrials(t, cfg, job, weights), 2, weights, fixed)
+		weights, err = fit(quiet(), sharedFolds(t, cfg, job, weights), 2, weights, fixed)
 		check(t, err)
 	}
 	for f := range feature.Count {

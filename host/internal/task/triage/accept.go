@@ -14,17 +14,20 @@ import (
 // over, and the corpus's documents have their offers as suggestions. A candidate
 // whose id is taken gets "-2", "-3" and so on after it.
 func (r *Result) Accepted() corpus.Stream {
-	ranked := slices.SortedFunc(maps.Keys(r.admitted), func(a, b int) int { return r.Verdicts[a].Rank - r.Verdicts[b].Rank })
+	ranked := slices.SortedFunc(maps.Keys(r.accepted), func(a, b int) int { return r.Verdicts[a].Rank - r.Verdicts[b].Rank })
 	documents, offers := slices.Clone(r.corpus), map[string][]corpus.Span{}
 	var joined []int // positions in documents
-	replaced := map[int]bool{}
+	replaced, offered := map[int]bool{}, map[string]bool{}
 	for _, i := range ranked {
-		v, candidate := r.Verdicts[i], r.admitted[i]
+		v, candidate := r.Verdicts[i], r.accepted[i]
 		if v.CopyOf != "" {
 			continue
 		}
 		for _, offer := range v.Offers {
-			offers[offer.Document] = append(offers[offer.Document], offer.Span)
+			key := fmt.Sprintf("%q %d %d %q", offer.Document, offer.Start, offer.End, offer.Label)
+			if !offered[key] {
+				offers[offer.Document], offered[key] = append(offers[offer.Document], offer.Span), true
+			}
 		}
 		candidate.Spans = merge(candidate.Spans, v.Spans)
 		if v.Decision == Replace && !replaced[v.base] {
@@ -50,17 +53,5 @@ func (r *Result) Accepted() corpus.Stream {
 
 // merge returns a document's own annotations, and then those of more that it lacks.
 func merge(own, more []corpus.Span) []corpus.Span {
-	type annotation struct {
-		Passage
-		label string
-	}
-	has, merged := map[annotation]bool{}, slices.Clip(own)
-	for i, span := range slices.Concat(own, more) {
-		key := annotation{Passage{span.Start, span.End}, span.Label}
-		if i >= len(own) && !has[key] {
-			merged = append(merged, span)
-		}
-		has[key] = true
-	}
-	return merged
+	return append(slices.Clip(own), corpus.Lacking(more, own)...)
 }

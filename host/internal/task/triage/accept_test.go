@@ -58,13 +58,13 @@ func TestAnAnnotationWithGapsKeepsThem(t *testing.T) {
 
 func TestRankingCountsNearCopiesOnce(t *testing.T) {
 	a, b, news, other := prose(0, 10), prose(1, 10), prose(2, 8), prose(3, 5)
-	touched := slices.Clone(news)
-	for i := range touched {
-		touched[i] = strings.TrimSuffix(touched[i], ".") + " too."
+	overlapping := slices.Clone(news)
+	for i := range overlapping {
+		overlapping[i] = strings.TrimSuffix(overlapping[i], ".") + " too."
 	}
 	var got []string
 	for _, v := range run(t, numbered(join(a), join(b)), numbered(
-		join(a, news), join(b, other), join(a, touched), join(b, news[:6], prose(4, 1)), join(a),
+		join(a, news), join(b, other), join(a, overlapping), join(b, news[:6], prose(4, 1)), join(a),
 	)).Verdicts {
 		got = append(got, fmt.Sprintf("%d:%d:%s", v.Rank, v.Adds, v.CopyOf))
 	}

@@ -8,12 +8,21 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// alike is the similarity from which one sentence counts as a rewording of another.
-const alike = 0.5
+// The thresholds on the similarity of two sentences.
+const (
+	// From rewordThreshold, one sentence counts as a rewording of another: they share about half their weight.
+	rewordThreshold = 0.5
+	// From offerThreshold, a sentence is offered the annotation of a new passage. It must be lower
+	// than the threshold for rewording, or no new passage could reach it.
+	offerThreshold = 0.35
+	// From copyThreshold, two candidates' sentences count as one in ranking. It is stricter,
+	// since a candidate that is taken for a copy is left out of the corpus.
+	copyThreshold = 0.7
+)
 
-// comparison is a candidate set against the corpus.
+// comparison is the alignment of a candidate's sentences with the corpus, and the measures derived from it.
 type comparison struct {
-	reading
+	analysedText
 	matches    []match // by sentence
 	curve      []Step
 	indicators Indicators
@@ -22,10 +31,10 @@ type comparison struct {
 	overlap
 }
 
-// match is what the corpus has for one sentence.
+// match holds the nearest corpus sentences to one of the candidate's.
 type match struct {
 	hits     []sparse.Hit // rows of the matrix of sentences, best first
-	verbatim bool         // the only hit has the same wording
+	verbatim bool         // the only hit has the same terms in the same order
 }
 
 func (m match) similarity() float32 {
@@ -35,56 +44,59 @@ func (m match) similarity() float32 {
 	return m.hits[0].Score
 }
 
-func (m match) isNew() bool { return m.similarity() < alike }
+func (m match) isNew() bool { return m.similarity() < rewordThreshold }
 
-// compare sets a text against the corpus. The result is valid until the next call.
-func (r *reader) compare(s string) (*comparison, error) {
-	c := &comparison{reading: r.read(s)}
-	windows, err := r.windows(c.reading, c.ranges())
+// compare aligns a text with the corpus. The result is valid until the next call.
+func (r *matcher) compare(s string) (*comparison, error) {
+	c := &comparison{analysedText: r.analyse(s)}
+	windows, err := r.windows(c.analysedText, c.ranges())
 	if err != nil {
 		return nil, err
 	}
 	if err := r.match(c, windows); err != nil {
 		return nil, err
 	}
-	described := c.matches
-	if r.descriptions != nil {
-		hits, err := r.nearest(r.descriptions, windows, query{k: depth})
+	labelMatches := c.matches
+	if r.labelCentroids != nil {
+		hits, err := r.nearest(r.labelCentroids, windows, query{k: topK})
 		if err != nil {
 			return nil, err
 		}
-		described = make([]match, len(hits))
+		labelMatches = make([]match, len(hits))
 		for i := range hits {
-			described[i].hits = hits[i]
+			labelMatches[i].hits = hits[i]
 		}
 	}
 	c.curve = make([]Step, len(c.sentences))
 	for i, sentence := range c.sentences {
-		c.curve[i] = Step{c.passage(sentence.Range), round(c.matches[i].similarity()), round(described[i].similarity())}
+		c.curve[i] = Step{c.passage(sentence.Range), round(c.matches[i].similarity()), round(labelMatches[i].similarity())}
 	}
-	c.indicators = c.indicate()
-	if c.base = r.elect(c); c.base >= 0 {
-		r.cover(c)
+	c.indicators = c.computeIndicators()
+	c.base = r.chooseBase(c)
+	if c.base >= 0 {
+		r.measureCoverage(c)
 	} else if len(c.sentences) > 0 {
 		c.Changed, c.Added = 1, 1
 	}
 	return c, nil
 }
 
-// match finds the corpus's sentences for each of the candidate's. If most are found,
-// the class turns on the rest, which are then worth an exact search.
-func (r *reader) match(c *comparison, windows sdk.Matrix) error {
+// match finds the nearest corpus sentences to each of the candidate's: by hash, and then by
+// search. If over half of the words are matched, the class depends on the rest, so a
+// search that was approximate is repeated exactly for those.
+func (r *matcher) match(c *comparison, windows sdk.Matrix) error {
 	c.matches = make([]match, len(c.sentences))
 	for i, sentence := range c.sentences {
-		if row, ok := r.rows[sentence.wording]; ok {
+		if row, ok := r.rows[sentence.hash]; ok {
 			c.matches[i] = match{[]sparse.Hit{{Row: row, Score: 1}}, true}
 		}
 	}
 	search := func(exact bool) (missing int, err error) {
-		hits, err := r.nearest(r.sentences, windows, query{depth, exact, func(i int) bool { return !c.matches[i].isNew() }})
+		hits, err := r.nearest(r.sentences, windows, query{topK, exact, func(i int) bool { return !c.matches[i].isNew() }})
 		for i := range hits {
 			if m := &c.matches[i]; m.isNew() {
-				if m.hits = hits[i]; m.isNew() {
+				m.hits = hits[i]
+				if m.isNew() {
 					missing += c.sentences[i].Len()
 				}
 			}
@@ -92,34 +104,37 @@ func (r *reader) match(c *comparison, windows sdk.Matrix) error {
 		return missing, err
 	}
 	missing, err := search(false)
-	if err == nil && r.sentences.probed() && missing > 0 && 2*missing < len(c.Words) {
+	if err == nil && r.sentences.approximate() && missing > 0 && 2*missing < len(c.Words) {
 		_, err = search(true)
 	}
 	return err
 }
 
-// ballot is the votes for one document.
-type ballot struct {
+// baseScore accumulates one document's score as the base.
+type baseScore struct {
 	votes float32
 	voter int // the last sentence that voted for it, plus 1
 }
 
-// elect returns the document that explains most of the candidate, or -1. A sentence
-// gives each document its words × similarity⁴ to the nearest sentence there, so
-// that stray likenesses count only where nothing else does. Of equals, the shortest
-// wins, since most of it survives.
-func (r *reader) elect(c *comparison) int {
-	var running []int
+// chooseBase returns the document that explains most of the candidate, or -1. A document scores
+//
+//	Σ words(s) · similarity(s)⁴
+//
+// over the candidate's sentences s, each with its nearest sentence there. The power makes
+// chance similarities count only where nothing else does. A tie goes to the shortest
+// document, since most of it survives.
+func (r *matcher) chooseBase(c *comparison) int {
+	var scored []int
 	for i, m := range c.matches {
 		for j, hit := range m.hits {
-			if j > 0 && hit.Score < alike {
+			if j > 0 && hit.Score < rewordThreshold {
 				break
 			}
 			square := hit.Score * hit.Score
-			for _, holder := range r.holders[hit.Row] {
-				b := &r.ballots[holder.document]
+			for _, occurrence := range r.occurrences[hit.Row] {
+				b := &r.baseScores[occurrence.document]
 				if b.voter == 0 {
-					running = append(running, int(holder.document))
+					scored = append(scored, int(occurrence.document))
 				}
 				if b.voter != i+1 {
 					b.votes, b.voter = b.votes+float32(c.sentences[i].Len())*square*square, i+1
@@ -127,25 +142,25 @@ func (r *reader) elect(c *comparison) int {
 			}
 		}
 	}
-	slices.Sort(running)
+	slices.Sort(scored)
 	base, most := -1, float32(-1)
-	for _, d := range running {
-		if votes := r.ballots[d].votes; votes > most || votes == most && len(r.volumes[d].Words) < len(r.volumes[base].Words) {
+	for _, d := range scored {
+		if votes := r.baseScores[d].votes; votes > most || votes == most && len(r.indexed[d].Words) < len(r.indexed[base].Words) {
 			base, most = d, votes
 		}
-		r.ballots[d] = ballot{}
+		r.baseScores[d] = baseScore{}
 	}
 	return base
 }
 
-// counterpart returns the sentence of a document that a match is most like, if any is alike.
-func (l *library) counterpart(m match, document int) (spot, sparse.Hit, bool) {
+// counterpart returns a document's nearest sentence to a match, if that is at least a rewording.
+func (l *corpusIndex) counterpart(m match, document int) (sentenceRef, sparse.Hit, bool) {
 	for _, hit := range m.hits {
-		if at, ok := l.find(hit.Row, document); ok && hit.Score >= alike {
+		if at, ok := l.find(hit.Row, document); ok && hit.Score >= rewordThreshold {
 			return at, hit, true
 		}
 	}
-	return spot{}, sparse.Hit{}, false
+	return sentenceRef{}, sparse.Hit{}, false
 }
 
 // newPassages returns the runs of new sentences.

@@ -1,7 +1,7 @@
 package triage
 
 // Coverage says how much of a candidate the corpus explains, and how much of the
-// base survives in it. Each figure is a share of words, counted by whole sentences.
+// base survives in it. Each value is a share of words, counted by whole sentences.
 type Coverage struct {
 	// Explained is the share of the candidate that the base has, perhaps reworded.
 	Explained float32 `json:"explained"`
@@ -15,49 +15,51 @@ type Coverage struct {
 	Intact float32 `json:"intact"`
 }
 
-// overlap is what the decision needs besides the coverage.
+// overlap holds what the decision needs besides the coverage.
 type overlap struct {
-	// shared counts the words that tie the candidate to the corpus, inBase those of
-	// them that are the base's, and foreign those that do not tie it. A sentence of
-	// the base is shared as far as it is similar, and another document's only if it
-	// is verbatim. Boilerplate is mostly neither shared nor foreign.
+	// shared and foreign count the candidate's words that are evidence for and against its
+	// being related to the corpus, and inBase the shared ones from the base. A sentence of the
+	// base is shared in proportion to its similarity, and another document's only if it is
+	// verbatim. Boilerplate is discounted, so that it mostly counts as neither.
 	shared, inBase, foreign float32
 	// growth is the candidate's length, less what other documents explain, over the base's.
 	growth float32
 }
 
-// cover measures a candidate that has a base.
-func (l *library) cover(c *comparison) {
+// measureCoverage computes the coverage and the overlap of a candidate that has a base.
+func (l *corpusIndex) measureCoverage(c *comparison) {
 	var words, explained, changed, added float32
 	survives := map[uint32]bool{} // by row: whether word for word
 	for i, m := range c.matches {
 		n := float32(c.sentences[i].Len())
-		if words += n; !m.verbatim {
+		words += n
+		if !m.verbatim {
 			changed += n
 		}
 		if m.isNew() {
 			added += n
 		}
 		if _, hit, ok := l.counterpart(m, c.base); ok {
-			own := n * hit.Score * l.distinction(hit.Row, c.base)
+			own := n * hit.Score * l.specificity(hit.Row, c.base)
 			explained, c.inBase, c.shared, c.foreign = explained+n, c.inBase+own, c.shared+own, c.foreign+n*(1-hit.Score)
 		} else if m.verbatim {
 			row := m.hits[0].Row
-			c.shared += n * l.distinction(row, int(l.holders[row][0].document))
+			c.shared += n * l.specificity(row, int(l.occurrences[row][0].document))
 		} else {
 			c.foreign += n
 		}
 		for _, hit := range m.hits {
-			if hit.Score >= alike {
+			if hit.Score >= rewordThreshold {
 				survives[hit.Row] = survives[hit.Row] || m.verbatim
 			}
 		}
 	}
 	var length, kept, intact float32
-	for _, s := range l.volumes[c.base].sentences {
+	for _, s := range l.indexed[c.base].sentences {
 		n := float32(s.Len())
 		verbatim, ok := survives[s.row]
-		if length += n; ok {
+		length += n
+		if ok {
 			kept += n
 		}
 		if verbatim {
@@ -71,21 +73,25 @@ func (l *library) cover(c *comparison) {
 	}
 }
 
+// The thresholds of the default decision. All but the last are shares of words. They were
+// chosen on revisions of the World Factbook and of Python's PEPs: see docs/triage.md.
 const (
-	worthwhile = 0.05 // the least share of new text that is worth a place in the corpus
-	slight     = 0.1  // a share that can be changed or lost without making another version
-	related    = 0.25 // the share of a candidate that ties it to the corpus
-	rewritten  = 0.65 // with less than this intact, a base has been reworded throughout
-	comparable = 0.6  // the least length of a revision, as a share of its base's
-	evidence   = 20   // the shared words that tie a candidate to a base that it outgrows
+	minAdded          = 0.05 // Less new text than this is not worth adding to the corpus.
+	minChanged        = 0.1  // This much can be changed or lost without making another version.
+	minOverlap        = 0.25 // Less overlap than this is no evidence of a common origin.
+	minIntact         = 0.65 // With less than this intact, a base has been reworded throughout.
+	minRevisionLength = 0.6  // A candidate that is shorter than this share of its base is an excerpt.
+	// A long candidate is also related if it keeps minKept of its base. That must be at least
+	// minSharedWords, or any text would be related to a document of one stock phrase.
+	minKept, minSharedWords = 0.5, 20
 )
 
-// byCoverage is the default decision.
+// byCoverage is the default decision: a list of rules on the coverage, of which the first that holds decides.
 func byCoverage(c *comparison) Class {
-	switch adds := c.Added >= worthwhile; {
+	switch adds := c.Added >= minAdded; {
 	case adds && !c.isRelated():
 		return Unrelated
-	case c.Changed >= slight && (c.Kept < 1-slight || c.Intact < rewritten) && c.standsForBase():
+	case c.Changed >= minChanged && (c.Kept < 1-minChanged || c.Intact < minIntact) && c.canReplaceBase():
 		return Revised
 	case adds:
 		return Extended
@@ -97,11 +103,11 @@ func byCoverage(c *comparison) Class {
 // isRelated reports whether the corpus explains a fair part of the candidate, or
 // the candidate holds half of its base.
 func (c *comparison) isRelated() bool {
-	return c.shared >= related*(c.shared+c.foreign) || c.Kept >= 0.5 && c.inBase >= evidence
+	return c.shared >= minOverlap*(c.shared+c.foreign) || c.Kept >= minKept && c.inBase >= minSharedWords
 }
 
-// standsForBase reports whether the candidate can take its base's place. An excerpt
+// canReplaceBase reports whether the candidate can take its base's place. An excerpt
 // cannot, nor can a text that draws much on other documents.
-func (c *comparison) standsForBase() bool {
-	return c.growth >= comparable && c.Kept >= related && 1-c.Explained-c.Added < related
+func (c *comparison) canReplaceBase() bool {
+	return c.growth >= minRevisionLength && c.Kept >= minOverlap && 1-c.Explained-c.Added < minOverlap
 }

@@ -31,7 +31,8 @@ func ReadAnswers(path, encoding string) ([]Answer, error) {
 	var next record
 	err := records.Each(files.Input{Path: path, Encoding: encoding}, &next, func(int) error {
 		r, class := next, Class(strings.ToLower(strings.TrimSpace(next.Class)))
-		switch next = (record{}); {
+		next = record{}
+		switch {
 		case r.ID == "":
 			return errors.New("there is no id")
 		case seen[r.ID]:
@@ -89,7 +90,8 @@ func Score(gold, predicted []Answer) (*metric.Scores, error) {
 		}
 		unit[slices.Index(Classes[:], want.Class)*outcomes+outcome] = 1
 		if want.Base != "" {
-			if unit[hasBase] = 1; got.Base == want.Base {
+			unit[hasBase] = 1
+			if got.Base == want.Base {
 				unit[rightBase] = 1
 			}
 		}

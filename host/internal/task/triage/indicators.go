@@ -7,8 +7,16 @@ import (
 	"github.com/postil/postil/host/internal/format/report"
 )
 
-// Indicators are the five published figures, over the similarity of each sentence
-// to its nearest description.
+const (
+	// highLevel and lowLevel are the published bounds of the levels "+" and "-".
+	highLevel, lowLevel = 0.7, 0.3
+	// shortSentence is the most words in a heading or a fragment. The indicators leave
+	// those out unless there is nothing else, since one would decide Min and Jump.
+	shortSentence = 3
+)
+
+// Indicators are the five published statistics of each sentence's similarity to its nearest
+// label centroid or, in a corpus without annotations, its nearest sentence.
 type Indicators struct {
 	Max   Indicator `json:"max"`
 	Min   Indicator `json:"min"`
@@ -17,39 +25,36 @@ type Indicators struct {
 	Jump  Indicator `json:"jump"` // the greatest difference between neighbouring sentences
 }
 
-// Indicator is a figure from 0 to 1. Its level is "+" from 0.7, "-" up to 0.3, and "o" between.
+// Indicator is a value from 0 to 1. Its level is "+" from 0.7, "-" up to 0.3, and "o" between.
 type Indicator struct {
 	Value float32 `json:"value"`
 	Level string  `json:"level"`
 }
 
 func indicator(value float32) Indicator {
-	switch value = round(value); {
-	case value >= 0.7:
+	value = round(value)
+	switch {
+	case value >= highLevel:
 		return Indicator{value, "+"}
-	case value <= 0.3:
+	case value <= lowLevel:
 		return Indicator{value, "-"}
 	default:
 		return Indicator{value, "o"}
 	}
 }
 
-// figures holds the values of Indicators, in order.
-type figures [5]float32
+// indicatorValues holds the values of Indicators, in order.
+type indicatorValues [5]float32
 
-func (f figures) indicators() Indicators {
+func (f indicatorValues) indicators() Indicators {
 	return Indicators{indicator(f[0]), indicator(f[1]), indicator(f[2]), indicator(f[3]), indicator(f[4])}
 }
 
-func (in Indicators) figures() figures {
-	return figures{in.Max.Value, in.Min.Value, in.Range.Value, in.Mean.Value, in.Jump.Value}
+func (in Indicators) values() indicatorValues {
+	return indicatorValues{in.Max.Value, in.Min.Value, in.Range.Value, in.Mean.Value, in.Jump.Value}
 }
 
-// shortSentence is the most words in a heading or a scrap. The indicators leave
-// those out unless there is nothing else, since one would decide Min and Jump.
-const shortSentence = 3
-
-func (c *comparison) indicate() Indicators {
+func (c *comparison) computeIndicators() Indicators {
 	var values []float32
 	anyLong := slices.ContainsFunc(c.sentences, func(s sentence) bool { return s.Len() > shortSentence })
 	for i, step := range c.curve {
@@ -58,7 +63,7 @@ func (c *comparison) indicate() Indicators {
 		}
 	}
 	if len(values) == 0 {
-		return figures{}.indicators()
+		return indicatorValues{}.indicators()
 	}
 	var sum, jump float32
 	for i, value := range values {
@@ -66,7 +71,7 @@ func (c *comparison) indicate() Indicators {
 		sum, jump = sum+value, max(jump, value-previous, previous-value)
 	}
 	high, low := slices.Max(values), slices.Min(values)
-	return figures{high, low, high - low, sum / float32(len(values)), jump}.indicators()
+	return indicatorValues{high, low, high - low, sum / float32(len(values)), jump}.indicators()
 }
 
 // Profile is the mean indicators of the documents in one class.
@@ -86,12 +91,12 @@ type Summary struct {
 func profiles(verdicts []Verdict) []Profile {
 	all := make([]Profile, len(Classes))
 	for i, class := range Classes {
-		var means figures
+		var means indicatorValues
 		n := 0
 		for _, v := range verdicts {
 			if v.Class == class {
 				n++
-				for j, value := range v.Indicators.figures() {
+				for j, value := range v.Indicators.values() {
 					means[j] += (value - means[j]) / float32(n)
 				}
 			}
@@ -111,7 +116,7 @@ func (s Summary) Table() report.Table {
 	add := func(name string, profiles []Profile) {
 		for _, p := range profiles {
 			row := report.Cells(name, string(p.Class), p.Documents)
-			for _, value := range p.Indicators.figures() {
+			for _, value := range p.Indicators.values() {
 				cell := report.Cell{Numeric: true}
 				if p.Documents > 0 {
 					cell.Text = fmt.Sprintf("%.2f %s", value, indicator(value).Level)

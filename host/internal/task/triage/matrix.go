@@ -12,30 +12,30 @@ import (
 )
 
 const (
-	// fewRows is the most rows that are always searched with all the words of a window.
-	fewRows = 8192
-	// Among more, a window's rarest words look for rows: probeWords of them, and
-	// then as many as keep their postings within probePostings.
-	probeWords    = 2
-	probePostings = 1500
-	// depth is how many rows are found for a window.
-	depth = 8
+	// Up to maxExactRows rows, an exact search with all the words of a window is fast enough.
+	maxExactRows = 8192
+	// Above that, the search uses prefix filtering: only a window's rarest words retrieve rows,
+	// which are then scored on all words. It takes prefixWords words, and then as many as
+	// keep their postings within prefixPostings, which bounds the work for a window.
+	prefixWords, prefixPostings = 2, 1500
+	// topK is how many rows are retrieved for a window. The base's version of a sentence need not be the nearest.
+	topK = 8
 )
 
-// matrix is rows that windows are compared with.
+// matrix is an inverted index of rows, for finding the nearest ones to a window: a sentence's vector.
 //
 // A strategy's scores s may be on any scale, and indicators need one from 0 to 1.
 // So the similarity of window w and row r is s(w, r) / s(r, r) × min(1, ‖r‖ / ‖w‖),
 // with both lengths taken after the strategy's transform of windows. That leaves
 // a cosine as it is.
 type matrix struct {
-	similarity  sdk.Similarity
-	rescorer    sdk.Rescorer // nil unless the similarity rescores
-	plain, rows sdk.Matrix   // before the transform, and after
-	notes       []float32
-	index       *sparse.Index
-	sizes       []uint32  // how many rows have each column
-	own, length []float32 // s(r, r) and ‖r‖
+	similarity         sdk.Similarity
+	rescorer           sdk.Rescorer // nil unless the similarity rescores
+	plain, rows        sdk.Matrix   // before the transform, and after
+	notes              []float32
+	index              *sparse.Index
+	sizes              []uint32  // the length of each column's postings
+	selfScores, length []float32 // s(r, r) and ‖r‖
 }
 
 // newMatrix indexes rows, which it scales to sum 1 and keeps.
@@ -45,22 +45,24 @@ func newMatrix(ctx context.Context, similarity sdk.Similarity, plain sdk.Matrix)
 	if rescorer, ok := similarity.(sdk.Rescorer); ok && rescorer.Depth() > 0 {
 		m.rescorer = rescorer
 	}
-	if m.notes, err = similarity.Rows(m.rows); err != nil {
+	m.notes, err = similarity.Rows(m.rows)
+	if err != nil {
 		return nil, err
 	}
 	windows, err := m.transform(plain)
 	if err != nil {
 		return nil, err
 	}
-	var own sdk.Matrix
+	var selfScores sdk.Matrix
 	for i := range plain.Len() {
-		own.Append([]uint32{uint32(i)}, []float32{sparse.Dot(windows, i, m.rows, i)})
+		selfScores.Append([]uint32{uint32(i)}, []float32{sparse.Dot(windows, i, m.rows, i)})
 		m.length = append(m.length, length(windows, i))
 	}
-	if err := m.rescore(plain, own); err != nil {
+	if err := m.rescore(plain, selfScores); err != nil {
 		return nil, err
 	}
-	if m.own = own.Values; len(plain.Values) > 0 && slices.Max(m.own) <= 0 {
+	m.selfScores = selfScores.Values
+	if len(plain.Values) > 0 && slices.Max(m.selfScores) <= 0 {
 		return nil, errors.New("triage needs a similarity that scores a text above 0 against itself")
 	}
 	m.index, m.sizes = sparse.NewIndex(ctx, m.rows), make([]uint32, plain.Width)
@@ -70,8 +72,8 @@ func newMatrix(ctx context.Context, similarity sdk.Similarity, plain sdk.Matrix)
 	return m, nil
 }
 
-// probed reports whether searches use only part of a window, unless they are exact.
-func (m *matrix) probed() bool { return m.rows.Len() > fewRows }
+// approximate reports whether searches use prefix filtering, unless a query asks to be exact.
+func (m *matrix) approximate() bool { return m.rows.Len() > maxExactRows }
 
 func (m *matrix) transform(plain sdk.Matrix) (sdk.Matrix, error) {
 	windows := sparse.WithOwnValues(plain)
@@ -97,7 +99,7 @@ type query struct {
 }
 
 // nearest returns each window's rows with their similarities, best first.
-func (r *reader) nearest(m *matrix, plain sdk.Matrix, q query) ([][]sparse.Hit, error) {
+func (r *matcher) nearest(m *matrix, plain sdk.Matrix, q query) ([][]sparse.Hit, error) {
 	windows, err := m.transform(plain)
 	if err != nil {
 		return nil, err
@@ -106,40 +108,35 @@ func (r *reader) nearest(m *matrix, plain sdk.Matrix, q query) ([][]sparse.Hit, 
 	if err := m.rescore(plain, best); err != nil {
 		return nil, err
 	}
-	hits, all := make([][]sparse.Hit, plain.Len()), make([]sparse.Hit, 0, len(best.Values))
+	hits := make([][]sparse.Hit, plain.Len())
 	for i := range hits {
 		rows, scores := best.Row(i)
-		first, size := len(all), length(windows, i)
+		size := length(windows, i)
 		for j, row := range rows {
-			if scores[j] > 0 && m.own[row] > 0 {
-				all = append(all, sparse.Hit{Row: row, Score: min(1, scores[j]/m.own[row]*min(1, m.length[row]/size))})
+			if scores[j] > 0 && m.selfScores[row] > 0 {
+				hits[i] = append(hits[i], sparse.Hit{Row: row, Score: min(1, scores[j]/m.selfScores[row]*min(1, m.length[row]/size))})
 			}
 		}
-		slices.SortStableFunc(all[first:], func(a, b sparse.Hit) int { return cmp.Compare(b.Score, a.Score) })
-		hits[i] = slices.Clip(all[first:min(len(all), first+q.k)])
+		slices.SortStableFunc(hits[i], func(a, b sparse.Hit) int { return cmp.Compare(b.Score, a.Score) })
+		hits[i] = hits[i][:min(len(hits[i]), q.k)]
 	}
 	return hits, nil
 }
 
 // search returns, in row i, the rows found for window i and their dot products with it.
-func (r *reader) search(m *matrix, windows sdk.Matrix, q query) (best sdk.Matrix) {
+func (r *matcher) search(m *matrix, windows sdk.Matrix, q query) (best sdk.Matrix) {
 	if r.searchers[m] == nil {
 		r.searchers[m] = m.index.Searcher()
 	}
 	if m.rescorer != nil {
 		q.k = max(q.k, m.rescorer.Depth())
 	}
-	var (
-		p      probe
-		found  []uint32
-		scores []float32
-	)
 	for i := range windows.Len() {
-		found, scores = found[:0], scores[:0]
+		found, scores := make([]uint32, 0, topK), make([]float32, 0, topK)
 		if q.skip == nil || !q.skip(i) {
 			columns, values := windows.Row(i)
-			if m.probed() && !q.exact {
-				columns, values = p.rarest(columns, values, m.sizes)
+			if m.approximate() && !q.exact {
+				columns, values = rarest(columns, values, m.sizes)
 			}
 			for _, hit := range r.searchers[m].Top(columns, values, q.k) {
 				found = append(found, hit.Row)
@@ -154,34 +151,30 @@ func (r *reader) search(m *matrix, windows sdk.Matrix, q query) (best sdk.Matrix
 	return best
 }
 
-// probe is the part of a window that looks for rows. Those found are then scored on all of it.
-type probe struct {
-	sizes, columns []uint32
-	values         []float32
-}
-
-// rarest returns the entries of a window's probe, which are valid until the next call.
-func (p *probe) rarest(columns []uint32, values []float32, sizes []uint32) ([]uint32, []float32) {
-	p.sizes, p.columns, p.values = p.sizes[:0], p.columns[:0], p.values[:0]
+// rarest returns the entries of a window that prefix filtering searches with.
+func rarest(columns []uint32, values []float32, sizes []uint32) ([]uint32, []float32) {
+	sorted := make([]uint32, 0, 64)
 	for _, column := range columns {
 		if sizes[column] > 0 {
-			p.sizes = append(p.sizes, sizes[column])
+			sorted = append(sorted, sizes[column])
 		}
 	}
-	slices.Sort(p.sizes)
+	slices.Sort(sorted)
 	var postings, commonest uint32
-	for i, size := range p.sizes {
-		if postings += size; i >= probeWords && postings > probePostings {
+	for i, size := range sorted {
+		postings += size
+		if i >= prefixWords && postings > prefixPostings {
 			break
 		}
 		commonest = size
 	}
+	keptColumns, keptValues := make([]uint32, 0, len(columns)), make([]float32, 0, len(columns))
 	for j, column := range columns {
 		if sizes[column] <= commonest {
-			p.columns, p.values = append(p.columns, column), append(p.values, values[j])
+			keptColumns, keptValues = append(keptColumns, column), append(keptValues, values[j])
 		}
 	}
-	return p.columns, p.values
+	return keptColumns, keptValues
 }
 
 func length(m sdk.Matrix, i int) float32 { return float32(math.Sqrt(float64(sparse.Dot(m, i, m, i)))) }

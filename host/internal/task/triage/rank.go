@@ -10,15 +10,12 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// nearCopy is the similarity from which two candidates' sentences count as one.
-const nearCopy = 0.7
-
-// change is a sentence of a candidate that the corpus lacks word for word.
+// change is a sentence of a candidate that is verbatim in no corpus document.
 type change struct {
-	text  string
-	words int
-	isNew bool
-	group uint32 // the same for near-copies
+	text    string
+	words   int
+	isNew   bool
+	cluster uint32 // the same for near-copies
 }
 
 func (c *comparison) changes() (changes []change) {
@@ -30,17 +27,18 @@ func (c *comparison) changes() (changes []change) {
 	return changes
 }
 
-// rank orders the candidates that do not stay out. Each next one is that which adds
-// most words to the corpus and to those before it; of equals, the first.
-func rank(ctx context.Context, m method, verdicts []Verdict) error {
-	if err := group(ctx, m, verdicts); err != nil {
+// rank orders the accepted candidates by greedy maximum coverage: each next one adds the most
+// words to the corpus and to those before it, and a tie goes to the first. Marginal gains
+// are recomputed lazily, as in Minoux's accelerated greedy algorithm.
+func rank(ctx context.Context, m strategies, verdicts []Verdict) error {
+	if err := clusterChanges(ctx, m, verdicts); err != nil {
 		return err
 	}
 	var queue []int // the best is last
 	owners := map[uint32]*Verdict{}
 	for i := range verdicts {
 		if v := &verdicts[i]; v.Decision != Out {
-			v.Adds, queue = v.gain(owners), append(queue, i)
+			v.Adds, queue = v.marginalGain(owners), append(queue, i)
 		}
 	}
 	order := func(a, b int) int { return cmp.Or(verdicts[a].Adds-verdicts[b].Adds, b-a) }
@@ -49,9 +47,9 @@ func rank(ctx context.Context, m method, verdicts []Verdict) error {
 		i := queue[len(queue)-1]
 		v := &verdicts[i]
 		queue = queue[:len(queue)-1]
-		// Gains only fall, so one that is still right is the greatest.
-		if gain := v.gain(owners); gain < v.Adds {
-			v.Adds = gain
+		// Marginal gains only fall, so one that is still up to date is the greatest.
+		if marginalGain := v.marginalGain(owners); marginalGain < v.Adds {
+			v.Adds = marginalGain
 			at, _ := slices.BinarySearchFunc(queue, i, order)
 			queue = slices.Insert(queue, at, i)
 			continue
@@ -59,25 +57,25 @@ func rank(ctx context.Context, m method, verdicts []Verdict) error {
 		ranked++
 		v.Rank, v.CopyOf = ranked, v.original(owners)
 		for _, c := range v.changes {
-			owners[c.group] = cmp.Or(owners[c.group], v)
+			owners[c.cluster] = cmp.Or(owners[c.cluster], v)
 		}
 	}
 	return nil
 }
 
-// gain counts the words of the new sentences that no ranked candidate owns, each once.
-func (v *Verdict) gain(owners map[uint32]*Verdict) (words int) {
+// marginalGain counts the words of the new sentences that no ranked candidate owns, each once.
+func (v *Verdict) marginalGain(owners map[uint32]*Verdict) (words int) {
 	counted := map[uint32]bool{}
 	for _, c := range v.changes {
-		if c.isNew && owners[c.group] == nil && !counted[c.group] {
-			words, counted[c.group] = words+c.words, true
+		if c.isNew && owners[c.cluster] == nil && !counted[c.cluster] {
+			words, counted[c.cluster] = words+c.words, true
 		}
 	}
 	return words
 }
 
 // original returns the ranked candidate that has most of v's changes, if ranked ones
-// have all but a slight share. A revision can only be a copy of one with its base.
+// have nearly all of them. A revision can only be a copy of one with its base.
 func (v *Verdict) original(owners map[uint32]*Verdict) string {
 	var (
 		best         *Verdict
@@ -86,21 +84,22 @@ func (v *Verdict) original(owners map[uint32]*Verdict) string {
 	)
 	for _, c := range v.changes {
 		words += c.words
-		if owner := owners[c.group]; owner != nil && (v.Class != Revised || owner.base == v.base) {
+		if owner := owners[c.cluster]; owner != nil && (v.Class != Revised || owner.base == v.base) {
 			taken += c.words
-			if shares[owner] += c.words; shares[owner] > shares[best] {
+			shares[owner] += c.words
+			if shares[owner] > shares[best] {
 				best = owner
 			}
 		}
 	}
-	if best == nil || float64(taken) < (1-slight)*float64(words) {
+	if best == nil || float64(taken) < (1-minChanged)*float64(words) {
 		return ""
 	}
 	return best.ID
 }
 
-// group indexes all changes, and puts each in the group of the nearest earlier near-copy.
-func group(ctx context.Context, m method, verdicts []Verdict) error {
+// clusterChanges clusters the changes of all candidates: each joins the cluster of its nearest earlier near-copy.
+func clusterChanges(ctx context.Context, m strategies, verdicts []Verdict) error {
 	var (
 		changes   []*change
 		documents []corpus.Document
@@ -113,32 +112,32 @@ func group(ctx context.Context, m method, verdicts []Verdict) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	l, err := newLibrary(ctx, "indexing changes", m, documents)
+	l, err := newCorpusIndex(ctx, "indexing changes", m, documents)
 	if err != nil {
 		return err
 	}
-	readers, groups := l.readers(ctx), make([]uint32, len(l.holders))
-	err = work.Chunks(ctx, len(groups), 256, func(worker, lo, hi int) error {
+	matchers, clusters := l.newMatchers(ctx), make([]uint32, len(l.occurrences))
+	err = work.Chunks(ctx, len(clusters), 256, func(worker, lo, hi int) error {
 		windows := sdk.Matrix{Width: l.columns.Len()}
 		for row := lo; row < hi; row++ {
 			windows.Append(l.sentences.plain.Row(row))
-			groups[row] = uint32(row)
+			clusters[row] = uint32(row)
 		}
-		found, err := readers[worker].nearest(l.sentences, windows, query{k: depth})
+		found, err := matchers[worker].nearest(l.sentences, windows, query{k: topK})
 		for i, hits := range found {
 			for _, hit := range slices.Backward(hits) {
-				if int(hit.Row) < lo+i && hit.Score >= nearCopy {
-					groups[lo+i] = hit.Row
+				if int(hit.Row) < lo+i && hit.Score >= copyThreshold {
+					clusters[lo+i] = hit.Row
 				}
 			}
 		}
 		return err
 	})
-	for row, earlier := range groups {
-		groups[row] = groups[earlier]
+	for row, earlier := range clusters {
+		clusters[row] = clusters[earlier]
 	}
 	for i, c := range changes {
-		c.group = groups[l.volumes[i].sentences[0].row]
+		c.cluster = clusters[l.indexed[i].sentences[0].row]
 	}
 	return err
 }

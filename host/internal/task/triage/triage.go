@@ -1,9 +1,10 @@
 // Package triage says which new documents add something to a corpus, after Kuhr,
 // Braun, Bender and Möller, "To Extend or Not to Extend?" (2019).
 //
-// Each sentence of a candidate is matched with the corpus's sentences and with its
-// descriptions. The first give coverage, new passages and annotations that carry
-// over; the second give the five published indicators.
+// The method is near-duplicate detection by sentence alignment. Each sentence is a TF-IDF
+// vector, and an inverted index finds its nearest corpus sentences. Those matches give the
+// coverage, the new passages and the annotations to project. The published method matches
+// each sentence with the centroid of each label instead, which gives its five indicators.
 package triage
 
 import (
@@ -27,17 +28,17 @@ type Result struct {
 	Summary  Summary
 
 	corpus   []corpus.Document
-	admitted map[int]corpus.Document // the candidates that do not stay out, by position
+	accepted map[int]corpus.Document // the candidates that do not stay out, by position
 }
 
-// method is how texts are compared.
-type method struct {
+// strategies holds the analyzer and the strategies by which texts are compared.
+type strategies struct {
 	analyzer   *text.Analyzer
 	influence  sdk.Influence
 	similarity sdk.Similarity
 }
 
-// Run judges each candidate against the corpus, and then ranks them. It holds the
+// Run classifies each candidate against the corpus, and then ranks them. It holds the
 // corpus in memory, and the texts of only those candidates that do not stay out.
 func Run(ctx context.Context, cfg *Config, documents, candidates corpus.Stream) (*Result, error) {
 	err := strategy.RefuseUnused(cfg.Choices, "triage compares candidates with the corpus as it is, and adapts nothing",
@@ -56,35 +57,38 @@ func Run(ctx context.Context, cfg *Config, documents, candidates corpus.Stream) 
 	}
 	defer similarity.Close()
 
-	r := &Result{admitted: map[int]corpus.Document{}}
-	if r.corpus, err = corpus.Collect(documents); err != nil {
+	r := &Result{accepted: map[int]corpus.Document{}}
+	r.corpus, err = corpus.Collect(documents)
+	if err != nil {
 		return nil, err
 	}
-	m := method{influence: influence.With(ctx), similarity: similarity.With(ctx)}
-	if m.analyzer, err = text.New(cfg.Text, textsOf(r.corpus)...); err != nil {
+	m := strategies{influence: influence.With(ctx), similarity: similarity.With(ctx)}
+	m.analyzer, err = text.New(cfg.Text, textsOf(r.corpus)...)
+	if err != nil {
 		return nil, cfg.Errorf("text.language", "%w", err)
 	}
-	if err := r.judge(ctx, cfg, m, candidates); err != nil {
+	if err := r.classify(ctx, cfg, m, candidates); err != nil {
 		return nil, err
 	}
 	r.Summary.Candidates = profiles(r.Verdicts)
 	return r, rank(ctx, m, r.Verdicts)
 }
 
-func (r *Result) judge(ctx context.Context, cfg *Config, m method, candidates corpus.Stream) error {
-	l, err := newLibrary(ctx, "indexing the corpus", m, r.corpus)
+func (r *Result) classify(ctx context.Context, cfg *Config, m strategies, candidates corpus.Stream) error {
+	l, err := newCorpusIndex(ctx, "indexing the corpus", m, r.corpus)
 	if err != nil {
 		return err
 	}
 	decide := byCoverage
 	if cfg.Triage.Decide == ByIndicators {
-		if decide, r.Summary.Variants, err = fitIndicators(ctx, cfg, l); err != nil {
+		decide, r.Summary.Variants, err = fitIndicators(ctx, cfg, l)
+		if err != nil {
 			return err
 		}
 	}
-	return l.judgeAll(ctx, "judging candidates", candidates, decide, func(candidate corpus.Document, v Verdict) {
+	return l.classifyAll(ctx, "classifying candidates", candidates, decide, func(candidate corpus.Document, v Verdict) {
 		if v.Decision != Out {
-			r.admitted[len(r.Verdicts)] = candidate
+			r.accepted[len(r.Verdicts)] = candidate
 		}
 		r.Verdicts = append(r.Verdicts, v)
 	})
@@ -93,18 +97,18 @@ func (r *Result) judge(ctx context.Context, cfg *Config, m method, candidates co
 // decider gives the class of a candidate that has a base.
 type decider func(*comparison) Class
 
-// judgeAll hands each candidate to take with its verdict, in order.
-func (l *library) judgeAll(ctx context.Context, stage string, candidates corpus.Stream, decide decider, take func(corpus.Document, Verdict)) error {
-	type judged struct {
+// classifyAll classifies the candidates in parallel, and calls take with each one and its verdict, in order.
+func (l *corpusIndex) classifyAll(ctx context.Context, stage string, candidates corpus.Stream, decide decider, take func(corpus.Document, Verdict)) error {
+	type classified struct {
 		candidate corpus.Document
 		verdict   Verdict
 	}
 	progress := work.Start(ctx, stage, 0)
 	defer progress.Done()
-	readers := l.readers(ctx)
-	for j, err := range work.Map(ctx, candidates, func(worker int, candidate corpus.Document) (judged, error) {
-		verdict, err := readers[worker].judge(candidate, decide)
-		return judged{candidate, verdict}, err
+	matchers := l.newMatchers(ctx)
+	for j, err := range work.Map(ctx, candidates, func(worker int, candidate corpus.Document) (classified, error) {
+		verdict, err := matchers[worker].classify(candidate, decide)
+		return classified{candidate, verdict}, err
 	}) {
 		if err != nil {
 			return err
@@ -115,7 +119,8 @@ func (l *library) judgeAll(ctx context.Context, stage string, candidates corpus.
 	return nil
 }
 
-func (r *reader) judge(candidate corpus.Document, decide decider) (Verdict, error) {
+// classify compares one candidate with the corpus, and returns its verdict without a rank.
+func (r *matcher) classify(candidate corpus.Document, decide decider) (Verdict, error) {
 	v := Verdict{ID: candidate.ID, Class: Unrelated}
 	if err := candidate.Check(); err != nil {
 		return v, err
@@ -128,7 +133,7 @@ func (r *reader) judge(candidate corpus.Document, decide decider) (Verdict, erro
 		v.Class, v.Base, v.base = decide(c), &r.documents[c.base].ID, c.base
 	}
 	v.Decision, v.Indicators, v.Coverage = v.Class.decision(), c.indicators, c.Coverage
-	v.Curve, v.New, v.Spans = c.curve, c.newPassages(), r.carry(c)
+	v.Curve, v.New, v.Spans = c.curve, c.newPassages(), r.projectAnnotations(c)
 	if v.Decision != Out {
 		v.changes = c.changes()
 		v.Offers, err = r.offer(c, candidate.Spans)

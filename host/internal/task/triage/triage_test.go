@@ -32,7 +32,7 @@ func quiet(t *testing.T) context.Context {
 	return hclog.WithContext(t.Context(), hclog.NewNullLogger())
 }
 
-func read(path string) []corpus.Document {
+func analyse(path string) []corpus.Document {
 	return must(corpus.Collect(format.Read(path, format.Options{})))
 }
 
@@ -122,7 +122,7 @@ func TestKindsOfCandidate(t *testing.T) {
 	for _, c := range cases {
 		texts = append(texts, c.text)
 	}
-	for _, size := range []int{2, fewRows/20 + 50} { // searched with all words, and with probes
+	for _, size := range []int{2, maxExactRows/20 + 50} { // searched with all words, and with probes
 		var documents []string
 		for i := range size {
 			documents = append(documents, join(prose(uint64(i), 20)))
@@ -199,7 +199,7 @@ func TestTheIndicatorsAloneDecide(t *testing.T) {
 }
 
 func TestStrategiesTakeEffectAndThreadsDoNot(t *testing.T) {
-	documents, candidates := read(example+"corpus.jsonl"), read(example+"candidates.jsonl")
+	documents, candidates := analyse(example+"corpus.jsonl"), analyse(example+"candidates.jsonl")
 	// Scaled, a dot product differs from the cosine only for a window that is flatter than its row.
 	candidates = append(candidates, corpus.Document{ID: "run-on", Text: strings.ReplaceAll(documents[0].Text, ".", ",")})
 	documents = numbered(textsOf(documents)...)
@@ -238,7 +238,7 @@ func TestRealRevisions(t *testing.T) {
 			t.Skip("no shared data")
 		}
 		var predicted []Answer
-		for _, v := range run(t, read(dir+"corpus.jsonl.gz"), read(dir+"candidates.jsonl.gz")).Verdicts {
+		for _, v := range run(t, analyse(dir+"corpus.jsonl.gz"), analyse(dir+"candidates.jsonl.gz")).Verdicts {
 			predicted = append(predicted, Answer{v.ID, baseOf(v), v.Class})
 		}
 		values := metric.Runs{must(Score(must(ReadAnswers(dir+"gold.jsonl", "")), predicted))}.Values()

@@ -11,19 +11,31 @@ import (
 	"github.com/postil/postil/host/internal/ml/network"
 )
 
-// heldOut says that one document in so many is left out of the corpus while the
-// indicators are fitted, to be text that is new to it.
-const heldOut = 5
+// The shapes of the synthetic variants imitate real revisions. Shares are of a document's sentences.
+const (
+	// One document in holdOutEvery is kept out of the index, as a source of text that is new to it.
+	holdOutEvery = 5
+	// Half of the known variants have up to knownAltered altered. knownReplaced of those are replaced, and the rest edited.
+	knownAltered, knownReplaced = 0.05, 0.1
+	// An extended variant gains a passage whose length lies between these shares.
+	minInserted, maxInserted = 0.15, 0.5
+	// A revised variant has between these shares altered.
+	minAltered, maxAltered = 0.3, 0.8
+	// Of its altered sentences, from minReplaced to minReplaced + replacedRange are replaced.
+	minReplaced, replacedRange = 0.3, 0.6
+	// An edit replaces one word in editEvery, which leaves a sentence similar enough to count as reworded.
+	editEvery = 5
+)
 
-// fitIndicators returns the published decision, learned from variants of the
-// corpus's own documents, and the profiles of those.
-func fitIndicators(ctx context.Context, cfg *Config, whole *library) (decider, []Profile, error) {
-	f := forger{Rand: rand.New(rand.NewPCG(cfg.Seed, 0))}
+// fitIndicators trains the published decision by self-supervision, on synthetic variants of
+// the corpus's own documents. It also returns the variants' profiles.
+func fitIndicators(ctx context.Context, cfg *Config, whole *corpusIndex) (decider, []Profile, error) {
+	f := variantGenerator{Rand: rand.New(rand.NewPCG(cfg.Seed, 0))}
 	var rest []corpus.Document
 	for _, d := range f.Perm(len(whole.documents)) {
-		switch v := &whole.volumes[d]; {
+		switch v := &whole.indexed[d]; {
 		case len(v.sentences) == 0:
-		case (len(f.inside)+len(f.outside))%heldOut == 1:
+		case (len(f.inside)+len(f.outside))%holdOutEvery == 1:
 			f.outside = append(f.outside, v)
 		default:
 			f.inside, rest = append(f.inside, v), append(rest, whole.documents[d])
@@ -32,7 +44,7 @@ func fitIndicators(ctx context.Context, cfg *Config, whole *library) (decider, [
 	if len(f.outside) == 0 {
 		return nil, nil, cfg.Errorf("triage.decide", "fitting the indicators needs at least two corpus documents with text")
 	}
-	l, err := newLibrary(ctx, "indexing for variants", whole.method, rest)
+	l, err := newCorpusIndex(ctx, "indexing for variants", whole.strategies, rest)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -44,45 +56,45 @@ func fitIndicators(ctx context.Context, cfg *Config, whole *library) (decider, [
 		}
 	}
 	var examples []Verdict
-	err = l.judgeAll(ctx, "judging variants", variants, func(*comparison) Class { return Unrelated }, func(_ corpus.Document, v Verdict) {
+	err = l.classifyAll(ctx, "classifying variants", variants, func(*comparison) Class { return Unrelated }, func(_ corpus.Document, v Verdict) {
 		examples = append(examples, Verdict{Class: Class(v.ID), Indicators: v.Indicators})
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	return learnClasses(examples, cfg.Seed), profiles(examples), nil
+	return trainClassifiers(examples, cfg.Seed), profiles(examples), nil
 }
 
-// learnClasses trains a judge for each class against the others. The surest decides.
-func learnClasses(examples []Verdict, seed uint64) decider {
-	signals := func(in Indicators) []float32 {
-		values := in.figures()
-		return append([]float32{0}, values[:]...) // a judge starts from a guess, here even odds
+// trainClassifiers trains a one-vs-rest classifier for each class. The highest log odds decide.
+func trainClassifiers(examples []Verdict, seed uint64) decider {
+	features := func(in Indicators) []float32 {
+		values := in.values()
+		return append([]float32{0}, values[:]...) // The first feature is the prior log odds, here even.
 	}
-	var judges [len(Classes)]network.Residual
+	var classifiers [len(Classes)]network.Residual
 	for i, class := range Classes {
-		cases := network.Samples{Width: 1 + len(figures{})}
+		samples := network.Samples{Width: 1 + len(indicatorValues{})}
 		for _, example := range examples {
-			cases.Add(signals(example.Indicators), example.Class == class, 1)
+			samples.Add(features(example.Indicators), example.Class == class, 1)
 		}
-		judges[i] = network.TrainResidual(&cases, seed)
+		classifiers[i] = network.TrainResidual(&samples, seed)
 	}
 	return func(c *comparison) Class {
 		var odds [len(Classes)]float32
-		for i := range judges {
-			odds[i] = judges[i].LogOdds(signals(c.indicators))
+		for i := range classifiers {
+			odds[i] = classifiers[i].LogOdds(features(c.indicators))
 		}
 		return Classes[slices.Index(odds[:], slices.Max(odds[:]))]
 	}
 }
 
-// forger makes documents of a known class.
-type forger struct {
+// variantGenerator generates synthetic documents of a given class.
+type variantGenerator struct {
 	*rand.Rand
-	inside, outside []*volume // of the corpus that is fitted on
+	inside, outside []*indexedDocument // the documents in the index, and those held out
 }
 
-func (f forger) variant(class Class) string {
+func (f variantGenerator) variant(class Class) string {
 	sentences, foreign := f.pick(f.inside), f.pick(f.outside)
 	borrow := func() string { return foreign[f.IntN(len(foreign))] }
 	alter := func(low, high, replaced float64) {
@@ -95,27 +107,27 @@ func (f forger) variant(class Class) string {
 		}
 	}
 	switch class {
-	case Known: // untouched, or touched here and there
+	case Known: // unchanged, or changed slightly
 		if f.IntN(2) == 0 {
-			alter(0, 0.05, 0.1)
+			alter(0, knownAltered, knownReplaced)
 		}
-	case Extended: // a passage put in
-		passage := make([]string, f.some(sentences, 0.15, 0.5))
+	case Extended: // with a passage inserted
+		passage := make([]string, f.some(sentences, minInserted, maxInserted))
 		for i := range passage {
 			passage[i] = borrow()
 		}
 		sentences = slices.Insert(sentences, f.IntN(len(sentences)+1), passage...)
 	case Revised: // sentences edited or replaced throughout
-		alter(0.3, 0.8, 0.3+0.6*f.Float64())
+		alter(minAltered, maxAltered, minReplaced+replacedRange*f.Float64())
 	case Unrelated:
 		sentences = foreign
 	}
 	return strings.Join(sentences, "\n\n")
 }
 
-// pick returns the sentences of one of the volumes.
-func (f forger) pick(volumes []*volume) []string {
-	v := volumes[f.IntN(len(volumes))]
+// pick returns the sentences of a random document.
+func (f variantGenerator) pick(documents []*indexedDocument) []string {
+	v := documents[f.IntN(len(documents))]
 	sentences := make([]string, len(v.sentences))
 	for i, s := range v.sentences {
 		sentences[i] = s.Of(v.Text)
@@ -124,14 +136,14 @@ func (f forger) pick(volumes []*volume) []string {
 }
 
 // some returns a share between low and high of the sentences' number, and at least 1.
-func (f forger) some(sentences []string, low, high float64) int {
+func (f variantGenerator) some(sentences []string, low, high float64) int {
 	return max(1, int(math.Ceil(float64(len(sentences))*(low+(high-low)*f.Float64()))))
 }
 
 // edit swaps about a fifth of a sentence's words for words of another.
-func (f forger) edit(sentence, other string) string {
+func (f variantGenerator) edit(sentence, other string) string {
 	words, others := strings.Fields(sentence), strings.Fields(other)
-	for range len(words)/5 + 1 {
+	for range len(words)/editEvery + 1 {
 		words[f.IntN(len(words))] = strings.TrimRight(others[f.IntN(len(others))], ".?!")
 	}
 	return strings.Join(words, " ")

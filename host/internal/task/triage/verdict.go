@@ -10,7 +10,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
-// Class is how a candidate stands to the corpus.
+// Class is a candidate's relation to the corpus.
 type Class string
 
 // The classes.
@@ -74,14 +74,14 @@ type Verdict struct {
 	changes []change // empty if the candidate stays out
 }
 
-// Passage is a stretch of a candidate.
+// Passage is a range of a candidate's text.
 type Passage struct {
 	Start int `json:"start"`
 	End   int `json:"end"`
 }
 
 // Step is a sentence, with its similarity to the nearest sentence of the corpus
-// and to the nearest description. They differ only if the corpus has annotations.
+// and to the nearest label's centroid (Description). They differ only if the corpus has annotations.
 type Step struct {
 	Passage
 	Sentence, Description float32

@@ -60,7 +60,8 @@ func newSide(s *bitext.Side) *side {
 		if !s.IsFunction(bitext.Word(word)) {
 			token = string(letters[:min(len(letters), stemLength)])
 		}
-		if made.stems[word] = stems.Add(token); len(made.bigrams) < len(stems.Words) {
+		made.stems[word] = stems.Add(token)
+		if len(made.bigrams) < len(stems.Words) {
 			made.bigrams = append(made.bigrams, spelling.BigramsOf(letters))
 		}
 	}
@@ -93,7 +94,8 @@ func Align(ctx context.Context, c *bitext.Corpus, rounds int) error {
 				if c.Kinds[i] == bitext.Phrase {
 					continue
 				}
-				if m.eStep(g, i); round < rounds {
+				m.eStep(g, i)
+				if round < rounds {
 					m.count(g, i)
 				} else {
 					links[i] = m.symmetrise(g)

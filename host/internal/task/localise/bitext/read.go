@@ -69,7 +69,8 @@ func (r Reader) readAlignedFiles(source, target string, found func(Pair) error) 
 	}
 	for line, err := range files.Lines(source, r.Encoding) {
 		translation, targetErr, more := next()
-		if err = errors.Join(err, targetErr); err == nil && !more && strings.TrimSpace(line.Text) != "" {
+		err = errors.Join(err, targetErr)
+		if err == nil && !more && strings.TrimSpace(line.Text) != "" {
 			err = unequal(source, line.Number, target)
 		}
 		if err == nil {
@@ -160,7 +161,8 @@ func (r Reader) languagesInName(path string) []string {
 // languagesAmong returns the distinct cells that are tags of two-letter languages, such as es or pt-BR.
 func languagesAmong(cells []string) (tags []string) {
 	for _, cell := range cells {
-		if cell = strings.Trim(cell, `" `); len(Primary(cell)) == 2 && !slices.Contains(tags, cell) {
+		cell = strings.Trim(cell, `" `)
+		if len(Primary(cell)) == 2 && !slices.Contains(tags, cell) {
 			if _, err := language.Parse(cell); err == nil {
 				tags = append(tags, cell)
 			}

@@ -17,7 +17,8 @@ func spaces(t *testing.T, c *bitext.Corpus, labels ...[]bitext.Word) (source, ta
 	if err != nil {
 		t.Fatal(err)
 	}
-	if target, err = NewSpace(context.Background(), &c.Target, []string{"sangre vena vaso", "puerto tripulación buque", "banco préstamo"}); err != nil {
+	target, err = NewSpace(context.Background(), &c.Target, []string{"sangre vena vaso", "puerto tripulación buque", "banco préstamo"})
+	if err != nil {
 		t.Fatal(err)
 	}
 	source.Prepare(slices.Concat(labels...))

@@ -95,7 +95,8 @@ func chooseTitles(side *bitext.Side, labels phrases, s Selection) (titles phrase
 	for i, entry := range s.Titles {
 		t := tallies[entry.Category]
 		words[i] = titleWords(side, entry.Title)
-		if t.all++; labels.has(words[i]) {
+		t.all++
+		if labels.has(words[i]) {
 			t.matched++
 			matches[labels.Find(words[i])] = true
 		}

@@ -35,7 +35,8 @@ func ReadARPA(path, encoding string, number func(word string) uint32) (*Model, e
 		case len(fields) == 1 && fields[0] == `\end\` && order > 0:
 			return a.model(unknown), nil
 		case len(fields) == 1 && fields[0] == `\`+strconv.Itoa(order+1)+"-grams:":
-			if order++; order > MaxARPAOrder {
+			order++
+			if order > MaxARPAOrder {
 				return nil, files.Errorf(path, line.Number, "the model's order is past the limit of %d", MaxARPAOrder)
 			}
 		case len(fields) > 0 && order > 0:
@@ -58,7 +59,8 @@ func scoresOf(fields []string, order int) (score, backoff float32, ok bool) {
 		ok = ok && err == nil && value < 99
 		return float32(max(value, -99) * math.Ln10)
 	}
-	if ok = len(fields) == order+1 || len(fields) == order+2; len(fields) == order+2 {
+	ok = len(fields) == order+1 || len(fields) == order+2
+	if len(fields) == order+2 {
 		backoff = natural(fields[order+1])
 	}
 	score = natural(fields[0])

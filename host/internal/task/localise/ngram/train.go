@@ -65,7 +65,8 @@ func (c *Counter) Model(symbols int) *Model {
 	}
 	for gram := range nodes {
 		n := &nodes[gram]
-		if n.score = log(n.score); totals[gram] > 0 {
+		n.score = log(n.score)
+		if totals[gram] > 0 {
 			n.backoff = log(n.backoff / totals[gram])
 		}
 	}

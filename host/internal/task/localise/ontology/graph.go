@@ -26,7 +26,8 @@ type conceptProperty struct {
 type byLanguage struct{ source, untagged, target []int }
 
 func (o *Ontology) readGraph(path string, syntax rdf.Syntax, encoding string) (err error) {
-	if o.graph, err = rdf.Read(path, syntax, encoding); err != nil {
+	o.graph, err = rdf.Read(path, syntax, encoding)
+	if err != nil {
 		return err
 	}
 	var order []conceptProperty

@@ -68,7 +68,8 @@ func (o *Ontology) readList(path, format, encoding string) error {
 		if bare {
 			id, text = "", id
 		}
-		if l.rows = append(l.rows, row.Cells); text != "" {
+		l.rows = append(l.rows, row.Cells)
+		if text != "" {
 			concept := rdf.Term{Value: cmp.Or(id, strconv.Itoa(position+1))}
 			o.Labels = append(o.Labels, Label{Concept: concept, Property: prefLabel, Text: text, Existing: row.Get("translation"), position: position})
 			l.parents = append(l.parents, row.Get("parent"))

@@ -98,7 +98,8 @@ func (m *Model) Predict(source *bitext.Side, words []bitext.Word) *Predictions {
 		walled := l.text[i].wall
 		for j := i + 1; j < n; j++ {
 			logOdds := float32(wallLogOdds)
-			if walled = walled || l.text[j].wall; !walled {
+			walled = walled || l.text[j].wall
+			if !walled {
 				logOdds = m.logOdds(l.text.swapFeatures(rows, i, j))
 			}
 			l.penalties[i*n+j], l.penalties[j*n+i] = min(0, -logOdds), min(0, logOdds)

@@ -27,7 +27,8 @@ func newLexicon(c *bitext.Corpus) Lexicon {
 
 func (u *marginals) count(words []bitext.Word, spans []span, w float32) {
 	for i, word := range words {
-		if u.total[word] += w; spans[i].hi == 0 {
+		u.total[word] += w
+		if spans[i].hi == 0 {
 			u.unlinked[word] += w
 			u.allUnlinked += w
 		}

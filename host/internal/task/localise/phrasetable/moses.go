@@ -21,7 +21,8 @@ type Scores = [4]float32
 func ReadMoses(ctx context.Context, c *bitext.Corpus, path, encoding string) error {
 	before := c.Len()
 	for line, err := range files.Lines(path, encoding) {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return err
 		}
 		if strings.TrimSpace(line.Text) == "" {

@@ -123,7 +123,8 @@ func Extract(ctx context.Context, c *bitext.Corpus, pairs []int, filter *trie.Tr
 			if int(row) == len(tallies) {
 				tallies = append(tallies, tally{})
 			}
-			if tallies[row].count(kind, share); whole {
+			tallies[row].count(kind, share)
+			if whole {
 				tallies[row].whole++
 			}
 		})

@@ -97,7 +97,8 @@ func rulesOf(pair Pair) []rule {
 	}
 	for i := range len(from) + 1 {
 		for j := range len(to) + 1 {
-			if cost[i][j] = uint8(i + j); i > 0 && j > 0 {
+			cost[i][j] = uint8(i + j)
+			if i > 0 && j > 0 {
 				cost[i][j] = min(change(i, j), cost[i-1][j]+1, cost[i][j-1]+1)
 			}
 		}
@@ -114,7 +115,8 @@ func rulesOf(pair Pair) []rule {
 		case cost[i][j] != cost[i-1][j]+1:
 			j--
 		}
-		if i--; i == 0 {
+		i--
+		if i == 0 {
 			j = 0
 		}
 		rules[i], end = rule{input(source, i), string(target[j:end])}, j
@@ -155,7 +157,8 @@ func (c *Cognates) Transliterate(word string, n int) (candidates []Candidate) {
 					last, _ := c.model.Score(state, ngram.End)
 					score += last
 				}
-				if score += hypotheses[at].score; score > best-beamThreshold {
+				score += hypotheses[at].score
+				if score > best-beamThreshold {
 					best, hypotheses = max(best, score), append(hypotheses, hypothesis{state, score, at, &c.rules[number]})
 				}
 			}

@@ -39,7 +39,8 @@ func LearnCompounds(c *bitext.Corpus, side *bitext.Side, pairs []int) *Compounds
 	m := &Compounds{side: side, counts: side.Counts(pairs), links: map[string]map[string]int{}, rates: map[string]compoundRate{}}
 	var all compoundRate
 	m.adjacent(c, pairs, func(_, _, _ string, joined bool) { all.add(joined) })
-	if m.share = all.joined / (all.seen + 1); m.share < minCompoundRate {
+	m.share = all.joined / (all.seen + 1)
+	if m.share < minCompoundRate {
 		return nil
 	}
 	m.adjacent(c, pairs, func(word, first, link string, joined bool) {
@@ -62,7 +63,8 @@ func LearnCompounds(c *bitext.Corpus, side *bitext.Side, pairs []int) *Compounds
 }
 
 func (h *compoundRate) add(joined bool) {
-	if h.seen++; joined {
+	h.seen++
+	if joined {
 		h.joined++
 	}
 }

@@ -36,7 +36,8 @@ func AlignedWords(c *bitext.Corpus, pairs []int) (linked []Pair) {
 			if pair.Source == pair.Target && (c.Kinds[p] == bitext.Sentence || bitext.IsCapitalised(c.Truecaser.Form(e, true))) {
 				continue
 			}
-			if seen.Add(f, e); Eligible(pair.Source) && Eligible(pair.Target) {
+			seen.Add(f, e)
+			if Eligible(pair.Source) && Eligible(pair.Target) {
 				linked = append(linked, pair)
 			}
 		}

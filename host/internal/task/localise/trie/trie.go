@@ -89,7 +89,8 @@ func (t *Trie) Insert(sequence []uint32) (node uint32) {
 // Find returns the node of a sequence, or Root if there is none.
 func (t *Trie) Find(sequence []uint32) (node uint32) {
 	for _, symbol := range sequence {
-		if node = t.Child(node, symbol); node == Root {
+		node = t.Child(node, symbol)
+		if node == Root {
 			break
 		}
 	}
@@ -110,7 +111,8 @@ func (t *Trie) Matches(text []uint32, found func(start, end int, node uint32)) {
 	for start := range text {
 		node := uint32(Root)
 		for end := start; end < len(text); end++ {
-			if node = t.Child(node, text[end]); node == Root {
+			node = t.Child(node, text[end])
+			if node == Root {
 				break
 			}
 			found(start, end+1, node)
