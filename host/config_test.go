@@ -11,13 +11,13 @@ import (
 	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/task/localise"
 	"github.com/postil/postil/host/internal/task/rerank"
-	"github.com/postil/postil/host/internal/task/transfer"
+	"github.com/postil/postil/host/internal/task/transfer/model"
 	"github.com/postil/postil/host/internal/task/triage"
 )
 
 func TestSettingsAreTakenUpToTheirLimits(t *testing.T) {
 	for key, limit := range map[string]int{
-		"windows.size": window.MaxWindow, "windows.context": window.MaxWindow, "suggest.top": transfer.MaxTop,
+		"windows.size": window.MaxWindow, "windows.context": window.MaxWindow, "suggest.top": model.MaxTop,
 		"topics.count": topic.MaxTopics, "topics.alpha": 1e6, "topics.beta": 1e6,
 		"experiment.resamples": experiment.MaxResamples, "experiment.slurm.shards": experiment.MaxShards,
 		"triage.variants":          triage.MaxVariants,

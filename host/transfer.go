@@ -12,6 +12,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/transfer"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
 )
 
 // TransferJob is the commands transfer, train and annotate: their files, each
@@ -105,7 +106,7 @@ func (j TransferJob) training(ctx context.Context, cfg *Config) (t Training, err
 
 // blame names the source's file in an error that is about all of it.
 func (j TransferJob) blame(err error) error {
-	if errors.Is(err, transfer.ErrEmptySource) || errors.Is(err, transfer.ErrUnannotatedSource) {
+	if errors.Is(err, dataset.ErrEmptySource) || errors.Is(err, dataset.ErrUnannotatedSource) {
 		return files.At(j.Source, 0, err)
 	}
 	return err
@@ -129,7 +130,7 @@ func (j TransferJob) write(ctx context.Context, model *Model, target Corpus) (Su
 					summary.Suggestions++
 				}
 			}
-			if doubt := transfer.Doubt(document); doubt > 0 {
+			if doubt := transfer.Uncertainty(document); doubt > 0 {
 				next = append(next, doubted{document.ID, doubt})
 				slices.SortStableFunc(next, func(a, b doubted) int { return cmp.Compare(b.doubt, a.doubt) })
 				next = next[:min(len(next), reviewBatch)]

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,9 @@ type Analyzer struct {
 	cache map[string]Word
 }
 
+// ErrUnknownLanguage is what New returns for a language that has no rules.
+var ErrUnknownLanguage = errors.New("no rules for the language")
+
 // New returns the analyzer for the settings. Where their language is "auto", it
 // is detected in the sample.
 func New(settings Settings, sample ...string) (*Analyzer, error) {
@@ -47,8 +51,8 @@ func New(settings Settings, sample ...string) (*Analyzer, error) {
 	}
 	i := slices.IndexFunc(languages, func(l language) bool { return l.code == settings.Language })
 	if i < 0 {
-		return nil, fmt.Errorf("no rules for the language %q: use auto, none or one of %s",
-			settings.Language, strings.Join(Languages(), ", "))
+		return nil, fmt.Errorf("%w %q: use auto, none or one of %s",
+			ErrUnknownLanguage, settings.Language, strings.Join(Languages(), ", "))
 	}
 	components := registry.NewCache()
 	var err error

@@ -156,6 +156,9 @@ type Run struct{ Lo, Hi int }
 // Len returns the number of words.
 func (r Run) Len() int { return r.Hi - r.Lo }
 
+// Compare orders runs by their first word, then by their last.
+func (r Run) Compare(other Run) int { return cmp.Or(r.Lo-other.Lo, r.Hi-other.Hi) }
+
 // Span is a stretch of a document that can have labels.
 type Span struct {
 	text.Range

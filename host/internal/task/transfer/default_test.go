@@ -13,6 +13,7 @@ import (
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
 )
 
 var clinic = documents(
@@ -116,7 +117,7 @@ func TestAReviewStillMatchesAfterAnEditorsChanges(t *testing.T) {
 		"The child had a fever on Monday and was sent home from School.": true,
 		"Another document that only has the same id.":                    false,
 	} {
-		if _, got := newReviews(documents(reviewed)).find(documents(text)[0]); got != want {
+		if _, got := dataset.NewReviews(documents(reviewed)).Find(documents(text)[0]); got != want {
 			t.Errorf("%q: got %v", reviewed, got)
 		}
 	}
@@ -248,7 +249,7 @@ func TestAVanishingInfluenceLeavesScoresFinite(t *testing.T) {
 }
 
 func TestASourceWithNothingToLearnIsRefused(t *testing.T) {
-	for want, source := range map[error][]corpus.Document{ErrEmptySource: nil, ErrUnannotatedSource: documents("no spans")} {
+	for want, source := range map[error][]corpus.Document{dataset.ErrEmptySource: nil, dataset.ErrUnannotatedSource: documents("no spans")} {
 		if _, err := Fit(quiet(t), config.Default[Config](), pair(source, clinic)); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
@@ -261,11 +262,11 @@ func TestTheDefaultBeatsThePublishedMethodOnRealCorpora(t *testing.T) {
 		t.Skip("no shared corpora")
 	}
 	gold := read(t, dir+"target.jsonl.gz")
-	in := Inputs{Source: corpus.Of(read(t, dir+"source.jsonl.gz")), Target: corpus.Of(gold), Given: true}
+	in := Inputs{Inputs: dataset.Inputs{Source: corpus.Of(read(t, dir+"source.jsonl.gz")), Target: corpus.Of(gold)}, Given: true}
 	right := func(path string) (n float64) {
 		for i, d := range annotate(t, fit(t, settings(t, path), in), in.Target, Options{Given: true}) {
 			for _, s := range d.Spans {
-				if slices.ContainsFunc(gold[i].Spans, func(g corpus.Span) bool { return byPlace(g, s) == 0 && g.Label == s.Label }) {
+				if slices.ContainsFunc(gold[i].Spans, func(g corpus.Span) bool { return g.Start == s.Start && g.End == s.End && g.Label == s.Label }) {
 					n++
 				}
 			}

@@ -1,57 +1,59 @@
 // Package transfer learns the located annotations of a source corpus, adapts
 // them to a target corpus, and annotates it.
 //
-// [Fit] makes a [Model] of one or more heads, one for each way of choosing
-// places. Every head is the same pipeline: windows, a matrix with a row for each
-// label, an index over it, and a judge of what the index finds. The published
-// method and the default are two configs of that pipeline.
+// [Fit] makes a model of one or more heads, one for each kind of candidate. A head is
+// a pipeline whose stages each have a package below this one:
+//
+//	dataset → propose → feature → score → calibrate → decode
+//
+// Package train fits a head, package adapt moves it toward the target, and package
+// model runs and saves it. The published method and the default are two configs of this pipeline.
 package transfer
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/store"
+	"github.com/postil/postil/host/internal/task/transfer/adapt"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/model"
+	"github.com/postil/postil/host/internal/task/transfer/train"
 )
 
 // Inputs is what a model is fitted to, and what for.
 type Inputs struct {
-	Source corpus.Stream
-	// Target may be nil. Its labels are never read, and the offsets of its spans
-	// only to adapt to given places.
-	Target corpus.Stream
-	// Reviewed holds target documents that a person has checked. It may be nil.
-	Reviewed corpus.Stream
-	// Labels adds names and synonyms as examples.
-	Labels []corpus.Label
-
-	// These say what the model must be able to do: label given places, find
-	// places, explain, tell how the corpora differ. None changes what another gives.
-	Given, Find, Explain, Findings bool
+	dataset.Inputs
+	// These say what the model must be able to do: label given spans, find spans,
+	// explain, and tell how the corpora differ. None changes what another gives.
+	Given, Find, Explain, Diagnostics bool
 }
 
-// Errors of a source that there is nothing to learn from.
-var (
-	ErrEmptySource       = errors.New("the source has no documents")
-	ErrUnannotatedSource = errors.New("the source has no annotations to learn from")
-)
+// Model is a model with the diagnostics of its fitting, which a model file does not keep.
+type Model struct {
+	*model.Model
+	Diagnostics Diagnostics
+}
+
+// Options say how a Model annotates.
+type Options = model.Options
 
 // fitter holds what the heads of one model are fitted from.
 type fitter struct {
-	*study
 	cfg        *Config
 	strategies *strategies
-	model      *Model
 	log        hclog.Logger
 
-	weights     []float32 // of each source lesson, after pruning
-	wordWeights []float32 // of each term, or nil
+	inputs      train.Inputs
+	model       *model.Model
+	diagnostics Diagnostics
 }
 
 // Fit returns the model of the inputs. The caller must close it.
@@ -61,69 +63,177 @@ func Fit(ctx context.Context, cfg *Config, in Inputs) (*Model, error) {
 		return nil, err
 	}
 	defer f.strategies.closeFitting()
-	if err := f.fit(ctx, in); err != nil {
-		f.model.Close()
-		return nil, err
+	m, data := f.model, f.inputs.Data
+	for _, plan := range plans(data, cfg.Transfer, in) {
+		_, state, err := f.fitHead(ctx, plan)
+		if err != nil {
+			m.Close()
+			return nil, err
+		}
+		m.Heads = append(m.Heads, state.Head)
 	}
-	return f.model, nil
+	if cache.Active(ctx) {
+		m.Analysed = make(map[string]*window.Document, len(data.Target))
+		for _, document := range data.Target {
+			m.Analysed[document.Text] = document.Document
+		}
+	}
+	if in.Explain {
+		m.Examples = model.ChooseExamples(data, f.inputs.Weights)
+	}
+	if in.Diagnostics {
+		f.diagnostics.Shifts = shifts(data)
+	}
+	return &Model{m, f.diagnostics}, nil
 }
 
+// GuardScore returns the score by which the guard compares models without target
+// labels, from 0 to 1: how well cfg labels held-out source documents, counting
+// most those that read like the target. in.Given says whether the candidates are given.
+func GuardScore(ctx context.Context, cfg *Config, in Inputs) (float64, error) {
+	in.Find, in.Diagnostics = !in.Given, true
+	f, err := newFitter(ctx, cfg, in)
+	if err != nil {
+		return 0, err
+	}
+	defer f.strategies.close()
+	var mean float64
+	all := plans(f.inputs.Data, cfg.Transfer, in)
+	for _, plan := range all {
+		plan.Validate = true
+		trainer, state, err := f.fitHead(ctx, plan)
+		if err != nil || len(trainer.Folds) == 0 {
+			return 0, err
+		}
+		heldOut, err := adapt.HeldOutScore(ctx, trainer, state)
+		if err != nil {
+			return 0, err
+		}
+		mean += heldOut / float64(len(all))
+	}
+	return mean, nil
+}
+
+// newFitter opens the strategies, and does what all heads have in common.
 func newFitter(ctx context.Context, cfg *Config, in Inputs) (*fitter, error) {
 	chosen, err := openStrategies(ctx, cfg, in.Target != nil)
 	if err != nil {
 		return nil, err
 	}
 	f := &fitter{cfg: cfg, strategies: chosen, log: hclog.FromContext(ctx)}
-	f.model = &Model{settings: cfg.Transfer, influence: chosen.influence, similarity: chosen.similarity, keys: chosen.keys(), seed: cfg.Seed, topics: cfg.Topics}
-	if !in.Findings && !chosen.readTarget(cfg, in.Given) {
+	if !in.Diagnostics && !chosen.readTarget(cfg, in.Given) {
 		in.Target = nil
 	}
-	if f.study, err = newStudy(ctx, cfg, in); err == nil {
-		f.note("read", "language", f.analyzer.Settings().Language, "documents", f.documents, "annotations", f.annotations, "labels", len(f.labels))
-		f.inspect()
-		err = f.prune(ctx)
-	}
-	if err == nil {
-		err = f.weighWords(ctx)
-	}
-	if err != nil {
+	if err := f.prepare(ctx, in.Inputs); err != nil {
 		chosen.close()
 		return nil, err
 	}
-	f.model.analyzer, f.model.likes, f.model.reviewed = f.analyzer, f.likes, f.reviewed
-	f.model.labels, f.model.names = store.NewStrings(f.labels), store.NewStrings(f.names)
 	return f, nil
 }
 
-func (f *fitter) fit(ctx context.Context, in Inputs) error {
-	for _, plan := range f.plans(in) {
-		_, last, err := f.fitHead(ctx, plan, false)
-		if err != nil {
-			return err
+func (f *fitter) prepare(ctx context.Context, in dataset.Inputs) error {
+	cfg := f.cfg
+	if !cfg.Training.Suggestions {
+		in.Source = dataset.WithoutSuggestions(in.Source, f.log)
+	}
+	data, err := dataset.New(ctx, cfg.Text, cfg.Features(), in)
+	if errors.Is(err, text.ErrUnknownLanguage) {
+		return cfg.Errorf("text.language", "%w", err)
+	}
+	if err != nil {
+		return err
+	}
+	f.note("read", "language", data.Analyzer.Text.Settings().Language, "documents", len(data.Source()),
+		"annotations", dataset.CountAnnotations(data.Source()), "labels", len(data.Labels))
+	if reviewed := data.Reviewed(); len(reviewed) > 0 {
+		f.note("read the review", "documents", len(reviewed), "annotations", dataset.CountAnnotations(reviewed))
+	}
+	data.Inspect(f.log)
+	f.model = &model.Model{
+		Provenance: model.Provenance{Settings: cfg.Transfer, Topics: cfg.Topics, Seed: cfg.Seed, Strategies: f.strategies.keys()},
+		Analyzer:   data.Analyzer, Influence: f.strategies.influence, Similarity: f.strategies.similarity,
+		Labels: store.NewStrings(data.Labels), Names: store.NewStrings(data.Names), Reviews: data.Reviews,
+	}
+	f.inputs = train.Inputs{Data: data, Space: f.model.NewSpace(), InfluenceKey: f.strategies.influence.Key(), Settings: cfg.Transfer, Seed: cfg.Seed}
+	f.inputs.Weights = slices.Repeat([]float32{1}, len(data.Training))
+	for i := range data.Reviewed() {
+		f.inputs.Weights[len(data.Source())+i] = float32(cfg.Training.ReviewedWeight)
+	}
+	if err := f.prune(ctx); err != nil {
+		return err
+	}
+	return f.weightTerms(ctx)
+}
+
+// prune gives the source's documents the pruner's weights, if there is a pruner.
+func (f *fitter) prune(ctx context.Context) error {
+	s, data := f.strategies, f.inputs.Data
+	if !s.pruner.On() {
+		return nil
+	}
+	pruning := adapt.Pruning{Topics: f.cfg.Topics, Seed: f.cfg.Seed, Alignment: s.alignment, Distance: s.distance, Pruner: s.pruner.With(ctx)}
+	weights, comparison, err := pruning.Prune(ctx, data)
+	if err != nil {
+		return err
+	}
+	copy(f.inputs.Weights, weights)
+	f.diagnostics.addPruning(data, comparison, weights)
+	var kept []dataset.Document
+	for i, weight := range weights {
+		if weight > 0 {
+			kept = append(kept, data.Training[i])
 		}
-		f.model.heads = append(f.model.heads, last.head)
 	}
-	if cache.Active(ctx) {
-		f.model.analysed = make(map[string]*window.Document, len(f.target))
-		for _, l := range f.target {
-			f.model.analysed[l.Text] = l.Document
-		}
-	}
-	if in.Explain {
-		f.model.examples = f.chooseExamples()
-	}
-	if in.Findings {
-		f.model.Findings.Shifts = f.shifts()
+	f.note("pruned", "pruner", s.pruner.Name(), "topics", len(comparison.SourceWords), "kept", len(kept), "of", len(weights))
+	if dataset.CountAnnotations(kept) == 0 && dataset.CountAnnotations(data.Source()) > 0 {
+		return f.cfg.Errorf("pruner", "no source document that it kept has an annotation")
 	}
 	return nil
 }
 
-// note logs what a stage did, and keeps it among the findings.
+// weightTerms gives the terms the weighting's weights, if there is a weighting.
+func (f *fitter) weightTerms(ctx context.Context) error {
+	weighting := f.strategies.weighting
+	if !weighting.On() {
+		return nil
+	}
+	result, err := adapt.WeightTerms(ctx, f.inputs.Data, f.inputs.Weights, weighting.With(ctx))
+	if errors.Is(err, adapt.ErrAllTermsZeroed) {
+		return f.cfg.Errorf("weighting", "%w", err)
+	}
+	if err != nil {
+		return err
+	}
+	f.inputs.TermWeights = result.Weights
+	f.note("weighted", "weighting", weighting.Name(), "words", result.Terms, "zeroed", result.Zeroed)
+	return nil
+}
+
+// fitHead trains the head of a plan, and adapts it.
+func (f *fitter) fitHead(ctx context.Context, plan train.Plan) (*train.Trainer, adapt.State, error) {
+	adapters := f.strategies.chain(plan.Kind)
+	plan.WithTarget = len(adapters) > 0
+	plan.Validate = plan.Validate || plan.WithTarget && f.cfg.Guard.Enabled
+	trainer, err := train.Fit(ctx, f.inputs, plan)
+	if err != nil {
+		return nil, adapt.State{}, err
+	}
+	h := trainer.Head
+	facts := []any{"candidates", h.Kind.Name, "features", h.Featurizer.Width() - int(window.Unknown), "entries", len(h.Scorers.Sparse.Rows.Values)}
+	if h.Decoder.Threshold > 0 {
+		facts = append(facts, "threshold", model.Round(h.Decoder.Threshold))
+	}
+	f.note("fitted", facts...)
+	state, err := adapt.Chain{Trainer: trainer, Adapters: adapters, Note: f.note}.Run(ctx)
+	return trainer, state, err
+}
+
+// note logs what a step did, and keeps that among the diagnostics.
 func (f *fitter) note(stage string, facts ...any) {
 	f.log.Info(stage, facts...)
 	step := Step{Stage: stage}
 	for i := 0; i+1 < len(facts); i += 2 {
 		step.Facts = append(step.Facts, Fact{fmt.Sprint(facts[i]), fmt.Sprint(facts[i+1])})
 	}
-	f.model.Findings.Steps = append(f.model.Findings.Steps, step)
+	f.diagnostics.Steps = append(f.diagnostics.Steps, step)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/format/jsonl"
 	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
 )
 
 const (
@@ -70,7 +71,7 @@ func read(t *testing.T, path string) []corpus.Document {
 
 // pair returns inputs for a model that can do everything.
 func pair(source, target []corpus.Document) Inputs {
-	return Inputs{Source: corpus.Of(source), Target: corpus.Of(target), Given: true, Find: true, Explain: true}
+	return Inputs{Inputs: dataset.Inputs{Source: corpus.Of(source), Target: corpus.Of(target)}, Given: true, Find: true, Explain: true}
 }
 
 func bundledPair(t *testing.T) Inputs {

@@ -4,6 +4,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/postil/postil/host/internal/task/transfer/adapt"
+	"github.com/postil/postil/host/internal/task/transfer/model"
+	"github.com/postil/postil/host/internal/task/transfer/train"
 	"github.com/postil/postil/sdk"
 )
 
@@ -14,23 +17,23 @@ func TestTheGuardRefusesHarmAndAllowsTheRest(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer f.strategies.close()
-	c, first, err := f.fitHead(ctx, plan{kind: givenPlaces}, true)
+	trainer, first, err := f.fitHead(ctx, train.Plan{Kind: model.Given, Validate: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	labels := uint32(len(c.labels))
+	labels := uint32(len(trainer.Data.Labels))
 	relabelled := func(shift uint32) (m sdk.Matrix) {
-		for _, s := range first.open {
-			for _, odds := range s.odds {
+		for _, s := range first.Target {
+			for _, odds := range s.Probabilities {
 				m.Append([]uint32{(odds[0].Row + shift) % labels}, []float32{1})
 			}
 		}
 		return m
 	}
 	var lopsided []float32 // drops every example of half of the labels
-	for _, s := range first.taught {
-		for i := range s.places {
-			truth, _ := s.truth.Row(i)
+	for _, s := range first.Source {
+		for i := range s.Spans {
+			truth, _ := s.Gold.Row(i)
 			lopsided = append(lopsided, float32(truth[0]%2))
 		}
 	}
@@ -44,11 +47,11 @@ func TestTheGuardRefusesHarmAndAllowsTheRest(t *testing.T) {
 		"lopsided weights": {sdk.Advice{SourceWeights: lopsided}, true},
 		"a huge bias":      {sdk.Advice{Bias: append([]float32{20}, make([]float32, labels-1)...)}, true},
 	} {
-		next, err := c.follow(ctx, first, test.advice)
+		next, err := adapt.Chain{Trainer: trainer}.Apply(ctx, first, test.advice)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if harm, evidence, err := (guard{c, first}).check(ctx, next); err != nil || harm != test.harm {
+		if harm, evidence, err := (adapt.Guard{Trainer: trainer, Unadapted: first}).Check(ctx, next, test.advice); err != nil || harm != test.harm {
 			t.Errorf("%s: harm is %v by %v: %v", name, harm, evidence, err)
 		}
 	}

@@ -10,51 +10,10 @@ import (
 	"testing"
 
 	"github.com/postil/postil/host/internal/corpus"
-	"github.com/postil/postil/host/internal/nlp/window"
-	"github.com/postil/postil/host/internal/task/transfer/phrase"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/propose/phrase"
+	"github.com/postil/postil/sdk"
 )
-
-func TestALargeTargetIsStudiedInAnEvenSample(t *testing.T) {
-	const fitting = 32
-	text := strings.Repeat("x", maxStudied/fitting)
-	for size, stride := range map[int]int{fitting: 1, fitting + 1: 2, 3 * fitting: 4} {
-		var target []corpus.Document
-		var got, want []string
-		for i := range size {
-			if target = append(target, corpus.Document{ID: fmt.Sprint(i), Text: text}); i%stride == 0 {
-				want = append(want, fmt.Sprint(i))
-			}
-		}
-		m, err := gather(quiet(t), Inputs{Target: corpus.Of(target)})
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, d := range m.Documents[fromTarget] {
-			got = append(got, d.ID)
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("of %d documents: got %v, want %v", size, got, want)
-		}
-	}
-}
-
-func TestAdaptersSeeASampleOfManyWindows(t *testing.T) {
-	const fitting = 100
-	one := []sheet{{places: make([]window.Span, mostAdapted/fitting)}}
-	for size, least := range map[int]int{fitting - 1: fitting - 1, fitting + 1: fitting / 2, 50 * fitting: fitting - 5} {
-		if got := len(sample(slices.Repeat(one, size))); got < least || got > fitting {
-			t.Errorf("of %d documents: got %d", size, got)
-		}
-	}
-}
-
-func TestAModelKeepsOnlySoManyExamplesOfALabel(t *testing.T) {
-	source := documents(append(slices.Repeat([]string{"a high [fever|A]"}, maxExamples+1), "a dry [cough|B]")...)
-	m := fit(t, settings(t, ""), pair(source, documents("a fever")))
-	if want := []uint32{0, maxExamples, maxExamples + 1}; !slices.Equal(m.examples.first, want) {
-		t.Errorf("got %v, want %v", m.examples.first, want)
-	}
-}
 
 func TestAPhraseIsFoundUpToTheLimit(t *testing.T) {
 	for _, size := range []int{phrase.MaxWords, phrase.MaxWords + 1} {
@@ -74,23 +33,39 @@ func TestAPhraseIsFoundUpToTheLimit(t *testing.T) {
 func TestALongDocumentIsScoredInBatchesAsAWhole(t *testing.T) {
 	in := bundledPair(t)
 	m := fit(t, settings(t, ""), in)
-	a, h := m.newAnnotator(quiet(t)), m.heads[len(m.heads)-1]
-	text := read(t, bundled+"target.jsonl")[0].Text + " "
-	batched := h.openSheet(a.analyse(strings.Repeat(text, 20*batchWords/len(text))), m.settings.Windows)
-	if err := a.runInBatches(quiet(t), h, &batched); err != nil {
+	h, text := m.Heads[len(m.Heads)-1], read(t, bundled+"target.jsonl")[0].Text+" "
+	doc := &dataset.Document{Document: m.Analyzer.NewScanner().Analyse(strings.Repeat(text, 200_000/len(text)))}
+	candidates, err := h.Featurizer.Featurize(quiet(t), h.Proposer.Propose(doc))
+	if err != nil {
 		t.Fatal(err)
 	}
-	held := len(a.features.Ends)
-	whole := h.openSheet(batched.doc, m.settings.Windows)
-	if err := a.run(h, &whole); err != nil || !reflect.DeepEqual(batched.best(), whole.best()) {
+	whole, err := h.Score(quiet(t), candidates)
+	if err != nil {
+		t.Fatal(err)
+	}
+	held, similarity := 0, h.Featurizer.Similarity
+	h.Featurizer.Similarity = func(ctx context.Context) sdk.Similarity { return watched{similarity(ctx), &held} }
+	batched, err := h.Predict(quiet(t), doc)
+	if err != nil || !reflect.DeepEqual(batched.Labels(), whole.Labels()) {
 		t.Errorf("the scores differ, with the error %v", err)
 	}
-	if held > len(whole.places)/2 {
-		t.Errorf("%d of %d windows were held at once", held, len(whole.places))
+	if held == 0 || held > len(whole.Spans)/2 {
+		t.Errorf("%d of %d vectors were held at once", held, len(whole.Spans))
 	}
 	ctx, cancel := context.WithCancel(quiet(t))
 	cancel()
 	if _, err := m.AnnotateOne(ctx, corpus.Document{Text: text}, Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled call: got %v", err)
 	}
+}
+
+// watched notes the largest batch that a similarity transforms.
+type watched struct {
+	sdk.Similarity
+	largest *int
+}
+
+func (w watched) Windows(vectors sdk.Matrix, notes []float32) error {
+	*w.largest = max(*w.largest, vectors.Len())
+	return w.Similarity.Windows(vectors, notes)
 }

@@ -4,118 +4,95 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/nlp/window"
-	"github.com/postil/postil/host/internal/task/transfer/phrase"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/model"
+	"github.com/postil/postil/host/internal/task/transfer/train"
 )
 
-// kind says how a head chooses its places.
-type kind string
-
+// What tells a label that sits on phrases from one that sits on passages.
 const (
-	givenPlaces kind = "given"     // the offsets of the target's spans
-	runs        kind = "runs"      // every run of words that windows.find cuts, as if it were given
-	phrases     kind = "phrases"   // what a phrase.Finder proposes, of which few are right
-	sentences   kind = "sentences" // every sentence, of which few have labels
+	phraseWords  = 4    // A span of at most this many words is a phrase, unless it is a whole sentence.
+	passageWords = 12   // A span of at least this many is a passage.
+	phraseShare  = 0.75 // A label sits on phrases if this share of its spans are phrases.
 )
 
-// holdsBack reports whether the head has learned what a place without a label looks like.
-func (k kind) holdsBack() bool { return k == phrases || k == sentences }
-
-// plan is a head to fit.
-type plan struct {
-	kind kind
-	// takes says which labels the head learns. If it is nil, that is all.
-	takes []bool
-}
-
-func (p plan) marksOf(l *lesson) []mark {
-	if p.takes == nil && p.kind != phrases {
-		return l.marks
-	}
-	return slices.DeleteFunc(slices.Clone(l.marks), func(m mark) bool {
-		return p.takes != nil && !p.takes[m.label] || p.kind == phrases && (m.Len() == 0 || m.Len() > phrase.MaxWords)
-	})
-}
-
-func (f *fitter) plans(in Inputs) []plan {
-	var plans []plan
+// plans returns the heads that a model needs.
+func plans(data *dataset.Dataset, settings model.Settings, in Inputs) (all []train.Plan) {
 	if in.Given {
-		plans = append(plans, plan{kind: givenPlaces})
+		all = append(all, train.Plan{Kind: model.Given})
 	}
-	switch find := f.cfg.Windows.Find; {
+	switch find := settings.Windows.Find; {
 	case !in.Find:
+		return all
 	case find == window.FindPhrases:
-		plans = append(plans, plan{kind: phrases})
-	case find == window.FindSentences && f.cfg.Suggest.Calibrate:
-		plans = append(plans, plan{kind: sentences})
+		return append(all, train.Plan{Kind: model.Phrases})
+	case find == window.FindSentences && settings.Suggest.Calibrate:
+		return append(all, train.Plan{Kind: model.Sentences})
 	case find != window.FindAuto:
-		plans = append(plans, plan{kind: runs})
-	default:
-		onPhrases := f.phraseLabels()
-		onPassages := make([]bool, len(onPhrases))
-		for label, yes := range onPhrases {
-			onPassages[label] = !yes
-		}
-		for _, p := range []plan{{phrases, onPhrases}, {sentences, onPassages}} {
-			if slices.Contains(p.takes, true) {
-				plans = append(plans, p)
-			}
+		return append(all, train.Plan{Kind: model.Tumbling})
+	}
+	onPhrases := phraseLabels(data)
+	onPassages := make([]bool, len(onPhrases))
+	for label, yes := range onPhrases {
+		onPassages[label] = !yes
+	}
+	for _, plan := range []train.Plan{{Kind: model.Phrases, Labels: onPhrases}, {Kind: model.Sentences, Labels: onPassages}} {
+		if slices.Contains(plan.Labels, true) {
+			all = append(all, plan)
 		}
 	}
-	return plans
+	return all
 }
-
-const (
-	phraseWords  = 4    // a span of at most this many words is a phrase, unless it is a sentence
-	passageWords = 12   // a span of at least this many is a passage
-	phraseShare  = 0.75 // a label sits on phrases if this share of its spans are phrases
-)
 
 // spanShape is what a span's length says of its label.
 type spanShape int
 
 const (
-	likePhrase spanShape = iota
-	likeEither
-	likePassage
+	phraseShape spanShape = iota
+	eitherShape
+	passageShape
 )
 
 // phraseLabels says of each label whether it sits on words and phrases, rather
 // than on passages. A span that could be either counts as the corpus's spans do
 // on the whole.
-func (f *fitter) phraseLabels() []bool {
-	counts := make([][likePassage + 1]float64, len(f.labels))
-	short, all := 0.5, 0.5 // with nothing but names to go by, they are phrases
-	for i := range f.source {
-		if l := &f.source[i]; l.origin != fromLabels {
-			for _, m := range l.marks {
-				shape := shapeOf(l.Document, m.Span)
-				counts[m.label][shape]++
-				if all++; shape == likePhrase {
-					short++
-				}
+func phraseLabels(data *dataset.Dataset) []bool {
+	counts := make([][passageShape + 1]float64, len(data.Labels))
+	short, all := 0.5, 0.5 // With nothing but names to go by, labels sit on phrases.
+	for _, document := range data.Training {
+		if document.Origin == dataset.LabelName {
+			continue
+		}
+		for _, annotation := range document.Annotations {
+			shape := shapeOf(document.Document, annotation.Span)
+			counts[annotation.Label][shape]++
+			all++
+			if shape == phraseShape {
+				short++
 			}
 		}
 	}
-	onPhrases := make([]bool, len(f.labels))
+	onPhrases := make([]bool, len(data.Labels))
 	for label, n := range counts {
-		if n == [len(n)]float64{} { // only a table names it
+		spans := n[phraseShape] + n[eitherShape] + n[passageShape]
+		if spans == 0 { // Only a table names it.
 			onPhrases[label] = 2*short >= all
-			continue
+		} else {
+			onPhrases[label] = n[phraseShape]+n[eitherShape]*short/all >= phraseShare*spans
 		}
-		onPhrases[label] = n[likePhrase]+n[likeEither]*short/all >= phraseShare*(n[likePhrase]+n[likeEither]+n[likePassage])
 	}
 	return onPhrases
 }
 
-func shapeOf(doc *window.Document, place window.Span) spanShape {
+func shapeOf(doc *window.Document, span window.Span) spanShape {
 	stops := func(i int) bool { return slices.Contains([]string{".", "!", "?", "؟", "\n"}, doc.Gap(i)) }
-	isSentence := place.Len() > 1 && (place.Lo == 0 || stops(place.Lo)) && stops(place.Hi)
+	isSentence := span.Len() > 1 && (span.Lo == 0 || stops(span.Lo)) && stops(span.Hi)
 	switch {
-	case place.Len() >= passageWords || isSentence && place.End > int(doc.Words[place.Hi-1].End):
-		return likePassage
-	case place.Len() > phraseWords || isSentence:
-		return likeEither
+	case span.Len() >= passageWords || isSentence && span.End > int(doc.Words[span.Hi-1].End):
+		return passageShape
+	case span.Len() > phraseWords || isSentence:
+		return eitherShape
 	default:
-		return likePhrase
+		return phraseShape
 	}
 }

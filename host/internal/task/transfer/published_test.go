@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/postil/postil/host/internal/nlp/window"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/score"
 )
 
 // The worked cases use windows of three words, whose binomial influence is ¼ ½ ¼.
@@ -15,10 +17,10 @@ var worked = documents("ant [bee|A] cow ant [cow|B]", "[bee|A] dog")
 
 // rowOf returns a label's values for ant, bee, cow and dog.
 func rowOf(m *Model, label int) (row []float32) {
-	h := m.heads[0]
+	h := m.Heads[0]
 	for _, word := range []string{"ant", "bee", "cow", "dog"} {
-		column, _ := h.columns.OfTerm(window.Word, word)
-		row = append(row, valueAt(h.rows, label, column))
+		column, _ := h.Featurizer.Vocabulary.OfTerm(window.Word, word)
+		row = append(row, score.ValueAt(h.Scorers.Sparse.Rows, label, column))
 	}
 	return row
 }
@@ -80,7 +82,7 @@ func TestAlgorithm3DropsTheSourceDocumentsThatNoTargetIsNear(t *testing.T) {
 	in := pair(documents("[ship|sea] "+sea, "[cow|farm] "+farm), documents(sea+sea, sea+sea+sea+court))
 	cfg := settings(t, baseline, "pruner.use=threshold", "pruner.params.tau=0.3", "topics.count=2", "weighting.use=ratio")
 	m := fit(t, cfg, in)
-	if verdicts := m.Findings.Documents; verdicts[0].Weight != 1 || verdicts[1].Weight != 0 || verdicts[1].Distance < 0.3 {
+	if verdicts := m.Diagnostics.Documents; verdicts[0].Weight != 1 || verdicts[1].Weight != 0 || verdicts[1].Distance < 0.3 {
 		t.Errorf("the verdicts are %v", verdicts)
 	}
 	if got := found(annotate(t, m, pair(nil, documents("cow barn")).Target, Options{})[0]); got != "" {
@@ -121,7 +123,7 @@ func TestTiesGoToTheLabelThatSortsFirst(t *testing.T) {
 func TestEveryNamedStrategyTakesEffect(t *testing.T) {
 	in := bundledPair(t)
 	run := func(sets ...string) []byte {
-		return encoded(annotate(t, fit(t, settings(t, "", sets...), Inputs{Source: in.Source, Target: in.Target, Given: true}), in.Target, Options{Given: true}))
+		return encoded(annotate(t, fit(t, settings(t, "", sets...), Inputs{Inputs: in.Inputs, Given: true}), in.Target, Options{Given: true}))
 	}
 	plain := run()
 	for _, set := range []string{"influence.use=uniform", "similarity.use=bhattacharyya", "weighting.use=ratio", "pruner.use=soft", "adapter=[{use='priors'}]"} {
@@ -138,7 +140,7 @@ func TestAStrategyWithoutEffectIsRefused(t *testing.T) {
 	}{
 		"only a pruner uses it": {pair(worked, worked), []string{"distance.use=cosine"}},
 		"training is off":       {pair(worked, worked), []string{"training.enabled=false", "adapter=[{use='priors'}]"}},
-		"there is no target":    {Inputs{Source: pair(worked, nil).Source, Given: true}, []string{"weighting.use=idf"}},
+		"there is no target":    {Inputs{Inputs: dataset.Inputs{Source: pair(worked, nil).Source}, Given: true}, []string{"weighting.use=idf"}},
 	} {
 		if _, err := Fit(quiet(t), settings(t, "", c.sets...), c.in); err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("got %v, want %q", err, reason)

@@ -8,11 +8,12 @@ import (
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/plugin/strategy"
+	"github.com/postil/postil/host/internal/task/transfer/model"
 	"github.com/postil/postil/sdk"
 )
 
 // defaultAdapters is the chain that runs where a config names none. It runs only
-// where every place has a label: elsewhere it would learn no window without one.
+// where every candidate has a label. Elsewhere self-training would add positives and no negatives.
 var defaultAdapters = []config.Strategy{{Use: "self-training"}}
 
 // strategies holds one open strategy of each kind, and the chain of adapters.
@@ -58,7 +59,8 @@ func (s *strategies) open(ctx context.Context, cfg *Config, hasTarget bool) (err
 	}
 	chain := cfg.Adapters
 	if chain == nil && hasTarget && cfg.Training.Enabled {
-		chain, s.byDefault = defaultAdapters, true
+		chain = defaultAdapters
+		s.byDefault = true
 	}
 	for _, choice := range chain {
 		adapter, err := strategy.Adapter.Open(ctx, choice.Or(defaultAdapters[0].Use), cfg.Plugins)
@@ -105,13 +107,13 @@ func (s *strategies) refuseUnused(cfg *Config, hasTarget bool) error {
 
 // readTarget reports whether any stage of fitting looks at the target.
 func (s *strategies) readTarget(cfg *Config, given bool) bool {
-	adapts := len(s.chain(sentences)) > 0 || len(s.adapters) > 0 && (given || cfg.Windows.Find != window.FindAuto)
+	adapts := len(s.chain(model.Sentences)) > 0 || len(s.adapters) > 0 && (given || cfg.Windows.Find != window.FindAuto)
 	return s.weighting.On() || s.pruner.On() || adapts || cfg.Columns.Vectors != ""
 }
 
 // chain returns the adapters for a kind of head.
-func (s *strategies) chain(k kind) []*strategy.Handle[sdk.Adapter] {
-	if s.byDefault && k.holdsBack() {
+func (s *strategies) chain(kind *model.Kind) []*strategy.Handle[sdk.Adapter] {
+	if s.byDefault && kind.CanAbstain {
 		return nil
 	}
 	return s.adapters
@@ -134,11 +136,9 @@ func (s *strategies) close() {
 	s.closeFitting()
 }
 
-// strategyKeys identifies the strategies that a model was fitted with.
-type strategyKeys map[sdk.Kind]string
-
-func (s *strategies) keys() strategyKeys {
-	keys := strategyKeys{
+// keys identifies the strategies that a model is fitted with.
+func (s *strategies) keys() map[sdk.Kind]string {
+	keys := map[sdk.Kind]string{
 		sdk.KindInfluence: s.influence.Key(), sdk.KindSimilarity: s.similarity.Key(), sdk.KindWeighting: s.weighting.Key(),
 		sdk.KindPruner: s.pruner.Key(), sdk.KindDistance: s.distance.Key(), sdk.KindAlignment: s.alignment.Key(),
 		sdk.KindAdapter: "",

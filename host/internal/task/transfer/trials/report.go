@@ -48,7 +48,7 @@ func (Experiment) Report(ctx context.Context, trials []task.Trial) ([]report.Blo
 				return nil, err
 			}
 		}
-		if differences, err = corporaSections(model.Findings, own); err != nil {
+		if differences, err = corporaSections(model.Diagnostics, own); err != nil {
 			return nil, err
 		}
 	}
@@ -208,12 +208,12 @@ func labelSection(name string, result *spaneval.Result, gold *spaneval.Gold) rep
 
 // corporaSections shows how the corpora differ: in words by the given diagnostics,
 // and in topics by the first trial that pruned. It also lists each trial's stages.
-func corporaSections(diagnostics transfer.Findings, trials []task.Trial) ([]report.Block, error) {
+func corporaSections(diagnostics transfer.Diagnostics, trials []task.Trial) ([]report.Block, error) {
 	differences := report.Section{Title: "How the corpora differ", Blocks: []report.Block{shiftTables(diagnostics.Shifts)}}
 	stages := report.Table{Header: []string{"system", "stage", "what it did"}, Grouped: true}
 	pruned := false
 	for _, t := range trials {
-		var own transfer.Findings
+		var own transfer.Diagnostics
 		if err := t.Load(diagnosticsFile, &own); err != nil {
 			return nil, err
 		}

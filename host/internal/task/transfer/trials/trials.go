@@ -24,6 +24,7 @@ import (
 	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/host/internal/task"
 	"github.com/postil/postil/host/internal/task/transfer"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
 )
 
 // Experiment is annotation transfer. The gold is the target's own annotations,
@@ -121,9 +122,9 @@ func fit(ctx context.Context, t task.Trial, explain, diagnostics bool) (*transfe
 	if err != nil {
 		return nil, err
 	}
-	in.Explain, in.Findings = explain, diagnostics
+	in.Explain, in.Diagnostics = explain, diagnostics
 	model, err := transfer.Fit(ctx, config.Part[transfer.Config](t.Config), in)
-	if errors.Is(err, transfer.ErrEmptySource) || errors.Is(err, transfer.ErrUnannotatedSource) {
+	if errors.Is(err, dataset.ErrEmptySource) || errors.Is(err, dataset.ErrUnannotatedSource) {
 		err = files.At(t.Inputs.One("source"), 0, err)
 	}
 	return model, err
@@ -140,7 +141,7 @@ func (Experiment) Predict(ctx context.Context, t task.Trial) error {
 		return err
 	}
 	defer model.Close()
-	if err := t.Save(ctx, diagnosticsFile, model.Findings); err != nil {
+	if err := t.Save(ctx, diagnosticsFile, model.Diagnostics); err != nil {
 		return err
 	}
 	predictions := model.Annotate(ctx, corpusOf(ctx, t, "target"), optionsOf(t))
@@ -184,7 +185,7 @@ func (Experiment) Fit(ctx context.Context, t task.Trial, guard bool) (float64, e
 		return 0, err
 	}
 	defer model.Close()
-	if err := cmp.Or(t.Save(ctx, diagnosticsFile, model.Findings), files.Write(ctx, filepath.Join(t.Dir, modelFile), model.Save)); err != nil || !guard {
+	if err := cmp.Or(t.Save(ctx, diagnosticsFile, model.Diagnostics), files.Write(ctx, filepath.Join(t.Dir, modelFile), model.Save)); err != nil || !guard {
 		return 0, err
 	}
 	return guardScore(ctx, t)

@@ -1,0 +1,243 @@
+// Package dataset reads and analyses what a model is fitted to: the source, the
+// reviewed documents, the labels' names and the target.
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/nlp/window"
+	"github.com/postil/postil/host/internal/platform/cache"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/platform/work"
+)
+
+// Errors of a source that there is nothing to learn from.
+var (
+	ErrEmptySource       = errors.New("the source has no documents")
+	ErrUnannotatedSource = errors.New("the source has no annotations to learn from")
+)
+
+// Origin says which input a document comes from.
+type Origin uint8
+
+// The origins, in the order in which a dataset holds their documents.
+const (
+	Source Origin = iota
+	Reviewed
+	LabelName // The document is one name or synonym from a table of labels.
+	Target
+)
+
+// Document is an analysed text with its annotations.
+type Document struct {
+	*window.Document
+	ID     string
+	Origin Origin
+	// Annotations are sorted by span, then label. Those of a target document have no labels.
+	Annotations []Annotation
+}
+
+// Annotation is a span with the number of its label.
+type Annotation struct {
+	window.Span
+	Label uint32
+}
+
+// Dataset is the analysed inputs. It never changes, since the trials of an experiment share it.
+type Dataset struct {
+	Key      cache.Key // It is set only where there is a cache.
+	Analyzer Analyzer
+	Words    *text.Corpus
+
+	Labels []string // They are sorted, and a label's number is its position.
+	Names  []string // The name of each label, if there was a table of labels.
+
+	// Training holds the source's documents, then the reviewed ones, then the labels' names.
+	Training []Document
+	Target   []Document
+	Reviews  Reviews
+
+	sourceDocuments int
+}
+
+// Source returns the training documents that come from the source.
+func (d *Dataset) Source() []Document { return d.Training[:d.sourceDocuments] }
+
+// Documents returns the training documents, followed by the target's if asked.
+func (d *Dataset) Documents(withTarget bool) (all []*Document) {
+	for i := range d.Training {
+		all = append(all, &d.Training[i])
+	}
+	for i := 0; withTarget && i < len(d.Target); i++ {
+		all = append(all, &d.Target[i])
+	}
+	return all
+}
+
+// CountAnnotations returns the number of annotations in the documents.
+func CountAnnotations(documents []Document) (count int) {
+	for _, document := range documents {
+		count += len(document.Annotations)
+	}
+	return count
+}
+
+// New reads and analyses the inputs.
+func New(ctx context.Context, language text.Settings, features window.Settings, in Inputs) (*Dataset, error) {
+	raw, err := read(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	var key cache.Key
+	if cache.Active(ctx) {
+		key = raw.key().With(language, features.Windows.Around, features.Columns.Abbreviations, features.Columns.Likeness)
+		if features.Columns.Vectors != "" {
+			sum, err := files.Hash(string(features.Columns.Vectors))
+			if err != nil {
+				return nil, err
+			}
+			key = key.With(sum)
+		}
+	}
+	return cache.Get(ctx, key, func() (*Dataset, error) {
+		d := &Dataset{Key: key, Words: raw.words, Reviews: NewReviews(raw.documents[Reviewed]), sourceDocuments: len(raw.documents[Source])}
+		if d.sourceDocuments == 0 {
+			return nil, ErrEmptySource
+		}
+		raw.documents[Target] = slices.DeleteFunc(raw.documents[Target], func(document corpus.Document) bool {
+			_, reviewed := d.Reviews.Find(document)
+			return reviewed
+		})
+		d.Analyzer.Features = features
+		return d, d.analyse(ctx, language, raw)
+	})
+}
+
+func (d *Dataset) analyse(ctx context.Context, language text.Settings, raw *rawInputs) (err error) {
+	progress := work.Start(ctx, "analysing", 0)
+	defer progress.Done()
+	var (
+		texts     []string
+		spans     [][]corpus.Span
+		documents []Document
+	)
+	for origin := range raw.documents {
+		for _, document := range raw.documents[origin] {
+			texts = append(texts, document.Text)
+			spans = append(spans, document.Spans)
+			documents = append(documents, Document{ID: document.ID, Origin: Origin(origin)})
+		}
+	}
+	training := len(documents) - len(raw.documents[Target])
+	d.Training, d.Target = documents[:training], documents[training:]
+	d.Analyzer.Text, err = text.New(language, texts[:d.sourceDocuments]...)
+	if err != nil {
+		return err
+	}
+	labels := make([][]uint32, len(documents))
+	err = work.All(ctx,
+		func() error { return d.numberLabels(raw, labels) },
+		func() error {
+			if err := d.Words.Scan(ctx, work.Items(texts[len(d.Words.Tokens):])); err != nil {
+				return err
+			}
+			return d.Words.Reduce(ctx, d.Analyzer.Text)
+		})
+	if err != nil {
+		return err
+	}
+	d.Analyzer.Substitutes, err = d.findSubstitutes(ctx)
+	if err != nil {
+		return err
+	}
+	forms, err := window.NewForms(ctx, d.Words, d.Analyzer.form)
+	if err != nil {
+		return err
+	}
+	return work.For(ctx, len(documents), func(_, i int) error {
+		documents[i].Document = window.NewDocument(texts[i], d.Words.Tokens[i], forms, d.Analyzer.Features)
+		documents[i].Annotations = Locate(documents[i].Document, spans[i], labels[i])
+		progress.Add(1)
+		return nil
+	})
+}
+
+// numberLabels sorts the labels, and writes into numbers those of each training document's spans.
+func (d *Dataset) numberLabels(raw *rawInputs, numbers [][]uint32) error {
+	var met text.Vocabulary
+	i := 0
+	for _, documents := range raw.documents[:Target] {
+		for _, document := range documents {
+			numbers[i] = make([]uint32, len(document.Spans))
+			for j, span := range document.Spans {
+				if span.Label == "" {
+					return document.Unlabelled(span)
+				}
+				numbers[i][j] = met.Add(span.Label)
+			}
+			i++
+		}
+	}
+	if len(met.Words) == 0 {
+		return ErrUnannotatedSource
+	}
+	d.Labels = slices.Clone(met.Words)
+	slices.Sort(d.Labels)
+	sorted := make([]uint32, len(d.Labels))
+	for i, label := range d.Labels {
+		sorted[met.Add(label)] = uint32(i)
+	}
+	for _, labels := range numbers {
+		for j := range labels {
+			labels[j] = sorted[labels[j]]
+		}
+	}
+	if len(raw.labels) > 0 {
+		d.Names = make([]string, len(d.Labels))
+	}
+	for _, label := range raw.labels {
+		if i, found := met.Find(label.ID); found {
+			d.Names[sorted[i]] = label.Name
+		}
+	}
+	return nil
+}
+
+// Locate returns the distinct annotations of spans, sorted. labels has the number of each span's label, or is nil.
+func Locate(doc *window.Document, spans []corpus.Span, labels []uint32) []Annotation {
+	annotations := make([]Annotation, len(spans))
+	for i, span := range spans {
+		annotations[i].Span = doc.At(text.Range{Start: doc.Points.Byte(span.Start), End: doc.Points.Byte(span.End)})
+		if labels != nil {
+			annotations[i].Label = labels[i]
+		}
+	}
+	slices.SortFunc(annotations, func(a, b Annotation) int {
+		return cmp.Or(a.Start-b.Start, a.End-b.End, cmp.Compare(a.Label, b.Label))
+	})
+	return slices.Compact(annotations)
+}
+
+// Halves splits the training documents at random into the folds 0 and 1. Of each two
+// documents in a row, each fold gets one, so both follow any order that the corpus has.
+// A label's name is never held out, and has the fold -1.
+func (d *Dataset) Halves(seed uint64) []int {
+	folds := slices.Repeat([]int{-1}, len(d.Training))
+	random := rand.New(rand.NewPCG(seed, 2))
+	for i, document := range d.Training {
+		switch {
+		case document.Origin == LabelName:
+		case i%2 == 0:
+			folds[i] = random.IntN(2)
+		default:
+			folds[i] = 1 - folds[i-1]
+		}
+	}
+	return folds
+}

@@ -1,0 +1,175 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/ml/network"
+	"github.com/postil/postil/host/internal/ml/topic"
+	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/platform/store"
+	"github.com/postil/postil/host/internal/plugin/strategy"
+	"github.com/postil/postil/host/internal/plugin/wasm"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/feature"
+	"github.com/postil/postil/host/internal/task/transfer/propose"
+	"github.com/postil/postil/host/internal/task/transfer/propose/phrase"
+	"github.com/postil/postil/host/internal/task/transfer/score"
+	"github.com/postil/postil/sdk"
+)
+
+// Format is that of a model file. A change to the hash of a feature, or to the
+// meaning of a calibrator's feature, needs a new version.
+var Format = store.Format{Kind: "model", Version: 1}
+
+// contents is the JSON section of a model file.
+type contents struct {
+	Text        text.Settings                 `json:"text"`
+	Settings    Settings                      `json:"settings"`
+	Topics      topic.Settings                `json:"topics"`
+	Seed        uint64                        `json:"seed"`
+	Influence   strategy.Frozen               `json:"influence"`
+	Similarity  strategy.Frozen               `json:"similarity"`
+	Strategies  map[sdk.Kind]string           `json:"strategies"`
+	Heads       []headContents                `json:"heads"`
+	Substitutes map[string]dataset.Substitute `json:"likes,omitempty"`
+	Reviewed    []corpus.Document             `json:"reviewed,omitempty"`
+}
+
+// headContents holds the small parts of a head. Its arrays have sections of their own.
+type headContents struct {
+	Kind          string            `json:"kind"`
+	Network       *network.Residual `json:"judge,omitempty"`
+	Threshold     float32           `json:"threshold"`
+	UnseenPenalty float32           `json:"wariness"`
+	MinScore      float32           `json:"floor"`
+	SeveralLabels bool              `json:"several"`
+	Nested        bool              `json:"nested"`
+	Projections   int               `json:"projections"`
+	Scorers       []string          `json:"scorers,omitempty"`
+}
+
+// Save writes the model, which must have its Examples.
+func (m *Model) Save(out io.Writer) error {
+	if m.Examples == nil {
+		return errors.New("the model was not fitted to be saved")
+	}
+	c := contents{
+		Text: m.Analyzer.Text.Settings(), Settings: m.Settings, Topics: m.Topics, Seed: m.Seed,
+		Influence: m.Influence.Freeze(), Similarity: m.Similarity.Freeze(), Strategies: m.Strategies,
+		Substitutes: m.Analyzer.Substitutes, Reviewed: m.Reviews.Documents,
+	}
+	c.Settings.Columns.Vectors = "" // The substitutes are all that is needed of that file.
+	w := store.NewWriter(Format)
+	for _, h := range m.Heads {
+		c.Heads = append(c.Heads, h.save(w))
+	}
+	w.JSON("contents", c)
+	w.Strings("labels", m.Labels)
+	w.Strings("names", m.Names)
+	m.Examples.save(w)
+	return w.Save(out)
+}
+
+func (h Head) save(w *store.Writer) headContents {
+	prefix := h.Kind.Name + "/"
+	if phrases, ok := h.Proposer.(propose.Phrases); ok {
+		phrases.Save(w, prefix+"finder")
+	}
+	h.Featurizer.Vocabulary.Save(w, prefix+"columns")
+	h.Scorers.Sparse.Save(w, prefix)
+	h.Featurizer.Save(w, prefix)
+	w.Float32s(prefix+"support", h.Calibrator.Support)
+	w.Float32s(prefix+"bias", h.Calibrator.Bias)
+	c := headContents{
+		Kind: h.Kind.Name, Projections: len(h.Featurizer.Projections), Threshold: h.Decoder.Threshold, Nested: h.Decoder.Nested,
+		Network: h.Calibrator.Network, UnseenPenalty: h.Calibrator.UnseenPenalty, MinScore: h.Calibrator.MinScore, SeveralLabels: h.Calibrator.SeveralLabels,
+	}
+	for _, member := range h.Scorers.Others {
+		member.Save(w, prefix+member.Method.Name+"/")
+		c.Scorers = append(c.Scorers, member.Method.Name)
+	}
+	return c
+}
+
+// Load returns the model in a file that errors call path. The model takes the file over, and its plugins run under the guards.
+func Load(ctx context.Context, path string, file *store.File, guards wasm.Guards) (*Model, error) {
+	m := &Model{file: file}
+	if err := m.load(ctx, path, guards); err != nil {
+		m.Close()
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *Model) load(ctx context.Context, path string, guards wasm.Guards) error {
+	var c contents
+	m.file.JSON("contents", &c)
+	m.Provenance = Provenance{c.Settings, c.Topics, c.Seed, c.Strategies}
+	m.Labels, m.Names = m.file.Strings("labels"), m.file.Strings("names")
+	m.Examples = loadExamples(m.file, m.Labels.Len())
+	m.Reviews = dataset.NewReviews(c.Reviewed)
+	invalid := cmp.Or(c.Settings.Windows.Validate(), c.Settings.Columns.Validate(), c.Settings.Suggest.Validate())
+	for _, document := range c.Reviewed {
+		invalid = cmp.Or(invalid, document.Check())
+	}
+	if invalid != nil {
+		m.file.Damaged(invalid.Error())
+	}
+	if err := m.file.Err(); err != nil {
+		return err
+	}
+	m.Analyzer = dataset.Analyzer{Features: c.Settings.Features(), Substitutes: c.Substitutes}
+	var errs [3]error
+	m.Analyzer.Text, errs[0] = text.New(c.Text)
+	m.Influence, errs[1] = strategy.Influence.Thaw(ctx, c.Influence, guards)
+	m.Similarity, errs[2] = strategy.Similarity.Thaw(ctx, c.Similarity, guards)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return files.At(path, 0, err)
+	}
+	space := m.NewSpace()
+	for _, head := range c.Heads {
+		m.Heads = append(m.Heads, m.loadHead(head, space))
+	}
+	return m.file.Err()
+}
+
+// NewSpace returns a feature space for the model's heads to share.
+func (m *Model) NewSpace() *feature.Space {
+	return &feature.Space{Settings: m.Settings.Features(), Influence: m.Influence.With, Similarity: m.Similarity.With}
+}
+
+func (m *Model) loadHead(c headContents, space *feature.Space) Head {
+	kind := slices.IndexFunc(kinds, func(k *Kind) bool { return k.Name == c.Kind })
+	if kind < 0 {
+		m.file.Damaged("it has an unknown kind of head")
+		return Head{}
+	}
+	prefix, labels := c.Kind+"/", m.Labels.Len()
+	h := kinds[kind].NewHead(m.Settings, c.SeveralLabels, c.Nested)
+	if h.Kind.LearnsProposer() {
+		h.Proposer = propose.Phrases{Finder: phrase.LoadFinder(m.file, prefix+"finder")}
+	}
+	h.Featurizer = feature.Load(m.file, prefix, space, c.Projections)
+	h.Scorers.Sparse = score.LoadSparse(m.file, prefix, labels, space.Similarity)
+	for _, name := range c.Scorers {
+		i := slices.IndexFunc(Scorers, func(method score.Method) bool { return method.Name == name })
+		if i < 0 {
+			m.file.Damaged("it has an unknown scorer")
+			return h
+		}
+		h.Scorers.Others = append(h.Scorers.Others, score.Member{Scorer: Scorers[i].Load(m.file, prefix+name+"/", labels), Method: Scorers[i]})
+	}
+	h.Calibrator.Network, h.Calibrator.UnseenPenalty, h.Calibrator.MinScore = c.Network, c.UnseenPenalty, c.MinScore
+	h.Calibrator.Support, h.Calibrator.Bias = m.file.Float32s(prefix+"support"), m.file.Float32s(prefix+"bias")
+	if !h.Calibrator.Fits(labels, len(c.Scorers), h.Kind.LearnsProposer()) {
+		m.file.Damaged("the parts of its calibrator differ in size")
+	}
+	h.Decoder.Threshold = c.Threshold
+	return h
+}

@@ -1,0 +1,145 @@
+package score
+
+import (
+	"context"
+
+	"github.com/postil/postil/host/internal/ml/linear"
+	"github.com/postil/postil/host/internal/ml/sparse"
+	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/sdk"
+)
+
+// Hard negative mining keeps training linear in the number of examples, however many labels there are.
+const (
+	// ManyLabels is the most labels at which each is still trained against all examples.
+	ManyLabels = 128
+	// With more labels, an example is a negative of only this many: those with the nearest centroids.
+	hardNegatives = 16
+	// The search for them uses only the features that reach this share of the strongest in a
+	// centroid, and in an example. Those are the rare features, whose postings are short.
+	strongInCentroid, strongInExample = 0.1, 0.3
+)
+
+// SparseLearner fits a Sparse scorer in two steps: the labels' centroids, which are
+// the published method's matrix, and then a linear SVM that starts from them.
+type SparseLearner struct {
+	Similarity func(context.Context) sdk.Similarity
+	// Features is the size of the vocabulary, and Scale has the weighting's factor for each in a centroid, or is empty.
+	Features int
+	Scale    []float32
+	// Cost is the SVM's C. With 0, the scorer keeps the centroids.
+	Cost float32
+}
+
+// Centroids is the first step's result.
+type Centroids struct {
+	rows, raw sdk.Matrix
+	// Notes is what the similarity learned from the rows, and needs to transform a vector.
+	Notes []float32
+}
+
+// Fit runs both steps.
+func (l SparseLearner) Fit(ctx context.Context, set TrainingSet) (*Sparse, error) {
+	centroids, err := l.Centroids(ctx, set)
+	if err != nil {
+		return nil, err
+	}
+	return l.Train(ctx, centroids, set)
+}
+
+// Centroids is Algorithm 1: a label's row is the distribution of its examples' Raw
+// values over the features. The weighting and the similarity then transform the rows.
+func (l SparseLearner) Centroids(ctx context.Context, set TrainingSet) (c Centroids, err error) {
+	c.rows, err = linear.Centroids(ctx, set.examples(true), set.Labels, l.Features)
+	if err != nil {
+		return c, err
+	}
+	sparse.ScaleColumns(c.rows, l.Scale)
+	sparse.Normalise(c.rows)
+	similarity := l.Similarity(ctx)
+	if _, ok := similarity.(sdk.Rescorer); ok {
+		c.raw = sparse.WithOwnValues(c.rows)
+	}
+	c.Notes, err = similarity.Rows(c.rows)
+	return c, err
+}
+
+// Train moves the centroids to separate the examples' Vectors, and indexes the rows.
+func (l SparseLearner) Train(ctx context.Context, start Centroids, set TrainingSet) (_ *Sparse, err error) {
+	rows := start.rows
+	if l.Cost > 0 {
+		rows.Width = set.Width
+		problem := linear.Problem{Examples: set.examples(false), Start: rows, HardNegativesOnly: set.Labels > ManyLabels, Cost: l.Cost * set.Stands, Seed: set.Seed}
+		rows, err = linear.TrainSVM(ctx, problem)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &Sparse{Rows: rows, centroids: start.raw, similarity: l.Similarity, index: sparse.NewIndex(ctx, rows)}, nil
+}
+
+// examples lists the candidates whose weight is not 0: with raw, the Raw values of
+// those that have a label, and otherwise the Vectors of all.
+func (set TrainingSet) examples(raw bool) []linear.Example {
+	size := 0
+	for _, b := range set.Batches {
+		if raw {
+			size += min(len(b.Spans), len(b.Gold.Columns))
+		} else {
+			size += len(b.Spans)
+		}
+	}
+	examples := make([]linear.Example, 0, size)
+	for _, b := range set.Batches {
+		vectors := b.Vectors
+		if raw {
+			vectors = b.Raw
+		}
+		for i, weight := range b.Weights {
+			example := linear.Example{Weight: weight}
+			example.Labels, example.Strengths = b.Gold.Row(i)
+			if weight == 0 || raw && len(example.Labels) == 0 {
+				continue
+			}
+			example.Columns, example.Values = vectors.Row(i)
+			if b.HardNegatives != nil {
+				example.HardNegatives = b.HardNegatives[i]
+			}
+			examples = append(examples, example)
+		}
+	}
+	return examples
+}
+
+// HardNegatives returns for each batch the labels whose centroids are nearest to each of its candidates.
+func (c Centroids) HardNegatives(ctx context.Context, batches []Examples) ([][][]sparse.Hit, error) {
+	progress := work.Start(ctx, "finding hard negatives", len(batches))
+	defer progress.Done()
+	nearest := &Sparse{index: sparse.NewIndex(ctx, strongest(c.rows, strongInCentroid))}
+	negatives := make([][][]sparse.Hit, len(batches))
+	return negatives, work.For(ctx, len(batches), func(_, i int) error {
+		negatives[i] = nearest.search(strongest(batches[i].Vectors, strongInExample), hardNegatives)
+		progress.Add(1)
+		return nil
+	})
+}
+
+// strongest returns the entries that reach a share of their row's greatest.
+func strongest(rows sdk.Matrix, share float32) sdk.Matrix {
+	strong := sdk.Matrix{Width: rows.Width, Offsets: []uint32{0}}
+	for i := range rows.Len() {
+		columns, values := rows.Row(i)
+		var greatest float32
+		for _, value := range values {
+			greatest = max(greatest, value)
+		}
+		for j, value := range values {
+			if value >= share*greatest {
+				strong.Columns = append(strong.Columns, columns[j])
+				strong.Values = append(strong.Values, value)
+			}
+		}
+		strong.Offsets = append(strong.Offsets, uint32(len(strong.Columns)))
+	}
+	return strong
+}
