@@ -40,7 +40,7 @@ func (Experiment) Predict(ctx context.Context, t task.Trial) error {
 	return err
 }
 
-// withReferences returns nothing if the trial has no gold.
+// withReferences returns the trial's translations with their references, or nothing if it has no gold.
 func withReferences(t task.Trial) ([]Segment, error) {
 	if t.Inputs.One("gold") == "" {
 		return nil, nil

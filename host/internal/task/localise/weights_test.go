@@ -27,7 +27,7 @@ func sharedJob(t *testing.T) Job {
 	return job
 }
 
-// sharedFolds returns trials on the translated labels of both shared ontologies. Unless
+// sharedFolds returns folds of the translated labels of both shared ontologies. Unless
 // the settings learn from the ontology, their engines know none of its translations.
 func sharedFolds(t *testing.T, cfg *Config, job Job, weights feature.Vector) (folds []*validationFold) {
 	ctx := quiet()

@@ -8,24 +8,27 @@ import (
 	"github.com/postil/postil/host/internal/corpus"
 )
 
-// Accepted returns the corpus with the candidates that do not stay out, near-copies
+// Accepted returns the corpus with the accepted candidates, near-copies
 // aside. The best-ranked revision of a document takes its place, and all others
-// follow the corpus, by rank. Each has its own annotations and those that carry
-// over, and the corpus's documents have their offers as suggestions. A candidate
+// follow the corpus, by rank. Each has its own annotations and the projected
+// ones, and the corpus's documents have their offers as suggestions. A candidate
 // whose id is taken gets "-2", "-3" and so on after it.
 func (r *Result) Accepted() corpus.Stream {
 	ranked := slices.SortedFunc(maps.Keys(r.accepted), func(a, b int) int { return r.Verdicts[a].Rank - r.Verdicts[b].Rank })
 	documents, offers := slices.Clone(r.corpus), map[string][]corpus.Span{}
 	var joined []int // positions in documents
-	replaced, offered := map[int]bool{}, map[string]bool{}
+	type offerKey struct {
+		document, label string
+		start, end      int
+	}
+	replaced, offered := map[int]bool{}, map[offerKey]bool{} // Several candidates may make the same offer.
 	for _, i := range ranked {
 		v, candidate := r.Verdicts[i], r.accepted[i]
 		if v.CopyOf != "" {
 			continue
 		}
 		for _, offer := range v.Offers {
-			key := fmt.Sprintf("%q %d %d %q", offer.Document, offer.Start, offer.End, offer.Label)
-			if !offered[key] {
+			if key := (offerKey{offer.Document, offer.Label, offer.Start, offer.End}); !offered[key] {
 				offers[offer.Document], offered[key] = append(offers[offer.Document], offer.Span), true
 			}
 		}

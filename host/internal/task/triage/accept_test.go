@@ -118,3 +118,20 @@ func TestOffersAreLimited(t *testing.T) {
 		t.Errorf("got %d offers", len(offers))
 	}
 }
+
+func TestAnOfferOfTwoCandidatesJoinsItsDocumentOnce(t *testing.T) {
+	const old = "Ships docked in Oslo."
+	a, b := join(prose(0, 5)), join(prose(1, 5))
+	result := run(t, numbered(a, b, old), []corpus.Document{
+		annotated("x", a+" Snow fell heavily across Oslo last night.", "city", "Oslo"),
+		annotated("y", b+" Voters throughout Oslo elected another mayor.", "city", "Oslo"),
+	})
+	for _, v := range result.Verdicts {
+		if len(v.Offers) != 1 || v.CopyOf != "" {
+			t.Fatalf("%s has the offers %+v, and is a copy of %q", v.ID, v.Offers, v.CopyOf)
+		}
+	}
+	if got := listed(old, must(corpus.Collect(result.Accepted()))[2].Spans); got != "city=Oslo?" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -29,59 +29,59 @@ type analysedText struct {
 
 type sentence struct {
 	window.Span
-	// hash hashes the terms in order. Sentences with equal hashes count as the same.
+	// hash is of the terms in order. Sentences with equal hashes count as the same.
 	hash uint64
 	row  uint32 // in the matrix of sentences, if this is one of the corpus's
 }
 
 func newAnalysedText(s string, tokens []text.Token, forms []window.Form) analysedText {
-	r := analysedText{Document: window.NewDocument(s, tokens, forms, window.Settings{})}
-	for _, span := range r.Sentences() {
+	t := analysedText{Document: window.NewDocument(s, tokens, forms, window.Settings{})}
+	for _, span := range t.Sentences() {
 		if span.Len() <= MaxSentence {
-			r.add(span)
+			t.add(span)
 			continue
 		}
 		for lo, hi := span.Lo, span.Lo+1; lo < span.Hi; hi++ {
-			if hi == span.Hi || hi-lo == MaxSentence || hi-lo > 1 && r.hashTerms(window.Run{Lo: hi - 2, Hi: hi})%pieceWords == 0 {
-				r.add(r.Over(window.Run{Lo: lo, Hi: hi}))
+			if hi == span.Hi || hi-lo == MaxSentence || hi-lo > 1 && t.hashTerms(window.Run{Lo: hi - 2, Hi: hi})%pieceWords == 0 {
+				t.add(t.Over(window.Run{Lo: lo, Hi: hi}))
 				lo = hi
 			}
 		}
 	}
-	return r
+	return t
 }
 
-func (r *analysedText) add(span window.Span) {
-	r.sentences = append(r.sentences, sentence{Span: span, hash: r.hashTerms(span.Run)})
+func (t *analysedText) add(span window.Span) {
+	t.sentences = append(t.sentences, sentence{Span: span, hash: t.hashTerms(span.Run)})
 }
 
-func (r analysedText) hashTerms(run window.Run) (hash uint64) {
+func (t analysedText) hashTerms(run window.Run) (hash uint64) {
 	for i := run.Lo; i < run.Hi; i++ {
-		hash = window.Mix(hash, r.Form(i).Term.Hash)
+		hash = window.Mix(hash, t.Form(i).Term.Hash)
 	}
 	return hash
 }
 
-func (r analysedText) ranges() []text.Range {
-	ranges := make([]text.Range, len(r.sentences))
-	for i, s := range r.sentences {
+func (t analysedText) ranges() []text.Range {
+	ranges := make([]text.Range, len(t.sentences))
+	for i, s := range t.sentences {
 		ranges[i] = s.Range
 	}
 	return ranges
 }
 
-func (r analysedText) rangeOf(span corpus.Span) text.Range {
-	return text.Range{Start: r.Points.Byte(span.Start), End: r.Points.Byte(span.End)}
+func (t analysedText) rangeOf(span corpus.Span) text.Range {
+	return text.Range{Start: t.Points.Byte(span.Start), End: t.Points.Byte(span.End)}
 }
 
-func (r analysedText) passage(at text.Range) Passage {
-	return Passage{r.Points.Point(at.Start), r.Points.Point(at.End)}
+func (t analysedText) passage(at text.Range) Passage {
+	return Passage{t.Points.Point(at.Start), t.Points.Point(at.End)}
 }
 
 // overlapping returns the sentences, from lo up to hi, that a range overlaps.
-func (r analysedText) overlapping(at text.Range) (lo, hi int) {
-	lo = sort.Search(len(r.sentences), func(i int) bool { return r.sentences[i].End > at.Start })
-	return lo, sort.Search(len(r.sentences), func(i int) bool { return r.sentences[i].Start >= at.End })
+func (t analysedText) overlapping(at text.Range) (lo, hi int) {
+	lo = sort.Search(len(t.sentences), func(i int) bool { return t.sentences[i].End > at.Start })
+	return lo, sort.Search(len(t.sentences), func(i int) bool { return t.sentences[i].Start >= at.End })
 }
 
 // matcher compares texts with the index. It holds the buffers of one goroutine.
@@ -115,46 +115,46 @@ func (c centred) Influence(windows []sdk.Window, weights []float32) error {
 }
 
 // newMatchers returns a matcher for each thread.
-func (l *corpusIndex) newMatchers(ctx context.Context) []*matcher {
+func (ix *corpusIndex) newMatchers(ctx context.Context) []*matcher {
 	matchers := make([]*matcher, work.Threads(ctx))
 	for i := range matchers {
 		matchers[i] = &matcher{
-			corpusIndex: l,
-			scanner:     text.NewScanner(func(spelling string) window.Form { return window.NewForm(spelling, l.analyzer.Word(spelling)) }),
-			extractor:   window.NewExtractor(wordWindows(), centred{l.influence}),
+			corpusIndex: ix,
+			scanner:     text.NewScanner(func(spelling string) window.Form { return window.NewForm(spelling, ix.analyzer.Word(spelling)) }),
+			extractor:   window.NewExtractor(wordWindows(), centred{ix.influence}),
 			searchers:   map[*matrix]*sparse.Searcher{},
-			baseScores:  make([]baseScore, len(l.documents)),
+			baseScores:  make([]baseScore, len(ix.documents)),
 		}
 	}
 	return matchers
 }
 
-// analyse analyses a text. The result is valid until the next call.
-func (r *matcher) analyse(s string) analysedText {
-	r.scanner.Trim()
-	r.tokens = r.scanner.Scan(r.tokens[:0], s)
-	return newAnalysedText(s, r.tokens, r.scanner.Forms)
+// analyse tokenises a text and splits it into sentences. The result is valid until the next call.
+func (mt *matcher) analyse(s string) analysedText {
+	mt.scanner.Trim()
+	mt.tokens = mt.scanner.Scan(mt.tokens[:0], s)
+	return newAnalysedText(s, mt.tokens, mt.scanner.Forms)
 }
 
 // extractFeatures replaces out with the features of a window for each range.
-func (r *matcher) extractFeatures(out *window.Features, in analysedText, ranges []text.Range) error {
+func (mt *matcher) extractFeatures(out *window.Features, in analysedText, ranges []text.Range) error {
 	content := window.NewDocument(in.Text, slices.Clone(in.Words), in.Forms, wordWindows())
 	spans := make([]window.Span, len(ranges))
 	for i, at := range ranges {
 		spans[i] = content.At(at)
 		spans[i].Whole = true
 	}
-	return r.extractor.Extract(out, content, spans)
+	return mt.extractor.Extract(out, content, spans)
 }
 
 // windows returns the normalised TF-IDF row of each range of a text, in the corpus's vocabulary.
-func (r *matcher) windows(in analysedText, ranges []text.Range) (sdk.Matrix, error) {
-	if err := r.extractFeatures(&r.features, in, ranges); err != nil {
+func (mt *matcher) windows(in analysedText, ranges []text.Range) (sdk.Matrix, error) {
+	if err := mt.extractFeatures(&mt.features, in, ranges); err != nil {
 		return sdk.Matrix{}, err
 	}
-	r.columns.Number(r.features)
-	windows := r.columns.Sum(r.features, &r.sums)
-	r.columns.Weigh(windows)
+	mt.vocabulary.Number(mt.features)
+	windows := mt.vocabulary.Sum(mt.features, &mt.sums)
+	mt.vocabulary.Weigh(windows)
 	sparse.Normalise(windows)
 	return windows, nil
 }

@@ -47,34 +47,33 @@ func (m match) similarity() float32 {
 func (m match) isNew() bool { return m.similarity() < rewordThreshold }
 
 // compare aligns a text with the corpus. The result is valid until the next call.
-func (r *matcher) compare(s string) (*comparison, error) {
-	c := &comparison{analysedText: r.analyse(s)}
-	windows, err := r.windows(c.analysedText, c.ranges())
+func (mt *matcher) compare(s string) (*comparison, error) {
+	c := &comparison{analysedText: mt.analyse(s)}
+	windows, err := mt.windows(c.analysedText, c.ranges())
 	if err != nil {
 		return nil, err
 	}
-	if err := r.match(c, windows); err != nil {
+	if err := mt.match(c, windows); err != nil {
 		return nil, err
-	}
-	labelMatches := c.matches
-	if r.labelCentroids != nil {
-		hits, err := r.nearest(r.labelCentroids, windows, query{k: topK})
-		if err != nil {
-			return nil, err
-		}
-		labelMatches = make([]match, len(hits))
-		for i := range hits {
-			labelMatches[i].hits = hits[i]
-		}
 	}
 	c.curve = make([]Step, len(c.sentences))
 	for i, sentence := range c.sentences {
-		c.curve[i] = Step{c.passage(sentence.Range), round(c.matches[i].similarity()), round(labelMatches[i].similarity())}
+		similarity := round(c.matches[i].similarity())
+		c.curve[i] = Step{c.passage(sentence.Range), similarity, similarity}
+	}
+	if mt.labelCentroids != nil {
+		hits, err := mt.nearest(mt.labelCentroids, windows, query{k: topK})
+		if err != nil {
+			return nil, err
+		}
+		for i := range hits {
+			c.curve[i].Description = round(match{hits: hits[i]}.similarity())
+		}
 	}
 	c.indicators = c.computeIndicators()
-	c.base = r.chooseBase(c)
+	c.base = mt.chooseBase(c)
 	if c.base >= 0 {
-		r.measureCoverage(c)
+		mt.measureCoverage(c)
 	} else if len(c.sentences) > 0 {
 		c.Changed, c.Added = 1, 1
 	}
@@ -84,15 +83,15 @@ func (r *matcher) compare(s string) (*comparison, error) {
 // match finds the nearest corpus sentences to each of the candidate's: by hash, and then by
 // search. If over half of the words are matched, the class depends on the rest, so a
 // search that was approximate is repeated exactly for those.
-func (r *matcher) match(c *comparison, windows sdk.Matrix) error {
+func (mt *matcher) match(c *comparison, windows sdk.Matrix) error {
 	c.matches = make([]match, len(c.sentences))
 	for i, sentence := range c.sentences {
-		if row, ok := r.rows[sentence.hash]; ok {
+		if row, ok := mt.rows[sentence.hash]; ok {
 			c.matches[i] = match{[]sparse.Hit{{Row: row, Score: 1}}, true}
 		}
 	}
 	search := func(exact bool) (missing int, err error) {
-		hits, err := r.nearest(r.sentences, windows, query{topK, exact, func(i int) bool { return !c.matches[i].isNew() }})
+		hits, err := mt.nearest(mt.sentences, windows, query{topK, exact, func(i int) bool { return !c.matches[i].isNew() }})
 		for i := range hits {
 			if m := &c.matches[i]; m.isNew() {
 				m.hits = hits[i]
@@ -104,7 +103,7 @@ func (r *matcher) match(c *comparison, windows sdk.Matrix) error {
 		return missing, err
 	}
 	missing, err := search(false)
-	if err == nil && r.sentences.approximate() && missing > 0 && 2*missing < len(c.Words) {
+	if err == nil && mt.sentences.approximate() && missing > 0 && 2*missing < len(c.Words) {
 		_, err = search(true)
 	}
 	return err
@@ -112,8 +111,8 @@ func (r *matcher) match(c *comparison, windows sdk.Matrix) error {
 
 // baseScore accumulates one document's score as the base.
 type baseScore struct {
-	votes float32
-	voter int // the last sentence that voted for it, plus 1
+	score        float32
+	lastSentence int // the last sentence that added to it, plus 1
 }
 
 // chooseBase returns the document that explains most of the candidate, or -1. A document scores
@@ -123,7 +122,7 @@ type baseScore struct {
 // over the candidate's sentences s, each with its nearest sentence there. The power makes
 // chance similarities count only where nothing else does. A tie goes to the shortest
 // document, since most of it survives.
-func (r *matcher) chooseBase(c *comparison) int {
+func (mt *matcher) chooseBase(c *comparison) int {
 	var scored []int
 	for i, m := range c.matches {
 		for j, hit := range m.hits {
@@ -131,32 +130,32 @@ func (r *matcher) chooseBase(c *comparison) int {
 				break
 			}
 			square := hit.Score * hit.Score
-			for _, occurrence := range r.occurrences[hit.Row] {
-				b := &r.baseScores[occurrence.document]
-				if b.voter == 0 {
+			for _, occurrence := range mt.occurrences[hit.Row] {
+				b := &mt.baseScores[occurrence.document]
+				if b.lastSentence == 0 {
 					scored = append(scored, int(occurrence.document))
 				}
-				if b.voter != i+1 {
-					b.votes, b.voter = b.votes+float32(c.sentences[i].Len())*square*square, i+1
+				if b.lastSentence != i+1 {
+					b.score, b.lastSentence = b.score+float32(c.sentences[i].Len())*square*square, i+1
 				}
 			}
 		}
 	}
 	slices.Sort(scored)
-	base, most := -1, float32(-1)
+	base, best := -1, float32(-1)
 	for _, d := range scored {
-		if votes := r.baseScores[d].votes; votes > most || votes == most && len(r.indexed[d].Words) < len(r.indexed[base].Words) {
-			base, most = d, votes
+		if score := mt.baseScores[d].score; score > best || score == best && len(mt.indexed[d].Words) < len(mt.indexed[base].Words) {
+			base, best = d, score
 		}
-		r.baseScores[d] = baseScore{}
+		mt.baseScores[d] = baseScore{}
 	}
 	return base
 }
 
 // counterpart returns a document's nearest sentence to a match, if that is at least a rewording.
-func (l *corpusIndex) counterpart(m match, document int) (sentenceRef, sparse.Hit, bool) {
+func (ix *corpusIndex) counterpart(m match, document int) (sentenceRef, sparse.Hit, bool) {
 	for _, hit := range m.hits {
-		if at, ok := l.find(hit.Row, document); ok && hit.Score >= rewordThreshold {
+		if at, ok := ix.find(hit.Row, document); ok && hit.Score >= rewordThreshold {
 			return at, hit, true
 		}
 	}

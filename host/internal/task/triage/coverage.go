@@ -27,7 +27,7 @@ type overlap struct {
 }
 
 // measureCoverage computes the coverage and the overlap of a candidate that has a base.
-func (l *corpusIndex) measureCoverage(c *comparison) {
+func (ix *corpusIndex) measureCoverage(c *comparison) {
 	var words, explained, changed, added float32
 	survives := map[uint32]bool{} // by row: whether word for word
 	for i, m := range c.matches {
@@ -39,12 +39,12 @@ func (l *corpusIndex) measureCoverage(c *comparison) {
 		if m.isNew() {
 			added += n
 		}
-		if _, hit, ok := l.counterpart(m, c.base); ok {
-			own := n * hit.Score * l.specificity(hit.Row, c.base)
+		if _, hit, ok := ix.counterpart(m, c.base); ok {
+			own := n * hit.Score * ix.specificity(hit.Row, c.base)
 			explained, c.inBase, c.shared, c.foreign = explained+n, c.inBase+own, c.shared+own, c.foreign+n*(1-hit.Score)
 		} else if m.verbatim {
 			row := m.hits[0].Row
-			c.shared += n * l.specificity(row, int(l.occurrences[row][0].document))
+			c.shared += n * ix.specificity(row, int(ix.occurrences[row][0].document))
 		} else {
 			c.foreign += n
 		}
@@ -55,7 +55,7 @@ func (l *corpusIndex) measureCoverage(c *comparison) {
 		}
 	}
 	var length, kept, intact float32
-	for _, s := range l.indexed[c.base].sentences {
+	for _, s := range ix.indexed[c.base].sentences {
 		n := float32(s.Len())
 		verbatim, ok := survives[s.row]
 		length += n

@@ -109,8 +109,10 @@ func (e Experiment) Report(ctx context.Context, trials []task.Trial) (blocks []r
 		}
 		table := found.Summary.Table()
 		table.Title = t.Name
-		if tables = append(tables, table); i == 0 {
-			if details, err = found.candidates(t); err != nil {
+		tables = append(tables, table)
+		if i == 0 {
+			details, err = found.candidates(t)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -151,7 +153,8 @@ func (f diagnostics) candidates(t task.Trial) ([]report.Block, error) {
 		if err != nil {
 			return nil, err
 		}
-		if texts[document.ID] = document.Text; len(texts) >= len(f.Verdicts) {
+		texts[document.ID] = document.Text
+		if len(texts) >= len(f.Verdicts) {
 			break
 		}
 	}

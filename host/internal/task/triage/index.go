@@ -17,9 +17,9 @@ import (
 // corpusIndex is the corpus with the indexes of its sentences and labels. It is read-only once built.
 type corpusIndex struct {
 	strategies
-	documents []corpus.Document
-	indexed   []indexedDocument // by document
-	columns   *window.Vocabulary
+	documents  []corpus.Document
+	indexed    []indexedDocument // by document
+	vocabulary *window.Vocabulary
 
 	sentences   *matrix           // a row for each distinct sentence
 	rows        map[uint64]uint32 // by sentence hash
@@ -42,26 +42,26 @@ type sentenceRef struct{ document, sentence int32 }
 func newCorpusIndex(ctx context.Context, stage string, m strategies, documents []corpus.Document) (*corpusIndex, error) {
 	progress := work.Start(ctx, stage, 0)
 	defer progress.Done()
-	l := &corpusIndex{strategies: m, documents: documents, indexed: make([]indexedDocument, len(documents)), columns: window.NewVocabulary()}
-	windows, err := l.vectorise(ctx, progress)
+	ix := &corpusIndex{strategies: m, documents: documents, indexed: make([]indexedDocument, len(documents)), vocabulary: window.NewVocabulary()}
+	windows, err := ix.vectorise(ctx, progress)
 	if err != nil {
 		return nil, err
 	}
-	distinct := l.deduplicate(windows)
+	distinct := ix.deduplicate(windows)
 	if distinct.Len() == 0 {
 		return nil, ErrEmptyCorpus
 	}
-	l.sentences, err = newMatrix(ctx, m.similarity, distinct)
+	ix.sentences, err = newMatrix(ctx, m.similarity, distinct)
 	if err != nil {
 		return nil, err
 	}
-	return l, l.buildLabelMatrix(ctx)
+	return ix, ix.buildLabelMatrix(ctx)
 }
 
 // vectorise tokenises the documents, builds the vocabulary, and returns each document's
 // sentences as TF-IDF rows.
-func (l *corpusIndex) vectorise(ctx context.Context, progress *work.Progress) ([]sdk.Matrix, error) {
-	words, err := l.analyzer.Analyse(ctx, textsOf(l.documents))
+func (ix *corpusIndex) vectorise(ctx context.Context, progress *work.Progress) ([]sdk.Matrix, error) {
+	words, err := ix.analyzer.Analyse(ctx, textsOf(ix.documents))
 	if err != nil {
 		return nil, err
 	}
@@ -69,74 +69,74 @@ func (l *corpusIndex) vectorise(ctx context.Context, progress *work.Progress) ([
 	if err != nil {
 		return nil, err
 	}
-	matchers, features := l.newMatchers(ctx), make([]window.Features, len(l.documents))
-	err = work.For(ctx, len(l.documents), func(worker, i int) error {
-		document, v := l.documents[i], &l.indexed[i]
+	matchers, features := ix.newMatchers(ctx), make([]window.Features, len(ix.documents))
+	err = work.For(ctx, len(ix.documents), func(worker, i int) error {
+		document, doc := ix.documents[i], &ix.indexed[i]
 		if err := document.Check(); err != nil {
 			return err
 		}
-		v.analysedText = newAnalysedText(document.Text, words.Tokens[i], forms)
-		v.indexSpans(document.Spans)
+		doc.analysedText = newAnalysedText(document.Text, words.Tokens[i], forms)
+		doc.indexSpans(document.Spans)
 		progress.Add(1)
-		return matchers[worker].extractFeatures(&features[i], v.analysedText, v.ranges())
+		return matchers[worker].extractFeatures(&features[i], doc.analysedText, doc.ranges())
 	})
 	if err != nil {
 		return nil, err
 	}
 	for _, f := range features {
-		l.columns.Learn(f.All)
+		ix.vocabulary.Learn(f.All)
 	}
-	windows := make([]sdk.Matrix, len(l.documents))
+	windows := make([]sdk.Matrix, len(ix.documents))
 	err = work.For(ctx, len(windows), func(worker, i int) error {
-		windows[i], features[i] = l.columns.Sum(features[i], &matchers[worker].sums), window.Features{}
+		windows[i], features[i] = ix.vocabulary.Sum(features[i], &matchers[worker].sums), window.Features{}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	l.columns.FitIDF(windows)
+	ix.vocabulary.FitIDF(windows)
 	return windows, work.For(ctx, len(windows), func(_, i int) error {
-		l.columns.Weigh(windows[i])
+		ix.vocabulary.Weigh(windows[i])
 		return nil
 	})
 }
 
 // indexSpans records which annotations overlap each sentence.
-func (v *indexedDocument) indexSpans(spans []corpus.Span) {
+func (doc *indexedDocument) indexSpans(spans []corpus.Span) {
 	if len(spans) > 0 {
-		v.spans = make([][]int, len(v.sentences))
+		doc.spans = make([][]int, len(doc.sentences))
 	}
 	for i, span := range spans {
-		for s, hi := v.overlapping(v.rangeOf(span)); s < hi; s++ {
-			v.spans[s] = append(v.spans[s], i)
+		for s, hi := doc.overlapping(doc.rangeOf(span)); s < hi; s++ {
+			doc.spans[s] = append(doc.spans[s], i)
 		}
 	}
 }
 
 // deduplicate gives equal sentences one row, and returns the distinct rows.
-func (l *corpusIndex) deduplicate(windows []sdk.Matrix) sdk.Matrix {
-	distinct := sdk.Matrix{Width: l.columns.Len()}
-	l.rows = map[uint64]uint32{}
-	for d := range l.indexed {
-		for i := range l.indexed[d].sentences {
-			s := &l.indexed[d].sentences[i]
-			row, ok := l.rows[s.hash]
+func (ix *corpusIndex) deduplicate(windows []sdk.Matrix) sdk.Matrix {
+	distinct := sdk.Matrix{Width: ix.vocabulary.Len()}
+	ix.rows = map[uint64]uint32{}
+	for d := range ix.indexed {
+		for i := range ix.indexed[d].sentences {
+			s := &ix.indexed[d].sentences[i]
+			row, ok := ix.rows[s.hash]
 			if !ok {
-				row = uint32(len(l.occurrences))
-				l.rows[s.hash], l.occurrences = row, append(l.occurrences, nil)
+				row = uint32(len(ix.occurrences))
+				ix.rows[s.hash], ix.occurrences = row, append(ix.occurrences, nil)
 				distinct.Append(windows[d].Row(i))
 			}
-			if occurrences := l.occurrences[row]; !ok || int(occurrences[len(occurrences)-1].document) != d {
-				l.occurrences[row] = append(occurrences, sentenceRef{int32(d), int32(i)})
+			if occurrences := ix.occurrences[row]; !ok || int(occurrences[len(occurrences)-1].document) != d {
+				ix.occurrences[row] = append(occurrences, sentenceRef{int32(d), int32(i)})
 			}
 			s.row = row
 		}
 	}
-	for d := range l.indexed {
-		v := &l.indexed[d]
-		v.minFrequency = math.MaxInt
-		for _, s := range v.sentences {
-			v.minFrequency = min(v.minFrequency, len(l.occurrences[s.row]))
+	for d := range ix.indexed {
+		doc := &ix.indexed[d]
+		doc.minFrequency = math.MaxInt
+		for _, s := range doc.sentences {
+			doc.minFrequency = min(doc.minFrequency, len(ix.occurrences[s.row]))
 		}
 	}
 	return distinct
@@ -144,17 +144,17 @@ func (l *corpusIndex) deduplicate(windows []sdk.Matrix) sdk.Matrix {
 
 // buildLabelMatrix builds the published method's matrix. A label's row is the centroid of the
 // sentences that it annotates.
-func (l *corpusIndex) buildLabelMatrix(ctx context.Context) error {
+func (ix *corpusIndex) buildLabelMatrix(ctx context.Context) error {
 	var (
 		labels   text.Vocabulary
 		examples []linear.Example
 	)
-	for d, v := range l.indexed {
-		for i, spans := range v.spans {
+	for d, doc := range ix.indexed {
+		for i, spans := range doc.spans {
 			example := linear.Example{Weight: 1, Strengths: slices.Repeat([]float32{1}, len(spans))}
-			example.Columns, example.Values = l.sentences.plain.Row(int(v.sentences[i].row))
+			example.Columns, example.Values = ix.sentences.plain.Row(int(doc.sentences[i].row))
 			for _, span := range spans {
-				example.Labels = append(example.Labels, labels.Add(l.documents[d].Spans[span].Label))
+				example.Labels = append(example.Labels, labels.Add(ix.documents[d].Spans[span].Label))
 			}
 			examples = append(examples, example)
 		}
@@ -162,16 +162,16 @@ func (l *corpusIndex) buildLabelMatrix(ctx context.Context) error {
 	if len(labels.Words) == 0 {
 		return nil
 	}
-	rows, err := linear.Centroids(ctx, examples, len(labels.Words), l.columns.Len())
+	rows, err := linear.Centroids(ctx, examples, len(labels.Words), ix.vocabulary.Len())
 	if err == nil {
-		l.labelCentroids, err = newMatrix(ctx, l.similarity, rows)
+		ix.labelCentroids, err = newMatrix(ctx, ix.similarity, rows)
 	}
 	return err
 }
 
 // find returns the first occurrence of a row's sentence in a document.
-func (l *corpusIndex) find(row uint32, document int) (sentenceRef, bool) {
-	occurrences := l.occurrences[row]
+func (ix *corpusIndex) find(row uint32, document int) (sentenceRef, bool) {
+	occurrences := ix.occurrences[row]
 	i, ok := slices.BinarySearchFunc(occurrences, int32(document), func(s sentenceRef, d int32) int { return cmp.Compare(s.document, d) })
 	if !ok {
 		return sentenceRef{}, false
@@ -181,6 +181,6 @@ func (l *corpusIndex) find(row uint32, document int) (sentenceRef, bool) {
 
 // specificity discounts boilerplate by inverse document frequency. It is 1 for a document's
 // rarest sentence, and 1/n for one that is in n times as many documents.
-func (l *corpusIndex) specificity(row uint32, document int) float32 {
-	return float32(l.indexed[document].minFrequency) / float32(len(l.occurrences[row]))
+func (ix *corpusIndex) specificity(row uint32, document int) float32 {
+	return float32(ix.indexed[document].minFrequency) / float32(len(ix.occurrences[row]))
 }

@@ -34,7 +34,7 @@ type matrix struct {
 	plain, rows        sdk.Matrix   // before the transform, and after
 	notes              []float32
 	index              *sparse.Index
-	sizes              []uint32  // the length of each column's postings
+	postingCounts      []uint32  // the length of each column's postings
 	selfScores, length []float32 // s(r, r) and ‖r‖
 }
 
@@ -65,9 +65,9 @@ func newMatrix(ctx context.Context, similarity sdk.Similarity, plain sdk.Matrix)
 	if len(plain.Values) > 0 && slices.Max(m.selfScores) <= 0 {
 		return nil, errors.New("triage needs a similarity that scores a text above 0 against itself")
 	}
-	m.index, m.sizes = sparse.NewIndex(ctx, m.rows), make([]uint32, plain.Width)
+	m.index, m.postingCounts = sparse.NewIndex(ctx, m.rows), make([]uint32, plain.Width)
 	for _, column := range plain.Columns {
-		m.sizes[column]++
+		m.postingCounts[column]++
 	}
 	return m, nil
 }
@@ -99,12 +99,12 @@ type query struct {
 }
 
 // nearest returns each window's rows with their similarities, best first.
-func (r *matcher) nearest(m *matrix, plain sdk.Matrix, q query) ([][]sparse.Hit, error) {
+func (mt *matcher) nearest(m *matrix, plain sdk.Matrix, q query) ([][]sparse.Hit, error) {
 	windows, err := m.transform(plain)
 	if err != nil {
 		return nil, err
 	}
-	best := r.search(m, windows, q)
+	best := mt.search(m, windows, q)
 	if err := m.rescore(plain, best); err != nil {
 		return nil, err
 	}
@@ -124,9 +124,9 @@ func (r *matcher) nearest(m *matrix, plain sdk.Matrix, q query) ([][]sparse.Hit,
 }
 
 // search returns, in row i, the rows found for window i and their dot products with it.
-func (r *matcher) search(m *matrix, windows sdk.Matrix, q query) (best sdk.Matrix) {
-	if r.searchers[m] == nil {
-		r.searchers[m] = m.index.Searcher()
+func (mt *matcher) search(m *matrix, windows sdk.Matrix, q query) (best sdk.Matrix) {
+	if mt.searchers[m] == nil {
+		mt.searchers[m] = m.index.Searcher()
 	}
 	if m.rescorer != nil {
 		q.k = max(q.k, m.rescorer.Depth())
@@ -136,9 +136,9 @@ func (r *matcher) search(m *matrix, windows sdk.Matrix, q query) (best sdk.Matri
 		if q.skip == nil || !q.skip(i) {
 			columns, values := windows.Row(i)
 			if m.approximate() && !q.exact {
-				columns, values = rarest(columns, values, m.sizes)
+				columns, values = rarest(columns, values, m.postingCounts)
 			}
-			for _, hit := range r.searchers[m].Top(columns, values, q.k) {
+			for _, hit := range mt.searchers[m].Top(columns, values, q.k) {
 				found = append(found, hit.Row)
 			}
 		}
@@ -152,11 +152,11 @@ func (r *matcher) search(m *matrix, windows sdk.Matrix, q query) (best sdk.Matri
 }
 
 // rarest returns the entries of a window that prefix filtering searches with.
-func rarest(columns []uint32, values []float32, sizes []uint32) ([]uint32, []float32) {
+func rarest(columns []uint32, values []float32, postingCounts []uint32) ([]uint32, []float32) {
 	sorted := make([]uint32, 0, 64)
 	for _, column := range columns {
-		if sizes[column] > 0 {
-			sorted = append(sorted, sizes[column])
+		if postingCounts[column] > 0 {
+			sorted = append(sorted, postingCounts[column])
 		}
 	}
 	slices.Sort(sorted)
@@ -170,7 +170,7 @@ func rarest(columns []uint32, values []float32, sizes []uint32) ([]uint32, []flo
 	}
 	keptColumns, keptValues := make([]uint32, 0, len(columns)), make([]float32, 0, len(columns))
 	for j, column := range columns {
-		if sizes[column] <= commonest {
+		if postingCounts[column] <= commonest {
 			keptColumns, keptValues = append(keptColumns, column), append(keptValues, values[j])
 		}
 	}

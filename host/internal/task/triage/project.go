@@ -17,31 +17,33 @@ const (
 	MaxOffers = 100
 )
 
-// projectAnnotations is annotation projection: it returns the annotations of the corpus's sentences, moved
+// projectAnnotations returns the annotations of the corpus's sentences, moved
 // to the candidate's sentences that match them. Those from a reworded sentence are suggestions.
-func (l *corpusIndex) projectAnnotations(c *comparison) []corpus.Span {
+func (ix *corpusIndex) projectAnnotations(c *comparison) []corpus.Span {
 	spans := []corpus.Span{}
-	last, open := sentenceRef{document: -1}, map[int]int{} // open maps each annotation of the last sentence to its index in spans.
+	// open maps each annotation of the last sentence to its index in spans, so that one
+	// that runs over several sentences is extended and not repeated.
+	last, open := sentenceRef{document: -1}, map[int]int{}
 	for i, m := range c.matches {
-		if m.isNew() || l.labelCentroids == nil {
+		if m.isNew() || ix.labelCentroids == nil {
 			last.document = -1
 			continue
 		}
-		from, similarity := l.origin(m, c.base, last)
-		v, continued := &l.indexed[from.document], open
+		from, similarity := ix.origin(m, c.base, last)
+		doc, continued := &ix.indexed[from.document], open
 		if from != (sentenceRef{last.document, last.sentence + 1}) {
 			continued = nil
 		}
 		last, open = from, map[int]int{}
-		if v.spans == nil {
+		if doc.spans == nil {
 			continue
 		}
-		for _, n := range v.spans[from.sentence] {
-			span, ok := projectSpan(l.documents[from.document].Spans[n], v.analysedText, v.sentences[from.sentence], c.analysedText, c.sentences[i])
+		for _, n := range doc.spans[from.sentence] {
+			span, ok := projectSpan(ix.documents[from.document].Spans[n], doc.analysedText, doc.sentences[from.sentence], c.analysedText, c.sentences[i])
 			if !ok {
 				continue
 			}
-			if v.sentences[from.sentence].hash != c.sentences[i].hash {
+			if doc.sentences[from.sentence].hash != c.sentences[i].hash {
 				span.Suggested, span.Score = true, round(similarity)
 			}
 			if at, ok := continued[n]; ok {
@@ -64,14 +66,14 @@ func bySpan(a, b corpus.Span) int {
 
 // origin returns the corpus sentence that a match is projected from, and their similarity. It
 // prefers the base's and, among equal sentences, the one that follows last.
-func (l *corpusIndex) origin(m match, base int, last sentenceRef) (sentenceRef, float32) {
-	from, hit, ok := l.counterpart(m, base)
+func (ix *corpusIndex) origin(m match, base int, last sentenceRef) (sentenceRef, float32) {
+	from, hit, ok := ix.counterpart(m, base)
 	if !ok {
 		hit = m.hits[0]
-		from = l.occurrences[hit.Row][0]
+		from = ix.occurrences[hit.Row][0]
 	}
 	if last.document == from.document || last.document >= 0 && !ok {
-		if following := l.indexed[last.document].sentences[last.sentence+1:]; len(following) > 0 && following[0].row == hit.Row {
+		if following := ix.indexed[last.document].sentences[last.sentence+1:]; len(following) > 0 && following[0].row == hit.Row {
 			from = sentenceRef{last.document, last.sentence + 1}
 		}
 	}
@@ -87,7 +89,7 @@ func projectSpan(span corpus.Span, from analysedText, a sentence, to analysedTex
 	}
 	for _, piece := range pieces {
 		at := from.rangeOf(corpus.Span{Start: piece.Start, End: piece.End})
-		at = (text.Range{Start: max(at.Start, a.Start), End: min(at.End, a.End)})
+		at = text.Range{Start: max(at.Start, a.Start), End: min(at.End, a.End)}
 		if at.Start >= at.End {
 			continue
 		}
@@ -142,7 +144,7 @@ func findPhrase(from analysedText, phrase window.Run, in analysedText, within wi
 
 // offer returns the spans of the corpus that fit the candidate's annotations on new
 // passages: for a phrase the same words, and for a passage the sentences like it.
-func (r *matcher) offer(c *comparison, spans []corpus.Span) (offers []Offer, err error) {
+func (mt *matcher) offer(c *comparison, spans []corpus.Span) (offers []Offer, err error) {
 	var (
 		onNew  []corpus.Span
 		ranges []text.Range
@@ -156,11 +158,11 @@ func (r *matcher) offer(c *comparison, spans []corpus.Span) (offers []Offer, err
 	if len(onNew) == 0 {
 		return nil, nil
 	}
-	windows, err := r.windows(c.analysedText, ranges)
+	windows, err := mt.windows(c.analysedText, ranges)
 	if err != nil {
 		return nil, err
 	}
-	hits, err := r.nearest(r.sentences, windows, query{k: MaxOffers, exact: true})
+	hits, err := mt.nearest(mt.sentences, windows, query{k: MaxOffers, exact: true})
 	if err != nil {
 		return nil, err
 	}
@@ -169,13 +171,13 @@ func (r *matcher) offer(c *comparison, spans []corpus.Span) (offers []Offer, err
 		lo, _ := c.overlapping(ranges[i])
 		isPhrase, left := source.Len() <= phraseWords && source.Run != c.sentences[lo].Run, MaxOffers
 		for _, hit := range hits[i] {
-			occurrences := r.occurrences[hit.Row]
+			occurrences := mt.occurrences[hit.Row]
 			for _, at := range occurrences[:min(left, len(occurrences))] {
-				v := &r.indexed[at.document]
-				if s := v.sentences[at.sentence]; isPhrase {
-					offers = r.appendOffers(offers, span, at, 1, findPhrase(c.analysedText, source.Run, v.analysedText, s.Run)...)
+				doc := &mt.indexed[at.document]
+				if s := doc.sentences[at.sentence]; isPhrase {
+					offers = mt.appendOffers(offers, span, at, 1, findPhrase(c.analysedText, source.Run, doc.analysedText, s.Run)...)
 				} else if hit.Score >= offerThreshold {
-					offers = r.appendOffers(offers, span, at, hit.Score, s.Range)
+					offers = mt.appendOffers(offers, span, at, hit.Score, s.Range)
 				}
 				left--
 			}
@@ -190,12 +192,12 @@ func byOffer(a, b Offer) int {
 }
 
 // appendOffers offers a label to ranges of one sentence, except where they have it.
-func (l *corpusIndex) appendOffers(offers []Offer, span corpus.Span, at sentenceRef, score float32, ranges ...text.Range) []Offer {
-	v, document := &l.indexed[at.document], l.documents[at.document]
+func (ix *corpusIndex) appendOffers(offers []Offer, span corpus.Span, at sentenceRef, score float32, ranges ...text.Range) []Offer {
+	doc, document := &ix.indexed[at.document], ix.documents[at.document]
 	for _, r := range ranges {
-		p := v.passage(r)
+		p := doc.passage(r)
 		offered := corpus.Span{Start: p.Start, End: p.End, Label: span.Label, Name: span.Name, Score: round(score), Suggested: true}
-		if v.spans == nil || !slices.ContainsFunc(v.spans[at.sentence], func(n int) bool { return repeats(offered, document.Spans[n]) }) {
+		if doc.spans == nil || !slices.ContainsFunc(doc.spans[at.sentence], func(n int) bool { return repeats(offered, document.Spans[n]) }) {
 			offers = append(offers, Offer{document.ID, offered})
 		}
 	}

@@ -112,18 +112,18 @@ func clusterChanges(ctx context.Context, m strategies, verdicts []Verdict) error
 	if len(changes) == 0 {
 		return nil
 	}
-	l, err := newCorpusIndex(ctx, "indexing changes", m, documents)
+	ix, err := newCorpusIndex(ctx, "indexing changes", m, documents)
 	if err != nil {
 		return err
 	}
-	matchers, clusters := l.newMatchers(ctx), make([]uint32, len(l.occurrences))
+	matchers, clusters := ix.newMatchers(ctx), make([]uint32, len(ix.occurrences))
 	err = work.Chunks(ctx, len(clusters), 256, func(worker, lo, hi int) error {
-		windows := sdk.Matrix{Width: l.columns.Len()}
+		windows := sdk.Matrix{Width: ix.vocabulary.Len()}
 		for row := lo; row < hi; row++ {
-			windows.Append(l.sentences.plain.Row(row))
+			windows.Append(ix.sentences.plain.Row(row))
 			clusters[row] = uint32(row)
 		}
-		found, err := matchers[worker].nearest(l.sentences, windows, query{k: topK})
+		found, err := matchers[worker].nearest(ix.sentences, windows, query{k: topK})
 		for i, hits := range found {
 			for _, hit := range slices.Backward(hits) {
 				if int(hit.Row) < lo+i && hit.Score >= copyThreshold {
@@ -137,7 +137,7 @@ func clusterChanges(ctx context.Context, m strategies, verdicts []Verdict) error
 		clusters[row] = clusters[earlier]
 	}
 	for i, c := range changes {
-		c.cluster = clusters[l.indexed[i].sentences[0].row]
+		c.cluster = clusters[ix.indexed[i].sentences[0].row]
 	}
 	return err
 }

@@ -28,7 +28,7 @@ type Result struct {
 	Summary  Summary
 
 	corpus   []corpus.Document
-	accepted map[int]corpus.Document // the candidates that do not stay out, by position
+	accepted map[int]corpus.Document // the candidates that are not Out, by position
 }
 
 // strategies holds the analyzer and the strategies by which texts are compared.
@@ -39,7 +39,7 @@ type strategies struct {
 }
 
 // Run classifies each candidate against the corpus, and then ranks them. It holds the
-// corpus in memory, and the texts of only those candidates that do not stay out.
+// corpus in memory, and the texts of only the accepted candidates.
 func Run(ctx context.Context, cfg *Config, documents, candidates corpus.Stream) (*Result, error) {
 	err := strategy.RefuseUnused(cfg.Choices, "triage compares candidates with the corpus as it is, and adapts nothing",
 		sdk.KindInfluence, sdk.KindSimilarity)
@@ -75,18 +75,18 @@ func Run(ctx context.Context, cfg *Config, documents, candidates corpus.Stream) 
 }
 
 func (r *Result) classify(ctx context.Context, cfg *Config, m strategies, candidates corpus.Stream) error {
-	l, err := newCorpusIndex(ctx, "indexing the corpus", m, r.corpus)
+	ix, err := newCorpusIndex(ctx, "indexing the corpus", m, r.corpus)
 	if err != nil {
 		return err
 	}
 	decide := byCoverage
 	if cfg.Triage.Decide == ByIndicators {
-		decide, r.Summary.Variants, err = fitIndicators(ctx, cfg, l)
+		decide, r.Summary.Variants, err = fitIndicators(ctx, cfg, ix)
 		if err != nil {
 			return err
 		}
 	}
-	return l.classifyAll(ctx, "classifying candidates", candidates, decide, func(candidate corpus.Document, v Verdict) {
+	return ix.classifyAll(ctx, "classifying candidates", candidates, decide, func(candidate corpus.Document, v Verdict) {
 		if v.Decision != Out {
 			r.accepted[len(r.Verdicts)] = candidate
 		}
@@ -98,14 +98,14 @@ func (r *Result) classify(ctx context.Context, cfg *Config, m strategies, candid
 type decider func(*comparison) Class
 
 // classifyAll classifies the candidates in parallel, and calls take with each one and its verdict, in order.
-func (l *corpusIndex) classifyAll(ctx context.Context, stage string, candidates corpus.Stream, decide decider, take func(corpus.Document, Verdict)) error {
+func (ix *corpusIndex) classifyAll(ctx context.Context, stage string, candidates corpus.Stream, decide decider, take func(corpus.Document, Verdict)) error {
 	type classified struct {
 		candidate corpus.Document
 		verdict   Verdict
 	}
 	progress := work.Start(ctx, stage, 0)
 	defer progress.Done()
-	matchers := l.newMatchers(ctx)
+	matchers := ix.newMatchers(ctx)
 	for j, err := range work.Map(ctx, candidates, func(worker int, candidate corpus.Document) (classified, error) {
 		verdict, err := matchers[worker].classify(candidate, decide)
 		return classified{candidate, verdict}, err
@@ -120,23 +120,23 @@ func (l *corpusIndex) classifyAll(ctx context.Context, stage string, candidates 
 }
 
 // classify compares one candidate with the corpus, and returns its verdict without a rank.
-func (r *matcher) classify(candidate corpus.Document, decide decider) (Verdict, error) {
+func (mt *matcher) classify(candidate corpus.Document, decide decider) (Verdict, error) {
 	v := Verdict{ID: candidate.ID, Class: Unrelated}
 	if err := candidate.Check(); err != nil {
 		return v, err
 	}
-	c, err := r.compare(candidate.Text)
+	c, err := mt.compare(candidate.Text)
 	if err != nil {
 		return v, err
 	}
 	if c.base >= 0 {
-		v.Class, v.Base, v.base = decide(c), &r.documents[c.base].ID, c.base
+		v.Class, v.Base, v.base = decide(c), &mt.documents[c.base].ID, c.base
 	}
 	v.Decision, v.Indicators, v.Coverage = v.Class.decision(), c.indicators, c.Coverage
-	v.Curve, v.New, v.Spans = c.curve, c.newPassages(), r.projectAnnotations(c)
+	v.Curve, v.New, v.Spans = c.curve, c.newPassages(), mt.projectAnnotations(c)
 	if v.Decision != Out {
 		v.changes = c.changes()
-		v.Offers, err = r.offer(c, candidate.Spans)
+		v.Offers, err = mt.offer(c, candidate.Spans)
 	}
 	return v, err
 }

@@ -30,34 +30,34 @@ const (
 // fitIndicators trains the published decision by self-supervision, on synthetic variants of
 // the corpus's own documents. It also returns the variants' profiles.
 func fitIndicators(ctx context.Context, cfg *Config, whole *corpusIndex) (decider, []Profile, error) {
-	f := variantGenerator{Rand: rand.New(rand.NewPCG(cfg.Seed, 0))}
+	g := variantGenerator{Rand: rand.New(rand.NewPCG(cfg.Seed, 0))}
 	var rest []corpus.Document
-	for _, d := range f.Perm(len(whole.documents)) {
-		switch v := &whole.indexed[d]; {
-		case len(v.sentences) == 0:
-		case (len(f.inside)+len(f.outside))%holdOutEvery == 1:
-			f.outside = append(f.outside, v)
+	for _, d := range g.Perm(len(whole.documents)) {
+		switch doc := &whole.indexed[d]; {
+		case len(doc.sentences) == 0:
+		case (len(g.inside)+len(g.outside))%holdOutEvery == 1:
+			g.outside = append(g.outside, doc)
 		default:
-			f.inside, rest = append(f.inside, v), append(rest, whole.documents[d])
+			g.inside, rest = append(g.inside, doc), append(rest, whole.documents[d])
 		}
 	}
-	if len(f.outside) == 0 {
+	if len(g.outside) == 0 {
 		return nil, nil, cfg.Errorf("triage.decide", "fitting the indicators needs at least two corpus documents with text")
 	}
-	l, err := newCorpusIndex(ctx, "indexing for variants", whole.strategies, rest)
+	ix, err := newCorpusIndex(ctx, "indexing for variants", whole.strategies, rest)
 	if err != nil {
 		return nil, nil, err
 	}
 	variants := func(yield func(corpus.Document, error) bool) {
 		for i := range cfg.Triage.Variants * len(Classes) {
-			if class := Classes[i%len(Classes)]; !yield(corpus.Document{ID: string(class), Text: f.variant(class)}, nil) {
+			if class := Classes[i%len(Classes)]; !yield(corpus.Document{ID: string(class), Text: g.variant(class)}, nil) {
 				return
 			}
 		}
 	}
 	var examples []Verdict
-	err = l.classifyAll(ctx, "classifying variants", variants, func(*comparison) Class { return Unrelated }, func(_ corpus.Document, v Verdict) {
-		examples = append(examples, Verdict{Class: Class(v.ID), Indicators: v.Indicators})
+	err = ix.classifyAll(ctx, "classifying variants", variants, func(*comparison) Class { return Unrelated }, func(_ corpus.Document, doc Verdict) {
+		examples = append(examples, Verdict{Class: Class(doc.ID), Indicators: doc.Indicators})
 	})
 	if err != nil {
 		return nil, nil, err
@@ -94,31 +94,31 @@ type variantGenerator struct {
 	inside, outside []*indexedDocument // the documents in the index, and those held out
 }
 
-func (f variantGenerator) variant(class Class) string {
-	sentences, foreign := f.pick(f.inside), f.pick(f.outside)
-	borrow := func() string { return foreign[f.IntN(len(foreign))] }
+func (g variantGenerator) variant(class Class) string {
+	sentences, foreign := g.pick(g.inside), g.pick(g.outside)
+	borrow := func() string { return foreign[g.IntN(len(foreign))] }
 	alter := func(low, high, replaced float64) {
-		for _, i := range f.Perm(len(sentences))[:f.some(sentences, low, high)] {
-			if f.Float64() < replaced {
+		for _, i := range g.Perm(len(sentences))[:g.some(sentences, low, high)] {
+			if g.Float64() < replaced {
 				sentences[i] = borrow()
 			} else {
-				sentences[i] = f.edit(sentences[i], borrow())
+				sentences[i] = g.edit(sentences[i], borrow())
 			}
 		}
 	}
 	switch class {
 	case Known: // unchanged, or changed slightly
-		if f.IntN(2) == 0 {
+		if g.IntN(2) == 0 {
 			alter(0, knownAltered, knownReplaced)
 		}
 	case Extended: // with a passage inserted
-		passage := make([]string, f.some(sentences, minInserted, maxInserted))
+		passage := make([]string, g.some(sentences, minInserted, maxInserted))
 		for i := range passage {
 			passage[i] = borrow()
 		}
-		sentences = slices.Insert(sentences, f.IntN(len(sentences)+1), passage...)
+		sentences = slices.Insert(sentences, g.IntN(len(sentences)+1), passage...)
 	case Revised: // sentences edited or replaced throughout
-		alter(minAltered, maxAltered, minReplaced+replacedRange*f.Float64())
+		alter(minAltered, maxAltered, minReplaced+replacedRange*g.Float64())
 	case Unrelated:
 		sentences = foreign
 	}
@@ -126,25 +126,25 @@ func (f variantGenerator) variant(class Class) string {
 }
 
 // pick returns the sentences of a random document.
-func (f variantGenerator) pick(documents []*indexedDocument) []string {
-	v := documents[f.IntN(len(documents))]
-	sentences := make([]string, len(v.sentences))
-	for i, s := range v.sentences {
-		sentences[i] = s.Of(v.Text)
+func (g variantGenerator) pick(documents []*indexedDocument) []string {
+	doc := documents[g.IntN(len(documents))]
+	sentences := make([]string, len(doc.sentences))
+	for i, s := range doc.sentences {
+		sentences[i] = s.Of(doc.Text)
 	}
 	return sentences
 }
 
 // some returns a share between low and high of the sentences' number, and at least 1.
-func (f variantGenerator) some(sentences []string, low, high float64) int {
-	return max(1, int(math.Ceil(float64(len(sentences))*(low+(high-low)*f.Float64()))))
+func (g variantGenerator) some(sentences []string, low, high float64) int {
+	return max(1, int(math.Ceil(float64(len(sentences))*(low+(high-low)*g.Float64()))))
 }
 
 // edit swaps about a fifth of a sentence's words for words of another.
-func (f variantGenerator) edit(sentence, other string) string {
+func (g variantGenerator) edit(sentence, other string) string {
 	words, others := strings.Fields(sentence), strings.Fields(other)
 	for range len(words)/editEvery + 1 {
-		words[f.IntN(len(words))] = strings.TrimRight(others[f.IntN(len(others))], ".?!")
+		words[g.IntN(len(words))] = strings.TrimRight(others[g.IntN(len(others))], ".?!")
 	}
 	return strings.Join(words, " ")
 }

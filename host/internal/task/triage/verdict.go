@@ -53,7 +53,7 @@ type Verdict struct {
 	Decision Decision `json:"decision"`
 	// Base is the id of the nearest corpus document, or nil if none shares a word.
 	Base *string `json:"base"`
-	// Rank orders the candidates that do not stay out by what they add, from 1.
+	// Rank orders the accepted candidates, which are not Out, by what they add, from 1.
 	Rank int `json:"rank,omitempty"`
 	// Adds counts the words of the new passages that no better-ranked candidate has.
 	Adds int `json:"adds"`
@@ -63,15 +63,15 @@ type Verdict struct {
 	Coverage   Coverage   `json:"coverage"`
 	// New holds the passages that no corpus document has, even in other words.
 	New []Passage `json:"new"`
-	// Spans are the corpus's annotations that carry over to the rest.
+	// Spans are the corpus's annotations, projected onto the candidate's matching sentences.
 	Spans []corpus.Span `json:"spans"`
-	// Offers are places in the corpus that fit the candidate's own annotations on new passages.
+	// Offers are spans of the corpus that fit the candidate's own annotations on new passages.
 	Offers []Offer `json:"offers,omitempty"`
 	// Curve has a step for each sentence.
 	Curve []Step `json:"-"`
 
 	base    int      // the position of Base in the corpus
-	changes []change // empty if the candidate stays out
+	changes []change // empty unless the candidate is accepted
 }
 
 // Passage is a range of a candidate's text.

@@ -77,7 +77,7 @@ func (m *Compounds) adjacent(c *bitext.Corpus, pairs []int, found func(word, fir
 		other = &c.Target
 	}
 	for _, p := range pairs {
-		var partners [bitext.MaxTokens]uint8 // one more than the place of each word's translation
+		var partners [bitext.MaxTokens]uint8 // one more than the position of each word's translation
 		for _, link := range c.Links(p) {
 			if other == &c.Target {
 				link.Source, link.Target = link.Target, link.Source
