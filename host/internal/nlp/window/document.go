@@ -1,5 +1,5 @@
-// Package window turns places in documents into sparse vectors: it lays a window
-// of words around each, weighs them by an influence, and numbers the columns.
+// Package window extracts sparse features from spans of text: it lays a window of words
+// around each span, weights the words by an influence function, and numbers the hashed features.
 package window
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
-// Atom is a part of a column's name, with its hash.
+// Atom is a part of a feature's name, such as a stem, with its hash.
 type Atom struct {
 	Hash uint64
 	Text string
@@ -34,7 +34,7 @@ func Mix(sequence, last uint64) uint64 {
 	return hash ^ hash>>32
 }
 
-// Form is all that columns need to know of one spelling.
+// Form is all that features need to know of one spelling.
 type Form struct {
 	// What every window reads comes first, to share a line of the cache.
 	Stop       bool
@@ -121,7 +121,8 @@ func withoutStopWords(tokens []text.Token, forms []Form) []text.Token {
 		if forms[token.Form].Stop {
 			step = 0
 		}
-		tokens[kept], kept = token, kept+step
+		tokens[kept] = token
+		kept += step
 	}
 	return tokens[:kept]
 }
@@ -167,14 +168,14 @@ type Span struct {
 	Whole bool
 }
 
-// At returns the place of a range of bytes.
+// At returns the span of a range of bytes.
 func (d *Document) At(r text.Range) Span {
 	lo, _ := slices.BinarySearchFunc(d.Words, r.Start+1, func(t text.Token, at int) int { return cmp.Compare(int(t.End), at) })
 	n, _ := slices.BinarySearchFunc(d.Words[lo:], r.End, func(t text.Token, at int) int { return cmp.Compare(int(t.Start), at) })
 	return Span{Range: r, Run: Run{lo, lo + n}}
 }
 
-// Over returns the place of a run of at least one word.
+// Over returns the span of a run of at least one word.
 func (d *Document) Over(run Run) Span {
 	return Span{Range: text.Range{Start: int(d.Words[run.Lo].Start), End: int(d.Words[run.Hi-1].End)}, Run: run}
 }

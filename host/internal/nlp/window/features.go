@@ -1,6 +1,6 @@
 package window
 
-// Group is what a column stands for. The order is that of config.ColumnGroups.
+// Group is a family of features. The order is that of ColumnGroups.
 type Group uint8
 
 // The groups.
@@ -16,14 +16,14 @@ const (
 	groupCount
 )
 
-// Feature is one occurrence of a column in a window.
+// Feature is one occurrence of a feature in a window.
 type Feature struct {
-	Key   uint64 // the column's hash, with its group in the top bits
+	Key   uint64 // the feature's hash, with its group in the top bits
 	Value float32
 	Word  int32 // the word that it comes from, or -1
 }
 
-// Group returns the group of the feature's column.
+// Group returns the feature's group.
 func (f Feature) Group() Group { return Group(f.Key >> 60) }
 
 func key(group Group, hash uint64) uint64 { return uint64(group)<<60 | Mix(uint64(group)+1, hash)>>4 }

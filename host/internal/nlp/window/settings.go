@@ -30,26 +30,26 @@ const (
 // MaxWindow is the most words in Windows.Size and Windows.Context.
 const MaxWindow = 10_000
 
-// Windows says which words stand for a place, and where places are.
+// Windows says which words stand for a span, and what the candidates are.
 type Windows struct {
 	// Around is AroundSpan for all of a span's words and Context more on each side,
 	// or AroundMiddle for Size words around its middle, not counting stop words.
 	Around  string `toml:"around"`
 	Context int    `toml:"context"`
 	Size    int    `toml:"size"`
-	// Find says what the places are when they are not given: phrases, sentences,
+	// Find says what the candidates are when they are not given: phrases, sentences,
 	// runs of Size words, Count runs a document, or what suits each label.
 	Find  string `toml:"find"`
 	Count int    `toml:"count"`
 }
 
-// ColumnGroups names what a column can stand for.
+// ColumnGroups names the groups of features.
 var ColumnGroups = []string{"word", "pair", "phrase", "gram", "shape", "neighbour", "context", "position"}
 
 // Columns says how a window becomes a vector.
 type Columns struct {
 	Groups []string `toml:"groups"`
-	// IDF damps counts, multiplies them by the column's rarity, and balances the groups.
+	// IDF damps counts, multiplies them by the feature's inverse document frequency, and balances the groups.
 	IDF bool `toml:"idf"`
 	// Abbreviations reads a short form as the long one that its document defines.
 	Abbreviations bool `toml:"abbreviations"`

@@ -9,8 +9,8 @@ import (
 // slotSize is the length of a slot: the two halves of a key, then its number plus one.
 const slotSize = 3
 
-// Table numbers hashes in the order in which they are added. It is one flat
-// array, so it works straight from a model file. The zero value is empty and ready.
+// Table numbers hashes in the order in which they are added. It is a hash table with
+// linear probing in one flat array, so it works straight from a model file. The zero value is empty and ready.
 type Table struct {
 	slots []uint32
 	count int
@@ -34,7 +34,8 @@ func (t *Table) Add(key uint64) (number uint32, added bool) {
 		t.grow()
 	}
 	slot := t.slot(key)
-	if added = slot[2] == 0; added {
+	added = slot[2] == 0
+	if added {
 		t.count++
 		*slot = [slotSize]uint32{uint32(key), uint32(key >> 32), uint32(t.count)}
 	}
@@ -50,7 +51,8 @@ func (t *Table) slot(key uint64) *[slotSize]uint32 {
 		if slot[2] == 0 || slot[0] == uint32(key) && slot[1] == uint32(key>>32) {
 			return slot
 		}
-		if at++; at == size {
+		at++
+		if at == size {
 			at = 0
 		}
 	}
