@@ -30,6 +30,9 @@ type Config struct {
 	Experiment        experiment.Settings `toml:"experiment"`
 }
 
+// Path is a setting that names a file. It is a string.
+type Path = config.Path
+
 // LoadConfig layers the defaults, the TOML file at path unless path is empty,
 // and settings of the form "key=value".
 func LoadConfig(path string, settings ...string) (*Config, error) {

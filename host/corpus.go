@@ -9,38 +9,40 @@ import (
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
-type (
-	// Document is a text with its annotations. Its fields are ID, Text and Spans.
-	Document = corpus.Document
-	// Span is one annotation. Offsets count Unicode code points, End exclusive.
-	//
-	//	Start, End   int
-	//	Label        string
-	//	Name         string        // the label's readable name, if a table of labels gives one
-	//	Score        float32
-	//	Alternatives []Alternative // the next best labels, each with Label, Name and Score
-	//	Suggested    bool          // Postil made it, and no person has checked it
-	//	Explanation  *Explanation  // Words that drove it, and the nearest Example
-	//	Fragments    []Fragment    // the Start and End of each piece, if it has gaps
-	Span = corpus.Span
-	// Corpus yields documents and ends at the first error. It can be ranged over again.
-	// A call that is cancelled does not wait for it to stop.
-	Corpus = corpus.Stream
-	// Format says how a corpus is read or written. The zero value goes by the
-	// file's name and content. Its fields are Format, Encoding, LabelFrom, TextColumn,
-	// LabelColumn and LabelConfig, as the flags in docs/formats.md.
-	Format = format.Options
-)
+// Format says how a corpus is read or written, as the flags in docs/formats.md do.
+// The zero value goes by the file's name and content.
+type Format struct {
+	// Format is one of [Formats]. For reading, it and Encoding may hold lines of the form FILE=NAME.
+	Format string
+	// Encoding is that of the text files that are read, or empty for UTF-8. Outputs are UTF-8.
+	Encoding string
+	// LabelFrom is "type" or "id", for annotations that have both a type and a concept id.
+	LabelFrom string
+	// TextColumn and LabelColumn name the columns or JSON keys of the text and the label.
+	TextColumn, LabelColumn string
+	// LabelConfig is the path of a Label Studio labelling config.
+	LabelConfig string
+}
+
+func (f Format) internal() format.Options { return format.Options(f) }
 
 // Formats returns the names of the formats that can be read, and of those that can be written.
 func Formats() (readable, writable []string) { return format.Names() }
 
 // ReadCorpus returns the documents of a file or a folder, or of standard input if path is "-".
-func ReadCorpus(path string, options Format) Corpus { return format.Read(path, options) }
+func ReadCorpus(path string, options Format) Corpus {
+	return publicCorpus(format.Read(path, options.internal()))
+}
+
+// ReadReviewed is ReadCorpus for documents that a person has checked. It skips
+// those that a tool records as not submitted, and takes leftover suggestions as accepted.
+func ReadReviewed(path string, options Format) Corpus {
+	return publicCorpus(format.ReadReviewed(path, options.internal()))
+}
 
 // WriteCorpus stores documents, whole or not at all, and logs what the format cannot hold.
 func WriteCorpus(ctx context.Context, path string, options Format, documents Corpus) error {
-	return format.Write(ctx, path, options, documents)
+	return format.Write(ctx, path, options.internal(), internalCorpus(documents))
 }
 
 // Convert writes the corpus at in to out, which must be another path.
@@ -48,7 +50,7 @@ func Convert(ctx context.Context, in string, from Format, out string, to Format)
 	if err := files.Distinct(out, in, from.LabelConfig, to.LabelConfig); err != nil {
 		return err
 	}
-	documents := format.ReadAndWarn(ctx, in, from)
+	documents := format.ReadAndWarn(ctx, in, from.internal())
 	if earlier := correctionsIn(out, to); earlier.underReview {
 		if err := earlier.spare(documents, nil); err != nil {
 			return err
@@ -56,7 +58,7 @@ func Convert(ctx context.Context, in string, from Format, out string, to Format)
 	}
 	progress := work.Start(ctx, "converting documents", 0)
 	defer progress.Done()
-	return format.Write(ctx, out, to, func(yield func(Document, error) bool) {
+	return format.Write(ctx, out, to.internal(), func(yield func(corpus.Document, error) bool) {
 		empty := true
 		for document, err := range documents {
 			progress.Add(1)
@@ -65,7 +67,7 @@ func Convert(ctx context.Context, in string, from Format, out string, to Format)
 			}
 		}
 		if empty {
-			yield(Document{}, files.Errorf(in, 0, "holds no documents"))
+			yield(corpus.Document{}, files.Errorf(in, 0, "holds no documents"))
 		}
 	})
 }

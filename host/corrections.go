@@ -12,17 +12,17 @@ import (
 // corrections are the annotations that a person may have made in an earlier output.
 type corrections struct {
 	path        string
-	spans       map[string][]Span // that are no suggestions, by document
-	underReview bool              // the output has suggestions too
+	spans       map[string][]corpus.Span // that are no suggestions, by document
+	underReview bool                     // the output has suggestions too
 }
 
 func correctionsIn(path string, options Format) corrections {
-	c := corrections{path: path, spans: map[string][]Span{}}
+	c := corrections{path: path, spans: map[string][]corpus.Span{}}
 	if !editedInPlace(path) {
 		return c
 	}
 	options.Encoding = "" // outputs are UTF-8
-	for document, unreadable := range format.Read(path, options) {
+	for document, unreadable := range format.Read(path, options.internal()) {
 		if unreadable != nil {
 			break // it is no output of Postil
 		}
@@ -36,11 +36,11 @@ func correctionsIn(path string, options Format) corrections {
 
 // spare refuses to replace the corrections of the target's documents, unless they
 // are among the inputs. reviewed may be nil.
-func (c corrections) spare(target, reviewed Corpus) error {
+func (c corrections) spare(target, reviewed corpus.Stream) error {
 	if len(c.spans) == 0 {
 		return nil
 	}
-	unsaved := func(document Document) bool {
+	unsaved := func(document corpus.Document) bool {
 		c.spans[document.ID] = corpus.Lacking(c.spans[document.ID], document.Spans)
 		return len(c.spans[document.ID]) > 0
 	}

@@ -2,8 +2,10 @@ package host
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/postil/postil/host/internal/app/experiment"
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/nlp/spaneval"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/task/localise"
@@ -22,25 +24,73 @@ var tasks = experiment.Tasks{
 	"localise": localise.Experiment{},
 }
 
-type (
-	// RunOptions say where an experiment is written.
-	RunOptions = experiment.Options
-	// Results is the outcome of an experiment. Its String method gives the table.
-	Results = experiment.Results
-	// Submission says what was sent to Slurm.
-	Submission = experiment.Submission
-)
+// RunOptions say where an experiment is written.
+type RunOptions struct {
+	// Dir is the run folder. If it is empty, it is runs/NAME-HASH, where NAME is
+	// Name, and HASH changes with anything that could change the results.
+	Dir, Name string
+}
+
+// Results is the outcome of an experiment, as in its metrics.json.
+type Results struct {
+	Format     int     `json:"format"`
+	Task       string  `json:"task"`
+	Baseline   string  `json:"baseline"`
+	Confidence float64 `json:"confidence"`
+	Resamples  int     `json:"resamples"`
+	// Data has an entry for each data set, with these fields:
+	//
+	//	Name
+	//	Units, Unit  the number of what was resampled, and its name
+	//	Measures     each with Name and LowerIsBetter
+	//	Rows         those of the table: System, Variant, ChosenBy and Estimates
+	//	Variants     all that were run: System, Variant, Guard, Values and Trials
+	//
+	// A Variant lists each swept Key with its Value. An estimate has Measure, Value
+	// and an Interval from Low to High; and Versus, its difference from the baseline,
+	// has Value, Interval, P and Holm. A trial has Seed, Folder, Guard and Values.
+	Data []experiment.DataResults `json:"data"`
+	// Report is the path of report.html, in the run folder.
+	Report string `json:"-"`
+}
+
+// String returns the table of results for a terminal.
+func (r *Results) String() string { return (*experiment.Results)(r).String() }
+
+// Submission says what was sent to Slurm.
+type Submission struct {
+	// Dir is the run folder.
+	Dir string `json:"folder"`
+	// Submitted counts the new jobs, and Queued those that Slurm had already, merging aside.
+	Submitted int `json:"submitted"`
+	Queued    int `json:"queued"`
+	// Merge is the Slurm id of the job that will write the results.
+	Merge string `json:"merge_job,omitempty"`
+	// Results is set, and nothing else was done, if the run was finished.
+	Results *Results `json:"results,omitempty"`
+}
+
+// String says what was submitted, and what to do next.
+func (s *Submission) String() string {
+	return fmt.Sprintf("Submitted %s, beside %d in the queue. Job %s will merge the results into %s.\n"+
+		"Run this command again to see them, or to submit what has failed.\n", report.Counted(s.Submitted, "job"), s.Queued, s.Merge, s.Dir)
+}
 
 // Run runs what its run folder lacks of the experiment in cfg, and writes the
 // metrics, tables and report there. docs/experiments.md describes it.
 func Run(ctx context.Context, cfg *Config, options RunOptions) (*Results, error) {
-	return tasks.Run(ctx, cfg, options)
+	results, err := tasks.Run(ctx, cfg, experiment.Options(options))
+	return (*Results)(results), err
 }
 
 // Submit is Run as Slurm jobs, for which it does not wait. Each job starts the
 // running program as "run DIR --step STEP --threads N", which must call RunStep.
 func Submit(ctx context.Context, cfg *Config, options RunOptions) (*Submission, error) {
-	return tasks.Submit(ctx, cfg, options)
+	s, err := tasks.Submit(ctx, cfg, experiment.Options(options))
+	if err != nil {
+		return nil, err
+	}
+	return &Submission{s.Dir, s.Submitted, s.Queued, s.Merge, (*Results)(s.Results)}, nil
 }
 
 // RunStep does the work of one job that Submit submitted.
@@ -49,6 +99,15 @@ func RunStep(ctx context.Context, dir, step string) error {
 }
 
 // Evaluation holds every measure of annotation transfer. docs/evaluation.md defines them.
+// Its fields are:
+//
+//	Given, Windows   each with PPV1, PPV5, PPV10, N and Reach
+//	Sentence, Exact  each with F1, Precision, Recall and N
+//	Coverage         the share of gold spans whose label the source has, or nil without a source
+//
+// Each of the four protocols also has CalibrationError, which is nil unless the
+// scores are probabilities. The one that [EvaluateOptions] names has Labels, each with
+// Label, Gold, Predicted, Precision, Recall and F1; and Confusions, each with Gold, Predicted and Count.
 type Evaluation struct{ spaneval.Evaluation }
 
 // String returns the measures as tables.
@@ -64,6 +123,6 @@ type EvaluateOptions struct {
 
 // Evaluate scores predicted annotations against gold. Documents are matched by id.
 func Evaluate(ctx context.Context, gold, predicted Corpus, options EvaluateOptions) (Evaluation, error) {
-	e, err := spaneval.Evaluate(ctx, gold, predicted, options.Source, spaneval.Protocol(options.PerLabel))
+	e, err := spaneval.Evaluate(ctx, internalCorpus(gold), internalCorpus(predicted), internalCorpus(options.Source), spaneval.Protocol(options.PerLabel))
 	return Evaluation{e}, err
 }

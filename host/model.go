@@ -1,46 +1,35 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"io"
 	"os"
-	"slices"
-	"strconv"
 
 	"github.com/postil/postil/host/internal/corpus"
-	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
 
-type (
-	// Label is a label's ID with its Name and Synonyms.
-	Label = corpus.Label
-	// Options say how documents are annotated.
-	//
-	//	Given   bool // label the places of a document's spans, and find no others
-	//	Fresh   bool // drop the document's own spans
-	//	Explain bool // give each suggestion its words and the nearest example
-	Options = transfer.Options
-)
-
-// Documents returns a corpus of the given documents. As in a file, one without an id gets its position, from 1.
-func Documents(documents ...Document) Corpus {
-	documents = slices.Clone(documents)
-	for i := range documents {
-		documents[i].ID = cmp.Or(documents[i].ID, strconv.Itoa(i+1))
-	}
-	return corpus.Of(documents)
+// Label is a row of a table of labels.
+type Label struct {
+	ID, Name string
+	Synonyms []string
 }
 
-// ReadReviewed is ReadCorpus for documents that a person has checked. It skips
-// those that a tool records as not submitted, and takes leftover suggestions as accepted.
-func ReadReviewed(path string, options Format) Corpus { return format.ReadReviewed(path, options) }
+// Options say how documents are annotated.
+type Options struct {
+	// Given labels the offsets of a document's spans, and finds no others.
+	// Otherwise earlier suggestions are replaced, and people's spans stay.
+	Given bool
+	// Fresh drops people's spans too.
+	Fresh bool
+	// Explain gives each suggestion the words that drove it and the nearest example.
+	Explain bool
+}
 
 // Training is what a model learns from. Only Source is required.
 type Training struct {
@@ -59,17 +48,29 @@ type Model struct {
 	version string
 }
 
-// Train returns a model that can both find places and label given ones. The caller must close it.
+// Train returns a model that can both find spans and label given ones. The caller must close it.
 func Train(ctx context.Context, cfg *Config, t Training) (*Model, error) {
-	return t.fit(ctx, cfg, transfer.Inputs{Given: true, Find: true, Explain: true})
+	in := t.internal()
+	in.Given, in.Find, in.Explain = true, true, true
+	return fit(ctx, cfg, in)
 }
 
-// fit returns a model with the abilities that in asks for.
-func (t Training) fit(ctx context.Context, cfg *Config, in transfer.Inputs) (*Model, error) {
-	if t.Source == nil {
+func (t Training) internal() (in transfer.Inputs) {
+	in.Source, in.Target, in.Reviewed = internalCorpus(t.Source), internalCorpus(t.Target), internalCorpus(t.Reviewed)
+	in.Labels = convertAll(t.Labels, func(l Label) corpus.Label { return corpus.Label(l) })
+	return in
+}
+
+// only asks for a model that can do what the options need and no more, which is quicker to fit.
+func (o Options) only(in transfer.Inputs) transfer.Inputs {
+	in.Given, in.Find, in.Explain = o.Given, !o.Given, o.Explain
+	return in
+}
+
+func fit(ctx context.Context, cfg *Config, in transfer.Inputs) (*Model, error) {
+	if in.Source == nil {
 		return nil, errors.New("there is nothing to learn from: Training.Source is required")
 	}
-	in.Source, in.Target, in.Reviewed, in.Labels = t.Source, t.Target, t.Reviewed, t.Labels
 	fitted, err := transfer.Fit(ctx, config.Part[transfer.Config](cfg), in)
 	if err != nil {
 		return nil, err
@@ -77,23 +78,20 @@ func (t Training) fit(ctx context.Context, cfg *Config, in transfer.Inputs) (*Mo
 	return &Model{fitted: fitted}, nil
 }
 
-// fitFor returns a model that can do what the options need and no more, which is quicker.
-func (t Training) fitFor(ctx context.Context, cfg *Config, options Options) (*Model, error) {
-	return t.fit(ctx, cfg, transfer.Inputs{Given: options.Given, Find: !options.Given, Explain: options.Explain})
-}
-
 // Transfer trains, adapts and annotates t.Target in one step. It gives what
 // Train and then Annotate give, in less time.
 func Transfer(ctx context.Context, cfg *Config, t Training, options Options) ([]Document, error) {
-	model, err := t.fitFor(ctx, cfg, options)
+	in := options.only(t.internal())
+	model, err := fit(ctx, cfg, in)
 	if err != nil {
 		return nil, err
 	}
 	defer model.Close()
-	if t.Target == nil {
+	if in.Target == nil {
 		return nil, nil
 	}
-	return corpus.Collect(model.Annotate(ctx, t.Target, options))
+	documents, err := corpus.Collect(model.fitted.Annotate(ctx, in.Target, transfer.Options(options)))
+	return convertAll(documents, publicDocument), err
 }
 
 // LoadModel reads a model file into memory. The caller must close the model. Of
@@ -130,13 +128,14 @@ func (m *Model) Save(ctx context.Context, path string) error {
 
 // AnnotateOne returns a document with its suggestions.
 func (m *Model) AnnotateOne(ctx context.Context, document Document, options Options) (Document, error) {
-	return m.fitted.AnnotateOne(ctx, document, options)
+	annotated, err := m.fitted.AnnotateOne(ctx, document.internal(), transfer.Options(options))
+	return publicDocument(annotated), err
 }
 
 // Annotate returns the documents with their suggestions, in order. It works on
 // all threads as the result is ranged over, and holds few documents at a time.
 func (m *Model) Annotate(ctx context.Context, documents Corpus, options Options) Corpus {
-	return m.fitted.Annotate(ctx, documents, options)
+	return publicCorpus(m.fitted.Annotate(ctx, internalCorpus(documents), transfer.Options(options)))
 }
 
 // Version identifies the content of the file that the model was loaded from, if any.

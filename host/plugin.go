@@ -8,18 +8,24 @@ import (
 	"github.com/postil/postil/host/internal/plugin/scaffold"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/sdk"
+	"github.com/postil/postil/sdk/conform"
 )
 
 // Builtins describes the strategies that a config can name with use.
 func Builtins() []sdk.Manifest { return strategy.Builtins() }
 
 // PluginVerdict describes a plugin that has passed the conformance kit.
-type PluginVerdict = strategy.Verdict
+type PluginVerdict struct {
+	Manifest sdk.Manifest `json:"manifest"`
+	SHA256   string       `json:"sha256"`
+	conform.Report
+}
 
 // CheckPlugin runs the conformance kit on the plugin at path, under the guards of
 // cfg and with the parameters that cfg sets for the plugin's kind.
 func CheckPlugin(ctx context.Context, cfg *Config, path string) (PluginVerdict, error) {
-	return strategy.Check(ctx, path, cfg.Choices)
+	verdict, err := strategy.Check(ctx, path, cfg.Choices)
+	return PluginVerdict(verdict), err
 }
 
 // NewPlugin writes into dir a working plugin in "go", "c" or "rust", with its SDK,

@@ -11,20 +11,35 @@ import (
 	"github.com/postil/postil/host/internal/task/rerank"
 )
 
-type (
-	// Thread is a query with its candidates, in the search engine's order.
-	Thread = rerank.Thread
-	// Candidate is an earlier question with its answers, or any text with none.
-	Candidate = rerank.Candidate
-	// Ranking is the candidates of one query, best first.
-	Ranking = rerank.Ranking
-)
+// Thread is a query with its candidates, in the search engine's order.
+type Thread struct {
+	ID, Query  string
+	Candidates []Candidate
+}
+
+// Candidate is an earlier question with its answers, or any text with none.
+type Candidate struct{ ID, Text, Answer string }
+
+// Ranking is the result for one query.
+type Ranking struct {
+	ID string `json:"id"`
+	// Candidates has the ID and Score of each candidate, best first.
+	Candidates []rerank.Scored `json:"candidates"`
+	// Terms are the key terms that were found in the query.
+	Terms []string `json:"terms,omitempty"`
+	// Expansion holds the words that were added to the query.
+	Expansion []string `json:"expansion,omitempty"`
+}
+
+func (t Thread) internal() rerank.Thread {
+	return rerank.Thread{ID: t.ID, Query: t.Query, Candidates: convertAll(t.Candidates, func(c Candidate) rerank.Candidate { return rerank.Candidate(c) })}
+}
 
 // Rerank orders the candidates of each thread. The weights of words are learned
 // from all the threads, so pass them together. docs/rerank.md describes the method.
 func Rerank(ctx context.Context, cfg *Config, threads []Thread) ([]Ranking, error) {
-	rankings, _, err := rerank.Rank(ctx, config.Part[rerank.Config](cfg), threads)
-	return rankings, err
+	rankings, _, err := rerank.Rank(ctx, config.Part[rerank.Config](cfg), convertAll(threads, Thread.internal))
+	return convertAll(rankings, func(r rerank.Ranking) Ranking { return Ranking(r) }), err
 }
 
 // RerankJob names the files of a re-ranking. Formats that are empty follow the names.
@@ -46,7 +61,7 @@ type RankingQuality struct {
 // Rerank is [Rerank] from file to file. It returns nil if the job has no gold.
 func (j RerankJob) Rerank(ctx context.Context, cfg *Config) (*RankingQuality, error) {
 	_, err := rerank.OutputFormat(j.Output, j.OutputFormat)
-	if err = cmp.Or(distinctOutputs(cfg, []string{j.Threads, j.Gold}, j.Output), err); err != nil {
+	if err := cmp.Or(distinctOutputs(cfg, []string{j.Threads, j.Gold}, j.Output), err); err != nil {
 		return nil, err
 	}
 	threads, gold, err := rerank.Read(j.Threads, j.InputFormat, config.Part[rerank.Config](cfg).Vectors.Encoding)
@@ -56,7 +71,7 @@ func (j RerankJob) Rerank(ctx context.Context, cfg *Config) (*RankingQuality, er
 	if err != nil {
 		return nil, err
 	}
-	rankings, err := Rerank(ctx, cfg, threads)
+	rankings, _, err := rerank.Rank(ctx, config.Part[rerank.Config](cfg), threads)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +87,7 @@ func (j RerankJob) Rerank(ctx context.Context, cfg *Config) (*RankingQuality, er
 	return quality, rerank.Write(ctx, j.Output, j.OutputFormat, rankings)
 }
 
+// String returns the measures as a table.
 func (q RankingQuality) String() string {
 	return report.Table{Header: []string{"map", "mrr", "ndcg", "queries"}, Rows: [][]report.Cell{report.Cells(q.MAP, q.MRR, q.NDCG, q.Queries)}}.String()
 }

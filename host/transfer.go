@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
@@ -39,28 +40,29 @@ const reviewBatch = 20
 
 // Transfer trains on the source, adapts to the target, and writes it annotated.
 func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error) {
-	t, err := j.training(ctx, cfg)
-	if err = cmp.Or(err, format.CheckOutput(j.Output, j.Out)); err != nil {
+	in, err := j.inputs(ctx, cfg)
+	if err := cmp.Or(err, format.CheckOutput(j.Output, j.Out.internal())); err != nil {
 		return Summary{}, err
 	}
-	if err := correctionsIn(j.Output, j.Out).spare(t.Target, t.Reviewed); err != nil {
+	if err := correctionsIn(j.Output, j.Out).spare(in.Target, in.Reviewed); err != nil {
 		return Summary{}, err
 	}
-	model, err := t.fitFor(ctx, cfg, j.Options)
+	model, err := fit(ctx, cfg, j.only(in))
 	if err != nil {
 		return Summary{}, j.blame(err)
 	}
 	defer model.Close()
-	return j.write(ctx, model, t.Target)
+	return j.write(ctx, model.fitted, in.Target)
 }
 
 // Train trains on the source, adapts to the target if there is one, and writes the model.
 func (j TransferJob) Train(ctx context.Context, cfg *Config) error {
-	t, err := j.training(ctx, cfg)
+	in, err := j.inputs(ctx, cfg)
 	if err != nil {
 		return err
 	}
-	model, err := Train(ctx, cfg, t)
+	in.Given, in.Find, in.Explain = true, true, true
+	model, err := fit(ctx, cfg, in)
 	if err != nil {
 		return j.blame(err)
 	}
@@ -70,7 +72,7 @@ func (j TransferJob) Train(ctx context.Context, cfg *Config) error {
 
 // Annotate writes the target as the model annotates it.
 func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error) {
-	if err := cmp.Or(refuseFolder(j.Model), j.distinct(cfg), format.CheckOutput(j.Output, j.Out)); err != nil {
+	if err := cmp.Or(refuseFolder(j.Model), j.distinct(cfg), format.CheckOutput(j.Output, j.Out.internal())); err != nil {
 		return Summary{}, err
 	}
 	fitted, err := transfer.Load(ctx, j.Model, config.Part[transfer.Config](cfg))
@@ -78,11 +80,11 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 		return Summary{}, err
 	}
 	defer fitted.Close()
-	target := format.ReadAndWarn(ctx, j.Target, j.In)
+	target := format.ReadAndWarn(ctx, j.Target, j.In.internal())
 	if err := correctionsIn(j.Output, j.Out).spare(target, nil); err != nil {
 		return Summary{}, err
 	}
-	return j.write(ctx, &Model{fitted: fitted}, target)
+	return j.write(ctx, fitted, target)
 }
 
 func (j TransferJob) distinct(cfg *Config) error {
@@ -90,18 +92,18 @@ func (j TransferJob) distinct(cfg *Config) error {
 	return files.Distinct(j.Output, append(inputs, cfg.Files()...)...)
 }
 
-func (j TransferJob) training(ctx context.Context, cfg *Config) (t Training, err error) {
-	t.Source = format.ReadAndWarn(ctx, j.Source, j.In)
+func (j TransferJob) inputs(ctx context.Context, cfg *Config) (in transfer.Inputs, err error) {
+	in.Source = format.ReadAndWarn(ctx, j.Source, j.In.internal())
 	if j.Target != "" {
-		t.Target = format.ReadAndWarn(ctx, j.Target, j.In)
+		in.Target = format.ReadAndWarn(ctx, j.Target, j.In.internal())
 	}
 	if j.Reviewed != "" {
-		t.Reviewed = format.ReadReviewed(j.Reviewed, j.In)
+		in.Reviewed = format.ReadReviewed(j.Reviewed, j.In.internal())
 	}
 	if err = j.distinct(cfg); err == nil && j.Labels != "" {
-		t.Labels, err = format.ReadLabels(j.Labels, j.In.Encoding)
+		in.Labels, err = format.ReadLabels(j.Labels, j.In.Encoding)
 	}
-	return t, err
+	return in, err
 }
 
 // blame names the source's file in an error that is about all of it.
@@ -112,7 +114,7 @@ func (j TransferJob) blame(err error) error {
 	return err
 }
 
-func (j TransferJob) write(ctx context.Context, model *Model, target Corpus) (Summary, error) {
+func (j TransferJob) write(ctx context.Context, model *transfer.Model, target corpus.Stream) (Summary, error) {
 	type doubted struct {
 		id    string
 		doubt float64
@@ -120,9 +122,9 @@ func (j TransferJob) write(ctx context.Context, model *Model, target Corpus) (Su
 	var summary Summary
 	var next []doubted
 	passed := 0
-	err := format.Write(ctx, j.Output, j.Out, func(yield func(Document, error) bool) {
-		for document, err := range model.Annotate(ctx, j.checked(ctx, model, target), j.Options) {
-			if summary.Documents++; model.fitted.HasReviewed(document) {
+	err := format.Write(ctx, j.Output, j.Out.internal(), func(yield func(corpus.Document, error) bool) {
+		for document, err := range model.Annotate(ctx, j.checked(ctx, model, target), transfer.Options(j.Options)) {
+			if summary.Documents++; model.HasReviewed(document) {
 				passed++
 			}
 			for _, span := range document.Spans {
@@ -146,7 +148,7 @@ func (j TransferJob) write(ctx context.Context, model *Model, target Corpus) (Su
 	for _, d := range next {
 		summary.ReviewNext = append(summary.ReviewNext, d.id)
 	}
-	if missing := model.fitted.Reviewed() - passed; missing > 0 && j.Reviewed != "" {
+	if missing := model.Reviewed() - passed; missing > 0 && j.Reviewed != "" {
 		hclog.FromContext(ctx).Warn("reviewed documents that match no target document were learned from, but are not in the output", "documents", missing)
 	}
 	hclog.FromContext(ctx).Info("annotated", "documents", summary.Documents, "suggestions", summary.Suggestions)
@@ -155,15 +157,15 @@ func (j TransferJob) write(ctx context.Context, model *Model, target Corpus) (Su
 
 // checked returns the target, ending in an error if it has nothing to annotate.
 // It warns of its people's annotations that a review takes the place of.
-func (j TransferJob) checked(ctx context.Context, model *Model, target Corpus) Corpus {
-	return func(yield func(Document, error) bool) {
+func (j TransferJob) checked(ctx context.Context, model *transfer.Model, target corpus.Stream) corpus.Stream {
+	return func(yield func(corpus.Document, error) bool) {
 		documents, spans, overruled, first := 0, 0, 0, ""
 		for document, err := range target {
 			if !yield(document, err) || err != nil {
 				return
 			}
 			documents, spans = documents+1, spans+len(document.Spans)
-			if n := model.fitted.Overruled(document); n > 0 {
+			if n := model.Overruled(document); n > 0 {
 				overruled, first = overruled+n, cmp.Or(first, document.ID)
 			}
 		}
@@ -171,9 +173,9 @@ func (j TransferJob) checked(ctx context.Context, model *Model, target Corpus) C
 		case overruled > 0 && !j.Fresh && !j.Given:
 			hclog.FromContext(ctx).Warn("the target has annotations that its review lacks: the review counts, so they are left out", "annotations", overruled, "first", first)
 		case documents == 0:
-			yield(Document{}, files.Errorf(j.Target, 0, "the target has no documents"))
+			yield(corpus.Document{}, files.Errorf(j.Target, 0, "the target has no documents"))
 		case spans == 0 && j.Given:
-			yield(Document{}, files.Errorf(j.Target, 0, "the target has no spans to take as places: leave out --given to find them"))
+			yield(corpus.Document{}, files.Errorf(j.Target, 0, "the target has no spans to take as places: leave out --given to find them"))
 		}
 	}
 }

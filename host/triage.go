@@ -3,25 +3,95 @@ package host
 import (
 	"context"
 	"errors"
+	"slices"
 
+	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/triage"
 )
 
-type (
-	// TriageResult holds a verdict for each candidate and their summary. Its method
-	// Accepted gives the corpus with the candidates that add to it.
-	TriageResult = triage.Result
-	// Verdict is the class of one candidate, with its base, new passages and annotations.
-	Verdict = triage.Verdict
-)
+// TriageResult is the outcome of a triage.
+type TriageResult struct {
+	// Verdicts are in the order of the candidates.
+	Verdicts []Verdict
+	// Summary has a profile of each class among the Candidates, and among the
+	// Variants that the indicators were fitted on, if they decided. A profile has its
+	// Class, its number of Documents, and their mean Indicators, which are as in a
+	// [Verdict]: Max, Min, Range, Mean and Jump, each with Value and Level.
+	// Its String method gives a table.
+	Summary triage.Summary
+
+	result triage.Result
+}
+
+// Verdict is all that triage says of one candidate. Offsets count Unicode code points, End exclusive.
+type Verdict struct {
+	ID string `json:"id"`
+	// Class is "known", "extended", "revised" or "unrelated".
+	Class triage.Class `json:"class"`
+	// Decision is "out", "in", or "replace" for a candidate that takes the place of its base.
+	Decision triage.Decision `json:"decision"`
+	// Base is the id of the nearest corpus document, or nil if none shares a word.
+	Base *string `json:"base"`
+	// Rank orders the candidates that do not stay out by what they add, from 1.
+	Rank int `json:"rank,omitempty"`
+	// Adds counts the words of the new passages that no better-ranked candidate has.
+	Adds int `json:"adds"`
+	// CopyOf names a better-ranked candidate that brings nearly the same.
+	CopyOf string `json:"copy_of,omitempty"`
+	// Indicators are the published Max, Min, Range, Mean and Jump, each with its Value and Level.
+	Indicators triage.Indicators `json:"indicators"`
+	// Coverage has the shares Explained, Changed, Added, Kept and Intact, which docs/triage.md defines.
+	Coverage triage.Coverage `json:"coverage"`
+	// New has the Start and End of each passage that no corpus document has, even in other words.
+	New []triage.Passage `json:"new"`
+	// Spans are the corpus's annotations that carry over to the rest.
+	Spans []Span `json:"spans"`
+	// Offers are spans of the corpus that fit the candidate's own annotations on new passages.
+	Offers []Offer `json:"offers,omitempty"`
+	// Curve has each sentence's Passage, and its similarity to the nearest Sentence and Description.
+	Curve []triage.Step `json:"-"`
+}
+
+// Offer is an annotation that is suggested for a document of the corpus.
+type Offer struct {
+	Document string `json:"document"`
+	Span
+}
+
+// Accepted returns the corpus with the candidates that add to it, as docs/triage.md
+// describes. It follows r.Verdicts, so it obeys a change to a verdict's Decision,
+// Rank, CopyOf, Spans or Offers.
+func (r *TriageResult) Accepted() Corpus {
+	result := r.result
+	result.Verdicts = slices.Clone(result.Verdicts)
+	for i, v := range r.Verdicts[:min(len(r.Verdicts), len(result.Verdicts))] {
+		to := &result.Verdicts[i]
+		to.Decision, to.Rank, to.CopyOf, to.Spans = v.Decision, v.Rank, v.CopyOf, convertAll(v.Spans, Span.internal)
+		to.Offers = convertAll(v.Offers, func(o Offer) triage.Offer { return triage.Offer{Document: o.Document, Span: o.internal()} })
+	}
+	return publicCorpus(result.Accepted())
+}
+
+func publicVerdict(v triage.Verdict) Verdict {
+	offers := convertAll(v.Offers, func(o triage.Offer) Offer { return Offer{o.Document, publicSpan(o.Span)} })
+	return Verdict{v.ID, v.Class, v.Decision, v.Base, v.Rank, v.Adds, v.CopyOf, v.Indicators, v.Coverage, v.New, convertAll(v.Spans, publicSpan), offers, v.Curve}
+}
 
 // Triage says which candidates add something to a corpus, and ranks those.
 // docs/triage.md describes the method.
 func Triage(ctx context.Context, cfg *Config, documents, candidates Corpus) (*TriageResult, error) {
-	return triage.Run(ctx, config.Part[triage.Config](cfg), documents, candidates)
+	return runTriage(ctx, cfg, internalCorpus(documents), internalCorpus(candidates))
+}
+
+func runTriage(ctx context.Context, cfg *Config, documents, candidates corpus.Stream) (*TriageResult, error) {
+	result, err := triage.Run(ctx, config.Part[triage.Config](cfg), documents, candidates)
+	if err != nil {
+		return nil, err
+	}
+	return &TriageResult{convertAll(result.Verdicts, publicVerdict), result.Summary, *result}, nil
 }
 
 // TriageJob names the files of a triage.
@@ -40,17 +110,17 @@ func (j TriageJob) Triage(ctx context.Context, cfg *Config) (*TriageResult, erro
 	if err := j.check(cfg); err != nil {
 		return nil, err
 	}
-	result, err := Triage(ctx, cfg, format.ReadAndWarn(ctx, j.Corpus, j.In), format.ReadAndWarn(ctx, j.Candidates, j.In))
+	public, err := runTriage(ctx, cfg, format.ReadAndWarn(ctx, j.Corpus, j.In.internal()), format.ReadAndWarn(ctx, j.Candidates, j.In.internal()))
 	if errors.Is(err, triage.ErrEmptyCorpus) {
 		err = files.At(j.Corpus, 0, err)
 	}
 	if err == nil && j.Accept != "" {
-		err = format.Write(ctx, j.Accept, j.Out, result.Accepted())
+		err = format.Write(ctx, j.Accept, j.Out.internal(), public.result.Accepted())
 	}
 	if err != nil {
 		return nil, err
 	}
-	return result, triage.Write(ctx, j.Output, result.Verdicts)
+	return public, triage.Write(ctx, j.Output, public.result.Verdicts)
 }
 
 func (j TriageJob) check(cfg *Config) error {
@@ -63,10 +133,9 @@ func (j TriageJob) check(cfg *Config) error {
 	case format.NamesOtherThanJSON(j.Output):
 		return files.Errorf(j.Output, 0, "verdicts are written only as JSON Lines: end the name in .jsonl")
 	case j.Accept != "":
-		return format.CheckOutput(j.Accept, j.Out)
+		return format.CheckOutput(j.Accept, j.Out.internal())
 	case j.Out.Format != "":
 		return errors.New("an output format is for the accepted corpus, and none is asked for: verdicts are always JSON Lines")
-	default:
-		return nil
 	}
+	return nil
 }

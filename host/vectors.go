@@ -20,20 +20,69 @@ import (
 	"github.com/postil/postil/host/internal/task/vectors"
 )
 
-type (
-	// Vectors is a list of words with their vectors. docs/vectors.md describes its uses.
-	Vectors = wordvec.Space
-	// VectorsFormat says how a file of vectors is read. The zero value goes by its name.
-	VectorsFormat = wordvec.Options
-	// Neighbour is a word and its cosine with another.
-	Neighbour = wordvec.Neighbour
-	// Path is a setting that names a file.
-	Path = config.Path
-)
+// Vectors is a list of distinct words, each with a vector of the same length.
+// It never changes, so it is safe for concurrent use. docs/vectors.md describes its uses.
+type Vectors struct{ space *wordvec.Space }
+
+// VectorsFormat says how a file of vectors is read. The zero value goes by its name, and expects UTF-8.
+type VectorsFormat struct {
+	// Format is "word2vec", "word2vec-binary", "glove" or "fasttext".
+	Format   wordvec.Format
+	Encoding string
+}
+
+// Neighbour is a word and its cosine with another.
+type Neighbour struct {
+	Word   string  `json:"word"`
+	Cosine float32 `json:"cosine"`
+}
 
 // ReadVectors loads word2vec's text or binary format, GloVe's or fastText's .vec.
 func ReadVectors(ctx context.Context, path string, format VectorsFormat) (*Vectors, error) {
-	return wordvec.Read(ctx, path, format)
+	space, err := wordvec.Read(ctx, path, wordvec.Options(format))
+	if err != nil {
+		return nil, err
+	}
+	return &Vectors{space}, nil
+}
+
+// Len returns the number of words.
+func (v *Vectors) Len() int { return v.space.Len() }
+
+// Dimensions returns the length of each vector.
+func (v *Vectors) Dimensions() int { return v.space.Dimensions() }
+
+// Words returns the words in order. The caller must not change the slice.
+func (v *Vectors) Words() []string { return v.space.Words() }
+
+// Vector returns a word's vector, which the caller must not change, or nil if it has none.
+func (v *Vectors) Vector(word string) []float32 { return v.space.Vector(word) }
+
+// Find returns the form under which a word is stored, trying lower case too.
+func (v *Vectors) Find(word string) (key string, ok bool) { return v.space.Find(word) }
+
+// Cosine returns the cosine similarity of two words, if both have vectors.
+func (v *Vectors) Cosine(a, b string) (cosine float32, ok bool) { return v.space.Cosine(a, b) }
+
+// Among returns the vectors of the given words only.
+func (v *Vectors) Among(words []string) *Vectors { return &Vectors{v.space.Among(words)} }
+
+// Neighbours returns the k nearest other words of each word by cosine, the nearest first.
+func (v *Vectors) Neighbours(ctx context.Context, words []string, k int) ([][]Neighbour, error) {
+	return v.NeighboursIn(ctx, v, words, k)
+}
+
+// NeighboursIn is Neighbours among the words of part, which comes from [Vectors.Among].
+func (v *Vectors) NeighboursIn(ctx context.Context, part *Vectors, words []string, k int) ([][]Neighbour, error) {
+	found, err := v.space.NeighboursIn(ctx, part.space, words, k)
+	return convertAll(found, func(nearest []wordvec.Neighbour) []Neighbour {
+		return convertAll(nearest, func(n wordvec.Neighbour) Neighbour { return Neighbour(n) })
+	}), err
+}
+
+// Write stores the vectors, whole or not at all, in a format as in [VectorsFormat]. An empty one goes by the name.
+func (v *Vectors) Write(ctx context.Context, path string, format wordvec.Format) error {
+	return v.space.Write(ctx, path, format)
 }
 
 // VectorsJob names the files that Build writes. Those left empty are not written.
@@ -68,7 +117,7 @@ func (j VectorsJob) Build(ctx context.Context, cfg *Config) (*Vectors, error) {
 	if err != nil {
 		return nil, err
 	}
-	return built.After, nil
+	return &Vectors{built.After}, nil
 }
 
 // distinctOutputs refuses an output that is an input, a config, a file that it names, or another output.
@@ -79,10 +128,10 @@ func distinctOutputs(cfg *Config, inputs []string, outputs ...string) error {
 // ConvertVectors writes the vectors at in to out, in the given format or by its name.
 func ConvertVectors(ctx context.Context, in string, from VectorsFormat, out, format string) error {
 	_, err := wordvec.Format(format).For(out)
-	if err = cmp.Or(err, files.Distinct(out, in)); err != nil {
+	if err := cmp.Or(err, files.Distinct(out, in)); err != nil {
 		return err
 	}
-	space, err := wordvec.Read(ctx, in, from)
+	space, err := ReadVectors(ctx, in, from)
 	if err != nil {
 		return err
 	}
@@ -139,6 +188,7 @@ func ListNeighbours(ctx context.Context, space *Vectors, words []string, wordsFi
 	return all, nil
 }
 
+// String returns the neighbours as a table.
 func (all Neighbourhoods) String() string {
 	t := report.Table{Header: []string{"word", "neighbour", "cosine"}, Grouped: true}
 	for _, one := range all {
@@ -163,13 +213,14 @@ func RateVectors(space *Vectors, ratingsFile, encoding string) (Agreement, error
 	if err != nil {
 		return Agreement{}, err
 	}
-	scores, covered, err := vectors.Rate(space, ratings)
+	scores, covered, err := vectors.Rate(space.space, ratings)
 	if err != nil {
 		return Agreement{}, files.At(ratingsFile, 0, err)
 	}
 	return Agreement{metric.Runs{scores}.Values()[0], covered, len(ratings)}, nil
 }
 
+// String returns the agreement as a table.
 func (a Agreement) String() string {
 	return report.Table{Header: []string{"spearman", "covered", "pairs"}, Rows: [][]report.Cell{report.Cells(a.Spearman, a.Covered, a.Pairs)}}.String()
 }

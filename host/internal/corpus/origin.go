@@ -59,8 +59,8 @@ func (f TextFile) Rebase(review *Document, target Document) Extra {
 	return f
 }
 
-// spanOrigin is a span's label and status when it was read, and its extra data.
-type spanOrigin struct {
+// SpanOrigin is a span's label and status when it was read, and its extra data.
+type SpanOrigin struct {
 	label     string
 	score     float32
 	suggested bool
@@ -69,12 +69,12 @@ type spanOrigin struct {
 
 // SetExtra attaches format-specific data. It also notes the label, the score and the
 // status, so call it after they are set.
-func (s *Span) SetExtra(c Extra) { s.origin = &spanOrigin{s.Label, s.Score, s.Suggested, c} }
+func (s *Span) SetExtra(c Extra) { s.Origin = &SpanOrigin{s.Label, s.Score, s.Suggested, c} }
 
 // CurrentExtra returns the span's extra data of type T, unless the span has changed since
 // it was read: data about the old label does not hold for the new one.
 func CurrentExtra[T Extra](s Span) (c T, ok bool) {
-	if p := s.origin; p != nil && p.label == s.Label && p.score == s.Score && p.suggested == s.Suggested {
+	if p := s.Origin; p != nil && p.label == s.Label && p.score == s.Score && p.suggested == s.Suggested {
 		c, ok = p.extra.(T)
 	}
 	return c, ok
@@ -82,8 +82,8 @@ func CurrentExtra[T Extra](s Span) (c T, ok bool) {
 
 // SpanExtra returns the span's extra data of type T, whatever its label is now.
 func SpanExtra[T any](s Span) (c T, ok bool) {
-	if s.origin != nil {
-		c, ok = s.origin.extra.(T)
+	if s.Origin != nil {
+		c, ok = s.Origin.extra.(T)
 	}
 	return c, ok
 }
@@ -103,4 +103,4 @@ func (n Contents) With(present bool, kind string) Contents {
 }
 
 // Relabelled reports whether the span's label is not the one that it was read with.
-func (s Span) Relabelled() bool { return s.origin != nil && s.origin.label != s.Label }
+func (s Span) Relabelled() bool { return s.Origin != nil && s.Origin.label != s.Label }

@@ -22,7 +22,8 @@ type Span struct {
 	// at Start and the last ends at End.
 	Fragments []Fragment `json:"fragments,omitempty"`
 
-	origin *spanOrigin
+	// Origin is set by SetExtra, and is nil for a span that no file held.
+	Origin *SpanOrigin `json:"-"`
 }
 
 // Fragment is one piece of a span with gaps.

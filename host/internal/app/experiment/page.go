@@ -25,7 +25,7 @@ func (p *plan) page(ctx context.Context, results *Results) (report.Page, error) 
 	e := p.settings()
 	page := report.Page{
 		Title:    cmp.Or(e.Title, "An experiment in "+e.Task),
-		Subtitle: fmt.Sprintf("%s · %s · %s · Postil %s", e.Task, counted(len(e.Systems), "system"), counted(len(p.Trials), "trial"), p.Version),
+		Subtitle: fmt.Sprintf("%s · %s · %s · Postil %s", e.Task, report.Counted(len(e.Systems), "system"), report.Counted(len(p.Trials), "trial"), p.Version),
 		Chapters: []report.Section{{Title: "Results"}},
 	}
 	for _, table := range results.tables() {
@@ -40,13 +40,6 @@ func (p *plan) page(ctx context.Context, results *Results) (report.Page, error) 
 	}
 	page.Chapters = append(page.Chapters, p.provenance())
 	return page, nil
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 // reported returns a trial for each row, with the one to show in detail first.

@@ -20,22 +20,11 @@ import (
 	"github.com/postil/postil/host/internal/task"
 )
 
-// Submission says what Submit did.
+// Submission says what Submit did. host.Submission describes its fields.
 type Submission struct {
-	// Dir is the run folder.
-	Dir string `json:"folder"`
-	// Submitted counts the new jobs, and Queued those that Slurm had already, merging aside.
-	Submitted int `json:"submitted"`
-	Queued    int `json:"queued"`
-	// Merge is the Slurm id of the job that will write the results.
-	Merge string `json:"merge_job,omitempty"`
-	// Results is set, and nothing else was done, if the run was finished.
-	Results *Results `json:"results,omitempty"`
-}
-
-func (s *Submission) String() string {
-	return fmt.Sprintf("Submitted %s, beside %d in the queue. Job %s will merge the results into %s.\n"+
-		"Run this command again to see them, or to submit what has failed.\n", counted(s.Submitted, "job"), s.Queued, s.Merge, s.Dir)
+	Dir, Merge        string
+	Submitted, Queued int
+	Results           *Results
 }
 
 // Submit is Run on a Slurm cluster. It submits, as job arrays, the steps that are

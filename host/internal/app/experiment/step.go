@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task"
@@ -159,7 +160,7 @@ func (p *plan) merge(ctx context.Context) error {
 		left += len(p.stepsLeft(i))
 	}
 	if left > 0 {
-		return fmt.Errorf("%s did not finish: run the same command again to submit what is missing", counted(left, "job"))
+		return fmt.Errorf("%s did not finish: run the same command again to submit what is missing", report.Counted(left, "job"))
 	}
 	for _, t := range p.missing() {
 		var result outcome

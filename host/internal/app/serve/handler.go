@@ -28,7 +28,6 @@ import (
 // Model is what a server needs of a model. It must be safe for concurrent use.
 type Model interface {
 	AnnotateOne(ctx context.Context, document corpus.Document, options transfer.Options) (corpus.Document, error)
-	Version() string
 }
 
 // failure is an error with the status that it is answered by.
@@ -66,9 +65,9 @@ type handler struct {
 	endpoints        map[string]endpoint
 }
 
-func newHandler(ctx context.Context, model Model, token string) *handler {
+func newHandler(ctx context.Context, model Model, version, token string) *handler {
 	h := &handler{
-		model: model, version: labelstudio.ModelVersion(model.Version()), token: token, log: hclog.FromContext(ctx), patience: MaxRequestTime,
+		model: model, version: labelstudio.ModelVersion(version), token: token, log: hclog.FromContext(ctx), patience: MaxRequestTime,
 		reading: make(slots, MaxRequests), working: make(slots, work.Threads(ctx)),
 		buffers: sync.Pool{New: func() any { return new([]byte) }},
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func TestRequestsAreTakenUpToTheirLimits(t *testing.T) {
-	h := newHandler(logging(t, io.Discard), finder{}, "")
+	h := newHandler(logging(t, io.Discard), finder{}, "v1", "")
 	if status, body := call(h, "POST", "/setup", strings.Repeat(" ", MaxBody)); status != http.StatusOK {
 		t.Errorf("the largest body: got %d %s", status, body)
 	}
@@ -22,7 +22,7 @@ func TestRequestsAreTakenUpToTheirLimits(t *testing.T) {
 }
 
 func TestTasksPastTheLimitAreNotDecoded(t *testing.T) {
-	h := newHandler(logging(t, io.Discard), finder{}, "")
+	h := newHandler(logging(t, io.Discard), finder{}, "v1", "")
 	if status, body := call(h, "POST", "/predict", `{"tasks":[`+strings.Repeat("{},", MaxTasks+2)+"no JSON"); status != http.StatusRequestEntityTooLarge {
 		t.Errorf("got %d %s", status, body)
 	}
@@ -30,7 +30,7 @@ func TestTasksPastTheLimitAreNotDecoded(t *testing.T) {
 
 func TestASlowBodyIsToldSo(t *testing.T) {
 	w := httptest.NewRecorder()
-	newHandler(logging(t, io.Discard), finder{}, "").ServeHTTP(w, httptest.NewRequest(http.MethodPost, "http://127.0.0.1/setup", iotest.ErrReader(os.ErrDeadlineExceeded)))
+	newHandler(logging(t, io.Discard), finder{}, "v1", "").ServeHTTP(w, httptest.NewRequest(http.MethodPost, "http://127.0.0.1/setup", iotest.ErrReader(os.ErrDeadlineExceeded)))
 	if w.Code != http.StatusRequestTimeout {
 		t.Errorf("got %d %s", w.Code, w.Body)
 	}

@@ -23,8 +23,6 @@ import (
 // finder suggests the word Fever, after calling its hook if it has one.
 type finder struct{ hook func(context.Context) error }
 
-func (finder) Version() string { return "v1" }
-
 func (f finder) AnnotateOne(ctx context.Context, d corpus.Document, options transfer.Options) (corpus.Document, error) {
 	if before, _, found := strings.Cut(d.Text, "Fever"); found {
 		start := len([]rune(before))
@@ -59,7 +57,7 @@ func call(h *handler, method, path, body string, header ...string) (int, string)
 
 func TestAnswers(t *testing.T) {
 	var log bytes.Buffer
-	h, large := newHandler(logging(t, &log), finder{}, ""), strings.Repeat(" ", MaxBody+1)
+	h, large := newHandler(logging(t, &log), finder{}, "v1", ""), strings.Repeat(" ", MaxBody+1)
 	for _, c := range []struct {
 		method, path, body string
 		header             []string
@@ -96,7 +94,7 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestPredict(t *testing.T) {
-	_, body := call(newHandler(logging(t, io.Discard), finder{}, ""), "POST", "/predict", `{
+	_, body := call(newHandler(logging(t, io.Discard), finder{}, "v1", ""), "POST", "/predict", `{
 		"label_config": "<View><Labels name='ner' toName='t'><Label value='A'/></Labels><Text name='t' value='$note'/></View>",
 		"tasks": [{"data": {"text": "Fever", "note": "🙂 Fever again"}}, {"data": {"note": "fine"}}, {"data": {}}, {"data": {"$undefined$": "Fever"}}]}`)
 	var got struct {
@@ -119,7 +117,7 @@ func TestPredict(t *testing.T) {
 }
 
 func TestToken(t *testing.T) {
-	h := newHandler(logging(t, io.Discard), finder{}, "key")
+	h := newHandler(logging(t, io.Discard), finder{}, "v1", "key")
 	for authorization, want := range map[string]int{"": 401, "Bearer ke": 401, "Basic a2V5Ong=": 401, "Bearer key": 200, "Basic eDprZXk=": 200} {
 		if status, _ := call(h, "POST", "/setup", "", "Authorization", authorization, "Host", "proxy.invalid"); status != want {
 			t.Errorf("%q: got %d, want %d", authorization, status, want)
@@ -135,7 +133,7 @@ func TestToken(t *testing.T) {
 }
 
 func TestTimeLimit(t *testing.T) {
-	h := newHandler(logging(t, io.Discard), finder{func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }}, "")
+	h := newHandler(logging(t, io.Discard), finder{func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }}, "v1", "")
 	h.patience = time.Millisecond
 	if status, body := call(h, "POST", "/annotate", `{"text":""}`); status != http.StatusServiceUnavailable {
 		t.Errorf("a slow model: got %d %s", status, body)
@@ -158,7 +156,7 @@ func TestShutdownFinishesRequests(t *testing.T) {
 	}}
 	address, ended := make(chan string, 1), make(chan error, 1)
 	go func() {
-		ended <- Run(ctx, model, Options{Listen: "127.0.0.1:0", Ready: func(a string) { address <- a }})
+		ended <- Run(ctx, model, "v1", Options{Listen: "127.0.0.1:0", Ready: func(a string) { address <- a }})
 	}()
 	url := "http://" + <-address + "/annotate"
 
@@ -184,7 +182,7 @@ func TestASlowHeaderIsCutOff(t *testing.T) {
 	defer stop()
 	address, ended := make(chan string, 1), make(chan error, 1)
 	go func() {
-		ended <- Run(ctx, finder{}, Options{Listen: "127.0.0.1:0", Ready: func(a string) { address <- a }})
+		ended <- Run(ctx, finder{}, "v1", Options{Listen: "127.0.0.1:0", Ready: func(a string) { address <- a }})
 	}()
 	start := time.Now()
 	client, err := net.Dial("tcp", <-address)
@@ -205,7 +203,7 @@ func TestASlowHeaderIsCutOff(t *testing.T) {
 func FuzzRequests(f *testing.F) {
 	f.Add(`{"text":"Fever","spans":[{"start":0,"end":1,"label":"A"}]}`)
 	f.Add(`{"tasks":[{"data":{"a":{"b":"Fever"}}}],"label_config":"<View><Labels name='l' toName='t'/><Text name='t' value='$a.b'/></View>"}`)
-	h := newHandler(logging(f, io.Discard), finder{}, "")
+	h := newHandler(logging(f, io.Discard), finder{}, "v1", "")
 	f.Fuzz(func(t *testing.T, body string) {
 		for _, path := range []string{"/annotate", "/predict"} {
 			if status, answer := call(h, "POST", path, body); status >= 500 || !stdjson.Valid([]byte(answer)) {

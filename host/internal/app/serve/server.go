@@ -60,8 +60,9 @@ func (o Options) address() (*net.TCPAddr, error) {
 }
 
 // Run serves until ctx ends, then finishes the requests under way and returns nil.
-// No call to the model is under way once it has returned.
-func Run(ctx context.Context, model Model, options Options) error {
+// No call to the model is under way once it has returned. version identifies the
+// model's file to Label Studio, and may be empty.
+func Run(ctx context.Context, model Model, version string, options Options) error {
 	address, err := options.address()
 	if err != nil {
 		return err
@@ -71,7 +72,7 @@ func Run(ctx context.Context, model Model, options Options) error {
 		return err
 	}
 	log, lasting := hclog.FromContext(ctx), context.WithoutCancel(ctx)
-	h := newHandler(ctx, model, options.Token)
+	h := newHandler(ctx, model, version, options.Token)
 	defer h.drain()
 	server := &http.Server{
 		Handler:           h,

@@ -61,6 +61,14 @@ func Cells(values ...any) []Cell {
 // Number writes a figure with the decimals that Decimals gives it.
 func Number(x float64) string { return strconv.FormatFloat(x, 'f', Decimals(x), 64) }
 
+// Counted writes a number with its noun, such as "1 job" or "2 jobs".
+func Counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
 // Decimals is 3 for a share and 2 for a larger figure, such as a percentage.
 func Decimals(x float64) int {
 	if math.Abs(x) > 1 {
