@@ -43,7 +43,7 @@ func LoadConfig(path string, settings ...string) (*Config, error) {
 func (c *Config) WithFile(path string) (*Config, error) { return config.WithFile(c, path) }
 
 // With returns a copy of c with more layers on top, such as the Set of one of its experiment's systems.
-func (c *Config) With(layers ...config.Settings) (*Config, error) { return config.With(c, layers...) }
+func (c *Config) With(layers ...config.Overrides) (*Config, error) { return config.With(c, layers...) }
 
 // Clone returns a copy of c that shares nothing that can change.
 func (c *Config) Clone() *Config { return config.Clone(c) }

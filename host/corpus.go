@@ -52,7 +52,7 @@ func Convert(ctx context.Context, in string, from Format, out string, to Format)
 	}
 	documents := format.ReadAndWarn(ctx, in, from.internal())
 	if earlier := correctionsIn(out, to); earlier.underReview {
-		if err := earlier.spare(documents, nil); err != nil {
+		if err := earlier.refuseLoss(documents, nil); err != nil {
 			return err
 		}
 	}
@@ -62,7 +62,8 @@ func Convert(ctx context.Context, in string, from Format, out string, to Format)
 		empty := true
 		for document, err := range documents {
 			progress.Add(1)
-			if empty = false; !yield(document, err) {
+			empty = false
+			if !yield(document, err) {
 				return
 			}
 		}

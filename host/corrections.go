@@ -12,8 +12,8 @@ import (
 // corrections are the annotations that a person may have made in an earlier output.
 type corrections struct {
 	path        string
-	spans       map[string][]corpus.Span // that are no suggestions, by document
-	underReview bool                     // the output has suggestions too
+	spans       map[string][]corpus.Span // people's annotations, by document id
+	underReview bool                     // whether the output has suggestions too
 }
 
 func correctionsIn(path string, options Format) corrections {
@@ -24,39 +24,37 @@ func correctionsIn(path string, options Format) corrections {
 	options.Encoding = "" // outputs are UTF-8
 	for document, unreadable := range format.Read(path, options.internal()) {
 		if unreadable != nil {
-			break // it is no output of Postil
+			break // A file that cannot be read is not an output of Postil.
 		}
 		spans := corpus.ByPeople(document.Spans)
-		if c.underReview = c.underReview || len(spans) < len(document.Spans); len(spans) > 0 {
+		c.underReview = c.underReview || len(spans) < len(document.Spans)
+		if len(spans) > 0 {
 			c.spans[document.ID] = spans
 		}
 	}
 	return c
 }
 
-// spare refuses to replace the corrections of the target's documents, unless they
-// are among the inputs. reviewed may be nil.
-func (c corrections) spare(target, reviewed corpus.Stream) error {
+// refuseLoss returns an error if writing the output would lose corrections of the
+// target's documents that no input has. reviewed may be nil.
+func (c corrections) refuseLoss(target, reviewed corpus.Stream) error {
 	if len(c.spans) == 0 {
 		return nil
 	}
-	unsaved := func(document corpus.Document) bool {
-		c.spans[document.ID] = corpus.Lacking(c.spans[document.ID], document.Spans)
-		return len(c.spans[document.ID]) > 0
+	if reviewed == nil {
+		reviewed = corpus.Of(nil)
 	}
-	if reviewed != nil {
-		for document, err := range reviewed {
-			if err != nil {
-				return err
-			}
-			unsaved(document)
+	for document, err := range reviewed {
+		if err != nil {
+			return err
 		}
+		c.spans[document.ID] = corpus.Lacking(c.spans[document.ID], document.Spans)
 	}
 	for document, err := range target {
 		if err != nil {
 			return err
 		}
-		if unsaved(document) {
+		if len(corpus.Lacking(c.spans[document.ID], document.Spans)) > 0 {
 			return files.Errorf(c.path, 0, "a person's annotations of %q are here and in no input, and would be lost: write elsewhere, or move this away", document.ID)
 		}
 	}

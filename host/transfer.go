@@ -44,12 +44,12 @@ func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error)
 	if err := cmp.Or(err, format.CheckOutput(j.Output, j.Out.internal())); err != nil {
 		return Summary{}, err
 	}
-	if err := correctionsIn(j.Output, j.Out).spare(in.Target, in.Reviewed); err != nil {
+	if err := correctionsIn(j.Output, j.Out).refuseLoss(in.Target, in.Reviewed); err != nil {
 		return Summary{}, err
 	}
 	model, err := fit(ctx, cfg, j.only(in))
 	if err != nil {
-		return Summary{}, j.blame(err)
+		return Summary{}, j.locate(err)
 	}
 	defer model.Close()
 	return j.write(ctx, model.fitted, in.Target)
@@ -64,7 +64,7 @@ func (j TransferJob) Train(ctx context.Context, cfg *Config) error {
 	in.Given, in.Find, in.Explain = true, true, true
 	model, err := fit(ctx, cfg, in)
 	if err != nil {
-		return j.blame(err)
+		return j.locate(err)
 	}
 	defer model.Close()
 	return model.Save(ctx, j.Output)
@@ -81,7 +81,7 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 	}
 	defer fitted.Close()
 	target := format.ReadAndWarn(ctx, j.Target, j.In.internal())
-	if err := correctionsIn(j.Output, j.Out).spare(target, nil); err != nil {
+	if err := correctionsIn(j.Output, j.Out).refuseLoss(target, nil); err != nil {
 		return Summary{}, err
 	}
 	return j.write(ctx, fitted, target)
@@ -100,14 +100,15 @@ func (j TransferJob) inputs(ctx context.Context, cfg *Config) (in transfer.Input
 	if j.Reviewed != "" {
 		in.Reviewed = format.ReadReviewed(j.Reviewed, j.In.internal())
 	}
-	if err = j.distinct(cfg); err == nil && j.Labels != "" {
+	err = j.distinct(cfg)
+	if err == nil && j.Labels != "" {
 		in.Labels, err = format.ReadLabels(j.Labels, j.In.Encoding)
 	}
 	return in, err
 }
 
-// blame names the source's file in an error that is about all of it.
-func (j TransferJob) blame(err error) error {
+// locate names the source's file in an error that is about all of it.
+func (j TransferJob) locate(err error) error {
 	if errors.Is(err, dataset.ErrEmptySource) || errors.Is(err, dataset.ErrUnannotatedSource) {
 		return files.At(j.Source, 0, err)
 	}
@@ -115,17 +116,18 @@ func (j TransferJob) blame(err error) error {
 }
 
 func (j TransferJob) write(ctx context.Context, model *transfer.Model, target corpus.Stream) (Summary, error) {
-	type doubted struct {
+	type uncertain struct {
 		id    string
 		doubt float64
 	}
 	var summary Summary
-	var next []doubted
-	passed := 0
+	var next []uncertain
+	passedThrough := 0
 	err := format.Write(ctx, j.Output, j.Out.internal(), func(yield func(corpus.Document, error) bool) {
 		for document, err := range model.Annotate(ctx, j.checked(ctx, model, target), transfer.Options(j.Options)) {
-			if summary.Documents++; model.HasReviewed(document) {
-				passed++
+			summary.Documents++
+			if model.HasReviewed(document) {
+				passedThrough++
 			}
 			for _, span := range document.Spans {
 				if span.Suggested {
@@ -133,8 +135,8 @@ func (j TransferJob) write(ctx context.Context, model *transfer.Model, target co
 				}
 			}
 			if doubt := transfer.Uncertainty(document); doubt > 0 {
-				next = append(next, doubted{document.ID, doubt})
-				slices.SortStableFunc(next, func(a, b doubted) int { return cmp.Compare(b.doubt, a.doubt) })
+				next = append(next, uncertain{document.ID, doubt})
+				slices.SortStableFunc(next, func(a, b uncertain) int { return cmp.Compare(b.doubt, a.doubt) })
 				next = next[:min(len(next), reviewBatch)]
 			}
 			if !yield(document, err) {
@@ -148,7 +150,7 @@ func (j TransferJob) write(ctx context.Context, model *transfer.Model, target co
 	for _, d := range next {
 		summary.ReviewNext = append(summary.ReviewNext, d.id)
 	}
-	if missing := model.Reviewed() - passed; missing > 0 && j.Reviewed != "" {
+	if missing := model.Reviewed() - passedThrough; missing > 0 && j.Reviewed != "" {
 		hclog.FromContext(ctx).Warn("reviewed documents that match no target document were learned from, but are not in the output", "documents", missing)
 	}
 	hclog.FromContext(ctx).Info("annotated", "documents", summary.Documents, "suggestions", summary.Suggestions)

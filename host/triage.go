@@ -125,7 +125,8 @@ func (j TriageJob) Triage(ctx context.Context, cfg *Config) (*TriageResult, erro
 
 func (j TriageJob) check(cfg *Config) error {
 	inputs := []string{j.Corpus, j.Candidates, j.In.LabelConfig, j.Out.LabelConfig}
-	switch err := distinctOutputs(cfg, inputs, j.Output, j.Accept); {
+	err := distinctOutputs(cfg, inputs, j.Output, j.Accept)
+	switch {
 	case err != nil:
 		return err
 	case j.Corpus == "-" && j.Candidates == "-":

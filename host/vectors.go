@@ -173,7 +173,8 @@ func ListNeighbours(ctx context.Context, space *Vectors, words []string, wordsFi
 	all := make(Neighbourhoods, len(words))
 	var missing []string
 	for i, word := range words {
-		if all[i] = (Neighbourhood{word, append([]Neighbour{}, found[i]...)}); len(found[i]) == 0 {
+		all[i] = (Neighbourhood{word, append([]Neighbour{}, found[i]...)})
+		if len(found[i]) == 0 {
 			missing = append(missing, word)
 		}
 	}

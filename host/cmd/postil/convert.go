@@ -22,7 +22,7 @@ standard input or output.`,
   postil convert review/ - --output-format doccano`,
 		Args: takes("IN", "OUT"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return host.Convert(cmd.Context(), args[0], formats.input(), args[1], formats.output())
+			return host.Convert(cmd.Context(), args[0], formats.in, args[1], formats.output())
 		},
 	}
 	formats.readsAndWrites(cmd)

@@ -9,11 +9,9 @@ import (
 func init() { commands = append(commands, evalCommand) }
 
 func evalCommand(g *globals) *cobra.Command {
-	var (
-		formats formatFlags
-		options host.EvaluateOptions
-		source  string
-	)
+	var formats formatFlags
+	var options host.EvaluateOptions
+	var source string
 	cmd := &cobra.Command{
 		Use:   "eval GOLD PREDICTED",
 		Short: "Score predicted annotations against gold",
@@ -27,11 +25,8 @@ fits how the predictions were made:
 		Example: `  postil eval gold.jsonl out.jsonl --source source.jsonl
   postil eval gold.jsonl out.jsonl --per-label sentence --json`,
 		Args: takes("GOLD", "PREDICTED"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, err := g.config(); err != nil {
-				return err
-			}
-			in := formats.input()
+		RunE: g.withConfig(func(cmd *cobra.Command, _ *host.Config, args []string) error {
+			in := formats.in
 			if source != "" {
 				options.Source = host.ReadCorpus(source, in)
 			}
@@ -40,7 +35,7 @@ fits how the predictions were made:
 				return err
 			}
 			return g.show(cmd, evaluation, evaluation.String())
-		},
+		}),
 	}
 	cmd.Flags().StringVar(&source, "source", "", "count only the labels that the `CORPUS` has, and give their coverage")
 	cmd.Flags().StringVar(&options.PerLabel, "per-label", "", "add labels and confusions for the `PROTOCOL`: given, windows, sentence or exact")

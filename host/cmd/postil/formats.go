@@ -59,8 +59,6 @@ func (p *perFile) Set(value string) error {
 	return nil
 }
 
-func (f *formatFlags) input() host.Format { return f.in }
-
 func (f *formatFlags) output() host.Format {
 	out := f.in
 	out.Format = f.outFormat

@@ -27,15 +27,11 @@ translations that the ontology has already. It keeps those, and every other trip
     --system en-es.system --review review.csv`,
 		Args:   takes("ONTOLOGY"),
 		PreRun: func(*cobra.Command, []string) { useHugePages(640 << 20) },
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := g.config()
-			if err != nil {
-				return err
-			}
+		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
 			job.Ontology = args[0]
-			_, err = host.Localise(cmd.Context(), cfg, job)
+			_, err := host.Localise(cmd.Context(), cfg, job)
 			return err
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&job.From, "from", "", "translate from the language `TAG`, such as en")

@@ -11,10 +11,8 @@ import (
 func init() { commands = append(commands, rerankCommand) }
 
 func rerankCommand(g *globals) *cobra.Command {
-	var (
-		job                                host.RerankJob
-		language, terms, vectors, encoding string
-	)
+	var job host.RerankJob
+	var language, terms, vectors, encoding string
 	cmd := &cobra.Command{
 		Use:   "rerank THREADS --language CODE -o OUT",
 		Short: "Order the candidate answers of each question",
@@ -25,11 +23,7 @@ predictions if it ends in .pred, a TREC run if in .trec, or JSON Lines.`,
 		Example: `  postil rerank threads.xml --language ar -o out.pred --gold threads.xml
   postil rerank threads.jsonl --language en --terms terms.txt --vectors adapted.vec -o out.trec`,
 		Args: takes("THREADS"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := g.config()
-			if err != nil {
-				return err
-			}
+		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
 			cfg.Text.Language, cfg.Vectors.Encoding = cmp.Or(language, cfg.Text.Language), cmp.Or(encoding, cfg.Vectors.Encoding)
 			cfg.Rerank.Terms, cfg.Vectors.File = cmp.Or(host.Path(terms), cfg.Rerank.Terms), cmp.Or(host.Path(vectors), cfg.Vectors.File)
 			job.Threads = args[0]
@@ -41,7 +35,7 @@ predictions if it ends in .pred, a TREC run if in .trec, or JSON Lines.`,
 				cmd.SetOut(cmd.ErrOrStderr())
 			}
 			return g.show(cmd, quality, quality.String())
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&language, "language", "", "the language's `CODE`, such as ar or en (default: told from the text)")
@@ -49,9 +43,8 @@ predictions if it ends in .pred, a TREC run if in .trec, or JSON Lines.`,
 	flags.StringVar(&vectors, "vectors", "", "expand queries from the word vectors in `FILE`")
 	flags.StringVar(&job.Gold, "gold", "", "print MAP, MRR and nDCG by the judgments in `FILE`, which may be THREADS")
 	encodingFlag(cmd, &encoding)
-	flags.StringVarP(&job.Output, "output", "o", "", "write the rankings to `FILE`")
+	outputFlag(cmd, &job.Output, "write the rankings to `FILE`")
 	formatFlag(cmd, &job.InputFormat, "input-format", "read THREADS as `FORMAT`", []string{"semeval", "jsonl"})
 	formatFlag(cmd, &job.OutputFormat, "output-format", "write the rankings as `FORMAT`", []string{"pred", "trec", "jsonl"})
-	_ = cmd.MarkFlagRequired("output") // the flag exists
 	return cmd
 }

@@ -29,6 +29,23 @@ func (g *globals) config() (*host.Config, error) {
 	return host.LoadConfig(g.configPath, g.sets...)
 }
 
+// withConfig makes a command's RunE from a function that needs the settings.
+func (g *globals) withConfig(run func(cmd *cobra.Command, cfg *host.Config, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		cfg, err := g.config()
+		if err != nil {
+			return err
+		}
+		return run(cmd, cfg, args)
+	}
+}
+
+// outputFlag adds a required -o.
+func outputFlag(cmd *cobra.Command, path *string, usage string) {
+	cmd.Flags().StringVarP(path, "output", "o", "", usage)
+	_ = cmd.MarkFlagRequired("output") // It fails only for a flag that does not exist.
+}
+
 func rootCommand() *cobra.Command {
 	var g globals
 	root := &cobra.Command{

@@ -16,11 +16,9 @@ import (
 func init() { commands = append(commands, runCommand) }
 
 func runCommand(g *globals) *cobra.Command {
-	var (
-		options host.RunOptions
-		slurm   bool
-		step    string
-	)
+	var options host.RunOptions
+	var slurm bool
+	var step string
 	cmd := &cobra.Command{
 		Use:   "run CONFIG",
 		Short: "Run an experiment, compare its systems, and write a report",

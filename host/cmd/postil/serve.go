@@ -13,10 +13,8 @@ import (
 func init() { commands = append(commands, serveCommand) }
 
 func serveCommand(g *globals) *cobra.Command {
-	var (
-		options   host.ServeOptions
-		tokenFile string
-	)
+	var options host.ServeOptions
+	var tokenFile string
 	cmd := &cobra.Command{
 		Use:   "serve MODEL",
 		Short: "Annotate over HTTP, also as a backend of Label Studio",
@@ -27,28 +25,26 @@ send it as a bearer token, or as the password of basic authentication.`,
 		Example: `  postil serve reviews.model
   curl -d '{"text": "The battery died."}' http://127.0.0.1:9090/annotate`,
 		Args: takes("MODEL"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := g.config()
+		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
+			secret, err := token(tokenFile)
 			if err != nil {
 				return err
 			}
-			if options.Token, err = token(tokenFile); err != nil {
-				return err
-			}
+			options.Token = secret
 			model, err := host.LoadModel(cmd.Context(), cfg, args[0])
 			if err != nil {
 				return err
 			}
 			defer model.Close()
 			return model.Serve(cmd.Context(), options)
-		},
+		}),
 	}
 	cmd.Flags().StringVar(&options.Listen, "listen", "127.0.0.1:9090", "listen at `HOST:PORT`; port 0 picks a free one")
 	cmd.Flags().StringVar(&tokenFile, "token-file", "", "take the token from `FILE` (default $POSTIL_TOKEN)")
 	return cmd
 }
 
-// token is no flag of its own, since other users can read a command line.
+// token reads the server's token from a file or the environment. It has no flag, since other users can read a command line.
 func token(path string) (string, error) {
 	if path == "" {
 		return strings.TrimSpace(os.Getenv("POSTIL_TOKEN")), nil

@@ -13,10 +13,8 @@ import (
 func init() { commands = append(commands, transferCommand, trainCommand, annotateCommand) }
 
 func transferCommand(g *globals) *cobra.Command {
-	var (
-		job     host.TransferJob
-		formats formatFlags
-	)
+	var job host.TransferJob
+	var formats formatFlags
 	cmd := &cobra.Command{
 		Use:   "transfer SOURCE TARGET -o OUT",
 		Short: "Learn the annotations of SOURCE, adapt them to TARGET, and annotate it",
@@ -25,18 +23,14 @@ func transferCommand(g *globals) *cobra.Command {
   postil transfer source.jsonl target.jsonl --reviewed checked/ -o next/`,
 		Args:   takes("SOURCE", "TARGET"),
 		PreRun: tuneHeap,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := g.config()
-			if err != nil {
-				return err
-			}
-			job.Source, job.Target, job.In, job.Out = args[0], args[1], formats.input(), formats.output()
+		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
+			job.Source, job.Target, job.In, job.Out = args[0], args[1], formats.in, formats.output()
 			summary, err := job.Transfer(cmd.Context(), cfg)
 			if err != nil {
 				return err
 			}
 			return g.printSummary(cmd, job, summary)
-		},
+		}),
 	}
 	learningFlags(cmd, &job)
 	annotatingFlags(cmd, &job)
@@ -45,55 +39,42 @@ func transferCommand(g *globals) *cobra.Command {
 }
 
 func trainCommand(g *globals) *cobra.Command {
-	var (
-		job     host.TransferJob
-		formats formatFlags
-	)
+	var job host.TransferJob
+	var formats formatFlags
 	cmd := &cobra.Command{
 		Use:     "train SOURCE [--target TARGET] -o MODEL",
 		Short:   "Learn the annotations of SOURCE, and save the model",
 		Example: "  postil train source.jsonl --target target.jsonl -o reviews.model",
 		Args:    takes("SOURCE"),
 		PreRun:  tuneHeap,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := g.config()
-			if err != nil {
-				return err
-			}
-			job.Source, job.In = args[0], formats.input()
+		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
+			job.Source, job.In = args[0], formats.in
 			return job.Train(cmd.Context(), cfg)
-		},
+		}),
 	}
 	learningFlags(cmd, &job)
 	cmd.Flags().StringVar(&job.Target, "target", "", "adapt to this `CORPUS`, whose labels are never read")
-	cmd.Flags().StringVarP(&job.Output, "output", "o", "", "write the model to `FILE`")
-	_ = cmd.MarkFlagRequired("output") // the flag exists
+	outputFlag(cmd, &job.Output, "write the model to `FILE`")
 	formats.reads(cmd)
 	return cmd
 }
 
 func annotateCommand(g *globals) *cobra.Command {
-	var (
-		job     host.TransferJob
-		formats formatFlags
-	)
+	var job host.TransferJob
+	var formats formatFlags
 	cmd := &cobra.Command{
 		Use:     "annotate MODEL TARGET -o OUT",
 		Short:   "Annotate TARGET with a saved model",
 		Example: "  postil annotate reviews.model target.jsonl -o suggested.jsonl --set suggest.threshold=0.7",
 		Args:    takes("MODEL", "TARGET"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := g.config()
-			if err != nil {
-				return err
-			}
-			job.Model, job.Target, job.In, job.Out = args[0], args[1], formats.input(), formats.output()
+		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
+			job.Model, job.Target, job.In, job.Out = args[0], args[1], formats.in, formats.output()
 			summary, err := job.Annotate(cmd.Context(), cfg)
 			if err != nil {
 				return err
 			}
 			return g.printSummary(cmd, job, summary)
-		},
+		}),
 	}
 	annotatingFlags(cmd, &job)
 	formats.readsAndWrites(cmd)

@@ -9,10 +9,8 @@ import (
 func init() { commands = append(commands, triageCommand) }
 
 func triageCommand(g *globals) *cobra.Command {
-	var (
-		job     host.TriageJob
-		formats formatFlags
-	)
+	var job host.TriageJob
+	var formats formatFlags
 	cmd := &cobra.Command{
 		Use:   "triage CORPUS CANDIDATES -o OUT.jsonl",
 		Short: "Say which new documents add something to a corpus",
@@ -25,12 +23,8 @@ passages, and the annotations that carry over to the rest.`,
   postil triage corpus.jsonl inbox/ -o verdicts.jsonl --accept grown.jsonl
   postil triage corpus.jsonl candidates.jsonl -o verdicts.jsonl --set triage.decide=indicators`,
 		Args: takes("CORPUS", "CANDIDATES"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := g.config()
-			if err != nil {
-				return err
-			}
-			job.Corpus, job.Candidates, job.In, job.Out = args[0], args[1], formats.input(), formats.output()
+		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
+			job.Corpus, job.Candidates, job.In, job.Out = args[0], args[1], formats.in, formats.output()
 			result, err := job.Triage(cmd.Context(), cfg)
 			if err != nil {
 				return err
@@ -39,11 +33,10 @@ passages, and the annotations that carry over to the rest.`,
 				cmd.SetOut(cmd.ErrOrStderr())
 			}
 			return g.show(cmd, result.Summary, result.Summary.String())
-		},
+		}),
 	}
-	cmd.Flags().StringVarP(&job.Output, "output", "o", "", "write the verdicts to `FILE`")
+	outputFlag(cmd, &job.Output, "write the verdicts to `FILE`")
 	cmd.Flags().StringVar(&job.Accept, "accept", "", "write the corpus with the accepted candidates to `NEW_CORPUS`")
 	formats.readsAndWrites(cmd)
-	_ = cmd.MarkFlagRequired("output") // the flag exists
 	return cmd
 }

@@ -41,49 +41,40 @@ type buildingFlags struct {
 
 func (f *buildingFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVarP(&f.job.Output, "output", "o", "", "write the vectors to `FILE`")
+	outputFlag(cmd, &f.job.Output, "write the vectors to `FILE`")
 	flags.StringVar(&f.language, "language", "", "the corpus's language `CODE`, such as ar or en (default: told from the text)")
 	encodingFlag(cmd, &f.encoding)
 	vectorsFormatFlag(cmd, &f.job.OutputFormat, "output-format", "write the vectors as `FORMAT`")
-	_ = cmd.MarkFlagRequired("output") // the flag exists
 }
 
-// build runs the job with the settings that change makes of the loaded ones.
-func (f *buildingFlags) build(cmd *cobra.Command, g *globals, change func(*host.Config)) error {
-	cfg, err := g.config()
-	if err != nil {
-		return err
-	}
+// build runs the job with the shared flags layered on cfg.
+func (f *buildingFlags) build(cmd *cobra.Command, cfg *host.Config) error {
 	cfg.Text.Language, cfg.Vectors.Encoding = cmp.Or(f.language, cfg.Text.Language), cmp.Or(f.encoding, cfg.Vectors.Encoding)
-	change(cfg)
-	_, err = f.job.Build(cmd.Context(), cfg)
+	_, err := f.job.Build(cmd.Context(), cfg)
 	return err
 }
 
 func adaptVectorsCommand(g *globals) *cobra.Command {
-	var (
-		building                               buildingFlags
-		format, pairs, corpus, terms, contexts string
-	)
+	var building buildingFlags
+	var format, pairs, corpus, terms, contexts string
 	cmd := &cobra.Command{
 		Use:   "adapt VECTORS (--pairs FILE | --corpus FILE --terms FILE) -o OUT",
 		Short: "Pull together the words that belong together in a domain",
 		Example: `  postil vectors adapt general.vec --corpus domain.jsonl --terms terms.txt -o adapted.vec --write-pairs pairs.tsv
   postil vectors adapt general.bin --pairs synonyms.txt -o adapted.bin`,
 		Args: takes("VECTORS"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return building.build(cmd, g, func(cfg *host.Config) {
-				v := &cfg.Vectors
-				v.File, v.Format = host.Path(args[0]), cmp.Or(format, v.Format)
-				v.Corpus, v.Terms = cmp.Or(host.Path(corpus), v.Corpus), cmp.Or(host.Path(terms), v.Terms)
-				if pairs+corpus+terms != "" {
-					v.Pairs = host.Path(pairs)
-				}
-				if contexts != "" {
-					v.Context, v.Method = host.Path(contexts), "average"
-				}
-			})
-		},
+		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
+			v := &cfg.Vectors
+			v.File, v.Format = host.Path(args[0]), cmp.Or(format, v.Format)
+			v.Corpus, v.Terms = cmp.Or(host.Path(corpus), v.Corpus), cmp.Or(host.Path(terms), v.Terms)
+			if pairs+corpus+terms != "" {
+				v.Pairs = host.Path(pairs)
+			}
+			if contexts != "" {
+				v.Context, v.Method = host.Path(contexts), "average"
+			}
+			return building.build(cmd, cfg)
+		}),
 	}
 	building.add(cmd)
 	flags := cmd.Flags()
@@ -99,21 +90,18 @@ func adaptVectorsCommand(g *globals) *cobra.Command {
 }
 
 func trainVectorsCommand(g *globals) *cobra.Command {
-	var (
-		building buildingFlags
-		format   string
-	)
+	var building buildingFlags
+	var format string
 	cmd := &cobra.Command{
 		Use:     "train CORPUS -o OUT",
 		Short:   "Learn vectors from a corpus (Eigenwords)",
 		Example: "  postil vectors train domain.jsonl -o local.vec --set vectors.train.dimensions=100",
 		Args:    takes("CORPUS"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return building.build(cmd, g, func(cfg *host.Config) {
-				v := &cfg.Vectors
-				v.Corpus, v.CorpusFormat, v.File, v.Method = host.Path(args[0]), cmp.Or(format, v.CorpusFormat), "", "none"
-			})
-		},
+		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
+			v := &cfg.Vectors
+			v.Corpus, v.CorpusFormat, v.File, v.Method = host.Path(args[0]), cmp.Or(format, v.CorpusFormat), "", "none"
+			return building.build(cmd, cfg)
+		}),
 	}
 	building.add(cmd)
 	cmd.Flags().StringVar(&building.job.Contexts, "write-context", "", "also write the context vectors to `FILE`")
@@ -122,20 +110,10 @@ func trainVectorsCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-// loadVectors checks the settings, although reading vectors needs none.
-func (g *globals) loadVectors(cmd *cobra.Command, path string, format host.VectorsFormat) (*host.Vectors, error) {
-	if _, err := g.config(); err != nil {
-		return nil, err
-	}
-	return host.ReadVectors(cmd.Context(), path, format)
-}
-
 func neighboursCommand(g *globals) *cobra.Command {
-	var (
-		format    host.VectorsFormat
-		wordsFile string
-		top       int
-	)
+	var format host.VectorsFormat
+	var wordsFile string
+	var top int
 	cmd := &cobra.Command{
 		Use:     "neighbours VECTORS [WORD]...",
 		Aliases: []string{"neighbors"},
@@ -147,8 +125,8 @@ func neighboursCommand(g *globals) *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			space, err := g.loadVectors(cmd, args[0], format)
+		RunE: g.withConfig(func(cmd *cobra.Command, _ *host.Config, args []string) error {
+			space, err := host.ReadVectors(cmd.Context(), args[0], format)
 			if err != nil {
 				return err
 			}
@@ -157,7 +135,7 @@ func neighboursCommand(g *globals) *cobra.Command {
 				return err
 			}
 			return g.show(cmd, found, found.String())
-		},
+		}),
 	}
 	readsVectors(cmd, &format)
 	cmd.Flags().StringVar(&wordsFile, "words", "", "also look up the word on each line of `FILE`")
@@ -172,8 +150,8 @@ func rateVectorsCommand(g *globals) *cobra.Command {
 		Short:   "Correlate cosines with people's ratings of word pairs",
 		Example: "  postil vectors eval adapted.vec SimLex-999.txt",
 		Args:    takes("VECTORS", "RATINGS"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			space, err := g.loadVectors(cmd, args[0], format)
+		RunE: g.withConfig(func(cmd *cobra.Command, _ *host.Config, args []string) error {
+			space, err := host.ReadVectors(cmd.Context(), args[0], format)
 			if err != nil {
 				return err
 			}
@@ -182,17 +160,15 @@ func rateVectorsCommand(g *globals) *cobra.Command {
 				return err
 			}
 			return g.show(cmd, agreement, agreement.String())
-		},
+		}),
 	}
 	readsVectors(cmd, &format)
 	return cmd
 }
 
 func convertVectorsCommand() *cobra.Command {
-	var (
-		from host.VectorsFormat
-		to   string
-	)
+	var from host.VectorsFormat
+	var to string
 	cmd := &cobra.Command{
 		Use:     "convert IN OUT",
 		Short:   "Write vectors in another format",

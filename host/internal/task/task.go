@@ -50,15 +50,14 @@ type Spec struct {
 // Guarded is a Task that can tell a better system from a worse one without gold.
 // The runner chooses among a sweep's variants by it.
 type Guarded interface {
-	// PredictGuarded is Predict, and also returns a score: the higher, the better.
-	PredictGuarded(ctx context.Context, t Trial) (float64, error)
+	// GuardScore estimates how good the system is, without the gold: the higher, the better.
+	GuardScore(ctx context.Context, t Trial) (float64, error)
 }
 
 // Sharded is a Task whose predicting can be spread over a cluster. Fit, then Shard
 // for every i below n, then Join must write the same predictions as Predict.
 type Sharded interface {
-	// Fit returns the score of PredictGuarded if guard is set.
-	Fit(ctx context.Context, t Trial, guard bool) (float64, error)
+	Fit(ctx context.Context, t Trial) error
 	Shard(ctx context.Context, t Trial, i, n int, path string) error
 	Join(ctx context.Context, t Trial, shards []string) error
 }

@@ -141,8 +141,8 @@ func (p *plan) trialOf(t *trial) task.Trial {
 	}
 }
 
-// tidy removes the hidden half-written files that killed processes have left, as far as it can.
-func (p *plan) tidy() {
+// removeUnfinished removes the hidden half-written files that killed processes have left, as far as it can.
+func (p *plan) removeUnfinished() {
 	_ = filepath.WalkDir(p.dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && strings.HasPrefix(entry.Name(), ".postil-unfinished-") {
 			_ = os.Remove(path)
@@ -151,8 +151,8 @@ func (p *plan) tidy() {
 	})
 }
 
-// stillOurs fails if another run has claimed the folder since this one did.
-func (p *plan) stillOurs() error {
+// checkNotTakenOver fails if another run has claimed the folder since this one did.
+func (p *plan) checkNotTakenOver() error {
 	current, err := readPlan(p.dir)
 	if err == nil && current.ID != p.ID {
 		return fmt.Errorf("another run has taken over %s", p.dir)

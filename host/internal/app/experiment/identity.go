@@ -54,7 +54,7 @@ func (p *plan) keyOf(t *trial) (string, error) {
 		return config.Path(sum)
 	}
 	hashed := config.MapPaths(t.config, content)
-	*config.Section[wasm.Guards](hashed) = wasm.Guards{} // guards stop a plugin, but never change what it returns
+	*config.Section[wasm.Guards](hashed) = wasm.Guards{} // Guards can stop a plugin, but never change what it returns.
 	var settings strings.Builder
 	if err := config.Write(&settings, hashed); err != nil {
 		return "", err
@@ -72,7 +72,7 @@ func (p *plan) keyOf(t *trial) (string, error) {
 	return cache.NewKey("trial", p.Build, settings.String(), inputs, external, t.Guarded).String(), failure
 }
 
-// checkStrategies opens each distinct strategy once, so that a slip in the last
+// checkStrategies opens each distinct strategy once, so that a mistake in the last
 // variant is found before the first one runs.
 func checkStrategies(ctx context.Context, trials []*trial) error {
 	seen := map[cache.Key]bool{}

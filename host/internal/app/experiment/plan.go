@@ -100,7 +100,8 @@ func (tasks Tasks) newPlan(ctx context.Context, cfg config.Config) (*plan, error
 	if err != nil {
 		return nil, err
 	}
-	if p.Build, err = buildHash(); err != nil {
+	p.Build, err = buildHash()
+	if err != nil {
 		return nil, err
 	}
 	total := 0
@@ -109,7 +110,8 @@ func (tasks Tasks) newPlan(ctx context.Context, cfg config.Config) (*plan, error
 		for _, axis := range system.Sweep {
 			n = min(n*len(config.List(axis.Value)), MaxTrials+1)
 		}
-		if total += n; total > MaxTrials {
+		total += n
+		if total > MaxTrials {
 			return nil, cfg.Errorf("experiment.system", "variants × data sets × seeds may be at most %d", MaxTrials)
 		}
 	}
@@ -142,7 +144,8 @@ func (p *plan) settings() *Settings { return config.Section[Settings](p.config) 
 
 func (p *plan) findTask(tasks Tasks) error {
 	e := p.settings()
-	if p.task = tasks[e.Task]; p.task == nil {
+	p.task = tasks[e.Task]
+	if p.task == nil {
 		return p.config.Errorf("experiment.task", "%q is none of %s", e.Task, strings.Join(slices.Sorted(maps.Keys(tasks)), ", "))
 	}
 	if len(e.Data) == 0 {
@@ -199,7 +202,8 @@ func (p *plan) addTrials(ctx context.Context, d, s int, inputs task.Inputs) (err
 		if _, err := p.Files.of(system.Config); err != nil {
 			return p.config.Errorf(fmt.Sprintf("experiment.system.%d.config", s), "%w", err)
 		}
-		if base, err = config.WithFile(base, string(system.Config)); err != nil {
+		base, err = config.WithFile(base, string(system.Config))
+		if err != nil {
 			return err
 		}
 	}
@@ -224,14 +228,16 @@ func (p *plan) addTrials(ctx context.Context, d, s int, inputs task.Inputs) (err
 	for _, point := range grid(system.Sweep) {
 		for i := range max(1, len(seeds)) {
 			t := proto
-			if t.config, err = config.With(base, data.Set, system.Set, point); err != nil {
+			t.config, err = config.With(base, data.Set, system.Set, point)
+			if err != nil {
 				return err
 			}
 			if len(seeds) > 0 {
 				config.Section[config.Common](t.config).Seed = seeds[i]
 			}
 			t.Seed, t.Variant = config.Section[config.Common](t.config).Seed, variantOf(point)
-			if t.Key, err = p.keyOf(&t); err != nil {
+			t.Key, err = p.keyOf(&t)
+			if err != nil {
 				return err
 			}
 			t.Folder = path.Join(trialsFolder, slug(t.Data), slug(t.System+" "+t.Variant.String())+"-"+t.Key[:12])
@@ -245,13 +251,14 @@ func (p *plan) addTrials(ctx context.Context, d, s int, inputs task.Inputs) (err
 }
 
 // grid returns every combination of a sweep's values, with the last key changing fastest.
-func grid(sweep config.Settings) []config.Settings {
-	points := []config.Settings{nil}
+func grid(sweep config.Overrides) []config.Overrides {
+	points := []config.Overrides{nil}
 	for _, axis := range sweep {
-		var longer []config.Settings
+		var longer []config.Overrides
 		values := config.List(axis.Value)
 		for _, point := range points {
-			for _, axis.Value = range values {
+			for _, value := range values {
+				axis.Value = value
 				longer = append(longer, append(slices.Clip(point), axis))
 			}
 		}
@@ -260,7 +267,7 @@ func grid(sweep config.Settings) []config.Settings {
 	return points
 }
 
-func variantOf(point config.Settings) (v Variant) {
+func variantOf(point config.Overrides) (v Variant) {
 	for _, setting := range point {
 		value := fmt.Sprint(setting.Value)
 		if data, err := json.Marshal(setting.Value); err == nil && (data[0] == '{' || data[0] == '[') {

@@ -120,7 +120,8 @@ func (p *plan) score(ctx context.Context, d *DataResults) error {
 	defer progress.Done()
 	if err := work.For(ctx, len(trials), func(_, i int) (err error) {
 		defer progress.Add(1)
-		if scores[i], err = p.scoreTrial(ctx, trials[i]); err != nil {
+		scores[i], err = p.scoreTrial(ctx, trials[i])
+		if err != nil {
 			return fmt.Errorf("%s: %w", trials[i], err)
 		}
 		if !trials[i].Guarded {
@@ -206,8 +207,8 @@ func (d *DataResults) variantsOf(system string) []*VariantResult {
 // without a guard, all its variants. Of equals, the first is chosen.
 func (d *DataResults) rowsOf(system System) (rows []Row) {
 	variants := d.variantsOf(system.Name)
-	best := func(merit func(*VariantResult) float64) *VariantResult {
-		return slices.MaxFunc(variants, func(a, b *VariantResult) int { return cmp.Compare(merit(a), merit(b)) })
+	best := func(score func(*VariantResult) float64) *VariantResult {
+		return slices.MaxFunc(variants, func(a, b *VariantResult) int { return cmp.Compare(score(a), score(b)) })
 	}
 	add := func(v *VariantResult, by Chooser) {
 		rows = append(rows, Row{System: v.System, Variant: v.Variant, ChosenBy: by, of: v})

@@ -43,13 +43,14 @@ func (tasks Tasks) Run(ctx context.Context, cfg config.Config, options Options) 
 		return p.readResults(ctx)
 	}
 	ctx = p.withCache(ctx)
+	// The variants of one sweep run side by side, and all other trials one at a time.
 	for lo, hi := 0, 1; lo < len(p.Trials); lo, hi = hi, hi+1 {
 		first := p.Trials[lo]
 		for hi < len(p.Trials) && first.Variant != nil && p.Trials[hi].Data == first.Data && p.Trials[hi].System == first.System {
 			hi++
 		}
-		abreast := work.WithThreads(ctx, min(variantsAtOnce, work.Threads(ctx)))
-		if err := work.For(abreast, hi-lo, func(_, i int) error { return p.run(ctx, lo+i) }); err != nil {
+		limited := work.WithThreads(ctx, min(variantsAtOnce, work.Threads(ctx)))
+		if err := work.For(limited, hi-lo, func(_, i int) error { return p.run(ctx, lo+i) }); err != nil {
 			return nil, err
 		}
 	}
@@ -69,9 +70,9 @@ func (p *plan) run(ctx context.Context, i int) error {
 	log := hclog.FromContext(ctx).Named(fmt.Sprintf("trial %d of %d", i+1, len(p.Trials)))
 	log.Info("running "+t.String(), "seed", t.Seed)
 	ctx = hclog.WithContext(ctx, log)
-	err := p.predict(ctx, t)
+	err := p.perform(ctx, t, p.task.Predict, p.path(t.Folder, outcomeFile))
 	if err == nil {
-		t.scores, err = p.scoreTrial(ctx, t) // now, so that bad gold stops the run early
+		t.scores, err = p.scoreTrial(ctx, t) // Scoring now lets bad gold stop the run early.
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", t, err)
@@ -83,18 +84,18 @@ func (p *plan) withCache(ctx context.Context) context.Context {
 	return cache.With(ctx, cache.New(int64(p.settings().CacheMiB)<<20))
 }
 
-func (p *plan) predict(ctx context.Context, t *trial) (err error) {
+// perform calls Predict or Fit, and then writes the trial's outcome to path, which marks the work as done.
+func (p *plan) perform(ctx context.Context, t *trial, method func(context.Context, task.Trial) error, path string) error {
 	var result outcome
-	if t.Guarded {
+	err := method(ctx, p.trialOf(t))
+	if err == nil && t.Guarded {
 		result.Guard = new(0.0)
-		*result.Guard, err = p.task.(task.Guarded).PredictGuarded(ctx, p.trialOf(t))
-	} else {
-		err = p.task.Predict(ctx, p.trialOf(t))
+		*result.Guard, err = p.task.(task.Guarded).GuardScore(ctx, p.trialOf(t))
 	}
 	if err != nil {
 		return err
 	}
-	return files.WriteJSON(ctx, p.path(t.Folder, outcomeFile), result)
+	return files.WriteJSON(ctx, path, result)
 }
 
 // finish scores the trials, which must all be done, and writes the run's own files.
@@ -107,7 +108,7 @@ func (p *plan) finish(ctx context.Context) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.stillOurs(); err != nil {
+	if err := p.checkNotTakenOver(); err != nil {
 		return nil, err
 	}
 	if err := files.WriteJSON(ctx, p.path(metricsFile), results); err != nil {
@@ -128,7 +129,7 @@ func (p *plan) finish(ctx context.Context) (*Results, error) {
 		return nil, err
 	}
 	p.Finished = true
-	p.tidy()
+	p.removeUnfinished()
 	return results, files.WriteJSON(ctx, p.path(planFile), p)
 }
 

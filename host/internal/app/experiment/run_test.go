@@ -43,9 +43,9 @@ func (fake *toy) Predict(ctx context.Context, t task.Trial) error {
 	return t.Save(ctx, "right.json", config.Section[window.Windows](t.Config).Size+int(config.Section[config.Common](t.Config).Seed))
 }
 
-func (fake *toy) PredictGuarded(ctx context.Context, t task.Trial) (float64, error) {
+func (*toy) GuardScore(_ context.Context, t task.Trial) (float64, error) {
 	off := config.Section[window.Windows](t.Config).Size - 4
-	return -float64(off * off), fake.Predict(ctx, t)
+	return -float64(off * off), nil
 }
 
 func (*toy) Score(_ context.Context, t task.Trial) (*metric.Scores, error) {

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -48,17 +49,17 @@ type Data struct {
 	// Places overrides the experiment's.
 	Places task.Places `toml:"places"`
 	// Set holds settings for every system on this data set.
-	Set config.Settings `toml:"set"`
+	Set config.Overrides `toml:"set"`
 }
 
 // System is one named way to make predictions.
 type System struct {
 	Name string `toml:"name"`
 	// Config is a file of settings, layered above the experiment's own.
-	Config config.Path     `toml:"config"`
-	Set    config.Settings `toml:"set"`
+	Config config.Path      `toml:"config"`
+	Set    config.Overrides `toml:"set"`
 	// Sweep holds a list of values for each key. Every combination is a variant.
-	Sweep config.Settings `toml:"sweep"`
+	Sweep config.Overrides `toml:"sweep"`
 	// EveryVariant gives each variant a row in the table, in place of the chosen ones.
 	EveryVariant bool `toml:"every_variant"`
 	// Predictions holds a file made elsewhere for each data set, by its name.
@@ -90,20 +91,14 @@ func (s *Settings) SetDefaults() {
 // Validate checks what needs no knowledge of the task.
 func (s *Settings) Validate() error {
 	switch {
-	case s.Resamples < 1 || s.Resamples > MaxResamples:
-		return config.Invalid("resamples", "must be from 1 to %d", MaxResamples)
 	case s.Confidence <= 0 || s.Confidence >= 1:
 		return config.Invalid("confidence", "must lie between 0 and 1, such as 0.95")
-	case s.CacheMiB < 0:
-		return config.Invalid("cache_mib", "cannot be negative")
 	case len(slices.Compact(slices.Sorted(slices.Values(s.Seeds)))) < len(s.Seeds):
 		return config.Invalid("seeds", "has a seed twice")
 	}
-	data, err := distinctNames("data", s.Data, func(d Data) string { return d.Name })
-	if err != nil {
-		return err
-	}
-	systems, err := distinctNames("system", s.Systems, func(system System) string { return system.Name })
+	data, dataErr := distinctNames("data", s.Data, func(d Data) string { return d.Name })
+	systems, systemsErr := distinctNames("system", s.Systems, func(system System) string { return system.Name })
+	err := cmp.Or(config.Within("resamples", s.Resamples, 1, MaxResamples), config.AtLeast("cache_mib", s.CacheMiB, 0), dataErr, systemsErr)
 	if err != nil {
 		return err
 	}
@@ -157,13 +152,5 @@ func (s System) Validate() error {
 
 // Validate checks the counts.
 func (s Slurm) Validate() error {
-	switch {
-	case s.CPUs < 1:
-		return config.Invalid("cpus", "must be at least 1")
-	case s.MaxArray < 1:
-		return config.Invalid("max_array", "must be at least 1")
-	case s.Shards < 1 || s.Shards > MaxShards:
-		return config.Invalid("shards", "must be from 1 to %d", MaxShards)
-	}
-	return nil
+	return cmp.Or(config.AtLeast("cpus", s.CPUs, 1), config.AtLeast("max_array", s.MaxArray, 1), config.Within("shards", s.Shards, 1, MaxShards))
 }

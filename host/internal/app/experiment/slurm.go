@@ -56,10 +56,11 @@ func (tasks Tasks) Submit(ctx context.Context, cfg config.Config, options Option
 	}
 	var first, second []step
 	for i := range p.Trials {
-		refit := false // then shards in the queue will fail for want of a model
+		// If the model must be fitted again, the shards in the queue will fail, and are submitted again too.
+		refit := false
 		for _, s := range p.stepsLeft(i) {
 			switch {
-			case q.holding[s.String()] != "" && !refit:
+			case q.jobOf[s.String()] != "" && !refit:
 				submission.Queued++
 			case s.kind == stepShard:
 				second = append(second, s)
@@ -70,7 +71,8 @@ func (tasks Tasks) Submit(ctx context.Context, cfg config.Config, options Option
 	}
 	submission.Submitted = len(first) + len(second)
 	merge := step{kind: stepMerge}
-	if submission.Merge = q.holding[merge.String()]; submission.Submitted == 0 && submission.Merge != "" {
+	submission.Merge = q.jobOf[merge.String()]
+	if submission.Submitted == 0 && submission.Merge != "" {
 		return submission, nil
 	}
 	if err := q.submit(ctx, first); err != nil {
@@ -80,7 +82,7 @@ func (tasks Tasks) Submit(ctx context.Context, cfg config.Config, options Option
 		return nil, err
 	}
 	err = q.submit(ctx, []step{merge}, stepWhole, stepFit, stepShard, stepMerge)
-	submission.Merge = q.holding[merge.String()]
+	submission.Merge = q.jobOf[merge.String()]
 	return submission, err
 }
 
@@ -91,14 +93,14 @@ type queue struct {
 	name string // of all its jobs
 	// steps holds the steps of every job array submitted so far, by job id.
 	steps map[string][]string
-	// holding holds the job id of each step that is waiting or running.
-	holding map[string]string
+	// jobOf gives the job id of each step that is waiting or running.
+	jobOf map[string]string
 }
 
 func (p *plan) openQueue(ctx context.Context) (*queue, error) {
-	q := &queue{plan: p, abs: string(config.Path(p.dir).Abs()), steps: map[string][]string{}, holding: map[string]string{}}
+	q := &queue{plan: p, abs: string(config.Path(p.dir).Abs()), steps: map[string][]string{}, jobOf: map[string]string{}}
 	q.name = "postil-" + cache.NewKey(q.abs, p.ID, p.settings().Slurm.Shards).String()[:8]
-	if err := files.ReadJSON(q.ledger(), &q.steps); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := files.ReadJSON(q.jobsPath(), &q.steps); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	listed, err := slurm(ctx, "squeue", "--noheader", "--array", "--name="+q.name, "--format=%F %K %T")
@@ -106,20 +108,20 @@ func (p *plan) openQueue(ctx context.Context) (*queue, error) {
 		var job, state string
 		var i int
 		if _, err := fmt.Sscan(line, &job, &i, &state); err == nil && i < len(q.steps[job]) && state != "COMPLETING" {
-			q.holding[q.steps[job][i]] = job
+			q.jobOf[q.steps[job][i]] = job
 		}
 	}
 	return q, err
 }
 
-func (q *queue) ledger() string { return q.path(slurmFolder, "jobs.json") }
+func (q *queue) jobsPath() string { return q.path(slurmFolder, "jobs.json") }
 
 // submit sends steps to Slurm, to start when all jobs of the given kinds have
 // ended in any way. Each step checks for itself that what it needs is there.
 func (q *queue) submit(ctx context.Context, steps []step, after ...string) error {
 	settings := q.settings().Slurm
 	awaited := map[string]bool{}
-	for name, job := range q.holding {
+	for name, job := range q.jobOf {
 		if kind, _, _ := strings.Cut(name, " "); slices.Contains(after, kind) {
 			awaited[job] = true
 		}
@@ -148,9 +150,9 @@ func (q *queue) submit(ctx context.Context, steps []step, after ...string) error
 		job, _, _ := strings.Cut(strings.TrimSpace(answer), ";")
 		q.steps[job] = nil
 		for _, s := range array {
-			q.steps[job], q.holding[s.String()] = append(q.steps[job], s.String()), job
+			q.steps[job], q.jobOf[s.String()] = append(q.steps[job], s.String()), job
 		}
-		if err := files.WriteJSON(context.WithoutCancel(ctx), q.ledger(), q.steps); err != nil {
+		if err := files.WriteJSON(context.WithoutCancel(ctx), q.jobsPath(), q.steps); err != nil {
 			return err
 		}
 	}

@@ -98,10 +98,12 @@ func (tasks Tasks) openPlan(defaults config.Config, dir, id string) (*plan, erro
 	if !strings.HasPrefix(p.ID, id) {
 		return nil, fmt.Errorf("another run has taken over %s", dir)
 	}
-	if p.Build, err = buildHash(); err != nil {
+	p.Build, err = buildHash()
+	if err != nil {
 		return nil, err
 	}
-	if p.config, err = config.WithFile(defaults, p.path(configFile)); err != nil {
+	p.config, err = config.WithFile(defaults, p.path(configFile))
+	if err != nil {
 		return nil, err
 	}
 	p.defaults = defaults
@@ -111,7 +113,8 @@ func (tasks Tasks) openPlan(defaults config.Config, dir, id string) (*plan, erro
 // openTrial loads a trial's config, and checks that nothing has changed since it
 // was planned. fresh holds the hashes that this process has made.
 func (p *plan) openTrial(t *trial, fresh hashes) (err error) {
-	if t.config, err = config.WithFile(p.defaults, p.path(t.Folder, configFile)); err != nil {
+	t.config, err = config.WithFile(p.defaults, p.path(t.Folder, configFile))
+	if err != nil {
 		return err
 	}
 	key, err := (&plan{Build: p.Build, Files: fresh}).keyOf(t)
@@ -128,15 +131,7 @@ func (p *plan) runStep(ctx context.Context, s step) error {
 	}
 	switch s.kind {
 	case stepFit:
-		guard, err := p.task.(task.Sharded).Fit(ctx, p.trialOf(t), t.Guarded)
-		if err != nil {
-			return err
-		}
-		var result outcome
-		if t.Guarded {
-			result.Guard = &guard
-		}
-		return files.WriteJSON(ctx, p.fitPath(t), result)
+		return p.perform(ctx, t, p.task.(task.Sharded).Fit, p.fitPath(t))
 	case stepShard:
 		if !exists(p.fitPath(t)) {
 			return fmt.Errorf("%s has not been fitted", t)
@@ -144,7 +139,7 @@ func (p *plan) runStep(ctx context.Context, s step) error {
 		paths := p.shardPaths(t)
 		return p.task.(task.Sharded).Shard(ctx, p.trialOf(t), s.shard, len(paths), paths[s.shard])
 	}
-	return p.predict(ctx, t)
+	return p.perform(ctx, t, p.task.Predict, p.path(t.Folder, outcomeFile))
 }
 
 // merge joins what the jobs made and finishes the run.

@@ -29,7 +29,8 @@ func (r *Results) tables() []report.Table {
 	for i, group := range groups {
 		t := report.Table{Header: []string{"data", "system"}, Grouped: true, Caption: r.caption(group)}
 		for _, m := range group[0].Measures {
-			if t.Header = append(t.Header, m.Name); m.LowerIsBetter {
+			t.Header = append(t.Header, m.Name)
+			if m.LowerIsBetter {
 				t.Header[len(t.Header)-1] += " (lower is better)"
 			}
 		}
@@ -69,7 +70,8 @@ func (d DataResults) cell(row Row, m int, alpha float64) report.Cell {
 	}
 	cell.Note = fmt.Sprintf("%+.*f p=%s\n%s", decimals, versus.Value, pValue(versus.Holm), interval("%+.*f", versus.Interval))
 	if versus.Holm < alpha {
-		if cell.Tone = 1; measure.gain(versus.Value) < 0 {
+		cell.Tone = 1
+		if measure.gain(versus.Value) < 0 {
 			cell.Tone = -1
 		}
 	}
@@ -87,7 +89,8 @@ func (r *Results) caption(group []DataResults) string {
 	d := group[0]
 	var sentences []string
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
-	switch percent := strconv.FormatFloat(100*r.Confidence, 'g', 6, 64); {
+	percent := strconv.FormatFloat(100*r.Confidence, 'g', 6, 64)
+	switch {
 	case d.Measures == nil:
 		say("There is no gold, so nothing is scored.")
 	case len(d.Rows) == 1:

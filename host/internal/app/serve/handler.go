@@ -38,7 +38,7 @@ type failure struct {
 
 func badRequest(err error) error { return failure{http.StatusBadRequest, err} }
 
-// slots lets only so many goroutines do something at a time.
+// slots is a counting semaphore.
 type slots chan struct{}
 
 func (s slots) take(ctx context.Context) error {
@@ -59,7 +59,7 @@ type handler struct {
 	model            Model
 	version, token   string
 	log              hclog.Logger
-	patience         time.Duration
+	timeout          time.Duration
 	reading, working slots
 	buffers          sync.Pool // of *[]byte, for answers
 	endpoints        map[string]endpoint
@@ -67,7 +67,7 @@ type handler struct {
 
 func newHandler(ctx context.Context, model Model, version, token string) *handler {
 	h := &handler{
-		model: model, version: labelstudio.ModelVersion(version), token: token, log: hclog.FromContext(ctx), patience: MaxRequestTime,
+		model: model, version: labelstudio.ModelVersion(version), token: token, log: hclog.FromContext(ctx), timeout: MaxRequestTime,
 		reading: make(slots, MaxRequests), working: make(slots, work.Threads(ctx)),
 		buffers: sync.Pool{New: func() any { return new([]byte) }},
 	}
@@ -132,7 +132,7 @@ func (h *handler) answer(answer []byte, w http.ResponseWriter, r *http.Request) 
 		w.Header().Set("Allow", http.MethodPost)
 		return nil, failure{http.StatusMethodNotAllowed, errors.New("use POST")}
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), h.patience)
+	ctx, cancel := context.WithTimeout(r.Context(), h.timeout)
 	defer cancel()
 	if err := h.reading.take(ctx); err != nil {
 		return nil, err
@@ -186,7 +186,8 @@ func (h *handler) annotate(answer []byte, r *http.Request, body []byte) ([]byte,
 	if err != nil {
 		return nil, badRequest(err)
 	}
-	if document, err = h.model.AnnotateOne(r.Context(), document, options); err != nil {
+	document, err = h.model.AnnotateOne(r.Context(), document, options)
+	if err != nil {
 		return nil, err
 	}
 	return jsonl.Append(answer, document), nil

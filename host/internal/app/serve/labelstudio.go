@@ -34,7 +34,8 @@ var errManyTasks = fmt.Errorf("there are more tasks than the limit of %d", MaxTa
 func limitTasks() json.Options {
 	tasks := 0
 	return json.WithUnmarshalers(json.UnmarshalFromFunc(func(*jsontext.Decoder, *task) error {
-		if tasks++; tasks > MaxTasks {
+		tasks++
+		if tasks > MaxTasks {
 			return errManyTasks
 		}
 		return errors.ErrUnsupported // leaves the task to the usual decoding
@@ -57,7 +58,8 @@ func (h *handler) predict(answer []byte, r *http.Request, body []byte) ([]byte, 
 	}
 	config := labelstudio.DefaultConfig()
 	if request.LabelConfig != "" {
-		if config, err = labelstudio.ParseConfig([]byte(request.LabelConfig), "label_config"); err != nil {
+		config, err = labelstudio.ParseConfig([]byte(request.LabelConfig), "label_config")
+		if err != nil {
 			return nil, badRequest(err)
 		}
 	}
@@ -68,9 +70,12 @@ func (h *handler) predict(answer []byte, r *http.Request, body []byte) ([]byte, 
 			return nil, err
 		}
 		var document corpus.Document
-		if text, ok := config.Text(task.Data); !ok {
+		if text, ok := config.Text(task.Data); ok {
+			document, err = h.model.AnnotateOne(r.Context(), corpus.Document{Text: text}, transfer.Options{})
+		} else {
 			textless++
-		} else if document, err = h.model.AnnotateOne(r.Context(), corpus.Document{Text: text}, transfer.Options{}); err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		answer = config.AppendPrediction(answer, document, h.version)

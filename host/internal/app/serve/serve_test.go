@@ -134,7 +134,7 @@ func TestToken(t *testing.T) {
 
 func TestTimeLimit(t *testing.T) {
 	h := newHandler(logging(t, io.Discard), finder{func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }}, "v1", "")
-	h.patience = time.Millisecond
+	h.timeout = time.Millisecond
 	if status, body := call(h, "POST", "/annotate", `{"text":""}`); status != http.StatusServiceUnavailable {
 		t.Errorf("a slow model: got %d %s", status, body)
 	}

@@ -71,12 +71,12 @@ func Run(ctx context.Context, model Model, version string, options Options) erro
 	if err != nil {
 		return err
 	}
-	log, lasting := hclog.FromContext(ctx), context.WithoutCancel(ctx)
+	log, uncancelled := hclog.FromContext(ctx), context.WithoutCancel(ctx)
 	h := newHandler(ctx, model, version, options.Token)
 	defer h.drain()
 	server := &http.Server{
 		Handler:           h,
-		BaseContext:       func(net.Listener) context.Context { return lasting },
+		BaseContext:       func(net.Listener) context.Context { return uncancelled },
 		ErrorLog:          log.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Warn}),
 		MaxHeaderBytes:    MaxHeader,
 		ReadHeaderTimeout: MaxHeaderTime,
@@ -96,9 +96,9 @@ func Run(ctx context.Context, model Model, version string, options Options) erro
 	case <-ctx.Done():
 	}
 	log.Info("shutting down")
-	patience, cancel := context.WithTimeout(lasting, server.WriteTimeout)
+	deadline, cancel := context.WithTimeout(uncancelled, server.WriteTimeout)
 	defer cancel()
-	return server.Shutdown(patience)
+	return server.Shutdown(deadline)
 }
 
 // admit refuses a request without the token. Where there is none, it refuses what

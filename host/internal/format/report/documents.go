@@ -69,7 +69,8 @@ func (d Documents) layout() (string, any, error) {
 		}{Document: document}
 		var err error
 		if document.Plot != nil {
-			if entry.Figure, err = render(templates(), *document.Plot); err != nil {
+			entry.Figure, err = render(templates(), *document.Plot)
+			if err != nil {
 				return "", nil, err
 			}
 		}

@@ -100,7 +100,8 @@ func (t Table) lines() []line {
 		lines[i].Cells = make([]Cell, len(t.Header))
 		copy(lines[i].Cells, row)
 		if t.Grouped && i > 0 {
-			if lines[i].Opens = row[0] != t.Rows[i-1][0]; !lines[i].Opens {
+			lines[i].Opens = row[0] != t.Rows[i-1][0]
+			if !lines[i].Opens {
 				lines[i].Cells[0] = Cell{}
 			}
 		}
@@ -145,7 +146,8 @@ func (t Table) String() string {
 	var header table.Row
 	var columns []table.ColumnConfig
 	for j, numeric := range t.numeric() {
-		if header = append(header, printable(t.Header[j])); numeric {
+		header = append(header, printable(t.Header[j]))
+		if numeric {
 			columns = append(columns, table.ColumnConfig{Number: j + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
 		}
 	}
@@ -174,7 +176,8 @@ func (t Table) String() string {
 func markup(cells []Cell, escape func(string) string, strong, note string) []string {
 	entries := make([]string, len(cells))
 	for j, cell := range cells {
-		if entries[j] = escape(printable(cell.Text)); cell.Strong {
+		entries[j] = escape(printable(cell.Text))
+		if cell.Strong {
 			entries[j] = fmt.Sprintf(strong, entries[j])
 		}
 		if cell.Note != "" {

@@ -1,6 +1,11 @@
 package topic
 
-import "github.com/postil/postil/host/internal/platform/config"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/postil/postil/host/internal/platform/config"
+)
 
 // MaxTopics is the most topics that a model may have.
 const MaxTopics = 1000
@@ -26,21 +31,12 @@ func (s *Settings) Validate() error {
 	if len(s.Count) == 0 {
 		return config.Invalid("count", "is an empty list")
 	}
-	for _, count := range s.Count {
-		if count < 1 || count > MaxTopics {
-			return config.Invalid("count", "must be from 1 to %d, not %d", MaxTopics, count)
-		}
-	}
-	if s.Iterations < 1 {
-		return config.Invalid("iterations", "must be at least 1, not %d", s.Iterations)
-	}
-	// Beyond these, products of probabilities leave the range of float32.
+	// Beyond these priors, products of probabilities leave the range of float32.
 	const least, most = 1e-6, 1e6
-	switch {
-	case !(least <= s.Alpha && s.Alpha <= most):
-		return config.Invalid("alpha", "must be from %g to %g, not %g", least, most, s.Alpha)
-	case !(least <= s.Beta && s.Beta <= most):
-		return config.Invalid("beta", "must be from %g to %g, not %g", least, most, s.Beta)
-	}
-	return nil
+	return cmp.Or(
+		config.Within("count", slices.Min(s.Count), 1, MaxTopics),
+		config.Within("count", slices.Max(s.Count), 1, MaxTopics),
+		config.AtLeast("iterations", s.Iterations, 1),
+		config.Within("alpha", s.Alpha, least, most),
+		config.Within("beta", s.Beta, least, most))
 }

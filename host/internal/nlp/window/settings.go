@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/postil/postil/host/internal/platform/config"
@@ -71,19 +72,12 @@ func (c *Columns) SetDefaults() {
 
 // Validate checks the ranges.
 func (w *Windows) Validate() error {
-	switch {
-	case w.Around != AroundSpan && w.Around != AroundMiddle:
-		return config.Invalid("around", "%q is neither span nor middle", w.Around)
-	case !slices.Contains([]string{FindAuto, FindPhrases, FindSentences, FindSize, FindCount}, w.Find):
-		return config.Invalid("find", "%q is none of auto, phrases, sentences, size and count", w.Find)
-	case w.Context < 0 || w.Context > MaxWindow:
-		return config.Invalid("context", "must be from 0 to %d", MaxWindow)
-	case w.Size < 1 || w.Size > MaxWindow:
-		return config.Invalid("size", "must be from 1 to %d", MaxWindow)
-	case w.Count < 1:
-		return config.Invalid("count", "must be at least 1")
-	}
-	return nil
+	return cmp.Or(
+		config.Among("around", w.Around, AroundSpan, AroundMiddle),
+		config.Among("find", w.Find, FindAuto, FindPhrases, FindSentences, FindSize, FindCount),
+		config.Within("context", w.Context, 0, MaxWindow),
+		config.Within("size", w.Size, 1, MaxWindow),
+		config.AtLeast("count", w.Count, 1))
 }
 
 // Validate checks the groups' names.

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -12,8 +11,8 @@ import (
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
-// Setting is a dotted key with a TOML value, to be layered by With.
-type Setting struct {
+// Override is a dotted key with a TOML value, which With layers on a config.
+type Override struct {
 	Key   string
 	Value any
 	// Dir is the folder against which paths in Value are resolved.
@@ -22,11 +21,11 @@ type Setting struct {
 	Origin string
 }
 
-// Settings is one layer. As a section's field it takes a table of any keys,
+// Overrides is one layer. As a section's field it takes a table of any keys,
 // which are checked when they are applied.
-type Settings []Setting
+type Overrides []Override
 
-// layer writes the values of one file or one Setting into a Config.
+// layer writes the values of one file or one Override into a Config.
 type layer struct {
 	config Config
 	dir    string
@@ -75,7 +74,7 @@ func (l layer) descend(target reflect.Value, key string, path []string, value an
 		target.SetMapIndex(index, element)
 		return err
 	case reflect.Slice:
-		if settings, ok := target.Addr().Interface().(*Settings); ok {
+		if settings, ok := target.Addr().Interface().(*Overrides); ok {
 			l.collect(settings, key, strings.Join(path, "."), value)
 			return nil
 		}
@@ -101,7 +100,7 @@ func (l layer) assign(target reflect.Value, key string, value any) error {
 		return l.assign(pointee(target), key, value)
 	case target.Type() == reflect.TypeFor[Strategy]() && !isTable:
 		return l.descend(target, key, []string{"use"}, value)
-	case kind == reflect.Struct || kind == reflect.Map || target.Type() == reflect.TypeFor[Settings]():
+	case kind == reflect.Struct || kind == reflect.Map || target.Type() == reflect.TypeFor[Overrides]():
 		if !isTable {
 			return l.fail(key, mismatch("a table", value))
 		}
@@ -129,19 +128,19 @@ func (l layer) assign(target reflect.Value, key string, value any) error {
 }
 
 // collect adds the leaves of value to settings, in place of any with the same keys.
-func (l layer) collect(settings *Settings, table, key string, value any) {
+func (l layer) collect(settings *Overrides, table, key string, value any) {
 	if inner, ok := plain(value).(map[string]any); ok && len(inner) > 0 {
 		for _, name := range slices.Sorted(maps.Keys(inner)) {
 			l.collect(settings, table, join(key, name), inner[name])
 		}
 		return
 	}
-	*settings = slices.DeleteFunc(*settings, func(s Setting) bool { return s.Key == key })
-	*settings = append(*settings, Setting{Key: key, Value: value, Dir: l.dir, Origin: l.where(join(table, key))})
+	*settings = slices.DeleteFunc(*settings, func(s Override) bool { return s.Key == key })
+	*settings = append(*settings, Override{Key: key, Value: value, Dir: l.dir, Origin: l.where(join(table, key))})
 }
 
-// prepare readies a strategy for a new value of its field name. Choosing another
-// strategy drops what earlier layers said of the one that they chose.
+// prepare is called before the named field of a strategy gets a new value. If that
+// chooses another strategy, it drops what earlier layers set for the old one.
 func (l layer) prepare(s *Strategy, key, name string, value any) {
 	h := l.config.common().history
 	earlier := func(name string) bool { return h.origins[join(key, name)].layer < h.layers }
@@ -167,56 +166,4 @@ func (l layer) prepare(s *Strategy, key, name string, value any) {
 		s.Dir = l.dir
 	}
 	s.Origin = l.where(key)
-}
-
-// validate calls Validate on every section that has it.
-func validate(c Config) error {
-	if version := c.common().Version; version != Version {
-		return c.Errorf("version", "%w", versionError(version))
-	}
-	return walk(root(c), "", func(key string, v reflect.Value) error {
-		section, ok := v.Addr().Interface().(interface{ Validate() error })
-		if !ok {
-			return nil
-		}
-		err := section.Validate()
-		if fault, ok := errors.AsType[*invalid](err); ok {
-			return c.Errorf(join(key, fault.key), "%w", fault.err)
-		}
-		if err != nil && key != "" {
-			return c.Errorf(key, "%w", err)
-		}
-		return err
-	})
-}
-
-type invalid struct {
-	key string
-	err error
-}
-
-func (e *invalid) Error() string { return e.key + ": " + e.err.Error() }
-
-// Invalid is the error for a section's Validate method to return. key is the
-// one at fault, relative to the section; Load adds the file and line that set it.
-//
-//	return Invalid("count", "must be at least 1, not %d", t.Count)
-func Invalid(key, format string, args ...any) error {
-	return &invalid{key, fmt.Errorf(format, args...)}
-}
-
-// Within returns an Invalid error unless value lies from least to most.
-func Within[N int | float64](key string, value, least, most N) error {
-	if value >= least && value <= most {
-		return nil
-	}
-	return Invalid(key, "must be from %v to %v, not %v", least, most, value)
-}
-
-// Among returns an Invalid error unless value is one of the choices.
-func Among(key, value string, choices ...string) error {
-	if slices.Contains(choices, value) {
-		return nil
-	}
-	return Invalid(key, "must be one of %s, not %q", strings.Join(choices, ", "), value)
 }

@@ -37,7 +37,8 @@ func split(source string) (statements []statement, tooDeep int) {
 		case ',', '=':
 			dots = 0
 		case '\n':
-			if dots = 0; depth <= 0 {
+			dots = 0
+			if depth <= 0 {
 				text := source[start:at[1]]
 				statements = append(statements, statement{strings.TrimSpace(text), line})
 				start, line = at[1], line+strings.Count(text, "\n")
@@ -67,7 +68,8 @@ func locate(statements []statement) map[string]int {
 		}
 		key := table
 		note := func(part string) {
-			if key = join(key, part); lines[key] == 0 {
+			key = join(key, part)
+			if lines[key] == 0 {
 				lines[key] = s.line
 			}
 		}

@@ -35,16 +35,17 @@ func Load[T any, P pointer[T]](path string, sets []string) (P, error) {
 	}
 	for _, set := range sets {
 		key, value, ok := strings.Cut(set, "=")
-		if key = strings.TrimSpace(key); !ok || key == "" {
+		key = strings.TrimSpace(key)
+		if !ok || key == "" {
 			return nil, fmt.Errorf("--set %s: write KEY=VALUE, such as text.language=en", set)
 		}
-		h.commandLine = append(h.commandLine, Setting{Key: key, Value: typed(value), Origin: "--set"})
+		h.commandLine = append(h.commandLine, Override{Key: key, Value: unparsed(value), Origin: "--set"})
 	}
 	return With(c, h.commandLine)
 }
 
 // With returns a validated copy of c with more layers of settings on top.
-func With[C Config](c C, layers ...Settings) (none C, err error) {
+func With[C Config](c C, layers ...Overrides) (none C, err error) {
 	c = Clone(c)
 	for _, settings := range layers {
 		c.common().history.layers++
@@ -84,7 +85,8 @@ func applyFile(c Config, path string, chain []string) error {
 		delete(tree, "extends")
 		name, _ := value.(string)
 		parent, chain := files.From(filepath.Dir(path), name), append(chain, filepath.Clean(path))
-		switch _, err := os.Stat(parent); {
+		_, err := os.Stat(parent)
+		switch {
 		case name == "":
 			return fmt.Errorf("%s: extends: must name one config file", where("extends"))
 		case err != nil:
@@ -157,7 +159,7 @@ func versionError(version int) error {
 type history struct {
 	origins     map[string]origin
 	layers      int
-	commandLine Settings
+	commandLine Overrides
 	// whole is the config of which this one is a Part, if any.
 	whole Config
 }

@@ -104,7 +104,7 @@ func TestAdapters(t *testing.T) {
 	same(t, "param", c.Adapters[0].Params, map[string]any{"x": int64(1)})
 	same(t, "origin", c.Adapters[1].Origin, "a.toml:4")
 
-	changed, err := With(c, Settings{{Key: "adapter.0.params.x", Value: 2.5}})
+	changed, err := With(c, Overrides{{Key: "adapter.0.params.x", Value: 2.5}})
 	same(t, "error", err, nil)
 	same[any](t, "the copy", changed.Adapters[0].Params["x"], 2.5)
 	same[any](t, "the original", c.Adapters[0].Params["x"], int64(1))

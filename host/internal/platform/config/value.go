@@ -1,22 +1,20 @@
 package config
 
 import (
-	"encoding"
 	"fmt"
 	"math"
 	"reflect"
 	"strings"
-	"time"
 
 	"github.com/BurntSushi/toml"
 )
 
-// typed is a value as typed on the command line, where strings need no quotes.
-type typed string
+// unparsed is a value as typed on the command line, where strings need no quotes.
+type unparsed string
 
 // plain returns the TOML value that value stands for.
 func plain(value any) any {
-	text, ok := value.(typed)
+	text, ok := value.(unparsed)
 	if !ok {
 		return value
 	}
@@ -32,7 +30,7 @@ func plain(value any) any {
 	if inside, ok := strings.CutPrefix(string(text), "["); ok && strings.HasSuffix(inside, "]") {
 		var list []any
 		for element := range strings.SplitSeq(strings.TrimSuffix(inside, "]"), ",") {
-			list = append(list, plain(typed(strings.TrimSpace(element))))
+			list = append(list, plain(unparsed(strings.TrimSpace(element))))
 		}
 		return list
 	}
@@ -56,12 +54,13 @@ func asString(value any) (string, bool) {
 	if text, ok := plain(value).(string); ok {
 		return text, true
 	}
-	text, ok := value.(typed)
+	text, ok := value.(unparsed)
 	return string(text), ok
 }
 
 func asNumber(value any) (float64, bool) {
-	switch number := reflect.ValueOf(plain(value)); {
+	number := reflect.ValueOf(plain(value))
+	switch {
 	case number.CanInt():
 		return float64(number.Int()), true
 	case number.CanFloat():
@@ -82,24 +81,9 @@ func asInteger(value any) (int64, bool) {
 // setScalar stores a value in a target that is no table or list.
 func setScalar(target reflect.Value, value any) error {
 	text, isText := asString(value)
-	switch pointer := target.Addr().Interface().(type) {
-	case *any:
-		*pointer = plain(value)
-		return nil
-	case *time.Duration:
-		duration, err := time.ParseDuration(text)
-		if err != nil {
-			return mismatch(`a duration such as "90s"`, value)
-		}
-		*pointer = duration
-		return nil
-	case encoding.TextUnmarshaler:
-		if !isText {
-			text = fmt.Sprint(value)
-		}
-		return pointer.UnmarshalText([]byte(text))
-	}
 	switch {
+	case target.Kind() == reflect.Interface:
+		target.Set(reflect.ValueOf(plain(value)))
 	case target.Kind() == reflect.String:
 		if !isText {
 			return mismatch("a string", value)
@@ -134,7 +118,8 @@ func setScalar(target reflect.Value, value any) error {
 }
 
 func mismatch(want string, value any) error {
-	switch got := plain(value); reflect.ValueOf(got).Kind() {
+	got := plain(value)
+	switch reflect.ValueOf(got).Kind() {
 	case reflect.String:
 		return fmt.Errorf("must be %s, not %q", want, got)
 	case reflect.Map:

@@ -75,7 +75,8 @@ func walk(v reflect.Value, key string, visit func(key string, v reflect.Value) e
 // unshare replaces every list, map and pointer within root by a copy.
 func unshare(root reflect.Value) {
 	_ = walk(root, "", func(_ string, v reflect.Value) error {
-		switch kind := v.Kind(); {
+		kind := v.Kind()
+		switch {
 		case v.IsZero():
 		case kind == reflect.Slice:
 			v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))

@@ -1,13 +1,13 @@
 package config
 
 import (
-	"encoding"
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/BurntSushi/toml"
 
@@ -36,12 +36,32 @@ func MapPaths[C Config](c C, change func(key string, path Path) Path) C {
 			for name, value := range setting.Params {
 				setting.Params[name] = mapFiles(value, setting.Dir, func(p Path) Path { return change(join(key, "params."+name), p) })
 			}
-		case *Setting:
+		case *Override:
 			setting.Value = mapFiles(setting.Value, setting.Dir, func(p Path) Path { return change(key, p) })
 		}
 		return nil
 	})
 	return c
+}
+
+// Files returns the config files that set anything, and the files that the
+// settings name. No output may replace one of them.
+func Files(c Config) []string {
+	if whole := c.common().history.whole; whole != nil {
+		return Files(whole)
+	}
+	var paths []string
+	MapPaths(c, func(_ string, path Path) Path {
+		paths = append(paths, string(path))
+		return path
+	})
+	for _, origin := range c.common().history.origins {
+		if line := strings.LastIndexByte(origin.where, ':'); line > 0 {
+			paths = append(paths, origin.where[:line])
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // mapFiles changes the strings within an untyped value that name a file, seen from dir.
@@ -84,45 +104,36 @@ func untyped(v reflect.Value) any {
 			table[key] = value
 		}
 	}
-	switch setting := v.Interface().(type) {
-	case time.Duration, encoding.TextMarshaler:
-		return setting
-	case Settings:
-		for _, s := range setting {
-			put(s.Key, plain(s.Value))
+	setting, kind := v.Interface(), v.Kind()
+	overrides, isOverrides := setting.(Overrides)
+	switch {
+	case isOverrides:
+		for _, o := range overrides {
+			put(o.Key, plain(o.Value))
+		}
+	case (kind == reflect.Pointer || kind == reflect.Slice) && v.IsNil():
+	case kind == reflect.Pointer:
+		return untyped(v.Elem())
+	case kind == reflect.Slice:
+		list := make([]any, v.Len())
+		for i := range list {
+			// An element that sets nothing keeps its position, as an empty table.
+			list[i] = cmp.Or(untyped(v.Index(i)), any(table))
+		}
+		return list
+	case kind == reflect.Map:
+		for name, element := range v.Seq2() {
+			put(name.String(), untyped(element))
+		}
+	case kind == reflect.Struct:
+		_, isStrategy := setting.(Strategy)
+		for key, field := range fieldsOf(v) {
+			if !isStrategy || !field.IsZero() {
+				put(key, untyped(field))
+			}
 		}
 	default:
-		switch v.Kind() {
-		case reflect.Pointer:
-			if v.IsNil() {
-				return nil
-			}
-			return untyped(v.Elem())
-		case reflect.Slice:
-			if v.IsNil() {
-				return nil
-			}
-			list := make([]any, v.Len())
-			for i := range list {
-				if list[i] = untyped(v.Index(i)); list[i] == nil {
-					list[i] = table
-				}
-			}
-			return list
-		case reflect.Map:
-			for name, element := range v.Seq2() {
-				put(name.String(), untyped(element))
-			}
-		case reflect.Struct:
-			_, isStrategy := setting.(Strategy)
-			for key, field := range fieldsOf(v) {
-				if !isStrategy || !field.IsZero() {
-					put(key, untyped(field))
-				}
-			}
-		default:
-			return setting
-		}
+		return setting
 	}
 	if len(table) == 0 {
 		return nil

@@ -1,6 +1,8 @@
 package triage
 
 import (
+	"cmp"
+
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/plugin/strategy"
@@ -38,8 +40,5 @@ func (s *Settings) SetDefaults() {
 
 // Validate returns an error if a setting is out of range.
 func (s *Settings) Validate() error {
-	if err := config.Among("decide", s.Decide, ByCoverage, ByIndicators); err != nil {
-		return err
-	}
-	return config.Within("variants", s.Variants, 10, MaxVariants)
+	return cmp.Or(config.Among("decide", s.Decide, ByCoverage, ByIndicators), config.Within("variants", s.Variants, 10, MaxVariants))
 }

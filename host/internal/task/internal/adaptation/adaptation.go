@@ -33,7 +33,8 @@ func Save(ctx context.Context, t task.Trial, built *wordvec.Result) (err error) 
 	var a record
 	if built != nil && len(built.Pairs) > 0 {
 		a.Pairs, a.Total = built.Pairs[:min(len(built.Pairs), shownPairs)], len(built.Pairs)
-		if a.Shifts, a.Missing, err = built.Shifts(ctx, config.Section[wordvec.Settings](t.Config).Plot); err != nil {
+		a.Shifts, a.Missing, err = built.Shifts(ctx, config.Section[wordvec.Settings](t.Config).Plot)
+		if err != nil {
 			return err
 		}
 		if err := wordlist.WritePairs(ctx, filepath.Join(t.Dir, "pairs.tsv"), built.Pairs); err != nil {

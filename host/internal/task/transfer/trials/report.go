@@ -44,11 +44,13 @@ func (Experiment) Report(ctx context.Context, trials []task.Trial) ([]report.Blo
 		}
 		defer model.Close()
 		if !shown.External {
-			if documents, err = explained(ctx, shown, model, documents); err != nil {
+			documents, err = explained(ctx, shown, model, documents)
+			if err != nil {
 				return nil, err
 			}
 		}
-		if differences, err = corporaSections(model.Diagnostics, own); err != nil {
+		differences, err = corporaSections(model.Diagnostics, own)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -159,14 +161,16 @@ func markErrors(marks []report.Mark, gold []corpus.Span, places []spaneval.Place
 		for _, k := range place.Gold {
 			found[k] = found[k] || protocol.Ranked() && place.Predicted != nil
 			for _, j := range place.Predicted {
-				if wanted[j] = append(wanted[j], gold[k].Label); marks[j].Label == gold[k].Label {
+				wanted[j] = append(wanted[j], gold[k].Label)
+				if marks[j].Label == gold[k].Label {
 					marks[j].Verdict, found[k] = report.Right, true
 				}
 			}
 		}
 	}
 	for j, labels := range wanted {
-		if slices.Sort(labels); marks[j].Verdict == report.Wrong {
+		slices.Sort(labels)
+		if marks[j].Verdict == report.Wrong {
 			value := cmp.Or(strings.Join(slices.Compact(labels), ", "), "nothing that counts here")
 			marks[j].Details = slices.Insert(marks[j].Details, 0, report.Detail{Name: "Gold", Value: value})
 		}

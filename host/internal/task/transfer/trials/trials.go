@@ -145,7 +145,8 @@ func (Experiment) Predict(ctx context.Context, t task.Trial) error {
 		return err
 	}
 	predictions := model.Annotate(ctx, corpusOf(ctx, t, "target"), optionsOf(t))
-	if fitsInMemory(t.Inputs.One("target")) { // then Score need not parse them again
+	if fitsInMemory(t.Inputs.One("target")) {
+		// Keeping the predictions saves Score from parsing them again.
 		documents, err := cache.Get(ctx, predictionsKey(t), func() ([]corpus.Document, error) { return corpus.Collect(predictions) })
 		if err != nil {
 			return err
@@ -157,15 +158,8 @@ func (Experiment) Predict(ctx context.Context, t task.Trial) error {
 
 func predictionsKey(t task.Trial) cache.Key { return cache.NewKey("predictions", t.Predictions) }
 
-// PredictGuarded also returns the guard's score, which needs no gold.
-func (e Experiment) PredictGuarded(ctx context.Context, t task.Trial) (float64, error) {
-	if err := e.Predict(ctx, t); err != nil {
-		return 0, err
-	}
-	return guardScore(ctx, t)
-}
-
-func guardScore(ctx context.Context, t task.Trial) (float64, error) {
+// GuardScore validates the system on held-out source documents, and reads no gold.
+func (Experiment) GuardScore(ctx context.Context, t task.Trial) (float64, error) {
 	in, err := inputsOf(ctx, t)
 	if err != nil {
 		return 0, err
@@ -179,16 +173,13 @@ func quietly(ctx context.Context) context.Context {
 }
 
 // Fit saves the model that the shards annotate with.
-func (Experiment) Fit(ctx context.Context, t task.Trial, guard bool) (float64, error) {
+func (Experiment) Fit(ctx context.Context, t task.Trial) error {
 	model, err := fit(ctx, t, true, false)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer model.Close()
-	if err := cmp.Or(t.Save(ctx, diagnosticsFile, model.Diagnostics), files.Write(ctx, filepath.Join(t.Dir, modelFile), model.Save)); err != nil || !guard {
-		return 0, err
-	}
-	return guardScore(ctx, t)
+	return cmp.Or(t.Save(ctx, diagnosticsFile, model.Diagnostics), files.Write(ctx, filepath.Join(t.Dir, modelFile), model.Save))
 }
 
 // Shard annotates the i-th of n runs of the target's documents.
@@ -207,7 +198,8 @@ func (Experiment) Shard(ctx context.Context, t task.Trial, i, n int, path string
 	share := func(yield func(corpus.Document, error) bool) {
 		at := 0
 		for document, err := range target {
-			if (err != nil || at >= i*total/n) && (at >= (i+1)*total/n || !yield(document, err)) {
+			inShard := err != nil || at >= i*total/n // an error before the shard must not be lost
+			if inShard && (at >= (i+1)*total/n || !yield(document, err)) {
 				return
 			}
 			at++
@@ -314,7 +306,7 @@ func concatenate(ctx context.Context, path string, parts []string) error {
 				return err
 			}
 			_, err = io.Copy(w, in)
-			if err = errors.Join(err, in.Close()); err != nil {
+			if err := errors.Join(err, in.Close()); err != nil {
 				return err
 			}
 		}
