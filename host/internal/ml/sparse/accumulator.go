@@ -1,8 +1,6 @@
 package sparse
 
 import (
-	"slices"
-
 	"github.com/postil/postil/sdk"
 )
 
@@ -40,7 +38,7 @@ func (a *Accumulator) AddRow(columns []uint32, values []float32, scale float32) 
 // Flush appends the current row to m, even if it is empty, and starts a new
 // one. It widens m if the row needs that. Sums of zero are kept.
 func (a *Accumulator) Flush(m *sdk.Matrix) {
-	slices.Sort(a.columns)
+	sortFew(a.columns)
 	start := len(m.Values)
 	m.Append(a.columns, a.sums)
 	for e, column := range a.columns {

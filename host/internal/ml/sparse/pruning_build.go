@@ -101,7 +101,7 @@ func (v *pruningIndex) sketchRows(lo, hi int, next []uint32) {
 				order = append(order, rank(v.offsets[e.column+1]-v.offsets[e.column], i))
 			}
 		}
-		slices.Sort(order)
+		sortFew(order)
 		var k sketcher
 		for _, key := range slices.Backward(order) {
 			e := entries[uint32(key)]

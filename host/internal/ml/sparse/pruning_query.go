@@ -74,7 +74,7 @@ func (q *query) load(v *pruningIndex, columns []uint32, values []float32, k int)
 		}
 	}
 	q.scale, q.allowance = maxBound/slack/norm/v.Unit, maxBound*slack*(sqrt(omitted)+v.Negligible)
-	slices.Sort(q.order)
+	sortFew(q.order)
 	var squares, floor float32
 	for _, key := range slices.Backward(q.order) {
 		column, x := columns[uint32(key)], abs(values[uint32(key)])/norm

@@ -105,19 +105,28 @@ func (s *Searcher) choose(n int) []uint32 {
 		}
 		high = max(low, candidate(bucket)<<bucketShift)
 	}
-	s.chosen, s.candidates = s.chosen[:0], all[:0]
+	// The partition has no branch, since none could be predicted.
+	s.chosen = slices.Grow(s.chosen, len(all))
+	rows, chosen, left := s.chosen[:len(all)], 0, 0
 	for _, c := range all {
-		if c >= high {
-			s.chosen = append(s.chosen, uint32(c)%(1<<boundShift))
-		} else if c >= low {
-			s.candidates = append(s.candidates, c)
-		}
+		rows[chosen], all[left] = uint32(c)%(1<<boundShift), c
+		chosen += one(c >= high)
+		left += one(c >= low) - one(c >= high)
 	}
-	return s.chosen
+	s.candidates = all[:left]
+	return rows[:chosen]
+}
+
+// one returns 1 for true, and compiles to no branch.
+func one(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // prefetch reads the ends and the middle of some rows, in a loop so short that their
-// cache misses overlap. Go has no prefetch instruction. With the like loop in
+// cache misses overlap. Go has no prefetch instruction. With its counterpart in
 // searchPruned, it saves about a tenth of the published method's CPU time.
 func (v *pruningIndex) prefetch(rows []uint32) (sum uint32) {
 	starts, entries := v.starts, v.entries

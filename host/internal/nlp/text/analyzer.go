@@ -31,8 +31,9 @@ type Analyzer struct {
 	stop        analysis.TokenMap
 	clean, stem []analysis.TokenFilter
 
-	mutex sync.Mutex
-	cache map[string]Word
+	mutex   sync.Mutex
+	seen    Vocabulary
+	reduced []Word // of each word in seen
 }
 
 // ErrUnknownLanguage is what New returns for a language that has no rules.
@@ -45,7 +46,7 @@ func New(settings Settings, sample ...string) (*Analyzer, error) {
 	if settings.Language == "auto" {
 		settings.Language = Detect(sample...)
 	}
-	a := &Analyzer{settings: settings, cache: map[string]Word{}}
+	a := &Analyzer{settings: settings}
 	if settings.Language == "none" {
 		return a, nil
 	}
@@ -103,19 +104,22 @@ func (a *Analyzer) Word(word string) Word {
 		word = strings.ToLower(word)
 	}
 	a.mutex.Lock()
-	reduced, ok := a.cache[word]
+	i, ok := a.seen.Find(word)
+	cached := a.reduced
 	a.mutex.Unlock()
 	if ok {
-		return reduced
+		return cached[i]
 	}
 	word = strings.Clone(word) // or the cache would keep the whole text alive
-	reduced = a.reduce(word)
+	reduced := a.reduce(word)
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	if len(a.cache) >= maxCached {
-		clear(a.cache)
+	if len(a.reduced) >= maxCached {
+		a.seen, a.reduced = Vocabulary{}, nil
 	}
-	a.cache[word] = reduced
+	if int(a.seen.Add(word)) == len(a.reduced) {
+		a.reduced = append(a.reduced, reduced)
+	}
 	return reduced
 }
 

@@ -14,12 +14,16 @@ type Offsets struct {
 // NewOffsets indexes s.
 func NewOffsets(s string) Offsets {
 	var o Offsets
-	extra := 0
-	for i, r := range s {
+	for i, extra := 0, 0; i < len(s); {
+		if i+8 <= len(s) && load(s[i:])&0x8080808080808080 == 0 { // eight ASCII bytes
+			i += 8
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s[i:])
+		i += size
 		if r >= utf8.RuneSelf {
-			_, size := utf8.DecodeRuneInString(s[i:])
 			extra += size - 1
-			o.bytes, o.points = append(o.bytes, i+size), append(o.points, i+size-extra)
+			o.bytes, o.points = append(o.bytes, i), append(o.points, i-extra)
 		}
 	}
 	return o

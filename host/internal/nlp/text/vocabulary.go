@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // Vocabulary numbers strings in the order in which they are added. The zero
@@ -131,6 +132,8 @@ func (v *Vocabulary) insert(number int) {
 
 func (v *Vocabulary) grow() {
 	v.slots = make([]uint32, max(16, 2*len(v.slots)))
+	// Append alone would copy a long list four times as often.
+	v.Words, v.keys = slices.Grow(v.Words, len(v.Words)), slices.Grow(v.keys, len(v.keys))
 	for number := range v.keys {
 		v.insert(number)
 	}

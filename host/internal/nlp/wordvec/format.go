@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"sync"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -142,9 +143,8 @@ func (s *Space) Write(ctx context.Context, path string, format Format) error {
 			}
 		}
 	}
-	spare := newBuffers()
 	blocks := work.Map(ctx, starts, func(_, lo int) ([]byte, error) {
-		block := spare.take()
+		block := takeBuffer()
 		for i := lo; i < min(s.Len(), lo+rowsPerBlock); i++ {
 			block = append(appendVector(append(block, s.words[i]...), s.rows[i]), '\n')
 		}
@@ -163,7 +163,7 @@ func (s *Space) Write(ctx context.Context, path string, format Format) error {
 			if _, err := w.Write(block); err != nil {
 				return err
 			}
-			spare.give(block)
+			buffers.Put(&block)
 			progress.Add(1)
 		}
 		return nil
@@ -172,22 +172,6 @@ func (s *Space) Write(ctx context.Context, path string, format Format) error {
 
 // buffers recycles blocks of bytes. Left to the collector, they would let the
 // heap grow to twice the size of the vectors.
-type buffers chan []byte
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-func newBuffers() buffers { return make(buffers, 1024) }
-
-func (b buffers) take() []byte {
-	select {
-	case buffer := <-b:
-		return buffer[:0]
-	default:
-		return nil
-	}
-}
-
-func (b buffers) give(buffer []byte) {
-	select {
-	case b <- buffer:
-	default:
-	}
-}
+func takeBuffer() []byte { return (*buffers.Get().(*[]byte))[:0] }

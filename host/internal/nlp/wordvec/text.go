@@ -36,9 +36,8 @@ func (l *loader) readText(ctx context.Context, format Format, encoding string) e
 		return err
 	}
 	defer file.Close()
-	spare := newBuffers()
 	body := func(yield func(block, error) bool) {
-		for b, err := range l.blocks(file, spare) {
+		for b, err := range l.blocks(file) {
 			if err == nil && l.space == nil {
 				b, err = l.readFirstLine(b, format)
 				if err == nil && l.space == nil {
@@ -51,7 +50,7 @@ func (l *loader) readText(ctx context.Context, format Format, encoding string) e
 		}
 	}
 	for rows, err := range work.Map(ctx, body, func(_ int, b block) (parsed, error) {
-		defer spare.give(b.text)
+		defer buffers.Put(&b.text)
 		return l.parse(b)
 	}) {
 		if err != nil {
@@ -65,7 +64,7 @@ func (l *loader) readText(ctx context.Context, format Format, encoding string) e
 	return nil
 }
 
-func (l *loader) blocks(r io.Reader, spare buffers) iter.Seq2[block, error] {
+func (l *loader) blocks(r io.Reader) iter.Seq2[block, error] {
 	return func(yield func(block, error) bool) {
 		scanner := bufio.NewScanner(r)
 		scanner.Buffer(make([]byte, blockSize), MaxRow)
@@ -81,7 +80,7 @@ func (l *loader) blocks(r io.Reader, spare buffers) iter.Seq2[block, error] {
 		})
 		line := 1
 		for scanner.Scan() && scanner.Err() == nil {
-			if !yield(block{line, append(spare.take(), scanner.Bytes()...)}, nil) {
+			if !yield(block{line, append(takeBuffer(), scanner.Bytes()...)}, nil) {
 				return
 			}
 			line += bytes.Count(scanner.Bytes(), []byte{'\n'})
