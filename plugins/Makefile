@@ -3,7 +3,7 @@
 CLANG ?= clang
 RUSTC ?= rustc
 POSTIL ?= $(abspath ../bin/postil)
-KINDS := influence similarity weighting distance alignment pruner adapter
+KINDS := $(patsubst %.go.txt,%,$(notdir $(wildcard ../host/internal/plugin/scaffold/examples/*.go.txt)))
 
 built = $(addsuffix plugin.wasm,$(dir $(wildcard */*/$(1))))
 IN_GO := $(call built,main.go)

@@ -1,8 +1,8 @@
 package sdk
 
-// Matrix is a sparse matrix in compressed rows. Row i holds the entries
-// Offsets[i] to Offsets[i+1] of Columns and Values. A matrix with no rows may
-// have no offsets either.
+// Matrix is a sparse matrix in compressed sparse row (CSR) form. Row i holds the
+// entries Offsets[i] to Offsets[i+1] of Columns and Values. A matrix with no rows
+// may have no offsets either.
 //
 // Within a row, columns ascend and do not repeat.
 type Matrix struct {

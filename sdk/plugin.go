@@ -6,43 +6,6 @@ const ABI = 1
 // Kind names the stage that a strategy serves, and so its interface.
 type Kind string
 
-// The kinds of strategy.
-const (
-	KindInfluence  Kind = "influence"
-	KindSimilarity Kind = "similarity"
-	KindWeighting  Kind = "weighting"
-	KindDistance   Kind = "distance"
-	KindAlignment  Kind = "alignment"
-	KindPruner     Kind = "pruner"
-	KindAdapter    Kind = "adapter"
-)
-
-// Kinds returns every kind.
-func Kinds() []Kind {
-	return []Kind{KindInfluence, KindSimilarity, KindWeighting, KindDistance, KindAlignment, KindPruner, KindAdapter}
-}
-
-// KindOf returns the kind whose interface is S, or "" if there is none.
-func KindOf[S any]() Kind {
-	switch any((*S)(nil)).(type) {
-	case *Influence:
-		return KindInfluence
-	case *Similarity:
-		return KindSimilarity
-	case *Weighting:
-		return KindWeighting
-	case *Distance:
-		return KindDistance
-	case *Alignment:
-		return KindAlignment
-	case *Pruner:
-		return KindPruner
-	case *Adapter:
-		return KindAdapter
-	}
-	return ""
-}
-
 // Plugin describes a strategy and makes it. S is the interface of its kind, such
 // as Influence; for a Rescorer it is Similarity.
 type Plugin[S any] struct {

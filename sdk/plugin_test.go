@@ -70,7 +70,7 @@ func TestAManifestSurvivesItsJSON(t *testing.T) {
 
 func TestSourceHoldsTheWholeSDK(t *testing.T) {
 	err := fs.WalkDir(os.DirFS("."), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || path == "source.go" || strings.HasSuffix(path, "_test.go") {
+		if err != nil || entry.IsDir() || strings.HasPrefix(path, "internal/") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
 		_, err = Source.ReadFile(path)

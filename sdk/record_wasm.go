@@ -2,10 +2,23 @@
 
 package sdk
 
-import "unsafe"
+import (
+	"errors"
+	"unsafe"
+)
 
-// record reads and writes the 32-bit words of a call's argument, in order.
-type record struct{ at unsafe.Pointer }
+// record is a cursor in the 32-bit words of a call's argument. The get functions
+// decode the arguments in order, and the put functions then encode the result.
+type record struct {
+	at  unsafe.Pointer
+	err error // why the result could not be encoded
+}
+
+// newRecord starts a call. By now the host has copied the last call's result.
+func newRecord(at unsafe.Pointer) *record {
+	pinned = nil
+	return &record{at: at}
+}
 
 func (r *record) next() *uint32 {
 	word := (*uint32)(r.at)
@@ -13,62 +26,48 @@ func (r *record) next() *uint32 {
 	return word
 }
 
-func (r *record) word() uint32 { return *r.next() }
+func getWord[T uint32 | int](r *record) T { return T(*r.next()) }
 
-func (r *record) long() uint64 { return uint64(r.word()) | uint64(r.word())<<32 }
+func getLong(r *record) uint64 { return uint64(getWord[uint32](r)) | uint64(getWord[uint32](r))<<32 }
 
-// items returns count items at the address in the next word.
-func items[T any](r *record, count uint32) []T { return itemsAt[T](r.word(), count) }
+// getItems returns count items at the address in the next word.
+func getItems[T any](r *record, count int) []T { return itemsAt[T](getWord[uint32](r), count) }
 
-func itemsAt[T any](at, count uint32) []T {
+func getList[T any](r *record) []T { return getItems[T](r, getWord[int](r)) }
+
+func itemsAt[T any](at uint32, count int) []T {
 	if count == 0 {
-		return nil // at may lie just past the block, where Go allows no pointer
+		return nil // The address may lie just past the block, where Go allows no pointer.
 	}
 	return unsafe.Slice((*T)(unsafe.Add(nil, at)), count)
 }
 
-func address[T any](items []T) uint32 {
-	return uint32(uintptr(unsafe.Pointer(unsafe.SliceData(items))))
+func getDense(r *record) Dense {
+	rows, width := getWord[int](r), getWord[int](r)
+	return Dense{Width: width, Values: getItems[float32](r, rows*width)}
 }
 
-func (r *record) floats() []float32 { return items[float32](r, r.word()) }
-
-func (r *record) dense() Dense {
-	rows, width := r.word(), r.word()
-	return Dense{Width: int(width), Values: items[float32](r, rows*width)}
+func getMatrix(r *record) Matrix {
+	rows, width := getWord[int](r), getWord[int](r)
+	offsets := getItems[uint32](r, rows+1)
+	entries := int(offsets[rows])
+	return Matrix{Width: width, Offsets: offsets, Columns: getItems[uint32](r, entries), Values: getItems[float32](r, entries)}
 }
 
-func (r *record) matrix() Matrix {
-	rows, width := r.word(), r.word()
-	offsets := items[uint32](r, rows+1)
-	return Matrix{
-		Width: int(width), Offsets: offsets,
-		Columns: items[uint32](r, offsets[rows]), Values: items[float32](r, offsets[rows]),
-	}
-}
-
-func (r *record) strings() []string {
-	count := r.word()
-	offsets := items[uint32](r, count+1)
-	joined := string(items[byte](r, offsets[count]))
-	texts := make([]string, count)
+func getStrings(r *record) []string {
+	texts := make([]string, getWord[int](r))
+	offsets := getItems[uint32](r, len(texts)+1)
+	joined := string(getItems[byte](r, int(offsets[len(texts)])))
 	for i := range texts {
 		texts[i] = joined[offsets[i]:offsets[i+1]]
 	}
 	return texts
 }
 
-func (r *record) usage(words int) Usage {
-	return Usage{Size: r.word(), Counts: items[uint32](r, uint32(words)), Documents: items[uint32](r, uint32(words))}
-}
-
-func (r *record) documents() Documents {
-	return Documents{Topics: r.dense(), Terms: r.matrix(), Nearest: r.matrix()}
-}
-
-func (r *record) examples() Examples {
-	windows := r.matrix()
-	return Examples{Windows: windows, Labels: r.matrix(), Documents: items[uint32](r, uint32(windows.Len()))}
+// pin returns the address of items, and keeps them alive until the next call.
+func pin[T any](items []T) uint32 {
+	pinned = append(pinned, items)
+	return uint32(uintptr(unsafe.Pointer(unsafe.SliceData(items))))
 }
 
 func (r *record) put(words ...uint32) {
@@ -77,8 +76,13 @@ func (r *record) put(words ...uint32) {
 	}
 }
 
-func (r *record) putFloats(values []float32) { r.put(uint32(len(values)), address(values)) }
+func putList[T any](r *record, items []T) { r.put(uint32(len(items)), pin(items)) }
 
-func (r *record) putMatrix(m Matrix) {
-	r.put(uint32(m.Len()), uint32(m.Width), address(m.Offsets), address(m.Columns), address(m.Values))
+// putMatrix checks the lengths, since the host reads as many entries as the last
+// offset says and cannot see where the arrays end.
+func putMatrix(r *record, m Matrix) {
+	if m.Len() > 0 && (int(m.Offsets[m.Len()]) != len(m.Columns) || len(m.Columns) != len(m.Values)) {
+		r.err = errors.New("wrong length: a matrix's last offset must be the number of its columns and of its values")
+	}
+	r.put(uint32(m.Len()), uint32(m.Width), pin(m.Offsets), pin(m.Columns), pin(m.Values))
 }

@@ -4,10 +4,12 @@ package sdk
 
 import "embed"
 
+//go:generate go run ./internal/generate
+
 // Source holds the SDK for Go, C and Rust, which `postil plugin new` copies into a
-// new plugin so that it builds offline.
+// new plugin so that it builds offline. The pattern also takes in this file and the
+// package's tests, which are not copied.
 //
-//go:embed exports_wasm.go matrix.go param.go plugin.go record_wasm.go register.go strategy.go
-//go:embed conform/advice.go conform/checked.go conform/kit.go conform/sampler.go conform/trials.go
+//go:embed *.go conform/conform.go kind/*.go
 //go:embed c/postil.h rust/postil.rs
 var Source embed.FS

@@ -33,7 +33,7 @@ type Similarity interface {
 }
 
 // Rescorer is a Similarity whose score is no dot product. The dot product finds
-// each window's best rows, and Rescore has the last word on those.
+// each window's best rows, and Rescore gives those their final scores.
 type Rescorer interface {
 	Similarity
 	// Depth returns how many rows to find for each window; 0 turns Rescore off.
@@ -45,9 +45,9 @@ type Rescorer interface {
 
 // Usage is how one corpus uses each word of a vocabulary.
 type Usage struct {
-	Counts    []uint32 // occurrences of each word
-	Documents []uint32 // documents that hold each word
-	Size      uint32   // documents in the corpus
+	Counts    []uint32 `len:"Words"` // occurrences of each word
+	Documents []uint32 `len:"Words"` // documents that hold each word
+	Size      uint32   `abi:"first"` // documents in the corpus
 }
 
 // Vocabulary lists the words of both corpora, after stemming.
@@ -95,13 +95,13 @@ type Pruner interface {
 type Examples struct {
 	Windows   Matrix   // values by column
 	Labels    Matrix   // strengths in (0, 1] by label; an empty row has no label
-	Documents []uint32 // the document that each window is from
+	Documents []uint32 `len:"Windows"` // the document that each window is from
 }
 
 // Situation is what an Adapter knows in one round.
 type Situation struct {
-	Round   int // from 0
-	Seed    uint64
+	Round   int      // from 0
+	Seed    uint64   `abi:"first"`
 	Columns []string // each is "group:name", such as "word:fever"
 	Labels  []string
 	Source  Examples // labelled by people

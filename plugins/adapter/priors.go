@@ -6,9 +6,12 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// Priors estimates how common each label is in the target, and shifts its
-// log-odds by strength × ln(target share / source share). Both shares are
-// smoothed, so that a rare label moves little.
+// Priors corrects for label shift. It estimates each label's prior in the target
+// from the predicted probabilities, and shifts its log-odds by
+// strength × ln(target share / source share). Both shares have additive smoothing,
+// so that a rare label moves little. This is like one step of the EM procedure of
+// Saerens, Latinne and Decaestecker (2002), "Adjusting the Outputs of a Classifier
+// to New a Priori Probabilities: A Simple Procedure".
 var Priors = sdk.Plugin[sdk.Adapter]{
 	Name:    "priors",
 	Summary: "favours the labels that seem commoner in the target than in the source",

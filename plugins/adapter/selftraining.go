@@ -8,12 +8,14 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// SelfTraining has the model learn the target windows that it is surest of. It
-// takes a share of each label's windows, so that the common labels, of which a
-// model is surer, do not crowd out the rest.
+// SelfTraining is class-balanced self-training: the model's most confident
+// predictions on the target become pseudo-labels. It takes a share of each label's
+// windows, so that the common labels, on which a model is more confident, do not
+// crowd out the rest. See Zou et al. (2018), "Unsupervised Domain Adaptation for
+// Semantic Segmentation via Class-Balanced Self-Training".
 //
 // It gives no advice where a window usually has several labels: it would find
-// some of them, and the window would then count against the others.
+// some of them, and the window would then be a false negative for the others.
 var SelfTraining = sdk.Plugin[sdk.Adapter]{
 	Name:    "self-training",
 	Summary: "learns the target windows that the model is surest of, a share of each label's",
@@ -40,29 +42,31 @@ func (s selfTraining) Adapt(situation sdk.Situation) (sdk.Advice, error) {
 	if hasSeveralLabels(situation.Source.Labels) {
 		return sdk.Advice{}, nil
 	}
-	beliefs := situation.Target.Labels
-	// claims lists for each label the entries of beliefs in which it is likely, and the best or an even bet.
-	claims := make([][]uint32, len(situation.Labels))
-	for i := range beliefs.Len() {
-		labels, odds := beliefs.Row(i)
-		for j, p := range odds {
-			if p >= s.confidence && (p == slices.Max(odds) || p > 0.5) {
-				claims[labels[j]] = append(claims[labels[j]], beliefs.Offsets[i]+uint32(j))
+	predicted := situation.Target.Labels
+	// confident lists for each label its entries that reach the confidence, and that
+	// are their window's best or above one half.
+	confident := make([][]uint32, len(situation.Labels))
+	for i := range predicted.Len() {
+		labels, probabilities := predicted.Row(i)
+		for j, p := range probabilities {
+			if p >= s.confidence && (p == slices.Max(probabilities) || p > 0.5) {
+				confident[labels[j]] = append(confident[labels[j]], predicted.Offsets[i]+uint32(j))
 			}
 		}
 	}
-	taken := make([]bool, len(beliefs.Values))
-	for _, entries := range claims {
-		slices.SortStableFunc(entries, func(a, b uint32) int { return cmp.Compare(beliefs.Values[b], beliefs.Values[a]) })
+	taken := make([]bool, len(predicted.Values))
+	for _, entries := range confident {
+		slices.SortStableFunc(entries, func(a, b uint32) int { return cmp.Compare(predicted.Values[b], predicted.Values[a]) })
 		for _, entry := range entries[:int(math.Ceil(s.share*float64(len(entries))))] {
 			taken[entry] = s.weight > 0
 		}
 	}
-	chosen := sdk.Matrix{Width: beliefs.Width, Offsets: []uint32{0}}
-	for i := range beliefs.Len() {
-		for entry := beliefs.Offsets[i]; entry < beliefs.Offsets[i+1]; entry++ {
+	chosen := sdk.Matrix{Width: predicted.Width, Offsets: []uint32{0}}
+	for i := range predicted.Len() {
+		for entry := predicted.Offsets[i]; entry < predicted.Offsets[i+1]; entry++ {
 			if taken[entry] {
-				chosen.Columns, chosen.Values = append(chosen.Columns, beliefs.Columns[entry]), append(chosen.Values, s.weight)
+				chosen.Columns = append(chosen.Columns, predicted.Columns[entry])
+				chosen.Values = append(chosen.Values, s.weight)
 			}
 		}
 		chosen.Offsets = append(chosen.Offsets, uint32(len(chosen.Columns)))

@@ -50,6 +50,7 @@ func (m matching) Align(source, target, mapping sdk.Dense) error {
 	return nil
 }
 
+// greedy is greedy matching: it takes the cheapest pair whose row and column are free.
 func greedy(costs sdk.Dense) []int {
 	cells := make([]int, len(costs.Values))
 	for cell := range cells {

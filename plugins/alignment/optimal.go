@@ -8,11 +8,12 @@ import (
 )
 
 // optimal solves the linear assignment problem by the Hungarian method, in O(n³).
+// See Kuhn (1955), "The Hungarian Method for the Assignment Problem".
 //
 // The costs are padded with zeros to a square. Each row in turn joins the
-// matching along the shortest path to a free column. Prices on rows and columns
-// keep every reduced cost, cost − row's price − column's price, from falling
-// below 0, so Dijkstra's search finds that path.
+// matching along the shortest augmenting path. Potentials on rows and columns
+// keep every reduced cost, cost − row's potential − column's potential, from
+// falling below 0, so Dijkstra's search finds that path.
 func optimal(costs sdk.Dense) []int {
 	rows, columns := costs.Len(), costs.Width
 	n := max(rows, columns)
@@ -23,7 +24,7 @@ func optimal(costs sdk.Dense) []int {
 		return 0
 	}
 	start := n // an extra column, which holds the row that is joining
-	rowPrice, columnPrice := make([]float64, n), make([]float64, n+1)
+	rowPotential, columnPotential := make([]float64, n), make([]float64, n+1)
 	rowOf, before := slices.Repeat([]int{unmatched}, n+1), make([]int, n)
 	for joining := range n {
 		rowOf[start] = joining
@@ -36,7 +37,7 @@ func optimal(costs sdk.Dense) []int {
 				if reached[j] {
 					continue
 				}
-				if reduced := cost(i, j) - rowPrice[i] - columnPrice[j]; reduced < slack[j] {
+				if reduced := cost(i, j) - rowPotential[i] - columnPotential[j]; reduced < slack[j] {
 					slack[j], before[j] = reduced, at
 				}
 				if next == unmatched || slack[j] < slack[next] {
@@ -46,8 +47,8 @@ func optimal(costs sdk.Dense) []int {
 			step := slack[next]
 			for j := range n + 1 {
 				if reached[j] {
-					rowPrice[rowOf[j]] += step
-					columnPrice[j] -= step
+					rowPotential[rowOf[j]] += step
+					columnPotential[j] -= step
 				} else {
 					slack[j] -= step
 				}

@@ -23,7 +23,7 @@ func Builtins() []sdk.Plugin[sdk.Distance] {
 	}
 }
 
-// Hellinger is √(½ Σ (√p − √q)²).
+// Hellinger is the Hellinger distance, √(½ Σ (√p − √q)²).
 type Hellinger struct{}
 
 // Distances implements sdk.Distance.
@@ -43,7 +43,7 @@ func roots(d sdk.Dense) sdk.Dense {
 	return out
 }
 
-// cosine is 1 − p·q / ‖p‖‖q‖, which for unit vectors is ½ ‖p − q‖².
+// cosine is the cosine distance, 1 − p·q / ‖p‖‖q‖. For unit vectors that is ½ ‖p − q‖².
 type cosine struct{}
 
 func (cosine) Distances(a, b, out sdk.Dense) error {
@@ -86,8 +86,9 @@ func halfSquares(a, b, out sdk.Dense) {
 	}
 }
 
-// jensenShannon is √(H(m) − ½H(p) − ½H(q)), where m = ½(p + q) and H is the
-// entropy in bits.
+// jensenShannon is the Jensen-Shannon distance, √(H(m) − ½H(p) − ½H(q)), where
+// m = ½(p + q) and H is the entropy in bits. See Endres and Schindelin (2003),
+// "A New Metric for Probability Distributions".
 type jensenShannon struct{}
 
 func (jensenShannon) Distances(a, b, out sdk.Dense) error {

@@ -37,7 +37,7 @@ func (s symmetric) Windows(windows sdk.Matrix, _ []float32) error {
 	return nil
 }
 
-// unitLength is v / ‖v‖. Zeros stay zeros.
+// unitLength is L2 normalisation, v / ‖v‖. Zeros stay zeros.
 func unitLength(values []float32) {
 	var squares float64
 	for _, v := range values {
@@ -52,8 +52,8 @@ func unitLength(values []float32) {
 	}
 }
 
-// rootOfShare is √(v / Σv), which makes the dot product Σ √(p·q). No value may be
-// negative.
+// rootOfShare is √(v / Σv), which makes the dot product the Bhattacharyya
+// coefficient, Σ √(p·q). No value may be negative.
 func rootOfShare(values []float32) {
 	var sum float64
 	for _, v := range values {

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	epsilon  = 1e-5 // keeps a ratio finite for a word that one corpus lacks
-	heaviest = 1e15 // a weight whose square still fits a float32
+	epsilon   = 1e-5 // keeps a ratio finite for a word that one corpus lacks
+	maxWeight = 1e15 // a weight whose square still fits a float32
 )
 
 // Builtins returns the strategies that a config can name with use.
@@ -60,7 +60,7 @@ func (f frequencies) Weigh(v sdk.Vocabulary, weights []float32) error {
 	source, target := total(v.Source.Counts), total(v.Target.Counts)
 	for i := range weights {
 		fs, ft := float64(v.Source.Counts[i])/source, float64(v.Target.Counts[i])/target
-		weights[i] = float32(min(heaviest, f.formula(fs, ft, f.wf)))
+		weights[i] = float32(min(maxWeight, f.formula(fs, ft, f.wf)))
 	}
 	return nil
 }
@@ -74,7 +74,8 @@ func total(counts []uint32) float64 {
 	return float64(max(1, sum))
 }
 
-// idf is 1 + ln((1 + N) / (1 + n)) for a word in n of the N documents of both corpora.
+// idf is smoothed inverse document frequency, 1 + ln((1 + N) / (1 + n)) for a word
+// in n of the N documents of both corpora.
 type idf struct{}
 
 func (idf) Weigh(v sdk.Vocabulary, weights []float32) error {

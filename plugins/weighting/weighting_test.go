@@ -26,7 +26,7 @@ func TestWorkedCases(t *testing.T) {
 		{"shift", try.Settings{"wf": 8}, []float64{0, 3, 0, 3}},
 		{"ratio", try.Settings{"wf": 1}, []float64{0.5, 2, 1 / 25001., 25001}},
 		{"ratio", try.Settings{"wf": 0}, []float64{1, 1, 1, 1}},
-		{"ratio", try.Settings{"wf": 1000}, []float64{0, heaviest, 0, heaviest}},
+		{"ratio", try.Settings{"wf": 1000}, []float64{0, maxWeight, 0, maxWeight}},
 		{"idf", nil, []float64{1, 1.69315, 2.38629, 2.38629}}, // 1 + ln of 8/8, 8/4, 8/2, 8/2
 	} {
 		weights := make([]float32, 4)

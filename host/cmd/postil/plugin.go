@@ -1,9 +1,7 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 
@@ -12,6 +10,7 @@ import (
 
 	"github.com/postil/postil/host"
 	"github.com/postil/postil/sdk"
+	"github.com/postil/postil/sdk/kind"
 )
 
 func init() { commands = append(commands, pluginCommand) }
@@ -64,11 +63,7 @@ func pluginCheckCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if g.json {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(verdict)
-			}
-			_, err = io.WriteString(cmd.OutOrStdout(), describeVerdict(verdict)+"\n"+pinnedConfig(args[0], verdict))
-			return err
+			return g.show(cmd, verdict, describeVerdict(verdict)+"\n"+pinnedConfig(args[0], verdict))
 		},
 	}
 }
@@ -80,11 +75,7 @@ func pluginListCommand(g *globals) *cobra.Command {
 		Example: "  postil plugin list",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if g.json {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(host.Builtins())
-			}
-			_, err := io.WriteString(cmd.OutOrStdout(), describeBuiltins(host.Builtins()))
-			return err
+			return g.show(cmd, host.Builtins(), describeBuiltins(host.Builtins()))
 		},
 	}
 }
@@ -93,7 +84,7 @@ func describeBuiltins(all []sdk.Manifest) string {
 	var out strings.Builder
 	for i, m := range all {
 		if i == 0 || m.Kind != all[i-1].Kind {
-			fmt.Fprintf(&out, "\n%s\n", configTable(m.Kind))
+			fmt.Fprintf(&out, "\n%s\n", kind.Of(m.Kind).Table())
 		}
 		fmt.Fprintf(&out, "  %-16s%s\n", m.Name, m.Summary)
 		for _, p := range m.Params {
@@ -136,7 +127,7 @@ func describeParam(p sdk.Param) string {
 func pinnedConfig(path string, v host.PluginVerdict) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s\nwasm = %s\nsha256 = %q\n",
-		configTable(v.Manifest.Kind), tomlValue(filepath.ToSlash(path), sdk.TypeFile), v.SHA256)
+		kind.Of(v.Manifest.Kind).Table(), tomlValue(filepath.ToSlash(path), sdk.TypeFile), v.SHA256)
 	for _, p := range v.Manifest.Params {
 		if p.Default == nil {
 			fmt.Fprintf(&out, "# params.%s must be set to %s\n", p.Name, p.Accepts())
@@ -145,13 +136,6 @@ func pinnedConfig(path string, v host.PluginVerdict) string {
 		}
 	}
 	return out.String()
-}
-
-func configTable(kind sdk.Kind) string {
-	if kind == sdk.KindAdapter {
-		return "[[adapter]]"
-	}
-	return "[" + string(kind) + "]"
 }
 
 // tomlValue writes a scalar, which cannot fail.

@@ -5,27 +5,10 @@ package main
 import (
 	"errors"
 
-	"github.com/postil/postil/plugins/adapter"
-	"github.com/postil/postil/plugins/alignment"
-	"github.com/postil/postil/plugins/distance"
-	"github.com/postil/postil/plugins/influence"
-	"github.com/postil/postil/plugins/pruner"
-	"github.com/postil/postil/plugins/similarity"
-	"github.com/postil/postil/plugins/weighting"
 	"github.com/postil/postil/sdk"
 )
 
 var kind string
-
-func init() {
-	offer(influence.Builtins())
-	offer(similarity.Builtins())
-	offer(weighting.Builtins())
-	offer(distance.Builtins())
-	offer(alignment.Builtins())
-	offer(pruner.Builtins())
-	offer(adapter.Builtins())
-}
 
 func offer[S any](builtins []sdk.Plugin[S]) {
 	if sdk.KindOf[S]() != sdk.Kind(kind) {

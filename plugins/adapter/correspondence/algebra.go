@@ -9,9 +9,9 @@ import (
 
 const powerSteps = 30
 
-// mainDirections returns the first left singular vectors of w as columns. It finds
-// the right ones by orthogonal iteration on wᵀw. A direction that w lacks is zeros.
-func mainDirections(w sdk.Dense, count int, seed uint64) sdk.Dense {
+// truncatedSVD returns the first left singular vectors of w as columns. It finds the
+// right ones by orthogonal iteration on wᵀw. Those beyond the rank of w are zeros.
+func truncatedSVD(w sdk.Dense, count int, seed uint64) sdk.Dense {
 	gram := sdk.NewDense(w.Width, w.Width)
 	for i := range w.Len() {
 		for j, v := range w.Row(i) {
@@ -31,7 +31,8 @@ func mainDirections(w sdk.Dense, count int, seed uint64) sdk.Dense {
 			for earlier := range k {
 				add(next, right.Row(earlier), -dot(next, right.Row(earlier)))
 			}
-			if eigenvalues[k] = math.Sqrt(dot(next, next)); eigenvalues[k] <= 1e-5*eigenvalues[0] {
+			eigenvalues[k] = math.Sqrt(dot(next, next))
+			if eigenvalues[k] <= 1e-5*eigenvalues[0] {
 				eigenvalues[k] = math.Inf(1)
 			}
 			scale(next, 1/eigenvalues[k])

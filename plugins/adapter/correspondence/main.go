@@ -1,7 +1,7 @@
 // The correspondence plugin is structural correspondence learning. Pivots are
 // columns that both corpora use often. Two other columns that predict the same
-// pivots correspond, even if each occurs in only one corpus. The main directions of
-// the pivots' predictors become new columns, in which such columns look alike.
+// pivots correspond, even if each occurs in only one corpus. The leading singular
+// vectors of the pivots' predictors become new columns, in which such columns look alike.
 package main
 
 import (
@@ -59,7 +59,7 @@ func (c correspondence) Adapt(s sdk.Situation) (sdk.Advice, error) {
 		return sdk.Advice{}, nil
 	}
 	weights := predictPivots(s, pivotOf, rowOf, sdk.NewDense(rows, pivots))
-	projection := mainDirections(weights, min(c.columns, pivots), s.Seed)
+	projection := truncatedSVD(weights, min(c.columns, pivots), s.Seed)
 
 	// Scale the projection by what it does to the source's windows.
 	var before, after float64
@@ -67,7 +67,8 @@ func (c correspondence) Adapt(s sdk.Situation) (sdk.Advice, error) {
 	for i := range s.Source.Windows.Len() {
 		columns, values := s.Source.Windows.Row(i)
 		product(image, projection, rowOf, columns, values)
-		before, after = before+dot(values, values), after+dot(image, image)
+		before += dot(values, values)
+		after += dot(image, image)
 	}
 	if after == 0 {
 		return sdk.Advice{}, nil
@@ -118,7 +119,7 @@ func best(width, most int, count func(column int) int) (rankOf []int, ranked int
 // of both corpora, by normalised least mean squares. As in the paper, it keeps only
 // the positive weights.
 func predictPivots(s sdk.Situation, pivotOf, rowOf []int, weights sdk.Dense) sdk.Dense {
-	random, miss := rand.New(rand.NewPCG(s.Seed, 0)), make([]float32, weights.Width)
+	random, residual := rand.New(rand.NewPCG(s.Seed, 0)), make([]float32, weights.Width)
 	sources := s.Source.Windows.Len()
 	for range epochs {
 		for _, i := range random.Perm(sources + s.Target.Windows.Len()) {
@@ -127,16 +128,16 @@ func predictPivots(s sdk.Situation, pivotOf, rowOf []int, weights sdk.Dense) sdk
 				windows, i = s.Target.Windows, i-sources
 			}
 			columns, values := windows.Row(i)
-			product(miss, weights, rowOf, columns, values)
+			product(residual, weights, rowOf, columns, values)
 			for _, column := range columns {
 				if pivot := pivotOf[column]; pivot >= 0 {
-					miss[pivot]--
+					residual[pivot]--
 				}
 			}
 			step := -rate / (dot(values, values) + 1e-12)
 			for j, column := range columns {
 				if row := rowOf[column]; row >= 0 {
-					add(weights.Row(row), miss, step*float64(values[j]))
+					add(weights.Row(row), residual, step*float64(values[j]))
 				}
 			}
 		}

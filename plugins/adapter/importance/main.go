@@ -1,6 +1,6 @@
-// The importance plugin corrects for covariate shift: it trains a classifier to tell
-// target windows from source windows, and weighs each source window by how much it
-// looks like the target.
+// The importance plugin corrects for covariate shift by importance weighting: it
+// trains a domain classifier to tell target windows from source windows, and weighs
+// each source window by its odds of being from the target.
 package main
 
 import (
@@ -36,8 +36,8 @@ type importance struct{ flatten, clip float64 }
 
 func (importance) Rounds() int { return 1 }
 
-// Adapt scores each half of the source's documents by a classifier that was trained
-// on the other half, since one that has seen a window knows it for a source window.
+// Adapt uses two-fold cross-fitting: each half of the source's documents is scored by
+// a classifier trained on the other half, since one would overfit its own windows.
 // The weights have mean 1.
 func (a importance) Adapt(s sdk.Situation) (sdk.Advice, error) {
 	var halves [2][]int
@@ -50,12 +50,12 @@ func (a importance) Adapt(s sdk.Situation) (sdk.Advice, error) {
 	weights, bound := make([]float32, s.Source.Windows.Len()), math.Log(a.clip)
 	for half, scored := range halves {
 		model := train(s, halves[1-half])
-		var typical, sum float64
+		var mean, sum float64
 		for _, i := range scored {
-			typical += model.logOdds(s.Source.Windows.Row(i)) / float64(len(scored))
+			mean += model.logOdds(s.Source.Windows.Row(i)) / float64(len(scored))
 		}
 		for _, i := range scored {
-			excess := a.flatten * (model.logOdds(s.Source.Windows.Row(i)) - typical)
+			excess := a.flatten * (model.logOdds(s.Source.Windows.Row(i)) - mean)
 			weights[i] = float32(math.Exp(min(bound, max(-bound, excess))))
 			sum += float64(weights[i])
 		}
@@ -85,16 +85,16 @@ func length(values []float32) float64 {
 	return math.Sqrt(squares)
 }
 
-// train draws from the target and from the given source windows in turn, so that
-// the sizes of the corpora do not enter the odds.
+// train fits the classifier by AdaGrad. It draws from the target and from the given
+// source windows in turn, so that the sizes of the corpora do not enter the odds.
 func train(s sdk.Situation, sources []int) classifier {
 	random := rand.New(rand.NewPCG(s.Seed, 0))
 	model, squares := make(classifier, len(s.Columns)), make([]float64, len(s.Columns))
 	learn := func(isTarget float64, windows sdk.Matrix, i int) {
 		columns, values := windows.Row(i)
-		miss := (isTarget - 1/(1+math.Exp(-model.logOdds(columns, values)))) / length(values)
+		residual := (isTarget - 1/(1+math.Exp(-model.logOdds(columns, values)))) / length(values)
 		for j, column := range columns {
-			gradient := miss * float64(values[j])
+			gradient := residual * float64(values[j])
 			squares[column] += gradient * gradient
 			model[column] += rate * gradient / math.Sqrt(squares[column]+0.1)
 		}

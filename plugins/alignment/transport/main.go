@@ -31,8 +31,9 @@ type transport struct {
 	iterations int
 }
 
-// Align scales the columns and the rows of exp(−distance / blur) in turn, until each
-// target topic gets the same mass and each source topic gives 1.
+// Align runs Sinkhorn's algorithm: it scales the columns and the rows of
+// exp(−distance / blur) in turn, until each target topic gets the same mass and each
+// source topic gives 1.
 func (t transport) Align(source, target, mapping sdk.Dense) error {
 	if err := (distance.Hellinger{}).Distances(source, target, mapping); err != nil {
 		return err

@@ -31,7 +31,9 @@ func main() {}
 
 type ratio struct{ bandwidth, alpha float64 }
 
-// Prune gives t / (α·t + (1−α)·s), where s and t are the densities at the document.
+// Prune gives the relative density ratio t / (α·t + (1−α)·s), where s and t are the
+// densities at the document. See Yamada et al. (2013), "Relative Density-Ratio
+// Estimation for Robust Distribution Comparison".
 func (r ratio) Prune(source, target sdk.Documents, weights []float32) error {
 	inSource, err := r.densities(source.Topics, source.Topics)
 	if err != nil {
@@ -44,8 +46,8 @@ func (r ratio) Prune(source, target sdk.Documents, weights []float32) error {
 	return err
 }
 
-// densities returns, for each point, the mean of a Gaussian kernel over an evenly
-// spaced sample of the corpus.
+// densities returns a kernel density estimate at each point: the mean of a Gaussian
+// kernel over an evenly spaced sample of the corpus.
 func (r ratio) densities(points, corpus sdk.Dense) ([]float64, error) {
 	centres := sdk.NewDense(min(sample, corpus.Len()), corpus.Width)
 	for j := range centres.Len() {

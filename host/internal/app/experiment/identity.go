@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/host/internal/plugin/wasm"
+	"github.com/postil/postil/sdk"
 )
 
 // buildHash returns the hash of the running program, since a version number does
@@ -77,34 +77,19 @@ func (p *plan) keyOf(t *trial) (string, error) {
 func checkStrategies(ctx context.Context, trials []*trial) error {
 	seen := map[cache.Key]bool{}
 	for _, t := range trials {
-		c := config.Section[strategy.Choices](t.config)
-		if err := cmp.Or(
-			checkKind(ctx, seen, c, strategy.Influence, c.Influence),
-			checkKind(ctx, seen, c, strategy.Similarity, c.Similarity),
-			checkKind(ctx, seen, c, strategy.Weighting, c.Weighting),
-			checkKind(ctx, seen, c, strategy.Pruner, c.Pruner),
-			checkKind(ctx, seen, c, strategy.Distance, c.Distance),
-			checkKind(ctx, seen, c, strategy.Alignment, c.Alignment),
-			checkKind(ctx, seen, c, strategy.Adapter, c.Adapters...),
-		); err != nil {
-			return fmt.Errorf("%s: %w", t, err)
+		c := *config.Section[strategy.Choices](t.config)
+		for _, kind := range sdk.Kinds() {
+			for _, choice := range strategy.Chosen(c, kind) {
+				key := cache.NewKey(string(kind), choice)
+				if seen[key] || choice.Use == "" && choice.WASM == "" {
+					continue
+				}
+				seen[key] = true
+				if err := strategy.Validate(ctx, kind, choice, c.Plugins); err != nil {
+					return fmt.Errorf("%s: %w", t, err)
+				}
+			}
 		}
-	}
-	return nil
-}
-
-func checkKind[S any](ctx context.Context, seen map[cache.Key]bool, c *strategy.Choices, kind strategy.Kind[S], choices ...config.Strategy) error {
-	for _, choice := range choices {
-		key := cache.NewKey(fmt.Sprintf("%T", kind), choice)
-		if seen[key] || choice.Use == "" && choice.WASM == "" {
-			continue
-		}
-		seen[key] = true
-		handle, err := kind.Open(ctx, choice, c.Plugins)
-		if err != nil {
-			return err
-		}
-		handle.Close()
 	}
 	return nil
 }

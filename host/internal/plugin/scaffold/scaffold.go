@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -16,28 +15,36 @@ import (
 
 	"github.com/postil/postil/examples"
 	"github.com/postil/postil/sdk"
+	"github.com/postil/postil/sdk/kind"
 )
 
-// templates has a file for each language. It defines the code of each kind under
-// the kind's name, and the plugin's files under theirs.
+// sources has a template for each language, which defines a plugin's files under
+// their names, and an example for each kind and language. The examples of one kind
+// all compute the same, with one parameter.
 //
-//go:embed templates
-var templates embed.FS
+//go:embed templates examples
+var sources embed.FS
 
-// subject is what the templates are about.
+// subject is the data of the templates.
 type subject struct {
-	Name string
-	Kind sdk.Kind
+	*kind.Descriptor
+	Name, Code string
 }
 
-// Interface returns the name of the kind's Go interface and Rust trait.
-func (s subject) Interface() string { return strings.ToUpper(string(s.Kind[:1])) + string(s.Kind[1:]) }
+// Imports returns the standard packages that an example in Go uses.
+func (s subject) Imports() []string {
+	unused := func(name string) bool { return !strings.Contains(s.Code, name+".") }
+	return slices.DeleteFunc([]string{"cmp", "math", "slices", "strings", "unicode"}, unused)
+}
+
+// User returns the descriptor of the kind without which this one has no effect, or nil.
+func (s subject) User() *kind.Descriptor { return kind.Of(s.UsedBy) }
 
 // Files returns the files of a plugin, by their paths with slashes. The language is
 // go, c or rust. The plugin's name is made from title.
-func Files(kind sdk.Kind, language, title string) (map[string][]byte, error) {
-	if !slices.Contains(sdk.Kinds(), kind) {
-		return nil, fmt.Errorf("there is no kind of strategy %q; choose one of %v", kind, sdk.Kinds())
+func Files(k sdk.Kind, language, title string) (map[string][]byte, error) {
+	if kind.Of(k) == nil {
+		return nil, fmt.Errorf("there is no kind of strategy %q; choose one of %v", k, sdk.Kinds())
 	}
 	written, ok := map[string][]string{
 		"go":   {"main.go", "main_test.go", "go.mod", "postil/go.mod"},
@@ -48,15 +55,12 @@ func Files(kind sdk.Kind, language, title string) (map[string][]byte, error) {
 		return nil, fmt.Errorf("there is no SDK for %q; choose go, c or rust", language)
 	}
 	name := strings.Trim(regexp.MustCompile(`[^A-Za-z0-9_]+`).ReplaceAllString(title, "-"), "-")
-	about := subject{Name: cmp.Or(name[:min(len(name), 64)], "my-"+string(kind)), Kind: kind}
-
-	set, err := template.ParseFS(templates, "templates/common.tmpl", "templates/"+language+".tmpl")
-	if err == nil {
-		_, err = set.AddParseTree("code", set.Lookup(string(kind)).Tree)
-	}
+	code, err := sources.ReadFile("examples/" + string(k) + "." + language + ".txt")
 	if err != nil {
 		return nil, err
 	}
+	about := subject{kind.Of(k), cmp.Or(name[:min(len(name), 64)], "my-"+string(k)), string(code)}
+	set := template.Must(template.ParseFS(sources, "templates/common.tmpl", "templates/"+language+".tmpl"))
 	bundle := map[string][]byte{}
 	for _, file := range append(written, "Makefile", "try.toml") {
 		var content bytes.Buffer
@@ -65,13 +69,19 @@ func Files(kind sdk.Kind, language, title string) (map[string][]byte, error) {
 		}
 		bundle[file] = content.Bytes()
 	}
-	return bundle, errors.Join(addSDK(bundle, language), addData(bundle))
+	for _, file := range []string{"source.jsonl", "target.jsonl"} {
+		bundle["data/"+file], err = fs.ReadFile(examples.Files, "transfer/"+file)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return bundle, addSDK(bundle, language)
 }
 
 func addSDK(bundle map[string][]byte, language string) error {
 	return fs.WalkDir(sdk.Source, ".", func(file string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil || entry.IsDir():
+		case err != nil || entry.IsDir() || file == "source.go" || strings.HasSuffix(file, "_test.go"):
 		case language == "go" && path.Ext(file) == ".go":
 			bundle["postil/sdk/"+file], err = sdk.Source.ReadFile(file)
 		case path.Dir(file) == language:
@@ -79,13 +89,4 @@ func addSDK(bundle map[string][]byte, language string) error {
 		}
 		return err
 	})
-}
-
-func addData(bundle map[string][]byte) (err error) {
-	for _, file := range []string{"source.jsonl", "target.jsonl"} {
-		if bundle["data/"+file], err = fs.ReadFile(examples.Files, "transfer/"+file); err != nil {
-			return err
-		}
-	}
-	return nil
 }

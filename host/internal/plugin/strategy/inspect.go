@@ -3,6 +3,7 @@ package strategy
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/plugin/wasm"
@@ -10,24 +11,13 @@ import (
 	"github.com/postil/postil/sdk/conform"
 )
 
-// inspector is a Kind, whatever its interface.
-type inspector interface {
-	manifests() []sdk.Manifest
+// kinds and manifests are filled by newKind, in the order of sdk.Kinds.
+var kinds, manifests = map[sdk.Kind]anyKind{}, []sdk.Manifest{}
+
+// anyKind is a Kind, whatever its interface.
+type anyKind interface {
+	validate(context.Context, config.Strategy, wasm.Guards) error
 	conform(context.Context, config.Strategy, wasm.Guards) (conform.Report, error)
-}
-
-func inspectorOf(kind sdk.Kind) inspector {
-	return map[sdk.Kind]inspector{
-		sdk.KindInfluence: Influence, sdk.KindSimilarity: Similarity, sdk.KindWeighting: Weighting,
-		sdk.KindDistance: Distance, sdk.KindAlignment: Alignment, sdk.KindPruner: Pruner, sdk.KindAdapter: Adapter,
-	}[kind]
-}
-
-func (k Kind[S]) manifests() (all []sdk.Manifest) {
-	for _, plugin := range k.choices() {
-		all = append(all, plugin.Manifest())
-	}
-	return all
 }
 
 func (k Kind[S]) conform(ctx context.Context, choice config.Strategy, guards wasm.Guards) (conform.Report, error) {
@@ -39,13 +29,19 @@ func (k Kind[S]) conform(ctx context.Context, choice config.Strategy, guards was
 	return conform.Run(h.bind(ctx), h.String())
 }
 
-// Builtins describes all that use can name, kind after kind.
-func Builtins() (all []sdk.Manifest) {
-	for _, kind := range sdk.Kinds() {
-		all = append(all, inspectorOf(kind).manifests()...)
-	}
-	return all
+func (k Kind[S]) validate(ctx context.Context, choice config.Strategy, guards wasm.Guards) error {
+	h, err := k.Open(ctx, choice, guards)
+	h.Close()
+	return err
 }
+
+// Validate opens and closes a strategy, so that a wrong choice is found before any work.
+func Validate(ctx context.Context, kind sdk.Kind, choice config.Strategy, guards wasm.Guards) error {
+	return kinds[kind].validate(ctx, choice, guards)
+}
+
+// Builtins describes all that use can name, kind after kind.
+func Builtins() []sdk.Manifest { return slices.Clone(manifests) }
 
 // Verdict describes a plugin that has passed the conformance kit.
 type Verdict struct {
@@ -68,11 +64,11 @@ func Check(ctx context.Context, path string, cfg Choices) (Verdict, error) {
 	module.Close()
 	verdict := Verdict{Manifest: module.Manifest, SHA256: hash(binary)}
 	choice := config.Strategy{WASM: config.Path(path), SHA256: verdict.SHA256}
-	for _, set := range chosen(cfg, module.Manifest.Kind) {
+	for _, set := range Chosen(cfg, module.Manifest.Kind) {
 		if set.Use == "" && (choice.Params == nil || set.WASM == choice.WASM) {
 			choice.Params, choice.Dir, choice.Origin = set.Params, set.Dir, set.Origin
 		}
 	}
-	verdict.Report, err = inspectorOf(module.Manifest.Kind).conform(ctx, choice, cfg.Plugins)
+	verdict.Report, err = kinds[module.Manifest.Kind].conform(ctx, choice, cfg.Plugins)
 	return verdict, err
 }

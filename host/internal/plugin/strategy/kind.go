@@ -16,69 +16,45 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/platform/config"
-	"github.com/postil/postil/plugins/adapter"
-	"github.com/postil/postil/plugins/alignment"
-	"github.com/postil/postil/plugins/distance"
-	"github.com/postil/postil/plugins/influence"
-	"github.com/postil/postil/plugins/pruner"
-	"github.com/postil/postil/plugins/similarity"
-	"github.com/postil/postil/plugins/weighting"
 	"github.com/postil/postil/sdk"
+	"github.com/postil/postil/sdk/kind"
 )
 
-// None is the choice that turns a weighting, a pruner or an adapter off.
+// None is the choice that turns the stage of an optional kind off.
 const None = "none"
 
-// Kind opens the strategies whose interface is S.
+// Kind opens the strategies whose interface is S. There is a generated variable for
+// each kind, such as Pruner.
 type Kind[S any] struct {
-	builtins func() []sdk.Plugin[S]
-	optional bool // None is a choice
+	plugins []sdk.Plugin[S] // what use can name
+	names   []string        // of those
 }
 
-// The kinds of strategy. A Similarity that has the last word on the best rows is
-// also an sdk.Rescorer, with a depth above 0.
-var (
-	Influence  = Kind[sdk.Influence]{builtins: influence.Builtins}
-	Similarity = Kind[sdk.Similarity]{builtins: similarity.Builtins}
-	Weighting  = Kind[sdk.Weighting]{builtins: weighting.Builtins, optional: true}
-	Distance   = Kind[sdk.Distance]{builtins: distance.Builtins}
-	Alignment  = Kind[sdk.Alignment]{builtins: alignment.Builtins}
-	Pruner     = Kind[sdk.Pruner]{builtins: pruner.Builtins, optional: true}
-	Adapter    = Kind[sdk.Adapter]{builtins: adapter.Builtins, optional: true}
-)
-
-// choices returns what use can name.
-func (k Kind[S]) choices() []sdk.Plugin[S] {
-	if !k.optional {
-		return k.builtins()
+// newKind registers a kind with its built-ins, among which an optional kind has None.
+func newKind[S any](builtins ...sdk.Plugin[S]) Kind[S] {
+	k := Kind[S]{plugins: builtins}
+	if kind.Of(sdk.KindOf[S]()).Optional {
+		k.plugins = append(k.plugins, sdk.Plugin[S]{
+			Name: None, Summary: "turns the stage off",
+			New: func(sdk.Values) (off S, _ error) { return off, nil },
+		})
 	}
-	return append(k.builtins(), sdk.Plugin[S]{
-		Name: None, Summary: "turns the stage off",
-		New: func(sdk.Values) (off S, _ error) { return off, nil },
-	})
-}
-
-// chosen returns what a config says about one kind.
-func chosen(cfg Choices, kind sdk.Kind) []config.Strategy {
-	return map[sdk.Kind][]config.Strategy{
-		sdk.KindInfluence:  {cfg.Influence},
-		sdk.KindSimilarity: {cfg.Similarity},
-		sdk.KindWeighting:  {cfg.Weighting},
-		sdk.KindDistance:   {cfg.Distance},
-		sdk.KindAlignment:  {cfg.Alignment},
-		sdk.KindPruner:     {cfg.Pruner},
-		sdk.KindAdapter:    cfg.Adapters,
-	}[kind]
+	for _, plugin := range k.plugins {
+		k.names = append(k.names, plugin.Name)
+		manifests = append(manifests, plugin.Manifest())
+	}
+	kinds[sdk.KindOf[S]()] = k
+	return k
 }
 
 // RefuseUnused returns an error if cfg names a strategy of any kind but the used
 // ones. The reason ends the sentence "[pruner] would have no effect: ". A stage
 // that cfg only turns off is not refused.
 func RefuseUnused(cfg Choices, reason string, used ...sdk.Kind) error {
-	for _, kind := range sdk.Kinds() {
-		for _, choice := range chosen(cfg, kind) {
-			if choice.Named() && !isOff(choice) && !slices.Contains(used, kind) {
-				return at(choice, fmt.Errorf("[%s] would have no effect: %s", kind, reason))
+	for _, k := range sdk.Kinds() {
+		for _, choice := range Chosen(cfg, k) {
+			if choice.Named() && !isOff(choice) && !slices.Contains(used, k) {
+				return at(choice, fmt.Errorf("[%s] would have no effect: %s", k, reason))
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -50,7 +51,8 @@ func fetch(choice config.Strategy) (Frozen, error) {
 		return frozen, fmt.Errorf("use names %q and wasm names %s; set only one", choice.Use, path)
 	}
 	var err error
-	if frozen.WASM, err = readBinary(path, wasm.MaxFile); err != nil {
+	frozen.WASM, err = readBinary(path, wasm.MaxFile)
+	if err != nil {
 		return frozen, err
 	}
 	if choice.SHA256 != "" && !strings.EqualFold(choice.SHA256, hash(frozen.WASM)) {
@@ -74,33 +76,22 @@ type readFunc func(path string) ([]byte, error)
 
 func (k Kind[S]) open(ctx context.Context, frozen Frozen, guards wasm.Guards, read readFunc) (*Handle[S], error) {
 	h := &Handle[S]{frozen: frozen}
+	builtin := slices.Index(k.names, frozen.Use)
 	var err error
-	if frozen.File == "" {
-		var plugin sdk.Plugin[S]
-		if plugin, err = k.builtin(frozen.Use); err != nil {
-			return nil, err
-		}
-		err = h.makeBuiltin(plugin, read)
-	} else {
+	switch {
+	case frozen.File != "":
 		err = h.loadPlugin(ctx, guards, read)
+	case builtin >= 0:
+		err = h.makeBuiltin(k.plugins[builtin], read)
+	default:
+		return nil, fmt.Errorf("there is no built-in %s %q; use one of %s, or name a plugin with wasm",
+			sdk.KindOf[S](), frozen.Use, strings.Join(k.names, ", "))
 	}
 	if err != nil {
 		h.Close()
 		return nil, fmt.Errorf("%s: %w", h, err)
 	}
 	return h, nil
-}
-
-func (k Kind[S]) builtin(name string) (sdk.Plugin[S], error) {
-	var names []string
-	for _, plugin := range k.choices() {
-		if plugin.Name == name {
-			return plugin, nil
-		}
-		names = append(names, plugin.Name)
-	}
-	return sdk.Plugin[S]{}, fmt.Errorf("there is no built-in %s %q; use one of %s, or name a plugin with wasm",
-		sdk.KindOf[S](), name, strings.Join(names, ", "))
 }
 
 func (h *Handle[S]) makeBuiltin(plugin sdk.Plugin[S], read readFunc) error {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -74,7 +75,8 @@ func TestAPluginBuiltForABI1StillWorks(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if want = "[INFO]  echo: " + strings.TrimSpace(want) + "\n"; !strings.HasSuffix(log.String(), want) {
+		want = "[INFO]  echo: " + strings.TrimSpace(want) + "\n"
+		if !strings.HasSuffix(log.String(), want) {
 			t.Errorf("the plugin saw\n%swant\n%s", log, want)
 		}
 		for i, v := range out {
@@ -212,5 +214,21 @@ func TestTheCacheDropsItsOldestEntries(t *testing.T) {
 	trim(dir, 25)
 	if left, _ := fs.Glob(os.DirFS(dir), "*/*"); fmt.Sprint(left) != "[v1/b v1/c]" {
 		t.Errorf("left %v", left)
+	}
+}
+
+func TestAResidentArgumentIsSentAgainAfterItsEviction(t *testing.T) {
+	ctx, log := logging(t.Context())
+	s := loadFixture(ctx, t).With(ctx)
+	var all [][]float32
+	for i := range residentSlots + 2 {
+		all = append(all, slices.Repeat([]float32{float32(70 + i)}, 1+i%3))
+	}
+	for _, notes := range slices.Concat(all, all) {
+		log.Reset()
+		want := twoAsText(1) + strings.Repeat(fmt.Sprint(notes[0], " "), len(notes)) + "|"
+		if err := s.Windows(two(1), notes); err != nil || !strings.Contains(log.String(), want) {
+			t.Errorf("the plugin saw %s, want %s; the error is %v", log, want, err)
+		}
 	}
 }

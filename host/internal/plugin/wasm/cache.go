@@ -3,6 +3,7 @@ package wasm
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,7 +32,7 @@ func compileCached(ctx context.Context, binary []byte, guards Guards) (*Module, 
 	}
 	m, err := compile(ctx, binary, guards, wazero.NewCompilationCache())
 	if err == nil {
-		trim(dir, 0) // the module is sound, so the cache is damaged or its disk is full
+		trim(dir, 0) // The module is sound, so the cache is damaged or its disk is full.
 	}
 	return m, err
 }
@@ -39,22 +40,18 @@ func compileCached(ctx context.Context, binary []byte, guards Guards) (*Module, 
 // trim removes the oldest entries until the rest fit into limit bytes. What it cannot
 // remove costs only space, so it reports nothing.
 func trim(dir string, limit int64) {
-	type entry struct {
-		fs.FileInfo
-		path string
-	}
-	var entries []entry
+	entries := map[string]fs.FileInfo{}
 	paths, _ := fs.Glob(os.DirFS(dir), "*/*")
 	for _, path := range paths {
-		path = filepath.Join(dir, path)
-		if info, err := os.Stat(path); err == nil {
-			entries = append(entries, entry{info, path})
+		if info, err := os.Stat(filepath.Join(dir, path)); err == nil {
+			entries[path] = info
 		}
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, e := range entries {
-		if limit -= e.Size(); limit < 0 {
-			os.Remove(e.path)
+	newestFirst := func(a, b string) int { return entries[b].ModTime().Compare(entries[a].ModTime()) }
+	for _, path := range slices.SortedFunc(maps.Keys(entries), newestFirst) {
+		limit -= entries[path].Size()
+		if limit < 0 {
+			os.Remove(filepath.Join(dir, path))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/postil/postil/host/internal/plugin/wasm/meter"
 	"github.com/postil/postil/sdk"
+	"github.com/postil/postil/sdk/kind"
 )
 
 // run loads a plugin under tight guards, and calls Rows.
@@ -69,8 +70,8 @@ func TestEachFaultEndsInOneLineOfError(t *testing.T) {
 		"foreign import":        {guest{importFrom: "env", imported: "abort"}, `imports "abort" from "env"`},
 		"unknown import":        {guest{imported: "fork"}, `"fork" is not exported`},
 		"ill-typed code":        {guest{rows: drop}, "not valid WebAssembly"},
-		"too deep":              {guest{depth: constant(MaxDepth + 1)}, "depth must be from 0 to 10000"},
-		"too many rounds": {guest{manifest: `{"abi": 1, "kind": "adapter", "name": "x"}`, depth: constant(MaxRounds + 1)},
+		"too deep":              {guest{depth: constant(kind.MaxDepth + 1)}, "depth must be from 0 to 10000"},
+		"too many rounds": {guest{manifest: `{"abi": 1, "kind": "adapter", "name": "x"}`, depth: constant(kind.MaxRounds + 1)},
 			"rounds must be from 1 to 100"},
 		"depth without rescore":  {guest{depth: constant(5)}, `does not export "rescore"`},
 		"another ABI":            {guest{manifest: `{"abi": 2, "new": 1}`}, "built for ABI version 2, and this Postil has version 1"},

@@ -27,7 +27,7 @@ type instance struct {
 
 	// Blocks of the guest's memory that the host fills.
 	params, scratch block
-	notes, rows     residents
+	residents       map[string][]residentArgument // by export and position
 
 	// The guards' view of the call under way.
 	allowed, spent time.Duration
@@ -38,7 +38,7 @@ type instance struct {
 // instantiate runs a new instance's start-up code. What a module config leaves
 // unset, wazero withholds or fakes: files, sockets, environment, clock, randomness.
 func (m *Module) instantiate(ctx context.Context) (*instance, error) {
-	in := &instance{module: m, functions: map[string]api.Function{}}
+	in := &instance{module: m, functions: map[string]api.Function{}, residents: map[string][]residentArgument{}}
 	in.memory.owner, in.log.owner = in, in
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions().WithStdout(&in.log).WithStderr(&in.log)
 	err := in.guarded(ctx, "start-up", 0, func(ctx context.Context) (err error) {
@@ -76,8 +76,8 @@ func (in *instance) guarded(ctx context.Context, stage string, work float64, run
 		err = in.aborted
 	case err == nil:
 		return nil
-	case in.log.call.dying != "":
-		err = errors.New(in.log.call.dying)
+	case in.log.call.panicLine != "":
+		err = errors.New(in.log.call.panicLine)
 	case errors.As(err, &exit):
 		err = fmt.Errorf("it exited with status %d", exit.ExitCode())
 	default:
@@ -134,15 +134,21 @@ func outOfRange(what string, at uint32) error {
 
 // handed returns the bytes of the guest's memory that hold the host's data.
 func (in *instance) handed() uint64 {
-	return in.params.size + in.scratch.size + in.notes.size() + in.rows.size()
+	total := in.params.size + in.scratch.size
+	for _, cached := range in.residents {
+		for i := range cached {
+			total += cached[i].size
+		}
+	}
+	return total
 }
 
-// invoke hands a record to an export, and copies the results back.
-func (in *instance) invoke(ctx context.Context, name string, r *record, into *block, work float64) error {
+// invoke hands a record to its export, and copies the results back.
+func (in *instance) invoke(ctx context.Context, r *record, into *block, work float64) error {
 	if err := in.send(ctx, r, into); err != nil {
 		return err
 	}
-	status, err := in.call(ctx, name, into.at, work+float64(in.handed()))
+	status, err := in.call(ctx, r.export, into.at, work+float64(in.handed()))
 	if err != nil {
 		return err
 	}
@@ -151,7 +157,7 @@ func (in *instance) invoke(ctx context.Context, name string, r *record, into *bl
 		if err != nil {
 			return err
 		}
-		return fmt.Errorf("in %s: %s", name, printable(string(message)))
+		return fmt.Errorf("in %s: %s", r.export, printable(string(message)))
 	}
 	r.receive(in.memory.bytes[into.at:])
 	return nil

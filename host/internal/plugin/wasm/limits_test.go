@@ -10,7 +10,7 @@ func TestAnInputPastTheLimitIsRefusedBeforeThePluginIsAsked(t *testing.T) {
 	var r record
 	mebibyte := make([]byte, 1<<20)
 	for range MaxHanded>>20 + 1 {
-		r.pointer(mebibyte, input)
+		putItems(&r, mebibyte, input)
 	}
 	if err := new(instance).send(t.Context(), &r, new(block)); !strings.Contains(fmt.Sprint(err), "2048 MiB is more than the 2047 MiB") {
 		t.Errorf("got %v", err)

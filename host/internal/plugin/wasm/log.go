@@ -31,9 +31,9 @@ type callLog struct {
 	to      hclog.Logger
 	written uint64
 	line    []byte
-	// dying is what a language's runtime says before it traps. It goes into the
+	// panicLine is what a language's runtime says before it traps. It goes into the
 	// error, and the stack trace that follows it to the debug level.
-	dying string
+	panicLine string
 }
 
 func logLine(ctx context.Context, module api.Module, stack []uint64) {
@@ -72,19 +72,20 @@ func (l *logger) flush() {
 	}
 	line := printable(string(l.call.line))
 	l.call.line = l.call.line[:0]
-	if l.call.dying == "" && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
-		l.call.dying = line
+	if l.call.panicLine == "" && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
+		l.call.panicLine = line
 	}
 	if line == "" {
 		return
 	}
 	module := l.owner.module
 	log := l.call.to.Named(cmp.Or(module.Manifest.Name, "plugin"))
-	if l.call.dying != "" {
+	if l.call.panicLine != "" {
 		log.Debug(line)
 		return
 	}
-	switch count := module.logged.Add(1); {
+	count := module.logged.Add(1)
+	switch {
 	case count <= MaxLogLines:
 		log.Info(line)
 	case count == MaxLogLines+1:

@@ -9,27 +9,20 @@ import (
 	"strings"
 
 	"github.com/postil/postil/sdk"
+	"github.com/postil/postil/sdk/kind"
 )
 
-// Limits on what a plugin says of itself.
-const (
-	MaxManifest = 64 << 10 // bytes
-	MaxDepth    = 10_000   // rows to re-score for a window
-	MaxRounds   = 100      // of an adapter
-)
+// MaxManifest is the most bytes in a plugin's manifest.
+const MaxManifest = 64 << 10
 
 // exportsOf returns the functions that a plugin must export, each (i32) → i32.
-func exportsOf(manifest sdk.Manifest) []string {
-	exports := map[sdk.Kind][]string{
-		sdk.KindInfluence:  {"influence"},
-		sdk.KindSimilarity: {"rows", "windows"},
-		sdk.KindWeighting:  {"weigh"},
-		sdk.KindDistance:   {"distances"},
-		sdk.KindAlignment:  {"align"},
-		sdk.KindPruner:     {"prune"},
-		sdk.KindAdapter:    {"adapt"},
-	}[manifest.Kind]
-	if len(manifest.Params) > 0 { // or a config could set them to no effect
+func exportsOf(manifest sdk.Manifest) (exports []string) {
+	for _, call := range kind.Of(manifest.Kind).Calls {
+		if !call.IsSetting() && call.Needs == "" {
+			exports = append(exports, call.Export())
+		}
+	}
+	if len(manifest.Params) > 0 { // Otherwise a config could set them to no effect.
 		exports = append(exports, "configure")
 	}
 	return exports
@@ -57,7 +50,7 @@ func parseManifest(text []byte) (sdk.Manifest, error) {
 }
 
 func checkManifest(m sdk.Manifest) error {
-	if !slices.Contains(sdk.Kinds(), m.Kind) {
+	if kind.Of(m.Kind) == nil {
 		return fmt.Errorf("kind %q is none of %v", m.Kind, sdk.Kinds())
 	}
 	if !isName(m.Name) {

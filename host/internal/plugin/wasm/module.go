@@ -37,13 +37,13 @@ type Module struct {
 	cache    wazero.CompilationCache
 	compiled wazero.CompiledModule
 
-	values        sdk.Values
-	depth, rounds int
+	values   sdk.Values
+	settings map[string]int // by the name of the export
 
-	logged atomic.Int64  // lines, by all instances
-	turns  chan struct{} // holds a token for each call under way
-	mutex  sync.Mutex
-	idle   []*instance
+	logged    atomic.Int64  // lines, by all instances
+	semaphore chan struct{} // holds a token for each call under way
+	mutex     sync.Mutex
+	idle      []*instance
 }
 
 // Load compiles a plugin, starts it and reads its manifest. The caller must
@@ -63,7 +63,7 @@ func Load(ctx context.Context, binary []byte, guards Guards) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := m.introduce(ctx); err != nil {
+	if err := m.start(ctx); err != nil {
 		m.Close()
 		return nil, err
 	}
@@ -76,15 +76,13 @@ func compileInTime(ctx context.Context, binary []byte, guards Guards) (*Module, 
 	ctx, cancel := context.WithTimeoutCause(ctx, limit,
 		fmt.Errorf("it did not compile within %s (plugins.timeout)", limit.Round(time.Millisecond)))
 	defer cancel()
-	type result struct {
-		module *Module
-		err    error
-	}
-	done := make(chan result)
+	var m *Module
+	compiled := make(chan error)
 	go func() {
-		m, err := compileCached(ctx, binary, guards)
+		var err error
+		m, err = compileCached(ctx, binary, guards)
 		select {
-		case done <- result{m, err}:
+		case compiled <- err:
 		case <-ctx.Done():
 			if err == nil {
 				m.Close()
@@ -92,15 +90,15 @@ func compileInTime(ctx context.Context, binary []byte, guards Guards) (*Module, 
 		}
 	}()
 	select {
-	case r := <-done:
-		return r.module, r.err
+	case err := <-compiled:
+		return m, err
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
 }
 
 func compile(ctx context.Context, binary []byte, guards Guards, cache wazero.CompilationCache) (*Module, error) {
-	m := &Module{guards: guards, cache: cache, turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	m := &Module{guards: guards, cache: cache, semaphore: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	m.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCompilationCache(cache))
 	err := recovered(func() (err error) {
 		m.compiled, err = m.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, work.Threads(ctx)), binary)
@@ -128,8 +126,8 @@ func firstLine(err error) string {
 	return printable(line)
 }
 
-// introduce links the module and asks a first instance for the manifest.
-func (m *Module) introduce(ctx context.Context) error {
+// start links the module and asks a first instance for the manifest.
+func (m *Module) start(ctx context.Context) error {
 	if err := m.link(ctx); err != nil {
 		return err
 	}
@@ -152,7 +150,8 @@ func (m *Module) introduce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if m.Manifest, err = parseManifest(text); err != nil {
+	m.Manifest, err = parseManifest(text)
+	if err != nil {
 		return err
 	}
 	for _, name := range append([]string{"alloc"}, exportsOf(m.Manifest)...) {

@@ -6,22 +6,22 @@ import (
 	"math"
 
 	"github.com/postil/postil/sdk"
+	"github.com/postil/postil/sdk/kind"
 )
 
-// Configure gives the plugin its parameters, once.
+// Configure gives the plugin its parameters, once, and reads the settings of its kind.
 func (m *Module) Configure(ctx context.Context, values sdk.Values) (err error) {
-	m.values = values
+	m.values, m.settings = values, map[string]int{}
 	first := m.idle[0]
-	if err := m.configure(ctx, first); err != nil {
-		return err
-	}
-	switch m.Manifest.Kind {
-	case sdk.KindSimilarity:
-		if m.depth, err = m.ask(ctx, first, "depth", 0, MaxDepth); err == nil && m.depth > 0 {
-			err = m.require("rescore", 1)
+	err = m.configure(ctx, first)
+	for _, call := range kind.Of(m.Manifest.Kind).Calls {
+		switch {
+		case err != nil:
+		case call.IsSetting():
+			m.settings[call.Export()], err = m.readSetting(ctx, first, call.Export(), call.Min, call.Max)
+		case m.settings[call.Needs] > 0:
+			err = m.require(call.Export(), 1)
 		}
-	case sdk.KindAdapter:
-		m.rounds, err = m.ask(ctx, first, "rounds", 1, MaxRounds)
 	}
 	return err
 }
@@ -33,18 +33,18 @@ func (m *Module) configure(ctx context.Context, in *instance) error {
 	if err := m.require("configure", 1); err != nil {
 		return err
 	}
-	var r record
+	r := &record{export: "configure"}
 	for _, p := range m.Manifest.Params {
 		value := m.values[p.Name]
-		r.long(math.Float64bits(value.Number))
-		r.pointer(append(value.Bytes[:len(value.Bytes):len(value.Bytes)], 0), input)
-		r.count(len(value.Bytes))
+		putLong(r, math.Float64bits(value.Number))
+		putItems(r, append(value.Bytes[:len(value.Bytes):len(value.Bytes)], 0), input)
+		putWord(r, len(value.Bytes))
 	}
-	return in.invoke(ctx, "configure", &r, &in.params, 0)
+	return in.invoke(ctx, r, &in.params, 0)
 }
 
-// ask returns the answer of an optional export, or least if there is none.
-func (m *Module) ask(ctx context.Context, in *instance, name string, least, most int) (int, error) {
+// readSetting returns the answer of an optional export, or least if there is none.
+func (m *Module) readSetting(ctx context.Context, in *instance, name string, least, most int) (int, error) {
 	if m.compiled.ExportedFunctions()[name] == nil {
 		return least, nil
 	}
@@ -59,33 +59,25 @@ func (m *Module) ask(ctx context.Context, in *instance, name string, least, most
 	return answer, err
 }
 
-// A call that is made once for a whole corpus has an instance to itself, so that
-// it can neither see nor leave a history, and its memory is freed at once. Calls
-// on batches share instances.
-type sharing bool
-
-const (
-	alone  sharing = false
-	shared sharing = true
-)
-
-// borrow lends do an instance.
-func (m *Module) borrow(ctx context.Context, share sharing, do func(*instance) error) error {
+// borrow lends do an instance. Batched calls share instances. A call that is made
+// once for a whole corpus has one to itself, so that it can neither see nor leave
+// state, and its memory is freed at once.
+func (m *Module) borrow(ctx context.Context, batched bool, do func(*instance) error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	select {
-	case m.turns <- struct{}{}:
-		defer func() { <-m.turns }()
+	case m.semaphore <- struct{}{}:
+		defer func() { <-m.semaphore }()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	in, err := m.take(ctx, share)
+	in, err := m.take(ctx, batched)
 	if err != nil {
 		return err
 	}
 	in.used = true
-	if err := do(in); err != nil || share == alone {
+	if err := do(in); err != nil || !batched {
 		in.close()
 		return err
 	}
@@ -95,10 +87,10 @@ func (m *Module) borrow(ctx context.Context, share sharing, do func(*instance) e
 	return nil
 }
 
-// take returns an idle instance that will do, or else a new one.
-func (m *Module) take(ctx context.Context, share sharing) (*instance, error) {
+// take returns an idle instance that suits the call, or else a new one.
+func (m *Module) take(ctx context.Context, batched bool) (*instance, error) {
 	m.mutex.Lock()
-	if last := len(m.idle) - 1; last >= 0 && (share == shared || !m.idle[last].used) {
+	if last := len(m.idle) - 1; last >= 0 && (batched || !m.idle[last].used) {
 		in := m.idle[last]
 		m.idle[last], m.idle = nil, m.idle[:last]
 		m.mutex.Unlock()

@@ -1,5 +1,5 @@
-// Package meter rewrites a WebAssembly module so that it cannot run for long
-// without calling the host.
+// Package meter adds fuel metering to a WebAssembly module: it rewrites the module
+// so that it cannot run for long without calling the host.
 //
 // Go cannot interrupt compiled WebAssembly: an endless loop would hang even the
 // garbage collector. The rewritten module counts down a new global at each
@@ -97,7 +97,9 @@ func Instrument(binary []byte) (out []byte, err error) {
 		if content, ok := sections[id]; ok {
 			m.in, m.out = content, m.out[:0]
 			m.section(id)
-			m.end()
+			if len(m.in) > 0 {
+				refuse("a section is longer than its content")
+			}
 			out = appendSized(append(out, id), m.out)
 		}
 	}

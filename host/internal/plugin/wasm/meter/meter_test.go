@@ -39,7 +39,8 @@ func start(binary []byte) error {
 	runtime := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithMemoryLimitPages(16))
 	defer runtime.Close(ctx)
 	tick := api.GoFunc(func(_ context.Context, stack []uint64) {
-		if polls++; polls == 3 {
+		polls++
+		if polls == 3 {
 			panic("stopped by the host")
 		}
 		stack[0] = 100

@@ -92,12 +92,6 @@ func (r *reader) valueType() {
 
 func isValueType(t byte) bool { return t >= 0x7b && t <= 0x7f || t == 0x70 || t == 0x6f }
 
-func (r *reader) end() {
-	if len(r.in) > 0 {
-		refuse("a section is longer than its content")
-	}
-}
-
 func appendNumber(out []byte, value uint32) []byte { return binary.AppendUvarint(out, uint64(value)) }
 
 func appendSized(out, content []byte) []byte {

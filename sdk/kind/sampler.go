@@ -1,4 +1,4 @@
-package conform
+package kind
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
-// The widths of the made-up inputs.
+// The widths of the synthetic inputs.
 const (
 	vocabulary = 500
 	topics     = 15
@@ -18,14 +18,14 @@ const (
 	neighbours = 5
 )
 
-// sampler makes up inputs, with the corners that real ones have: empty rows,
+// sampler generates seeded inputs, with the edge cases of real ones: empty rows,
 // zeros, and words that one corpus lacks.
 type sampler struct{ *rand.Rand }
 
 func newSampler(seed int) sampler { return sampler{rand.New(rand.NewPCG(uint64(seed), 1))} }
 
-// windows has a single word first, a long window second, and spans anywhere,
-// some of them empty.
+// windows returns n windows. The first has a single word and the second is long.
+// The others have their spans anywhere, and some spans are empty.
 func (s sampler) windows(n int) []sdk.Window {
 	windows := []sdk.Window{{Size: 1, End: 1}, {Size: 2001, Start: 1000, End: 1001}}
 	for len(windows) < n {
@@ -46,7 +46,8 @@ func (s sampler) counts(rows, width, most int) sdk.Matrix {
 			columns[j] = uint32(s.IntN(1 + s.IntN(width)))
 		}
 		slices.Sort(columns)
-		if columns = slices.Compact(columns); i == 1 {
+		columns = slices.Compact(columns)
+		if i == 1 {
 			columns = nil
 		}
 		values := make([]float32, len(columns))
@@ -58,7 +59,7 @@ func (s sampler) counts(rows, width, most int) sdk.Matrix {
 	return m
 }
 
-// distributions returns rows that sum to 1, about a fifth of them zeros.
+// distributions returns rows that sum to 1. About a fifth of the values are 0.
 func (s sampler) distributions(rows, width int) sdk.Dense {
 	d := sdk.NewDense(rows, width)
 	for i := range rows {
@@ -110,7 +111,7 @@ func (s sampler) corpora(sources, targets int) (source, target sdk.Documents) {
 	return source, target
 }
 
-// nearest goes by the total variation distance.
+// nearest returns each row's nearest neighbours by the total variation distance.
 func nearest(from, to sdk.Dense) sdk.Matrix {
 	m, distances := sdk.Matrix{Width: to.Len()}, make([]float32, to.Len())
 	for i := range from.Len() {
@@ -136,13 +137,14 @@ func nearest(from, to sdk.Dense) sdk.Matrix {
 }
 
 func (s sampler) situation(sources, targets int) sdk.Situation {
-	examples := func(n, most int, sure bool) sdk.Examples {
+	examples := func(n, most int, gold bool) sdk.Examples {
 		e := sdk.Examples{Windows: s.counts(n, vocabulary, 20), Labels: s.counts(n, labels, most), Documents: make([]uint32, n)}
 		for i := range n {
 			e.Documents[i] = uint32(i / 5)
 			_, strengths := e.Labels.Row(i)
 			for j := range strengths {
-				if strengths[j] = 1; !sure {
+				strengths[j] = 1
+				if !gold {
 					strengths[j] = (1 - s.Float32()) / float32(len(strengths))
 				}
 			}
@@ -153,4 +155,13 @@ func (s sampler) situation(sources, targets int) sdk.Situation {
 		Seed: 1<<40 + 1, Columns: names(vocabulary, "word:w", "word:wört", "context:w"), Labels: names(labels, "label"),
 		Source: examples(sources, 1, true), Target: examples(targets, 3, false),
 	}
+}
+
+// copyRows returns a copy of the rows from lo up to hi.
+func copyRows(m sdk.Matrix, lo, hi int) sdk.Matrix {
+	part := sdk.Matrix{Width: m.Width}
+	for i := lo; i < hi; i++ {
+		part.Append(m.Row(i))
+	}
+	return part
 }
