@@ -47,14 +47,6 @@ func (o Builder) Int(value int) Builder { return strconv.AppendInt(o.comma(), in
 
 // Float adds a number in its shortest form, or 0 for one that JSON cannot hold.
 func (o Builder) Float(value float32) Builder {
-	// Most scores are rounded to four places, and their digits need no search.
-	if n := int(value*1e4 + 0.5); n > 0 && n < 1e4 && float32(float64(n)/1e4) == value {
-		o = append(o.comma(), '0', '.', byte('0'+n/1000), byte('0'+n/100%10), byte('0'+n/10%10), byte('0'+n%10))
-		for o[len(o)-1] == '0' {
-			o = o[:len(o)-1]
-		}
-		return o
-	}
 	if v := float64(value); !math.IsNaN(v) && !math.IsInf(v, 0) {
 		return jsontext.AppendFloat(o.comma(), v, 32)
 	}
