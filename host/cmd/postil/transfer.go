@@ -1,9 +1,9 @@
 package main
 
 import (
-	"encoding/json"
 	"strings"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/cobra"
 

@@ -1,8 +1,9 @@
 package report
 
 import (
-	"encoding/json"
 	"html/template"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // MaxDocumentBytes is how much one Documents block adds to a page at most, so that

@@ -2,9 +2,10 @@ package files
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"os"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // WriteJSON stores a value as indented JSON, whole or not at all.

@@ -3,12 +3,12 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 
 	"github.com/edsrzf/mmap-go"
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/postil/postil/sdk"
 )

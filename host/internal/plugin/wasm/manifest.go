@@ -2,11 +2,12 @@ package wasm
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/postil/postil/sdk"
 	"github.com/postil/postil/sdk/kind"

@@ -3,7 +3,6 @@ package rerank
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/files"

@@ -2,9 +2,10 @@ package triage
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"math"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/platform/files"
