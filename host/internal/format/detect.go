@@ -8,6 +8,7 @@ import (
 
 	"github.com/postil/postil/host/internal/format/brat"
 	"github.com/postil/postil/host/internal/format/codec"
+	"github.com/postil/postil/host/internal/format/conll"
 	"github.com/postil/postil/host/internal/format/jsonl"
 	"github.com/postil/postil/host/internal/format/plaintext"
 	"github.com/postil/postil/host/internal/platform/files"
@@ -68,7 +69,7 @@ func readSample(in files.Input) (codec.Sample, error) {
 		if err != nil {
 			return sample, err
 		}
-		if text := strings.TrimSpace(line.Text); text != "" && !strings.HasPrefix(text, "# ") {
+		if text := strings.TrimSpace(line.Text); text != "" && !conll.IsComment(text) {
 			sample.Lines = append(sample.Lines, text)
 		}
 		if len(sample.Lines) == codec.SampleLines {

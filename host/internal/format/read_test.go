@@ -54,6 +54,7 @@ func samples() []sample {
 		{[]string{"a.txt", "9|t|🙂 Fever\n9|a|again\n9\t2\t7\tFever\tDisease\tD1|D2\n9\t8\t13\tagain\tTime\t-1\n9\tCID\tD1\tD2\n"}, `9 ` + formattest.Fever + ` 2-7:D1 2-7:D2 8-13:Time`},
 		{[]string{"a.txt", "🙂 X O\nFever X B-F\nagain X O\n\nNew X I-P\nYork X I-P\nRome X S-P\n"}, `1 ` + formattest.Fever + ` 2-7:F | 2 "New York Rome" 0-8:P 9-13:P`},
 		{[]string{"a.conll", "-DOCSTART- O\n\n# a comment\na\tB-A\n\n#\tI-A\n"}, `1 "a\n#" 0-1:A 2-3:A`},
+		{[]string{"a.txt", "# O\na B-A\n"}, `1 "# a" 2-3:A`},
 		{[]string{"a.csv", "id,text,start,end,label\nd,🙂 Fever again,2,7,F\ne,x,,,\nd,,8,13,T\n"}, `d ` + formattest.Fever + ` 2-7:F 8-13:T | e "x"`},
 		{[]string{"a.csv", "Coded in May\n\nSentence;Code\nit hurts;Pain\nfine;\nit hurts;Mood\n"}, `1 "it hurts" 0-8:Mood 0-8:Pain | 2 "fine"`},
 		{[]string{"a.tsv", "Document name\tCode\tBeginning\tEnd\tSegment\nd\tA\t3\t3\tone\nd\tB\t9\t9\ttwo\n"}, `d "one\n\ntwo" 0-3:A 5-8:B`},

@@ -78,7 +78,8 @@ func isDocStart(line string) bool {
 	return strings.HasPrefix(line, "-DOCSTART-") || strings.HasPrefix(line, "<DOCSTART>")
 }
 
-func isComment(line string) bool {
+// IsComment reports whether a line starts with "# " and is not the token "#" with its tag.
+func IsComment(line string) bool {
 	return strings.HasPrefix(line, "# ") && !isTag(line[strings.LastIndexAny(line, " \t")+1:])
 }
 
@@ -112,7 +113,7 @@ func read(in files.Input, options codec.Options, emit codec.Emit) error {
 		case err != nil || isDocStart(line.Text):
 		case blank && len(r.tokens) > 0:
 			r.gap, r.open = "\n", false
-		case isComment(line.Text):
+		case IsComment(line.Text):
 			r.Contents = r.With(true, "comments")
 		case !blank:
 			err = r.add(splitCells(line.Text), column)
