@@ -2,9 +2,11 @@ package sparse
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
+	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/sdk"
 )
 
@@ -108,4 +110,19 @@ func sortFew[K uint32 | uint64](keys []K) {
 		}
 		keys[n] = key
 	}
+}
+
+// Build returns the matrix whose row i is what fill adds, on all threads.
+func Build(ctx context.Context, rows, width int, fill func(row *Accumulator, i int)) (sdk.Matrix, error) {
+	const rowsPerJob = 256
+	parts := make([]sdk.Matrix, (rows+rowsPerJob-1)/rowsPerJob)
+	accumulators := make([]Accumulator, work.Threads(ctx))
+	err := work.Chunks(ctx, rows, rowsPerJob, func(worker, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			fill(&accumulators[worker], i)
+			accumulators[worker].Flush(&parts[lo/rowsPerJob])
+		}
+		return nil
+	})
+	return Stack(width, parts), err
 }

@@ -89,7 +89,9 @@ func (c *Comparison) findNearest(ctx context.Context, distance sdk.Distance) err
 	source, target := c.Source.Topics, c.Target.Topics
 	progress := work.Start(ctx, "comparing documents", source.Len())
 	defer progress.Done()
-	ofSource, ofTarget := newNearest(source.Len()), newNearest(target.Len())
+	empty := make([]sparse.Best, 1)
+	empty[0].Reset(neighbours)
+	ofSource, ofTarget := slices.Repeat(empty, source.Len()), slices.Repeat(empty, target.Len())
 	locks := make([]sync.Mutex, target.Len()/targetBlock+1)
 	err := work.Chunks(ctx, source.Len(), sourceBlock, func(_, lo, hi int) error {
 		block := make([]float32, (hi-lo)*min(targetBlock, target.Len()))
@@ -112,26 +114,16 @@ func (c *Comparison) findNearest(ctx context.Context, distance sdk.Distance) err
 		progress.Add(hi - lo)
 		return nil
 	})
-	c.Source.Nearest, c.Target.Nearest = ofSource.matrix(target.Len()), ofTarget.matrix(source.Len())
+	c.Source.Nearest, c.Target.Nearest = distances(ofSource, target.Len()), distances(ofTarget, source.Len())
 	return err
 }
 
-// nearest holds each document's nearest others, scored by minus their distance.
-type nearest []sparse.Best
-
-func newNearest(documents int) nearest {
-	n := make(nearest, documents)
-	for i := range n {
-		n[i].Reset(neighbours)
-	}
-	return n
-}
-
-func (n nearest) matrix(others int) sdk.Matrix {
+// distances returns a row for each document, from hits that score minus the distance.
+func distances(nearest []sparse.Best, others int) sdk.Matrix {
 	m := sdk.Matrix{Width: others}
 	var row sparse.Accumulator
-	for i := range n {
-		for _, hit := range n[i].Hits() {
+	for i := range nearest {
+		for _, hit := range nearest[i].Hits() {
 			row.Add(hit.Row, -hit.Score)
 		}
 		row.Flush(&m)

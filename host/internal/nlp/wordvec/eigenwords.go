@@ -31,7 +31,10 @@ func Train(ctx context.Context, d *Domain, settings Eigenwords, seed uint64) (wo
 		}
 	}
 	slices.SortStableFunc(kept, func(a, b uint32) int { return d.Words[b].Count - d.Words[a].Count })
-	counts := d.cooccurrences(kept, settings.Window)
+	counts, err := d.cooccurrences(ctx, kept, settings.Window)
+	if err != nil {
+		return nil, nil, err
+	}
 	if len(counts.Values) == 0 {
 		return nil, nil, fmt.Errorf("the corpus is too small to train on: no two words that occur %d times (vectors.train.min_count) stand together",
 			settings.MinCount)
@@ -57,7 +60,7 @@ func Train(ctx context.Context, d *Domain, settings Eigenwords, seed uint64) (wo
 
 // cooccurrences has a row for each kept word, and a column for each kept word at
 // each of the 2 × window offsets around it.
-func (d *Domain) cooccurrences(kept []uint32, window int) sdk.Matrix {
+func (d *Domain) cooccurrences(ctx context.Context, kept []uint32, window int) (sdk.Matrix, error) {
 	rowOf := slices.Repeat([]int32{-1}, len(d.Words))
 	for row, word := range kept {
 		rowOf[word] = int32(row)
@@ -74,19 +77,15 @@ func (d *Domain) cooccurrences(kept []uint32, window int) sdk.Matrix {
 		}
 		stream = append(stream, gap...)
 	}
-	counts := sdk.Matrix{Width: 2 * window * len(kept)}
-	var row sparse.Accumulator
-	for _, own := range occurrences {
-		for _, at := range own {
+	return sparse.Build(ctx, len(kept), 2*window*len(kept), func(row *sparse.Accumulator, word int) {
+		for _, at := range occurrences[word] {
 			for offset := range 2 * window {
 				if other := stream[at-window+offset+offset/window]; other >= 0 {
 					row.Add(uint32(2*window*int(other)+offset), 1)
 				}
 			}
 		}
-		row.Flush(&counts)
-	}
-	return counts
+	})
 }
 
 // whiten replaces each count by √count / ⁴√(row sum × column sum).

@@ -136,21 +136,18 @@ func (s *Space) Write(ctx context.Context, path string, format Format) error {
 	if format == Binary {
 		appendVector = appendBinary
 	}
-	starts := func(yield func(int, error) bool) {
-		for lo := 0; lo < s.Len(); lo += rowsPerBlock {
-			if !yield(lo, nil) {
-				return
-			}
-		}
+	var starts []int
+	for lo := 0; lo < s.Len(); lo += rowsPerBlock {
+		starts = append(starts, lo)
 	}
-	blocks := work.Map(ctx, starts, func(_, lo int) ([]byte, error) {
+	blocks := work.Map(ctx, work.Items(starts), func(_, lo int) ([]byte, error) {
 		block := takeBuffer()
 		for i := lo; i < min(s.Len(), lo+rowsPerBlock); i++ {
 			block = append(appendVector(append(block, s.words[i]...), s.rows[i]), '\n')
 		}
 		return block, nil
 	})
-	progress := work.Start(ctx, "writing vectors", (s.Len()+rowsPerBlock-1)/rowsPerBlock)
+	progress := work.Start(ctx, "writing vectors", len(starts))
 	defer progress.Done()
 	return files.Write(ctx, path, func(w io.Writer) error {
 		if format != GloVe {

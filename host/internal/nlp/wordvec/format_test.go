@@ -150,7 +150,7 @@ func FuzzRead(f *testing.F) {
 }
 
 func TestNeighboursEqualBruteForceAtAnyThreadCount(t *testing.T) {
-	s := randomSpace(2*rowsPerTask+7, 19)
+	s := randomSpace(256*rowsPerTile+7, 19)
 	s.add("zero", make([]float32, 19))
 	words := append(slices.Clone(s.words[:queriesPerBatch+3]), "zero", "missing")
 	search := func(ctx context.Context) [][]Neighbour {

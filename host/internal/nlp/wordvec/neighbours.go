@@ -14,7 +14,6 @@ import (
 const (
 	queriesPerBatch = 256
 	rowsPerTile     = 16
-	rowsPerTask     = 2048
 )
 
 // Neighbour is a word and its cosine with another.
@@ -52,70 +51,50 @@ func (s *Space) NeighboursIn(ctx context.Context, part *Space, words []string, k
 	}
 	progress := work.Start(ctx, "finding neighbours", len(words))
 	defer progress.Done()
-	for lo := 0; lo < len(words); lo += queriesPerBatch {
-		batch := words[lo:min(len(words), lo+queriesPerBatch)]
-		var queries []query
-		for i, word := range batch {
-			if row, ok := s.direction(word); ok {
-				self, inside := part.index[word]
-				if !inside {
-					self = -1
-				}
-				queries = append(queries, query{vector: s.unit(row), self: self, result: &found[lo+i]})
+	perThread := len(words)/work.Threads(ctx) + 1
+	size := perThread/(perThread/queriesPerBatch+1) + 1 // so that the threads end together
+	return found, work.Chunks(ctx, len(words), size, func(_, lo, hi int) error {
+		queries := make([]query, 0, hi-lo)
+		for i := lo; i < hi; i++ {
+			if row, ok := s.direction(words[i]); ok {
+				queries = append(queries, query{index: i, vector: s.unit(row)})
 			}
 		}
-		if err := part.search(ctx, queries, k); err != nil {
-			return nil, err
-		}
-		progress.Add(len(batch))
-	}
-	return found, nil
-}
-
-type query struct {
-	vector []float32 // of length 1
-	self   int       // the row to skip, or -1
-	result *[]Neighbour
-}
-
-func (s *Space) search(ctx context.Context, queries []query, k int) error {
-	best := make([][]sparse.Best, work.Threads(ctx)) // by worker and query
-	for worker := range best {
-		best[worker] = make([]sparse.Best, len(queries))
-		for q := range queries {
-			best[worker][q].Reset(k)
-		}
-	}
-	err := work.Chunks(ctx, s.Len(), rowsPerTask, func(worker, lo, hi int) error {
-		var dots [rowsPerTile]float32
-		for ; lo < hi; lo += rowsPerTile {
-			rows := s.rows[lo:min(hi, lo+rowsPerTile)]
-			scales := s.scales[lo : lo+len(rows)]
-			for q, query := range queries {
-				f32.DotProductBatch(dots[:], rows, query.vector)
-				list := &best[worker][q]
-				for i, scale := range scales {
-					if scale > 0 && lo+i != query.self {
-						list.Offer(sparse.Hit{Row: uint32(lo + i), Score: dots[i] * scale})
-					}
+		part.search(ctx, queries, k+1) // a word may find itself
+		for _, q := range queries {
+			for _, hit := range q.best.Hits() {
+				if word := part.words[hit.Row]; word != words[q.index] && len(found[q.index]) < k {
+					found[q.index] = append(found[q.index], Neighbour{word, hit.Score})
 				}
 			}
 		}
+		progress.Add(hi - lo)
 		return nil
 	})
-	if err != nil {
-		return err
+}
+
+// query is the search for one word's neighbours.
+type query struct {
+	index  int       // of the word
+	vector []float32 // of length 1
+	best   sparse.Best
+}
+
+// search leaves the k nearest rows of each query in its best.
+func (s *Space) search(ctx context.Context, queries []query, k int) {
+	for q := range queries {
+		queries[q].best.Reset(k)
 	}
-	for q, query := range queries {
-		all := &best[0][q]
-		for _, others := range best[1:] {
-			for _, hit := range others[q].Hits() {
-				all.Offer(hit)
+	var dots [rowsPerTile]float32
+	for lo := 0; lo < s.Len() && ctx.Err() == nil; lo += rowsPerTile {
+		hi := min(s.Len(), lo+rowsPerTile)
+		for q := range queries {
+			f32.DotProductBatch(dots[:], s.rows[lo:hi], queries[q].vector)
+			for i, scale := range s.scales[lo:hi] {
+				if scale > 0 {
+					queries[q].best.Offer(sparse.Hit{Row: uint32(lo + i), Score: dots[i] * scale})
+				}
 			}
 		}
-		for _, hit := range all.Hits() {
-			*query.result = append(*query.result, Neighbour{s.words[hit.Row], hit.Score})
-		}
 	}
-	return nil
 }

@@ -128,8 +128,14 @@ func (l *loader) parse(b block) (parsed, error) {
 		if len(word) == 0 {
 			continue
 		}
-		if err := parseVector(rows.values[len(rows.words)*d:][:d], numbers); err != nil {
-			return rows, files.Errorf(l.path, number, "%.40q: %w", word, l.explain(err, numbers))
+		err := parseVector(rows.values[len(rows.words)*d:][:d], numbers)
+		if errors.Is(err, errRagged) && l.header > 0 {
+			err = fmt.Errorf("the row has %d numbers, but the header promises %d", countFields(numbers), d)
+		} else if errors.Is(err, errRagged) {
+			err = fmt.Errorf("the row has %d numbers, but the first row has %d", countFields(numbers), d)
+		}
+		if err != nil {
+			return rows, files.Errorf(l.path, number, "%.40q: %w", word, err)
 		}
 		rows.words = append(rows.words, string(word))
 	}
@@ -137,17 +143,6 @@ func (l *loader) parse(b block) (parsed, error) {
 }
 
 var errRagged = errors.New("ragged row")
-
-func (l *loader) explain(err error, numbers []byte) error {
-	if !errors.Is(err, errRagged) {
-		return err
-	}
-	source := "the first row has"
-	if l.header > 0 {
-		source = "the header promises"
-	}
-	return fmt.Errorf("the row has %d numbers, but %s %d", countFields(numbers), source, l.space.dimensions)
-}
 
 // parseVector fills vector from text, which must hold exactly as many numbers.
 func parseVector(vector []float32, text []byte) error {

@@ -10,7 +10,7 @@ import (
 
 func TestCooccurrencesKeepPlacesAndTextsApart(t *testing.T) {
 	d := &Domain{Texts: [][]uint32{{0, 2, 1}, {1, 0}}, Words: make([]Word, 3)}
-	counts := d.cooccurrences([]uint32{0, 1}, 2)
+	counts, _ := d.cooccurrences(t.Context(), []uint32{0, 1}, 2)
 	// Word 1 has the columns 4 to 7, for two before, one before, one after and two after.
 	if columns, _ := counts.Row(0); !slices.Equal(columns, []uint32{5, 7}) {
 		t.Errorf("got %v", columns)

@@ -19,11 +19,11 @@ type slot struct {
 }
 
 type entry struct {
-	slot  slot
-	ready chan struct{}
-	value any
-	err   error
-	bytes int64
+	slot    slot
+	ready   chan struct{}
+	value   any
+	err     error
+	bytes   int64
 	element *list.Element // in Cache.recent; nil while it is computed
 }
 

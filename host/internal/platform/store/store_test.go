@@ -80,7 +80,7 @@ func TestSectionsComeBack(t *testing.T) {
 			t.Errorf("got %v, %v", got, f.Err())
 		}
 		f.Bytes("absent")
-	if f.Err() == nil {
+		if f.Err() == nil {
 			t.Error("a missing section is no error")
 		}
 		if err := f.Close(); err != nil {

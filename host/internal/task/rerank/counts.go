@@ -10,7 +10,6 @@ import (
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/wordvec"
-	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/sdk"
 )
 
@@ -59,22 +58,7 @@ func (f features) add(row *sparse.Accumulator, words []uint32) {
 
 // count returns a row of counts for each text.
 func (f features) count(ctx context.Context, texts [][]uint32) (sdk.Matrix, error) {
-	return build(ctx, len(texts), f.width, func(row *sparse.Accumulator, i int) { f.add(row, texts[i]) })
-}
-
-// build returns the matrix whose row i is what fill adds, on all threads.
-func build(ctx context.Context, rows, width int, fill func(row *sparse.Accumulator, i int)) (sdk.Matrix, error) {
-	const chunk = 256
-	parts := make([]sdk.Matrix, (rows+chunk-1)/chunk)
-	accumulators := make([]sparse.Accumulator, work.Threads(ctx))
-	err := work.Chunks(ctx, rows, chunk, func(worker, lo, hi int) error {
-		for i := lo; i < hi; i++ {
-			fill(&accumulators[worker], i)
-			accumulators[worker].Flush(&parts[lo/chunk])
-		}
-		return nil
-	})
-	return sparse.Stack(width, parts), err
+	return sparse.Build(ctx, len(texts), f.width, func(row *sparse.Accumulator, i int) { f.add(row, texts[i]) })
 }
 
 // echo returns (e/n)^power for each of width columns, where n candidates with an

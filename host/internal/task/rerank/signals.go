@@ -44,7 +44,7 @@ func (r *ranker) words(ctx context.Context) ([]float32, error) {
 	if r.segments() {
 		width += r.dictionary.Size()
 	}
-	rows, err := build(ctx, len(r.questions), width, func(row *sparse.Accumulator, i int) {
+	rows, err := sparse.Build(ctx, len(r.questions), width, func(row *sparse.Accumulator, i int) {
 		for _, words := range [][]uint32{r.questions[i], r.answers[i]} {
 			r.stems.add(row, words)
 			if r.segments() {
@@ -55,7 +55,7 @@ func (r *ranker) words(ctx context.Context) ([]float32, error) {
 	if err != nil {
 		return nil, err
 	}
-	queries, err := build(ctx, len(r.queries), width, func(row *sparse.Accumulator, t int) {
+	queries, err := sparse.Build(ctx, len(r.queries), width, func(row *sparse.Accumulator, t int) {
 		r.stems.add(row, r.queries[t])
 		if r.segments() {
 			r.addPhrases(row, slices.Values(r.keyTerms[t]))
@@ -118,7 +118,7 @@ func (r *ranker) grams(ctx context.Context) ([]float32, error) {
 // and the weight of each stem in it.
 func (r *ranker) candidateTFIDF(ctx context.Context) (sdk.Matrix, []float32, error) {
 	if r.termWeights == nil {
-		whole, err := build(ctx, len(r.questions), r.stems.width, func(row *sparse.Accumulator, i int) {
+		whole, err := sparse.Build(ctx, len(r.questions), r.stems.width, func(row *sparse.Accumulator, i int) {
 			r.stems.add(row, r.questions[i])
 			r.stems.add(row, r.answers[i])
 		})
@@ -140,7 +140,7 @@ func (r *ranker) feedback(ctx context.Context) ([]float32, error) {
 		return nil, err
 	}
 	weight := func(i int) float32 { return float32(math.Exp(min(maxFeedbackScore, r.means[i]))) }
-	centroids, err := build(ctx, len(r.queries), candidates.Width, func(row *sparse.Accumulator, t int) {
+	centroids, err := sparse.Build(ctx, len(r.queries), candidates.Width, func(row *sparse.Accumulator, t int) {
 		for i := r.starts[t]; i < r.starts[t+1]; i++ {
 			columns, values := candidates.Row(i)
 			row.AddRow(columns, values, weight(i))

@@ -71,7 +71,7 @@ func TestPairsAroundKeyTerms(t *testing.T) {
 	texts = append(texts, slices.Repeat([]string{"Low blood pressures."}, 4)...)
 	terms := file(t, "terms.csv", "Glossary\nde;en\nx;blood pressure (BP)\ny;pressure | aspirin\n")
 	built := mustBuild(t, texts, "vectors.terms="+terms, "vectors.file="+file(t, "a.vec", "blood 1 0\nhigh 0 1\n"))
-	want := []wordvec.Pair{{"blood", "pressures", 9}, {"high", "blood", 5}, {"pressures", "dangerous", 5}}
+	want := []wordvec.Pair{{Left: "blood", Right: "pressures", Count: 9}, {Left: "high", Right: "blood", Count: 5}, {Left: "pressures", Right: "dangerous", Count: 5}}
 	if !slices.Equal(built.Pairs, want) {
 		t.Fatalf("got %v", built.Pairs)
 	}
@@ -100,7 +100,7 @@ func TestPairsInAListWithoutAHeader(t *testing.T) {
 func TestArabicPairsAreSpeltAsTheVectorsAre(t *testing.T) {
 	texts := append(slices.Repeat([]string{"الم المعده"}, 3), "ألم المعدة", "ألم في المعدة")
 	built := mustBuild(t, texts, "text.language=ar", "vectors.terms="+file(t, "t.txt", "مَعِدَة\n"), "vectors.file="+file(t, "a.vec", "ألم 1 0\nالمعدة 0 1\n"))
-	if want := []wordvec.Pair{{"ألم", "المعدة", 5}}; !slices.Equal(built.Pairs, want) {
+	if want := []wordvec.Pair{{Left: "ألم", Right: "المعدة", Count: 5}}; !slices.Equal(built.Pairs, want) {
 		t.Errorf("got %v", built.Pairs)
 	}
 }
