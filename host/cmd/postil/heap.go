@@ -2,46 +2,30 @@ package main
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 )
 
-// block is a stretch of the heap that is never touched, and so takes no memory. It
-// is small, since Go clears all of one that starts on memory that has been used.
-type block [4 << 20]byte
+// ballast is 32 MiB that count as live heap but are never touched, and so take no
+// memory. Without it the collector runs again and again while the heap is small, which
+// makes a transfer of the bundled example a quarter slower. It comes in small blocks,
+// since Go clears the whole of a block that starts on memory that has been used.
+var ballast [8]*[4 << 20]byte
 
-// ballast counts as live, so the collector does not run again and again on a small heap.
-var ballast [8]*block
+// fittingGCPercent is half of Go's default. What fitting allocates has few pointers,
+// so collecting early lowers the peak of memory and costs little time.
+const fittingGCPercent = 50
 
-// tuneHeap suits the heap to fitting. That memory has few pointers, so collecting
-// at half of the usual growth costs little time.
+// tuneHeap sets the garbage collector up for fitting, unless the user has tuned it:
+// the ballast would count against GOMEMLIMIT.
 func tuneHeap(*cobra.Command, []string) {
-	if isTuned() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 	debug.SetGCPercent(-1)
 	for i := range ballast {
-		ballast[i] = new(block)
+		ballast[i] = new([4 << 20]byte)
 	}
-	useHugePages(256 << 20)
-	debug.SetGCPercent(50)
-}
-
-// isTuned reports whether the user has tuned the heap, which is then left alone:
-// untouched blocks would count against GOMEMLIMIT.
-func isTuned() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
-
-// useHugePages asks for huge pages for the heap's next so many bytes. Go cannot do
-// that, so it asks for blocks of the heap, and frees them.
-func useHugePages(size int) {
-	if !hasHugePages() || isTuned() {
-		return
-	}
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	for range size / len(block{}) {
-		askForHugePages(new(block))
-	}
-	runtime.GC()
+	debug.SetGCPercent(fittingGCPercent)
 }

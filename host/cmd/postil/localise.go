@@ -25,8 +25,7 @@ translations that the ontology has already. It keeps those, and every other trip
     --comparable examples/localise/comparable.en-es.tsv --save en-es.system
   postil localise examples/localise/anatomy.ttl --from en --to es -o anatomy.es.ttl \
     --system en-es.system --review review.csv`,
-		Args:   takes("ONTOLOGY"),
-		PreRun: func(*cobra.Command, []string) { useHugePages(640 << 20) },
+		Args: takes("ONTOLOGY"),
 		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
 			job.Ontology = args[0]
 			_, err := host.Localise(cmd.Context(), cfg, job)
