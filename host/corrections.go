@@ -21,7 +21,7 @@ func correctionsIn(path string, options Format) corrections {
 	if !editedInPlace(path) {
 		return c
 	}
-	options.Encoding = "" // outputs are UTF-8
+	options.Encoding = "" // Outputs are always UTF-8.
 	for document, unreadable := range format.Read(path, options.internal()) {
 		if unreadable != nil {
 			break // A file that cannot be read is not an output of Postil.

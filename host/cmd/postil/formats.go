@@ -40,7 +40,7 @@ func formatFlag(cmd *cobra.Command, value *string, name, usage string, formats [
 }
 
 func complete(cmd *cobra.Command, flag string, values []string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // It fails only for a flag that does not exist.
 }
 
 func encodingFlag(cmd *cobra.Command, value *string) {

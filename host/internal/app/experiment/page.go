@@ -163,7 +163,7 @@ func (d DataResults) sweepPlot(variants []*VariantResult) (report.Plot, bool) {
 			names = append(names, m.Name)
 		}
 	}
-	const decades = 100 // a wider ratio than this gets a logarithmic axis
+	const decades = 100 // A wider ratio than this gets a logarithmic axis.
 	key := first.Variant.shortKey(axis)
 	plot := report.Plot{X: report.Axis{Label: key, Log: slices.Min(xs) > 0 && slices.Max(xs) >= decades*slices.Min(xs)}}
 	if len(first.Variant) > 1 || len(names) == 1 {

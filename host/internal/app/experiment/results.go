@@ -56,7 +56,7 @@ type Chooser string
 
 // The choosers.
 const (
-	ByGuard  Chooser = "guard"  // which reads no gold
+	ByGuard  Chooser = "guard"  // the best by the guard, which reads no gold
 	ByOracle Chooser = "oracle" // the best on the gold
 )
 

@@ -89,7 +89,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer, err := h.answer((*buffer)[:0], w, r)
 	status := statusOf(err)
 	if err != nil {
-		answer, _ = json.Marshal(map[string]string{"error": err.Error()}, jsontext.AllowInvalidUTF8(true)) // strings cannot fail
+		answer, _ = json.Marshal(map[string]string{"error": err.Error()}, jsontext.AllowInvalidUTF8(true)) // A map of strings always encodes.
 		h.log.Warn("refused a request", "status", status)
 	} else if cap(answer) <= MaxBody {
 		*buffer = answer
@@ -100,7 +100,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="postil"`)
 	}
 	w.WriteHeader(status)
-	_, _ = w.Write(answer) // a client that has gone needs no answer
+	_, _ = w.Write(answer) // A client that has gone needs no answer.
 }
 
 func statusOf(err error) int {

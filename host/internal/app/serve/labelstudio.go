@@ -20,7 +20,7 @@ func (h *handler) setup(answer []byte, _ *http.Request, _ []byte) ([]byte, error
 
 // open starts an answer with the model's version.
 func (h *handler) open(answer []byte) []byte {
-	answer, _ = jsontext.AppendQuote(append(answer, `{"model_version":`...), h.version) // it is ASCII
+	answer, _ = jsontext.AppendQuote(append(answer, `{"model_version":`...), h.version) // The version is ASCII, so this cannot fail.
 	return answer
 }
 
@@ -38,7 +38,7 @@ func limitTasks() json.Options {
 		if tasks > MaxTasks {
 			return errManyTasks
 		}
-		return errors.ErrUnsupported // leaves the task to the usual decoding
+		return errors.ErrUnsupported // This leaves the task to the usual decoding.
 	}))
 }
 

@@ -81,7 +81,7 @@ func Run(ctx context.Context, model Model, version string, options Options) erro
 		MaxHeaderBytes:    MaxHeader,
 		ReadHeaderTimeout: MaxHeaderTime,
 		ReadTimeout:       MaxRequestTime,
-		WriteTimeout:      MaxRequestTime + MaxHeaderTime, // leaves time to say that the time is up
+		WriteTimeout:      MaxRequestTime + MaxHeaderTime, // The margin is for writing the error of a request that timed out.
 	}
 	defer server.Close()
 	failed := make(chan error, 1)
