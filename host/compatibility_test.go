@@ -28,7 +28,8 @@ var _ = func(ctx context.Context, cfg *host.Config, triaged *host.TriageResult, 
 	_ = vectors.Write(ctx, "a.txt", host.VectorsFormat{Format: "glove"}.Format)
 
 	_ = []*host.Results{submission.Results}
-	_ = []float64{submission.Results.Data[0].Rows[0].Estimates[0].Versus.Holm, cfg.Suggest.Threshold, cfg.Transfer.Training.Cost}
+	_ = []float64{submission.Results.Data[0].Rows[0].Estimates[0].Versus.Holm, cfg.Suggest.Threshold}
+	_ = cfg.Transfer
 	_ = []host.Path{cfg.Vectors.File, cfg.Similarity.WASM}
 	_ = cfg.Clone().Write(io.Discard)
 }
