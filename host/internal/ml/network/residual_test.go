@@ -24,3 +24,41 @@ func TestANetworkLearnsTheTrueProbabilities(t *testing.T) {
 		t.Errorf("an untrained network changed the prior to %v", got)
 	}
 }
+
+// trainedOn returns the probability that a network gives to the first of some samples.
+func trainedOn(samples *Samples) float64 {
+	network := TrainResidual(samples, 1)
+	return float64(Sigmoid(network.LogOdds(samples.Row(0))))
+}
+
+func TestSamplesCountByTheirWeights(t *testing.T) {
+	var samples Samples
+	for range 500 {
+		samples.Add([]float32{0}, true, 1)
+		samples.Add([]float32{0}, false, 3)
+	}
+	if got := trainedOn(&samples); math.Abs(got-0.25) > 0.05 {
+		t.Errorf("got %v, want 0.25", got)
+	}
+}
+
+func TestFewSamplesLeaveThePriorNearlyAsItIs(t *testing.T) {
+	var samples Samples
+	for range 3 {
+		samples.Add([]float32{-2}, true, 1)
+	}
+	if got, prior := trainedOn(&samples), float64(Sigmoid(-2)); got <= prior || got > prior+0.05 {
+		t.Errorf("got %v from the prior %v", got, prior)
+	}
+}
+
+func TestTheUnitOfAFeatureDoesNotMatter(t *testing.T) {
+	var samples Samples
+	for i := range 500 {
+		samples.Add([]float32{0, 1001}, i%10 < 9, 1)
+		samples.Add([]float32{0, 1000}, i%10 < 1, 1)
+	}
+	if got := trainedOn(&samples); math.Abs(got-0.9) > 0.06 {
+		t.Errorf("got %v, want 0.9", got)
+	}
+}

@@ -14,9 +14,10 @@ import (
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/transfertest"
 )
 
-var clinic = documents(
+var clinic = transfertest.Documents(
 	"The child had a [fever|fever] on Monday. [Please call the ward before you come back to see us.|contact] The bus was late.",
 	"She reported [chest pain|angina] after the walk. The weather was mild. [Call the ward on this number if you need us.|contact]",
 	"His [fever|fever] has gone. [The invoice must be paid within thirty days of the visit.|billing] We spoke about football.",
@@ -25,14 +26,14 @@ var clinic = documents(
 
 func TestItFindsPhrasesAndPassagesAndHoldsBack(t *testing.T) {
 	const target = "🙂 He woke with chest pain. The train was on time. This invoice must be paid soon. The invoice is due within thirty days. Nothing else."
-	got := found(suggest(t, config.Default[Config](), clinic, target, Options{}))
+	got := transfertest.Found(suggest(t, config.Default[Config](), clinic, target, Options{}))
 	if want := "chest pain|angina; This invoice must be paid soon. The invoice is due within thirty days.|billing"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestAPlaceCanHaveSeveralLabels(t *testing.T) {
-	got := found(suggest(t, config.Default[Config](), clinic, "Call the ward on this number, since the invoice must be paid by bank transfer.", Options{}))
+	got := transfertest.Found(suggest(t, config.Default[Config](), clinic, "Call the ward on this number, since the invoice must be paid by bank transfer.", Options{}))
 	if !strings.Contains(got, "|billing") || !strings.Contains(got, "|contact") {
 		t.Errorf("got %q", got)
 	}
@@ -56,7 +57,7 @@ func TestOneExampleALabelInThreeLanguages(t *testing.T) {
 			"لديه صداع مع تورم ركبة.", "صداع|head; تورم ركبة|knee",
 		},
 	} {
-		if got := found(suggest(t, config.Default[Config](), documents(c.source...), c.target, Options{})); got != c.want {
+		if got := transfertest.Found(suggest(t, config.Default[Config](), transfertest.Documents(c.source...), c.target, Options{})); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
@@ -64,20 +65,20 @@ func TestOneExampleALabelInThreeLanguages(t *testing.T) {
 
 func TestAnAbbreviationCountsAsItsLongForm(t *testing.T) {
 	const target = "Chest pain (CP) is common. We saw [CP|?] twice."
-	if got := found(suggest(t, config.Default[Config](), clinic, target, Options{Fresh: true})); got != "Chest pain|angina; CP|angina; CP|angina" {
+	if got := transfertest.Found(suggest(t, config.Default[Config](), clinic, target, Options{Fresh: true})); got != "Chest pain|angina; CP|angina; CP|angina" {
 		t.Errorf("got %q", got)
 	}
-	if got := found(suggest(t, settings(t, "", "columns.abbreviations=false"), clinic, target, Options{Fresh: true})); got != "Chest pain|angina" {
+	if got := transfertest.Found(suggest(t, settings(t, "", "columns.abbreviations=false"), clinic, target, Options{Fresh: true})); got != "Chest pain|angina" {
 		t.Errorf("without the setting, got %q", got)
 	}
 }
 
 func TestATableAddsLabelsAndNames(t *testing.T) {
-	in := pair(clinic, documents("A high temperature, a fever and hives."))
+	in := pair(clinic, transfertest.Documents("A high temperature, a fever and hives."))
 	in.Labels = []corpus.Label{{ID: "L50", Name: "Urticaria", Synonyms: []string{"hives"}}, {ID: "fever", Name: "Pyrexia", Synonyms: []string{"high temperature"}}}
 	d := annotate(t, fit(t, config.Default[Config](), in), in.Target, Options{})[0]
-	if found(d) != "high temperature|fever; fever|fever; hives|L50" || d.Spans[1].Name != "Pyrexia" || d.Spans[2].Name != "Urticaria" {
-		t.Errorf("got %q: %+v", found(d), d.Spans)
+	if transfertest.Found(d) != "high temperature|fever; fever|fever; hives|L50" || d.Spans[1].Name != "Pyrexia" || d.Spans[2].Name != "Urticaria" {
+		t.Errorf("got %q: %+v", transfertest.Found(d), d.Spans)
 	}
 }
 
@@ -87,25 +88,25 @@ func TestVectorsReachWordsThatTheSourceLacks(t *testing.T) {
 		t.Fatal(err)
 	}
 	cfg := settings(t, baseline, "windows.size=1")
-	if got := found(suggest(t, cfg, clinic, "pyrexia", Options{})); got != "" {
+	if got := transfertest.Found(suggest(t, cfg, clinic, "pyrexia", Options{})); got != "" {
 		t.Errorf("without vectors, got %q", got)
 	}
 	cfg.Columns.Vectors = config.Path(path)
-	if got := found(suggest(t, cfg, clinic, "pyrexia", Options{})); got != "pyrexia|fever" {
+	if got := transfertest.Found(suggest(t, cfg, clinic, "pyrexia", Options{})); got != "pyrexia|fever" {
 		t.Errorf("with vectors, got %q", got)
 	}
 }
 
 func TestReviewedDocumentsTeachAndPassThrough(t *testing.T) {
-	reviewed := documents("Gold fever gripped the town. Then a [rash|rash] appeared.", "Football fever is back. Election fever too. The [rash|rash] itched.")
-	target := documents(reviewed[0].Text, "Gold fever again. He has a rash.")
+	reviewed := transfertest.Documents("Gold fever gripped the town. Then a [rash|rash] appeared.", "Football fever is back. Election fever too. The [rash|rash] itched.")
+	target := transfertest.Documents(reviewed[0].Text, "Gold fever again. He has a rash.")
 	in := pair(clinic, target)
-	if got := found(annotate(t, fit(t, config.Default[Config](), in), in.Target, Options{})[1]); got != "fever|fever" {
+	if got := transfertest.Found(annotate(t, fit(t, config.Default[Config](), in), in.Target, Options{})[1]); got != "fever|fever" {
 		t.Fatalf("before the review, got %q", got)
 	}
 	in.Reviewed = corpus.Of(reviewed)
 	out := annotate(t, fit(t, config.Default[Config](), in), in.Target, Options{})
-	if !reflect.DeepEqual(out[0], reviewed[0]) || found(out[1]) != "rash|rash" {
+	if !reflect.DeepEqual(out[0], reviewed[0]) || transfertest.Found(out[1]) != "rash|rash" {
 		t.Errorf("after the review, got %+v", out)
 	}
 }
@@ -117,21 +118,21 @@ func TestAReviewStillMatchesAfterAnEditorsChanges(t *testing.T) {
 		"The child had a fever on Monday and was sent home from School.": true,
 		"Another document that only has the same id.":                    false,
 	} {
-		if _, got := dataset.NewReviews(documents(reviewed)).Find(documents(text)[0]); got != want {
+		if _, got := dataset.NewReviews(transfertest.Documents(reviewed)).Find(transfertest.Documents(text)[0]); got != want {
 			t.Errorf("%q: got %v", reviewed, got)
 		}
 	}
 }
 
 func TestSuggestionsAreReplacedAndPeoplesSpansStay(t *testing.T) {
-	in := pair(clinic, documents("A [fever|fever], some chest pain and a [cough|mine]."))
+	in := pair(clinic, transfertest.Documents("A [fever|fever], some chest pain and a [cough|mine]."))
 	m := fit(t, config.Default[Config](), in)
 	first := annotate(t, m, in.Target, Options{})
-	if got := found(first[0]); got != "fever|fever; cough|mine; chest pain|angina" || first[0].Spans[0].Suggested || !first[0].Spans[2].Suggested {
+	if got := transfertest.Found(first[0]); got != "fever|fever; cough|mine; chest pain|angina" || first[0].Spans[0].Suggested || !first[0].Spans[2].Suggested {
 		t.Fatalf("got %q: %+v", got, first[0].Spans)
 	}
-	if second := annotate(t, m, corpus.Of(first), Options{}); !bytes.Equal(encoded(first), encoded(second)) {
-		t.Errorf("a second run gave %q", found(second[0]))
+	if second := annotate(t, m, corpus.Of(first), Options{}); !bytes.Equal(transfertest.Encoded(first), transfertest.Encoded(second)) {
+		t.Errorf("a second run gave %q", transfertest.Found(second[0]))
 	}
 }
 
@@ -160,7 +161,7 @@ func TestTheThresholdTradesPrecisionForRecall(t *testing.T) {
 }
 
 func TestTargetLabelsAreNeverReadNorItsPlacesUnlessGiven(t *testing.T) {
-	source, gold := read(t, bundled+"source.jsonl"), read(t, bundled+"target.jsonl")
+	source, gold := transfertest.Read(t, bundled+"source.jsonl"), transfertest.Read(t, bundled+"target.jsonl")
 	var masked, bare []corpus.Document
 	for _, d := range gold {
 		d.Spans = slices.Clone(d.Spans)
@@ -172,7 +173,7 @@ func TestTargetLabelsAreNeverReadNorItsPlacesUnlessGiven(t *testing.T) {
 		bare = append(bare, d)
 	}
 	run := func(target []corpus.Document, options Options) []byte {
-		return encoded(annotate(t, fit(t, config.Default[Config](), pair(source, target)), corpus.Of(target), options))
+		return transfertest.Encoded(annotate(t, fit(t, config.Default[Config](), pair(source, target)), corpus.Of(target), options))
 	}
 	if !bytes.Equal(run(gold, Options{Given: true}), run(masked, Options{Given: true})) {
 		t.Error("the target's labels changed the result")
@@ -185,7 +186,7 @@ func TestTargetLabelsAreNeverReadNorItsPlacesUnlessGiven(t *testing.T) {
 func TestAModelHasTheSameBytesOnAnyThreads(t *testing.T) {
 	var first []byte
 	for _, threads := range []int{1, 2, 8} {
-		m, err := Fit(work.WithThreads(quiet(t), threads), config.Default[Config](), bundledPair(t))
+		m, err := Fit(work.WithThreads(transfertest.Quiet(t), threads), config.Default[Config](), bundledPair(t))
 		var saved bytes.Buffer
 		if err != nil || m.Save(&saved) != nil {
 			t.Fatal(err)
@@ -199,7 +200,7 @@ func TestAModelHasTheSameBytesOnAnyThreads(t *testing.T) {
 }
 
 func TestOddInputsNeverPanic(t *testing.T) {
-	odd := documents("", "[!!!|A]", "[the|A] of", "[🙂|B] ", "x[y|A]z", "[a b c d e f g h i j k l m n o p q r s t|C]")
+	odd := transfertest.Documents("", "[!!!|A]", "[the|A] of", "[🙂|B] ", "x[y|A]z", "[a b c d e f g h i j k l m n o p q r s t|C]")
 	for _, path := range []string{"", baseline} {
 		for _, find := range []string{"auto", "phrases", "sentences", "size", "count"} {
 			m := fit(t, settings(t, path, "windows.find="+find), pair(odd, odd))
@@ -215,10 +216,10 @@ func TestOddInputsNeverPanic(t *testing.T) {
 }
 
 func TestASourcesSuggestionsAreLearnedOnlyOnRequest(t *testing.T) {
-	source := documents("He has a [rash|rash] and a [cough|cough].")
+	source := transfertest.Documents("He has a [rash|rash] and a [cough|cough].")
 	source[0].Spans[1].Suggested = true
 	for set, want := range map[string]string{"training.suggestions=false": "rash|rash", "training.suggestions=true": "cough|cough; rash|rash"} {
-		if got := found(suggest(t, settings(t, "", set), source, "A cough, then a rash.", Options{})); got != want {
+		if got := transfertest.Found(suggest(t, settings(t, "", set), source, "A cough, then a rash.", Options{})); got != want {
 			t.Errorf("%s: got %q, want %q", set, got, want)
 		}
 	}
@@ -233,7 +234,7 @@ func TestTheNumberOfAlternativesChangesNothingElse(t *testing.T) {
 				d.Spans[i].Alternatives = nil
 			}
 		}
-		return encoded(all)
+		return transfertest.Encoded(all)
 	}
 	if !bytes.Equal(run("1"), run("30")) {
 		t.Error("suggest.top changed the suggestions")
@@ -242,15 +243,15 @@ func TestTheNumberOfAlternativesChangesNothingElse(t *testing.T) {
 
 func TestAVanishingInfluenceLeavesScoresFinite(t *testing.T) {
 	long := "[" + strings.Repeat("pump valve seal ", 60) + "|parts]"
-	d := suggest(t, settings(t, "", "influence.use=binomial"), documents("Before "+long+" after."), "Now "+long+" too.", Options{Given: true})
+	d := suggest(t, settings(t, "", "influence.use=binomial"), transfertest.Documents("Before "+long+" after."), "Now "+long+" too.", Options{Given: true})
 	if score := d.Spans[0].Score; !(score > 0 && score <= 1) {
 		t.Errorf("the score is %v", score)
 	}
 }
 
 func TestASourceWithNothingToLearnIsRefused(t *testing.T) {
-	for want, source := range map[error][]corpus.Document{dataset.ErrEmptySource: nil, dataset.ErrUnannotatedSource: documents("no spans")} {
-		if _, err := Fit(quiet(t), config.Default[Config](), pair(source, clinic)); !errors.Is(err, want) {
+	for want, source := range map[error][]corpus.Document{dataset.ErrEmptySource: nil, dataset.ErrUnannotatedSource: transfertest.Documents("no spans")} {
+		if _, err := Fit(transfertest.Quiet(t), config.Default[Config](), pair(source, clinic)); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 	}
@@ -261,8 +262,8 @@ func TestTheDefaultBeatsThePublishedMethodOnRealCorpora(t *testing.T) {
 	if _, err := os.Stat(dir); err != nil {
 		t.Skip("no shared corpora")
 	}
-	gold := read(t, dir+"target.jsonl.gz")
-	in := Inputs{Inputs: dataset.Inputs{Source: corpus.Of(read(t, dir+"source.jsonl.gz")), Target: corpus.Of(gold)}, Given: true}
+	gold := transfertest.Read(t, dir+"target.jsonl.gz")
+	in := Inputs{Inputs: dataset.Inputs{Source: corpus.Of(transfertest.Read(t, dir+"source.jsonl.gz")), Target: corpus.Of(gold)}, Given: true}
 	right := func(path string) (n float64) {
 		for i, d := range annotate(t, fit(t, settings(t, path), in), in.Target, Options{Given: true}) {
 			for _, s := range d.Spans {
@@ -275,5 +276,18 @@ func TestTheDefaultBeatsThePublishedMethodOnRealCorpora(t *testing.T) {
 	}
 	if published, ours := right(baseline), right(""); published < 1000 || ours < 1.3*published {
 		t.Errorf("the published method has %v places right, and the default %v", published, ours)
+	}
+}
+
+func TestTheGuardsScorePrefersTheBetterConfig(t *testing.T) {
+	score := func(path string, sets ...string) float64 {
+		s, err := GuardScore(transfertest.Quiet(t), settings(t, path, sets...), bundledPair(t))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return s
+	}
+	if good, poor := score(""), score(baseline, "windows.size=1"); good <= poor || good > 1 || poor <= 0 {
+		t.Errorf("the default scores %v, and windows of one word %v", good, poor)
 	}
 }

@@ -10,10 +10,11 @@ import (
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
 	"github.com/postil/postil/host/internal/task/transfer/score"
+	"github.com/postil/postil/host/internal/task/transfer/transfertest"
 )
 
 // The worked cases use windows of three words, whose binomial influence is ¼ ½ ¼.
-var worked = documents("ant [bee|A] cow ant [cow|B]", "[bee|A] dog")
+var worked = transfertest.Documents("ant [bee|A] cow ant [cow|B]", "[bee|A] dog")
 
 // rowOf returns a label's values for ant, bee, cow and dog.
 func rowOf(m *Model, label int) (row []float32) {
@@ -42,7 +43,7 @@ func TestAlgorithm1SumsInfluencesAndNormalisesRows(t *testing.T) {
 
 func TestAlgorithm2WeighsColumnsAndNormalisesRows(t *testing.T) {
 	// The source has ant, bee and cow 2/7 each and dog 1/7; the target ant ¾ and bee ¼.
-	in := pair(worked, documents("ant ant ant bee"))
+	in := pair(worked, transfertest.Documents("ant ant ant bee"))
 	normalised := func(ant, bee, cow, dog float64) []float64 {
 		sum := ant + 4*bee + cow + dog
 		return []float64{ant / sum, 4 * bee / sum, cow / sum, dog / sum}
@@ -64,7 +65,7 @@ func TestWFChangesPredictionsExceptAsPrinted(t *testing.T) {
 	labels := func(weighting, wf string) (all string) {
 		m := fit(t, settings(t, baseline, "weighting.use="+weighting, "weighting.params.wf="+wf), in)
 		for _, d := range annotate(t, m, in.Target, Options{Given: true}) {
-			all += found(d)
+			all += transfertest.Found(d)
 		}
 		return all
 	}
@@ -79,16 +80,16 @@ func TestWFChangesPredictionsExceptAsPrinted(t *testing.T) {
 func TestAlgorithm3DropsTheSourceDocumentsThatNoTargetIsNear(t *testing.T) {
 	sea, farm, court := strings.Repeat("ship sail harbour wave ", 30), strings.Repeat("cow barn plough wheat ", 30), strings.Repeat("judge jury verdict ", 40)
 	// Every target document with anything of the farm is mostly of the sea.
-	in := pair(documents("[ship|sea] "+sea, "[cow|farm] "+farm), documents(sea+sea, sea+sea+sea+court))
+	in := pair(transfertest.Documents("[ship|sea] "+sea, "[cow|farm] "+farm), transfertest.Documents(sea+sea, sea+sea+sea+court))
 	cfg := settings(t, baseline, "pruner.use=threshold", "pruner.params.tau=0.3", "topics.count=2", "weighting.use=ratio")
 	m := fit(t, cfg, in)
 	if verdicts := m.Diagnostics.Documents; verdicts[0].Weight != 1 || verdicts[1].Weight != 0 || verdicts[1].Distance < 0.3 {
 		t.Errorf("the verdicts are %v", verdicts)
 	}
-	if got := found(annotate(t, m, pair(nil, documents("cow barn")).Target, Options{})[0]); got != "" {
+	if got := transfertest.Found(annotate(t, m, pair(nil, transfertest.Documents("cow barn")).Target, Options{})[0]); got != "" {
 		t.Errorf("a pruned document still gave %q", got)
 	}
-	_, err := Fit(quiet(t), settings(t, baseline, "pruner.use=threshold", "topics.count=2", "pruner.params.tau=0"), in)
+	_, err := Fit(transfertest.Quiet(t), settings(t, baseline, "pruner.use=threshold", "topics.count=2", "pruner.params.tau=0"), in)
 	if err == nil || !strings.Contains(err.Error(), "smallest distance") {
 		t.Errorf("pruning everything gave %v", err)
 	}
@@ -97,7 +98,7 @@ func TestAlgorithm3DropsTheSourceDocumentsThatNoTargetIsNear(t *testing.T) {
 func TestAlgorithm4RanksLabelsByCosine(t *testing.T) {
 	d := suggest(t, settings(t, baseline, "windows.size=3"), worked, "bee cow yak elk elk elk", Options{})
 	// The first window is bee ¼, cow ½; the second has no known word.
-	if found(d) != "bee cow yak|B" || d.Spans[0].Alternatives[0].Label != "A" {
+	if transfertest.Found(d) != "bee cow yak|B" || d.Spans[0].Alternatives[0].Label != "A" {
 		t.Fatalf("got %+v", d.Spans)
 	}
 	if scores := []float32{d.Spans[0].Score, d.Spans[0].Alternatives[0].Score}; !near(scores, 4/5., 6/math.Sqrt(5*19)) {
@@ -108,14 +109,14 @@ func TestAlgorithm4RanksLabelsByCosine(t *testing.T) {
 func TestWindowsTumbleByCountOrSentence(t *testing.T) {
 	for find, want := range map[string]string{"count": "Bee bee|A; cow. Cow cow|B", "sentences": "Bee bee cow.|A; Cow cow.|B"} {
 		cfg := settings(t, baseline, "windows.size=3", "windows.count=2", "windows.find="+find)
-		if got := found(suggest(t, cfg, worked, "Bee bee cow. Cow cow.", Options{})); got != want {
+		if got := transfertest.Found(suggest(t, cfg, worked, "Bee bee cow. Cow cow.", Options{})); got != want {
 			t.Errorf("by %s: got %q, want %q", find, got, want)
 		}
 	}
 }
 
 func TestTiesGoToTheLabelThatSortsFirst(t *testing.T) {
-	if got := found(suggest(t, settings(t, baseline), documents("[bee|Z]", "[bee|M]"), "bee", Options{})); got != "bee|M" {
+	if got := transfertest.Found(suggest(t, settings(t, baseline), transfertest.Documents("[bee|Z]", "[bee|M]"), "bee", Options{})); got != "bee|M" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -123,7 +124,7 @@ func TestTiesGoToTheLabelThatSortsFirst(t *testing.T) {
 func TestEveryNamedStrategyTakesEffect(t *testing.T) {
 	in := bundledPair(t)
 	run := func(sets ...string) []byte {
-		return encoded(annotate(t, fit(t, settings(t, "", sets...), Inputs{Inputs: in.Inputs, Given: true}), in.Target, Options{Given: true}))
+		return transfertest.Encoded(annotate(t, fit(t, settings(t, "", sets...), Inputs{Inputs: in.Inputs, Given: true}), in.Target, Options{Given: true}))
 	}
 	plain := run()
 	for _, set := range []string{"influence.use=uniform", "similarity.use=bhattacharyya", "weighting.use=ratio", "pruner.use=soft", "adapter=[{use='priors'}]"} {
@@ -142,7 +143,7 @@ func TestAStrategyWithoutEffectIsRefused(t *testing.T) {
 		"training is off":       {pair(worked, worked), []string{"training.enabled=false", "adapter=[{use='priors'}]"}},
 		"there is no target":    {Inputs{Inputs: dataset.Inputs{Source: pair(worked, nil).Source}, Given: true}, []string{"weighting.use=idf"}},
 	} {
-		if _, err := Fit(quiet(t), settings(t, "", c.sets...), c.in); err == nil || !strings.Contains(err.Error(), reason) {
+		if _, err := Fit(transfertest.Quiet(t), settings(t, "", c.sets...), c.in); err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("got %v, want %q", err, reason)
 		}
 	}
