@@ -200,13 +200,13 @@ func (a *adaptedSystem) domainLexicon(ctx context.Context) []float32 {
 	return shares
 }
 
-// sentenceWeights returns how much each pair counts in the general language model. Where
-// that is weighted, a sentence counts by its document's relevance, and the mean stays 1.
+// sentenceWeights returns each pair's weight in the general language model, or nil if that is
+// not weighted. A sentence counts by its document's ONETA relevance, and the mean stays 1.
 func (a *adaptedSystem) sentenceWeights(ctx context.Context) ([]float32, error) {
-	weights := slices.Repeat([]float32{1}, a.corpus.Len())
 	if !a.settings.WeightedModel {
-		return weights, nil
+		return nil, nil
 	}
+	weights := slices.Repeat([]float32{1}, a.corpus.Len())
 	documents := a.documents()
 	if a.arpaModel != nil || len(documents) == 0 {
 		return nil, errors.New("localise.weighted_model needs parallel text, and cannot weigh a ready-made language model")

@@ -55,13 +55,9 @@ func (s *system) readTraining(ctx context.Context, job *Job, withLexicons bool) 
 
 func (s *system) readPairs(ctx context.Context, reader bitext.Reader, path string, kind bitext.Kind, progress *work.Progress) error {
 	const sampled = 500
-	var (
-		c                = s.corpus
-		name             string
-		document         = c.Len() // numbered by its first pair
-		skipped          int
-		sources, targets []string
-	)
+	var sources, targets []string // the first pairs, from which the languages are detected
+	c, name, skipped := s.corpus, "", 0
+	document := c.Len() // A document is numbered by its first pair.
 	err := reader.Read(path, func(p bitext.Pair) error {
 		if p.Document != name || c.Len()-document == documentLength {
 			name, document = p.Document, c.Len()

@@ -78,6 +78,7 @@ func (ix *corpusIndex) vectorise(ctx context.Context, progress *work.Progress) (
 		doc.analysedText = newAnalysedText(document.Text, words.Tokens[i], forms)
 		doc.indexSpans(document.Spans)
 		progress.Add(1)
+		features[i].All = make([]window.Feature, 0, len(doc.Words)*2/3) // About a third of the words are stop words.
 		return matchers[worker].extractFeatures(&features[i], doc.analysedText, doc.ranges())
 	})
 	if err != nil {

@@ -2,6 +2,7 @@
 package bitext
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -171,7 +172,12 @@ func (c *Corpus) Finish() error {
 }
 
 // Pairs returns the numbers of the pairs of the given kinds.
-func (c *Corpus) Pairs(kinds ...Kind) (pairs []int) {
+func (c *Corpus) Pairs(kinds ...Kind) []int {
+	count := 0
+	for _, kind := range kinds {
+		count += bytes.Count(c.Kinds, []byte{kind})
+	}
+	pairs := make([]int, 0, count)
 	for i, kind := range c.Kinds {
 		if slices.Contains(kinds, kind) {
 			pairs = append(pairs, i)

@@ -14,8 +14,7 @@ type tail struct{ hypothesis, next int32 }
 // hypothesis last. As in Moses, each path that is taken queues its deviations: the paths
 // that switch to a recombined hypothesis at one step.
 func (d *Decoder) nBest(last int32, n int) (results []Translation) {
-	var queue heap[tail]
-	tails, target := make([]tail, 0, 256), make([]bitext.Word, 0, 2*MaxTokens)
+	queue, tails, target := d.paths[:0], d.tails[:0], make([]bitext.Word, 0, 2*MaxTokens)
 	queue.push(d.hypotheses[last].score, tail{last, -1})
 	for walked := 0; len(queue) > 0 && len(results) < n && (d.Beam == 0 || walked < n*pathsPerResult); walked++ {
 		score, t := queue.pop()
@@ -40,6 +39,7 @@ func (d *Decoder) nBest(last int32, n int) (results []Translation) {
 			results = append(results, result)
 		}
 	}
+	d.paths, d.tails = queue, tails
 	return results
 }
 

@@ -41,6 +41,8 @@ type Decoder struct {
 	queues        [MaxTokens + 1]heap[extension]
 	bestEstimates [MaxTokens + 1]float32 // the highest estimate in each queue
 	recombined    map[searchState]int32
+	paths         heap[tail]
+	tails         []tail
 }
 
 type rankedOption struct {

@@ -29,7 +29,11 @@ type node struct {
 	backoff float32 // its log back-off weight as a history
 	suffix  uint32  // its longest proper suffix in the model
 	next    State   // its longest suffix that some n-gram extends
+	// successors is a Bloom filter of the symbols that extend it, which spares most look-ups that would fail.
+	successors uint64
 }
+
+func bit(symbol uint32) uint64 { return 1 << (symbol * 0x9E3779B1 >> 26) }
 
 // Start returns the state at the beginning of a text.
 func (m *Model) Start() State { return m.nodes[m.grams.Child(trie.Root, Begin)].next }
@@ -38,8 +42,10 @@ func (m *Model) Start() State { return m.nodes[m.grams.Child(trie.Root, Begin)].
 func (m *Model) Score(state State, symbol uint32) (score float32, next State) {
 	for {
 		history := &m.nodes[state]
-		if gram := m.grams.Child(state, symbol); gram != trie.Root {
-			return score + m.nodes[gram].score, m.nodes[gram].next
+		if history.successors&bit(symbol) != 0 {
+			if gram := m.grams.Child(state, symbol); gram != trie.Root {
+				return score + m.nodes[gram].score, m.nodes[gram].next
+			}
 		}
 		if state == trie.Root {
 			return score + history.score, state
@@ -51,12 +57,12 @@ func (m *Model) Score(state State, symbol uint32) (score float32, next State) {
 // newModel sets each node's next state. A node must come after its suffix.
 func newModel(grams *trie.Trie, nodes []node) *Model {
 	for _, edge := range grams.Edges[1:] {
-		nodes[edge.Parent].next = edge.Parent
+		nodes[edge.Parent].successors |= bit(edge.Symbol)
 	}
 	for gram := range nodes {
-		if n := &nodes[gram]; n.backoff != 0 {
+		if n := &nodes[gram]; n.successors != 0 || n.backoff != 0 {
 			n.next = State(gram)
-		} else if n.next == trie.Root {
+		} else {
 			n.next = nodes[n.suffix].next
 		}
 	}

@@ -15,7 +15,7 @@ type Counter struct {
 	grams *trie.Trie
 	nodes []node // score holds the count, until Model
 
-	symbols []uint32 // reused by Add
+	symbols, row []uint32 // reused by Add
 }
 
 // NewCounter returns a counter of n-grams up to the given order, with room for size of them.
@@ -27,7 +27,8 @@ func NewCounter(order, size int) *Counter {
 func (c *Counter) Add(text []uint32, weight float32) {
 	c.symbols = append(append(append(c.symbols[:0], Begin), text...), End)
 	// grams[i] is the n-gram that starts at position i, and grows by one symbol in each pass.
-	grams := make([]uint32, len(c.symbols)+1)
+	grams := append(c.row[:0], make([]uint32, len(c.symbols)+1)...)
+	c.row = grams
 	for length := 1; length <= min(c.order, len(c.symbols)); length++ {
 		for i, symbol := range c.symbols[length-1:] {
 			grams[i] = c.grams.Add(grams[i], symbol)

@@ -9,6 +9,9 @@ import (
 // Root is the node of the empty sequence. It is nobody's child, so it also stands for "none".
 const Root = 0
 
+// maxFirst bounds the symbols that Trie.first holds, which leaves out markers with huge ids.
+const maxFirst = 1 << 20
+
 // Edge leads to a node from its parent.
 type Edge struct{ Parent, Symbol uint32 }
 
@@ -23,6 +26,8 @@ type Trie struct {
 	Edges []Edge // by node
 	slots []slot
 	shift uint
+	// first repeats the root's children by symbol. Most searches start there, and it stays in the CPU's cache.
+	first []uint32
 }
 
 // New returns a trie that holds only Root, and has room for size nodes before it grows.
@@ -50,6 +55,9 @@ func (t *Trie) slot(e Edge) *slot {
 
 // Child returns the node of parent's sequence followed by symbol, or Root if there is none.
 func (t *Trie) Child(parent, symbol uint32) uint32 {
+	if parent == Root && int(symbol) < len(t.first) {
+		return t.first[symbol]
+	}
 	return t.slot(Edge{parent, symbol}).child
 }
 
@@ -62,6 +70,10 @@ func (t *Trie) Add(parent, symbol uint32) uint32 {
 	}
 	child := uint32(len(t.Edges))
 	*s, t.Edges = slot{e, child}, append(t.Edges, e)
+	if parent == Root && symbol < maxFirst {
+		t.first = append(t.first, make([]uint32, max(0, int(symbol)+1-len(t.first)))...)
+		t.first[symbol] = child
+	}
 	if 3*len(t.Edges) > 2*len(t.slots) {
 		t.resize(65 - t.shift)
 	}
