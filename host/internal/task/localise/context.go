@@ -2,12 +2,12 @@ package localise
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/task/localise/bitext"
 	"github.com/postil/postil/host/internal/task/localise/decode"
+	"github.com/postil/postil/host/internal/task/localise/domain"
 	"github.com/postil/postil/host/internal/task/localise/feature"
 	"github.com/postil/postil/sdk"
 )
@@ -152,13 +152,9 @@ func newTranslationMemory(ctx context.Context, c *bitext.Corpus, pairs []int) *t
 
 func (l *translationMemory) vector(text []bitext.Word) (words []bitext.Word, values []float32) {
 	words = slices.Compact(slices.Sorted(slices.Values(text)))
-	var squares float32
 	for _, word := range words {
-		idf := log(1 + float32(len(l.pairs))/(1+l.counts[word]))
-		values, squares = append(values, idf), squares+idf*idf
+		values = append(values, log(1+float32(len(l.pairs))/(1+l.counts[word])))
 	}
-	for i := range values {
-		values[i] /= float32(math.Sqrt(float64(squares)))
-	}
+	domain.Normalise(values)
 	return words, values
 }

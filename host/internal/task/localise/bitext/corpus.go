@@ -134,7 +134,8 @@ func (c *Corpus) Len() int { return len(c.Kinds) }
 // Add appends a pair, unless a side is empty or longer than MaxTokens, and reports
 // whether it did. A Term that looks like a proper name becomes a Name.
 func (c *Corpus) Add(source, target string, kind Kind, document uint32) bool {
-	from, to := Tokenise(source), Tokenise(target)
+	var buffers [2][32]string // Most texts fit, and so are tokenised on the stack.
+	from, to := appendTokens(buffers[0][:0], source), appendTokens(buffers[1][:0], target)
 	if min(len(from), len(to)) == 0 || max(len(from), len(to)) > MaxTokens {
 		return false
 	}

@@ -15,9 +15,10 @@ import (
 // side keeps them, and is another token.
 const joiners = "-/–'"
 
-// Tokenise tokenises s into words and punctuation marks, and keeps their case.
-func Tokenise(s string) []string {
-	tokens := make([]string, 0, len(s)/4+1)
+// Tokenise splits s into words and punctuation marks, and keeps their case.
+func Tokenise(s string) []string { return appendTokens(nil, s) }
+
+func appendTokens(tokens []string, s string) []string {
 	s = norm.NFC.String(strings.ReplaceAll(s, "’", "'"))
 	end := 0
 	for word := range text.Words(s) {

@@ -102,9 +102,7 @@ func (d *Decoder) prepare(p *Problem) {
 			d.futureScores[start][end] = never
 		}
 	}
-	for len(d.choices) < len(p.Spans) {
-		d.choices = append(d.choices, nil)
-	}
+	d.choices = append(d.choices, make([][]rankedOption, max(0, len(p.Spans)-len(d.choices)))...)
 	for s, span := range p.Spans {
 		choices := d.choices[s][:0]
 		for i := range span.Options {

@@ -59,7 +59,7 @@ func NewSpace(ctx context.Context, side *bitext.Side, documents []string) (*Spac
 		for k, term := range terms {
 			values[k] = s.idf[term] * float32(1+math.Log(float64(values[k])))
 		}
-		normalise(values)
+		Normalise(values)
 	}
 	s.byTerm = sparse.Transpose(byDocument)
 	return s, nil
@@ -100,7 +100,7 @@ func (s *Space) Project(texts ...[]bitext.Word) []float32 {
 			}
 		}
 	}
-	normalise(vector)
+	Normalise(vector)
 	return vector
 }
 
@@ -114,7 +114,8 @@ func Cosine(a, b []float32) (sum float32) {
 	return sum
 }
 
-func normalise(v []float32) {
+// Normalise scales v to unit length, unless it is zero.
+func Normalise(v []float32) {
 	if length := float32(math.Sqrt(float64(Cosine(v, v)))); length > 0 {
 		for i := range v {
 			v[i] /= length

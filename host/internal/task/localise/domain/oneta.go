@@ -55,7 +55,7 @@ func (s *Space) orthonormal(factor blas64.Triangular, documents ...[][]bitext.Wo
 		for k := range vector {
 			vector[k] = float32(block.Data[i*n+k])
 		}
-		normalise(vector)
+		Normalise(vector)
 	}
 	return vectors
 }

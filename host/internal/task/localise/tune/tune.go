@@ -5,6 +5,7 @@ package tune
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/optimize"
 
@@ -145,12 +146,9 @@ func (v *value) add(list []Candidate, w *feature.Vector) {
 	}
 }
 
-// Softmax turns scores into probabilities in place, and returns log Σ exp(score).
+// Softmax turns one or more scores into probabilities in place, and returns log Σ exp(score).
 func Softmax(scores []float64) float64 {
-	highest, sum := math.Inf(-1), 0.0
-	for _, score := range scores {
-		highest = max(highest, score)
-	}
+	highest, sum := slices.Max(scores), 0.0
 	for i, score := range scores {
 		scores[i] = math.Exp(score - highest)
 		sum += scores[i]
