@@ -27,8 +27,8 @@ func NewCounter(order, size int) *Counter {
 func (c *Counter) Add(text []uint32, weight float32) {
 	c.symbols = append(append(append(c.symbols[:0], Begin), text...), End)
 	// grams[i] is the n-gram that starts at position i, and grows by one symbol in each pass.
-	grams := append(c.row[:0], make([]uint32, len(c.symbols)+1)...)
-	c.row = grams
+	c.row = append(c.row[:0], make([]uint32, len(c.symbols)+1)...)
+	grams := c.row
 	for length := 1; length <= min(c.order, len(c.symbols)); length++ {
 		for i, symbol := range c.symbols[length-1:] {
 			grams[i] = c.grams.Add(grams[i], symbol)
