@@ -291,3 +291,14 @@ func TestTheGuardsScorePrefersTheBetterConfig(t *testing.T) {
 		t.Errorf("the default scores %v, and windows of one word %v", good, poor)
 	}
 }
+
+func TestTheDefaultLearnsFromTheTargetWhereSpansAreGiven(t *testing.T) {
+	// Only the target shows that elm goes with oak.
+	in := pair(transfertest.Documents("[red oak|A]", "[raw cod|B]"), transfertest.Documents("[red oak elm|?]", "[raw cod eel|?]"))
+	for set, want := range map[string]string{"seed=1": "elm|A", "adapter=[]": ""} {
+		got := annotate(t, fit(t, settings(t, "", set), in), corpus.Of(transfertest.Documents("[elm|?]")), Options{Given: true})
+		if transfertest.Found(got[0]) != want {
+			t.Errorf("%s: got %q, want %q", set, transfertest.Found(got[0]), want)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/store"
 	"github.com/postil/postil/host/internal/task/transfer/propose/phrase"
 	"github.com/postil/postil/host/internal/task/transfer/transfertest"
@@ -104,5 +105,16 @@ func TestASavedFinderFindsTheSame(t *testing.T) {
 	loaded := phrase.LoadFinder(transfertest.Reopened(func(w *store.Writer) { finder.Save(w, "finder") }), "finder")
 	if got, want := candidates(t, loaded, s), candidates(t, finder, s); len(got) == 0 || !maps.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestAnAbbreviationIsProposedOnlyWhereItIsDefined(t *testing.T) {
+	// The added sentences teach the tagger to reject the second CP.
+	finder := learned(t, slices.Concat(notes, slices.Repeat([]string{"He left today. The CP was cold again."}, 20)))
+	for s, want := range map[string]bool{"He has chest pain (CP) today. The CP was cold again.": true, "He has chest pain (XY) today. The CP was cold again.": false} {
+		runs, _ := finder.Find(transfertest.Analysed(t, s, "[x|A]")[0].Document)
+		if got := slices.Contains(runs, window.Run{Lo: 7, Hi: 8}); got != want {
+			t.Errorf("%s: got %v", s, runs)
+		}
 	}
 }
