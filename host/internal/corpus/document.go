@@ -15,6 +15,12 @@ type Document struct {
 	ID    string `json:"id"`
 	Text  string `json:"text"`
 	Spans []Span `json:"spans"`
+	// Labels are on the whole document.
+	Labels []DocumentLabel `json:"document_labels,omitempty"`
+	// Rejected holds the suggestions that a person has turned down.
+	Rejected []Rejection `json:"rejected,omitempty"`
+	// Checked says that a person has read the whole document, so that it lacks no annotation.
+	Checked bool `json:"checked,omitempty"`
 
 	// Origin is filled by readers, and lets a writer keep what else the file held.
 	Origin Origin `json:"-"`
@@ -35,6 +41,21 @@ func (d Document) Unlabelled(span Span) error {
 	return d.Errorf("the span from %d to %d has no label", span.Start, span.End)
 }
 
+// DocumentLabel is a label on a whole document. Its fields mean what a Span's do.
+type DocumentLabel struct {
+	Label     string  `json:"label"`
+	Name      string  `json:"name,omitempty"`
+	Score     float32 `json:"score,omitempty"`
+	Suggested bool    `json:"suggested,omitempty"`
+}
+
+// Rejection is a label that does not apply to a span or, if End is 0, to the whole document.
+type Rejection struct {
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Label string `json:"label"`
+}
+
 // Position is where a document starts in a file.
 type Position struct {
 	Path string
@@ -46,6 +67,9 @@ type Label struct {
 	ID       string
 	Name     string
 	Synonyms []string
+	// Definition and Examples are a codebook's: what the label means, and passages that have it.
+	Definition string
+	Examples   []string
 }
 
 // Stream yields the documents of a corpus and ends at the first error. Ranging
