@@ -16,6 +16,13 @@ type Document struct {
 	ID    string `json:"id"`
 	Text  string `json:"text"`
 	Spans []Span `json:"spans"`
+	// Labels are on the whole document, each with Label, Name, Score and Suggested, as in a Span.
+	Labels []corpus.DocumentLabel `json:"document_labels,omitempty"`
+	// Rejected holds the suggestions that a person has turned down, each with Start, End
+	// and Label. One whose End is 0 was a label on the whole document.
+	Rejected []corpus.Rejection `json:"rejected,omitempty"`
+	// Checked says that a person has read the whole document, so that it lacks no annotation.
+	Checked bool `json:"checked,omitempty"`
 
 	origin corpus.Origin
 }
@@ -75,11 +82,14 @@ func (d Document) Over(target Document) Document {
 // internal packages use, and a function named public converts back.
 
 func (d Document) internal() corpus.Document {
-	return corpus.Document{ID: d.ID, Text: d.Text, Spans: convertAll(d.Spans, Span.internal), Origin: d.origin}
+	return corpus.Document{
+		ID: d.ID, Text: d.Text, Spans: convertAll(d.Spans, Span.internal),
+		Labels: d.Labels, Rejected: d.Rejected, Checked: d.Checked, Origin: d.origin,
+	}
 }
 
 func publicDocument(d corpus.Document) Document {
-	return Document{d.ID, d.Text, convertAll(d.Spans, publicSpan), d.Origin}
+	return Document{d.ID, d.Text, convertAll(d.Spans, publicSpan), d.Labels, d.Rejected, d.Checked, d.Origin}
 }
 
 func (s Span) internal() corpus.Span {

@@ -18,6 +18,9 @@ import (
 type Label struct {
 	ID, Name string
 	Synonyms []string
+	// Definition and Examples are a codebook's: what the label means, and passages that have it.
+	Definition string
+	Examples   []string
 }
 
 // Options say how documents are annotated.
