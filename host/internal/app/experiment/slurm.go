@@ -103,7 +103,7 @@ func (p *plan) openQueue(ctx context.Context) (*queue, error) {
 	if err := files.ReadJSON(q.jobsPath(), &q.steps); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	listed, err := slurm(ctx, "squeue", "--noheader", "--array", "--name="+q.name, "--format=%F %K %T")
+	listed, err := slurm(ctx, "squeue", "--noheader", "--all", "--array", "--name="+q.name, "--format=%F %K %T")
 	for line := range strings.Lines(listed) {
 		var job, state string
 		var i int
@@ -174,7 +174,12 @@ func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''
 
 // slurm runs one of Slurm's commands, and returns its output.
 func slurm(ctx context.Context, command string, arguments ...string) (string, error) {
-	output, err := exec.CommandContext(ctx, command, arguments...).Output()
+	call := exec.CommandContext(ctx, command, arguments...)
+	if command == "squeue" {
+		// Variables such as SQUEUE_STATES and SQUEUE_PARTITION would hide running jobs, or list finished ones.
+		call.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "SQUEUE_") })
+	}
+	output, err := call.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return "", fmt.Errorf("%s failed: %s", command, strings.Join(strings.Fields(string(exit.Stderr)), " "))
 	}
