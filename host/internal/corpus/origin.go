@@ -15,6 +15,7 @@ type Origin struct {
 	Extra     Extra
 	// TargetExtra is the target's Extra, if this document is its review in another format.
 	TargetExtra Extra
+	Flaws       []Flaw
 }
 
 // Extra is format-specific data of a document or a span, such as brat's relations.

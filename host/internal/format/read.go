@@ -122,7 +122,7 @@ func ReadAndWarn(ctx context.Context, path string, options Options) corpus.Strea
 	if skipped := skipped(path, options); len(skipped) > 0 {
 		hclog.FromContext(ctx).Warn("files that are not .txt are skipped", "folder", path, "files", len(skipped), "first", skipped[0])
 	}
-	return Read(path, options)
+	return LogFlaws(ctx, Read(path, options))
 }
 
 func admit(document *corpus.Document, seen map[string]corpus.Position) error {
