@@ -3,7 +3,7 @@ PYTHON ?= python3
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 RELEASE = $(shell sed -n 's/^const Release = "\(.*\)"/\1/p' host/internal/platform/version/version.go)
 
-.PHONY: build demo test plugins bench dist clean
+.PHONY: build demo test interop plugins bench dist clean
 
 build:
 	go build -trimpath -o bin/postil ./host/cmd/postil
@@ -18,6 +18,12 @@ demo: build
 
 test:
 	go test ./...
+
+# Exchanges files with other programs, which it installs from PyPI. TESTS is passed to pytest.
+interop: build
+	cd interop && bin=$$(PYTHON=$(PYTHON) ./environment driver) && export PYTHONDONTWRITEBYTECODE=1 && \
+		"$$bin/ruff" check --no-cache && "$$bin/ruff" format --check --no-cache && "$$bin/mypy" --cache-dir "$$bin/../mypy" . && \
+		PYTHON=$(PYTHON) "$$bin/pytest" $(TESTS)
 
 plugins:
 	$(MAKE) -C plugins
