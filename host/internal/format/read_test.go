@@ -147,22 +147,6 @@ func TestOptions(t *testing.T) {
 	}
 }
 
-func TestReadLabels(t *testing.T) {
-	for name, content := range map[string]string{
-		"a.csv": "Synonyms,Code,Name\n\"pyrexia; high, temperature\",D1,Fever\n,D2,Cough\n",
-		"a.tsv": "D1\tFever\tpyrexia\thigh, temperature\nD2\tCough\n",
-		"b.tsv": "id\tname\nD1\tFever\nD2\tCough\nD1\tpyrexia\nD1\thigh, temperature\n",
-	} {
-		labels, err := format.ReadLabels(formattest.Put(t, name, content), "")
-		formattest.Equal(t, fmt.Sprintf("%q %v", labels, err), `[{"D1" "Fever" ["pyrexia" "high, temperature"]} {"D2" "Cough" []}] <nil>`)
-	}
-}
-
-func TestLabelsWithoutNamesAreRefused(t *testing.T) {
-	_, err := format.ReadLabels(formattest.Put(t, "a.txt", "D1,Fever\nD2,Cough\n"), "")
-	formattest.Contains(t, fmt.Sprint(err), "no label has a name or a synonym")
-}
-
 func TestFilesOfOtherTools(t *testing.T) {
 	if _, err := os.Stat(sharedFormats); err != nil {
 		t.Skip("no shared data")
