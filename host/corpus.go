@@ -47,10 +47,28 @@ func WriteCorpus(ctx context.Context, path string, options Format, documents Cor
 
 // Convert writes the corpus at in to out, which must be another path.
 func Convert(ctx context.Context, in string, from Format, out string, to Format) error {
-	if err := files.Distinct(out, in, from.LabelConfig, to.LabelConfig); err != nil {
+	return ConvertJob{Input: in, Output: out, In: from, Out: to}.Convert(ctx)
+}
+
+// ConvertJob is the command convert: its files, each by its path, and its options.
+type ConvertJob struct {
+	Input, Output string
+	// Map is a table of from and to, which renames, merges and drops labels.
+	Map string
+	// In and Out say how the corpus is read and written.
+	In, Out Format
+}
+
+// Convert writes the input in the output's format.
+func (j ConvertJob) Convert(ctx context.Context) error {
+	in, from, out, to := j.Input, j.In, j.Output, j.Out
+	if err := files.Distinct(out, in, j.Map, from.LabelConfig, to.LabelConfig); err != nil {
 		return err
 	}
-	documents := format.ReadAndWarn(ctx, in, from.internal())
+	documents, _, err := mapLabels(ctx, j.Map, from.Encoding, format.ReadAndWarn(ctx, in, from.internal()), nil)
+	if err != nil {
+		return err
+	}
 	if earlier := correctionsIn(out, to); earlier.underReview {
 		if err := earlier.refuseLoss(documents, nil); err != nil {
 			return err

@@ -22,6 +22,10 @@ type TransferJob struct {
 	Source, Target, Reviewed, Labels string
 	Model                            string // what Annotate reads
 	Output                           string
+	// Sources are learned from beside Source. Each may be a table of labels.
+	Sources []string
+	// Map is a table of from and to, which renames the labels of the sources and of Labels.
+	Map string
 	// In and Out say how the corpora are read and written.
 	In, Out Format
 	Options
@@ -88,12 +92,11 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 }
 
 func (j TransferJob) distinct(cfg *Config) error {
-	inputs := []string{j.Source, j.Target, j.Reviewed, j.Labels, j.Model, j.In.LabelConfig}
-	return files.Distinct(j.Output, append(inputs, cfg.Files()...)...)
+	inputs := []string{j.Source, j.Target, j.Reviewed, j.Labels, j.Model, j.Map, j.In.LabelConfig}
+	return files.Distinct(j.Output, slices.Concat(inputs, j.Sources, cfg.Files())...)
 }
 
 func (j TransferJob) inputs(ctx context.Context, cfg *Config) (in transfer.Inputs, err error) {
-	in.Source = format.ReadAndWarn(ctx, j.Source, j.In.internal())
 	if j.Target != "" {
 		in.Target = format.ReadAndWarn(ctx, j.Target, j.In.internal())
 	}
@@ -101,8 +104,8 @@ func (j TransferJob) inputs(ctx context.Context, cfg *Config) (in transfer.Input
 		in.Reviewed = format.ReadReviewed(j.Reviewed, j.In.internal())
 	}
 	err = j.distinct(cfg)
-	if err == nil && j.Labels != "" {
-		in.Labels, err = format.ReadLabels(j.Labels, j.In.Encoding)
+	if err == nil {
+		in.Source, in.Labels, err = j.sources(ctx)
 	}
 	return in, err
 }

@@ -9,7 +9,10 @@ import (
 func init() { commands = append(commands, convertCommand) }
 
 func convertCommand(*globals) *cobra.Command {
-	var formats formatFlags
+	var (
+		job     host.ConvertJob
+		formats formatFlags
+	)
 	cmd := &cobra.Command{
 		Use:   "convert IN OUT",
 		Short: "Write a corpus in another format",
@@ -22,9 +25,11 @@ standard input or output.`,
   postil convert review/ - --output-format doccano`,
 		Args: takes("IN", "OUT"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return host.Convert(cmd.Context(), args[0], formats.in, args[1], formats.output())
+			job.Input, job.Output, job.In, job.Out = args[0], args[1], formats.in, formats.output()
+			return job.Convert(cmd.Context())
 		},
 	}
+	cmd.Flags().StringVar(&job.Map, "map", "", "rename, merge or drop labels by this table (`FILE`) of from and to")
 	formats.readsAndWrites(cmd)
 	return cmd
 }

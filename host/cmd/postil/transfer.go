@@ -82,7 +82,9 @@ func annotateCommand(g *globals) *cobra.Command {
 }
 
 func learningFlags(cmd *cobra.Command, job *host.TransferJob) {
-	cmd.Flags().StringVar(&job.Labels, "labels", "", "learn from the ids, names and synonyms in this table (`FILE`) too")
+	cmd.Flags().StringVar(&job.Labels, "labels", "", "learn from this table of labels, codebook or SKOS, OWL or OBO `FILE` too")
+	cmd.Flags().StringArrayVar(&job.Sources, "source", nil, "learn from this `CORPUS` too; may be repeated")
+	cmd.Flags().StringVar(&job.Map, "map", "", "rename, merge or drop the labels of the sources by this table (`FILE`) of from and to")
 	cmd.Flags().StringVar(&job.Reviewed, "reviewed", "", "learn from the checked target documents in `CORPUS`, and pass them through")
 }
 
