@@ -62,7 +62,7 @@ func kernelChecks() []kernelCheck {
 }
 
 func checkFloatProducts(k *kernels, random *rand.Rand) (all []float32) {
-	const rows, depth = tileRows + 1, transposeSide + 1
+	const rows, depth = TileRows + 1, transposeSide + 1
 	for cols := panelWidth; cols <= maxTileWidth; cols += panelWidth {
 		c := uniform(random, rows, cols, 1)
 		k.mul(c, uniform(random, rows, depth, 1), uniform(random, depth, cols, 1), Plain)
@@ -91,7 +91,7 @@ func checkInt8Product(k *kernels, random *rand.Rand) []float32 {
 		scale[j] = 2
 		shift[j] = -100
 	}
-	x, y := New(tileRows+1, l.In), New(tileRows+1, l.Out)
+	x, y := New(TileRows+1, l.In), New(TileRows+1, l.Out)
 	for i := range x.Rows {
 		row := x.Row(i)
 		for j := range row {

@@ -27,16 +27,23 @@ func NewCompact(rows, cols int) Compact {
 
 func (c Compact) row(i int) []byte {
 	size := CompactSize(1, c.Cols)
-	return c.Data[i*size : (i+1)*size]
+	return c.Data[i*size : (i+1)*size : (i+1)*size]
 }
 
-// Set stores the Cols values of x as row i.
-func (c Compact) Set(i int, x []float32) {
-	whole := c.Cols - c.Cols%rowStep
-	if whole > 0 {
-		best().compress(c.row(i), x[:whole])
+// Set stores x in row i, from the given column on. Unless x covers whole runs, the
+// rest of the row is rounded again.
+func (c Compact) Set(i, col int, x []float32) {
+	if col%blockLength != 0 || len(x)%blockLength != 0 && col+len(x) != c.Cols {
+		row := make([]float32, c.Cols)
+		c.Get(i, row)
+		copy(row[col:], x)
+		col, x = 0, row
 	}
-	compressGo(c.row(i)[CompactSize(1, whole):], x[whole:c.Cols])
+	blocks, whole := c.row(i)[CompactSize(1, col):CompactSize(1, col+len(x))], len(x)-len(x)%rowStep
+	if whole > 0 {
+		best().compress(blocks, x[:whole])
+	}
+	compressGo(blocks[CompactSize(1, whole):], x[whole:])
 }
 
 // Get writes the Cols values of row i to dst.

@@ -147,7 +147,7 @@ func TestCompactKeepsEachValueWithinItsBlocksStep(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		x := rapid.SliceOfN(rapid.Float32Range(-1e6, 1e6), 1, 200).Draw(t, "x")
 		c, got := NewCompact(2, len(x)), make([]float32, len(x))
-		c.Set(1, x)
+		c.Set(1, 0, x)
 		c.Get(1, got)
 		for lo := 0; lo < len(x); lo += blockLength {
 			block := x[lo:min(len(x), lo+blockLength)]

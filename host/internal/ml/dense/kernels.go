@@ -5,9 +5,10 @@ import "sync"
 //go:generate go run -C generate . -out ../kernels_amd64.s -stubs ../stubs_amd64.go -pkg dense
 
 const (
-	// tileRows × maxTileWidth sums fill 24 of AVX-512's 32 registers, and
-	// tileRows × panelWidth fill 12 of AVX2's 16, or 24 of arm64's 32.
-	tileRows     = 6
+	// TileRows is how many rows of a product are computed together, so a multiple
+	// wastes no work. TileRows × maxTileWidth sums fill 24 of AVX-512's 32 registers,
+	// and TileRows × panelWidth fill 12 of AVX2's 16, or 24 of arm64's 32.
+	TileRows     = 6
 	panelWidth   = 16
 	maxTileWidth = 64
 	// dotLength is how many int8 products one lane of a dot product instruction sums.
@@ -18,11 +19,11 @@ const (
 	transposeSide = 8
 )
 
-// floatTile computes up to tileRows rows of c = a·b, or adds them to c. Its
+// floatTile computes up to TileRows rows of c = a·b, or adds them to c. Its
 // width is fixed. Element i, j of a is a[i*aRow+j*aStep].
 type floatTile func(c []float32, cStride int, a []float32, aRow, aStep int, b []float32, bStride, rows, depth int, add bool)
 
-// int8Tile computes up to tileRows rows of a Linear, over a fixed number of panels
+// int8Tile computes up to TileRows rows of a Linear, over a fixed number of panels
 // of the given depth. rowTerms has a scale and an offset for each row of a, and
 // colTerms is laid out as in Linear. It prefetches from ahead, by aheadStep bytes
 // for each dotLength of depth.

@@ -119,7 +119,7 @@ type Scratch struct {
 	levels   []byte    // the quantised rows
 	rowTerms []float32 // the scale and offset of each
 	smoothed []float32
-	tile     [tileRows * maxTileWidth]float32
+	tile     [TileRows * maxTileWidth]float32
 }
 
 // Apply sets each row of y to the map of that row of x.
@@ -139,13 +139,13 @@ func (k *kernels) apply(l *Linear, y, x Matrix, s *Scratch) {
 	// While the rows pass over one group of panels, each tile prefetches its share
 	// of the next group, so that no tile waits for memory.
 	const cacheLine = 64
-	tiles := roundUp(x.Rows, tileRows) / tileRows
+	tiles := roundUp(x.Rows, TileRows) / TileRows
 	aheadStep := min((k.int8Width*dotLength+tiles-1)/tiles, cacheLine)
 	for col := 0; col < l.Out; col += k.int8Width {
 		weights, terms := l.Weights[col*depth:], l.Terms[3*col:]
 		for tile := range tiles {
-			row := tile * tileRows
-			rows := min(tileRows, x.Rows-row)
+			row := tile * TileRows
+			rows := min(TileRows, x.Rows-row)
 			ahead := weights[min(k.int8Width*depth+tile*aheadStep*depth/dotLength, len(weights)-1):]
 			if col+k.int8Width <= l.Out {
 				k.int8Tile(y.Data[row*y.Stride+col:], y.Stride, s.levels[row*stride:], stride, weights, s.rowTerms[2*row:], terms, rows, depth, ahead, aheadStep)

@@ -20,7 +20,7 @@ const blockDepth = 256
 // mulScratch holds a strip of b, and a tile of c where c's edge cuts through one.
 type mulScratch struct {
 	strip [blockDepth * maxTileWidth]float32
-	tile  [tileRows * maxTileWidth]float32
+	tile  [TileRows * maxTileWidth]float32
 }
 
 var mulScratches = sync.Pool{New: func() any { return new(mulScratch) }}
@@ -101,8 +101,8 @@ func (k *kernels) strip(scratch *mulScratch, b Matrix, form Form, from, col, dep
 
 func (k *kernels) mulStrip(scratch *mulScratch, c Matrix, a strided, b Matrix, add bool) {
 	tile := k.floatTiles[b.Cols/panelWidth-1]
-	for row := 0; row < c.Rows; row += tileRows {
-		rows := min(tileRows, c.Rows-row)
+	for row := 0; row < c.Rows; row += TileRows {
+		rows := min(TileRows, c.Rows-row)
 		if c.Cols == b.Cols {
 			tile(c.Data[row*c.Stride:], c.Stride, a.data[row*a.row:], a.row, a.step, b.Data, b.Stride, rows, b.Rows, add)
 			continue

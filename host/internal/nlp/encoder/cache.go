@@ -1,0 +1,119 @@
+package encoder
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/postil/postil/host/internal/ml/dense"
+	"github.com/postil/postil/host/internal/nlp/encoder/vectorcache"
+)
+
+// MaxVectors is the most bytes of vectors that stay on disk.
+const MaxVectors = 4 << 30
+
+// vectorsVersion must rise with any change to the vectors that an encoder gives.
+const vectorsVersion = 1
+
+// Cache keeps vectors on disk for all encoders. A text can be recovered from its
+// vectors, so use it only for texts that the user keeps on disk anyway. A nil
+// Cache keeps nothing.
+type Cache struct {
+	disk         *vectorcache.Cache
+	hits, misses atomic.Int64
+	warned       sync.Once
+}
+
+// OpenCache returns the user's cache of vectors, or nil if the user has no folder for caches.
+func OpenCache() *Cache {
+	dir, err := vectorsDir()
+	if err != nil {
+		return nil
+	}
+	return &Cache{disk: vectorcache.Open(dir, MaxVectors)}
+}
+
+func vectorsDir() (string, error) { return cacheDir("vectors") }
+
+// Close releases the cache's files.
+func (c *Cache) Close() {
+	if c != nil {
+		c.disk.Close()
+	}
+}
+
+// Counts returns how many texts were found in the cache, and how many were not, since it was opened.
+func (c *Cache) Counts() (hits, misses int) {
+	if c == nil {
+		return 0, 0
+	}
+	return int(c.hits.Load()), int(c.misses.Load())
+}
+
+// keys returns a function that hashes all that a text's vectors depend on. It serves one goroutine.
+func (e *Encoder) keys(request Request) func(Text) vectorcache.Key {
+	kernels, _ := dense.Kernels()
+	common := fmt.Appendln(nil, vectorsVersion, e.ID(), kernels, request.Layers, request.Pooled)
+	buffer := common
+	return func(t Text) vectorcache.Key {
+		buffer = binary.AppendVarint(buffer[:len(common)], int64(len(t.Text)))
+		buffer = append(buffer, t.Text...)
+		if len(request.Layers) > 0 {
+			for _, word := range t.Words {
+				buffer = binary.AppendVarint(binary.AppendVarint(buffer, int64(word.Start)), int64(word.End))
+			}
+		}
+		return sha256.Sum256(buffer)
+	}
+}
+
+const floatSize = 4
+
+// get fills in the result of a job, whose Words have their shape, and reports whether it could.
+func (c *Cache) get(j *job, pooledLength int) bool {
+	if c == nil {
+		return false
+	}
+	words := &j.result.Words
+	size := dense.CompactSize(words.Rows, words.Cols)
+	value, found := c.disk.Get(j.key, size+pooledLength*floatSize)
+	if !found {
+		c.misses.Add(1)
+		return false
+	}
+	c.hits.Add(1)
+	words.Data = []byte{}
+	if size > 0 {
+		words.Data = value[:size:size]
+	}
+	if pooledLength > 0 {
+		j.result.Pooled = make([]float32, pooledLength)
+	}
+	for i := range j.result.Pooled {
+		j.result.Pooled[i] = math.Float32frombits(binary.LittleEndian.Uint32(value[size+i*floatSize:]))
+	}
+	return true
+}
+
+func (c *Cache) put(j *job) {
+	if c == nil {
+		return
+	}
+	pooled, _ := binary.Append(nil, binary.LittleEndian, j.result.Pooled) // it cannot fail for numbers
+	c.disk.Put(j.key, j.result.Words.Data, pooled)
+}
+
+func (c *Cache) warnOnce(ctx context.Context) {
+	if c == nil || c.disk.Err() == nil {
+		return
+	}
+	c.warned.Do(func() {
+		hclog.FromContext(ctx).Warn("vectors cannot be cached, so the next run encodes these texts again", "error", c.disk.Err())
+	})
+}
