@@ -1,38 +1,47 @@
-// Package conll reads and writes files of one token to a line, with a tag for each.
+// Package conll reads and writes files of one token to a line, with a tag for each:
+// CoNLL-2003 and its many dialects, CoNLL-U among them.
 package conll
 
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/codec"
+	"github.com/postil/postil/host/internal/format/iob"
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // Format describes the format.
 func Format() codec.Format {
 	return codec.Format{
-		Name: "conll", Extensions: []string{".conll", ".bio", ".iob", ".iob2"},
+		Name: "conll", Extensions: []string{".conll", ".conllu", ".conllup", ".conll03", ".conll2003", ".bio", ".iob", ".iob2", ".bioes", ".bmes"},
 		Detect: detect, KeepsTxt: codec.IsExtra[*documentExtra], Read: read, Write: write,
 	}
 }
 
 // detect needs only most lines to be tagged, so that the reader can name a damaged one.
 func detect(sample codec.Sample) codec.Match {
-	tagged := 0
+	if isDocStart(sample.First()) {
+		return codec.Certain
+	}
+	l, tagged := inferLayout(sample.Lines, 0), 0
 	for _, line := range sample.Lines {
-		if cells := splitCells(line); len(cells) > 1 && !strings.Contains(cells[0], " ") && isTag(cells[len(cells)-1]) {
+		cells := l.split(line)
+		column := l.tagIn(cells)
+		if column == noColumn || len(cells) <= l.word || strings.Contains(cells[l.word], " ") || len(cells) > l.width && !isTyped(cells[column]) {
+			continue
+		}
+		if tag := cells[column]; tag == "O" || isTyped(tag) && unicode.IsUpper(rune(tag[0])) || l.numbered && l.scheme >= bracketed {
 			tagged++
 		}
 	}
-	switch {
-	case isDocStart(sample.First()):
-		return codec.Certain
-	case tagged > 1 && 2*tagged > len(sample.Lines):
+	if tagged > 1 && 2*tagged > len(sample.Lines) {
 		return codec.Likely
 	}
 	return codec.NoMatch
@@ -42,9 +51,11 @@ func detect(sample codec.Sample) codec.Match {
 // spaces within a sentence and by line breaks between sentences.
 type documentExtra struct {
 	corpus.Contents
+	layout *layout
 	lines  []string
 	tokens []token
 	spans  []corpus.SpanKey // as read
+	named  bool             // a comment gives the id
 }
 
 // Rebase implements corpus.Rebaser. The target's lines are preferred where they hold the
@@ -58,20 +69,7 @@ func (c *documentExtra) Rebase(review *corpus.Document, target corpus.Document) 
 
 type token struct {
 	corpus.Fragment
-	line   int // in lines
-	column int // of the tag; 0 if there is none
-}
-
-func splitCells(line string) []string {
-	line = strings.TrimSpace(line)
-	if strings.Contains(line, "\t") {
-		return strings.Split(line, "\t")
-	}
-	return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' })
-}
-
-func isTag(cell string) bool {
-	return cell == "O" || len(cell) > 2 && codec.StartsWithAny(cell, "BIESLU") && (cell[1] == '-' || cell[1] == '_')
+	line int // in lines
 }
 
 func isDocStart(line string) bool {
@@ -80,7 +78,23 @@ func isDocStart(line string) bool {
 
 // IsComment reports whether a line starts with "# " and is not the token "#" with its tag.
 func IsComment(line string) bool {
-	return strings.HasPrefix(line, "# ") && !isTag(line[strings.LastIndexAny(line, " \t")+1:])
+	tag := line[strings.LastIndexAny(line, " \t")+1:]
+	return strings.HasPrefix(line, "# ") && (tag != "O" && !isTyped(tag) || strings.Contains(line, " = "))
+}
+
+// cutComment splits a comment of CoNLL-U, such as "# sent_id = 7".
+func cutComment(line string) (key, value string) {
+	key, value, _ = strings.Cut(strings.TrimPrefix(line, "#"), "=")
+	return strings.Join(strings.Fields(key), " "), strings.TrimSpace(value)
+}
+
+// startsDocument knows the marks of CoNLL-2003, CoNLL-U and CoNLL-2012.
+func startsDocument(line string) bool {
+	if !strings.HasPrefix(line, "#") {
+		return isDocStart(line)
+	}
+	key, _ := cutComment(line)
+	return key == "newdoc" || key == "newdoc id" || key == "newdoc_id" || strings.HasPrefix(key, "begin document")
 }
 
 // reader builds one document.
@@ -89,81 +103,177 @@ type reader struct {
 	document corpus.Document
 	text     strings.Builder
 	length   int
-	gap      string // before the next token
-	open     bool   // the last span may go on
-	hasStart bool   // the document began with a DOCSTART line
+	gap      string        // before the next token
+	sentence string        // what is left of the sentence's text, where a comment gives it
+	layers   []iob.Decoder // one for each depth of nesting
+	bracket  string        // the label of the open bracket
+	hasStart bool          // a line marked the document's start
 }
 
-// read reads BIO, IOB1, BIOES and BILOU tags. DOCSTART lines separate
-// documents; without them, each block of lines is one.
+// read reads a file in the layout of its first lines. Where no line marks the start of a
+// document, each block of lines is one.
 func read(in files.Input, options codec.Options, emit codec.Emit) error {
-	column, err := strconv.Atoi(options.LabelColumn)
+	l, err := readLayout(in, options)
 	if err != nil {
-		column = 0 // a name is meant for a table
+		return err
 	}
-	r := &reader{}
+	r, ids := &reader{documentExtra: documentExtra{layout: l}}, map[string]bool{}
 	for line, err := range in.Lines() {
-		blank := strings.TrimSpace(line.Text) == ""
-		if err == nil && (isDocStart(line.Text) || !blank && !r.hasStart && r.gap == "\n") {
-			err, r = r.finish(emit), &reader{hasStart: isDocStart(line.Text)}
+		if err != nil {
+			return err
+		}
+		blank, starts := isBlank(line.Text) || l.delimiter != "" && isBlank(strings.ReplaceAll(line.Text, l.delimiter, "")), startsDocument(line.Text)
+		if len(r.tokens) > 0 && (starts || !blank && !r.hasStart && r.gap == "\n") {
+			if err := r.finish(emit, ids); err != nil {
+				return err
+			}
+			r = &reader{documentExtra: documentExtra{layout: l}}
 		}
 		r.document.Origin.Position = cmp.Or(r.document.Origin.Position, corpus.Position{Path: in.Path, Line: line.Number})
-		r.lines = append(r.lines, line.Text)
+		r.lines, r.hasStart = append(r.lines, line.Text), r.hasStart || starts && !l.labelStudio
 		switch {
-		case err != nil || isDocStart(line.Text):
-		case blank && len(r.tokens) > 0:
-			r.gap, r.open = "\n", false
-		case IsComment(line.Text):
-			r.Contents = r.With(true, "comments")
-		case !blank:
-			err = r.add(splitCells(line.Text), column)
-		}
-		if err != nil {
-			return files.At(in.Path, line.Number, err)
+		case isDocStart(line.Text) || line.Text == l.header && !blank:
+		case blank:
+			r.endSentence()
+		case starts || l.isComment(line.Text):
+			r.addComment(line.Text)
+		default:
+			if err := r.add(l.cells(line.Text), line.Number); err != nil {
+				return files.At(in.Path, line.Number, err)
+			}
 		}
 	}
-	return r.finish(emit)
+	return r.finish(emit, ids)
 }
 
-func (r *reader) add(cells []string, column int) error {
-	if column > len(cells) {
-		return fmt.Errorf("the line has no column %d", column)
+func readLayout(in files.Input, options codec.Options) (*layout, error) {
+	var lines []string
+	for line, err := range in.Lines() {
+		if err != nil {
+			return nil, err
+		}
+		if len(lines) == sampleLines {
+			break
+		}
+		lines = append(lines, line.Text)
 	}
-	if column < 2 {
-		column = len(cells)
+	column, _ := strconv.Atoi(options.LabelColumn) // a name is meant for a table
+	l := inferLayout(lines, column)
+	if column > l.width {
+		return nil, files.Errorf(in.Path, 0, "the lines have no column %d", column)
 	}
-	word, tag := strings.TrimSpace(cells[0]), "O"
-	if column > 1 {
-		tag = strings.TrimSpace(cells[column-1])
-	}
-	if !isTag(tag) {
-		return fmt.Errorf("%.40q is no tag such as O, B-Disease or I-Disease: if the tags are in another column, give its number with --label-column", tag)
-	}
-	r.text.WriteString(r.gap + word)
-	start := r.length + len(r.gap)
-	r.length, r.gap = start+utf8.RuneCountInString(word), " "
-	r.tokens = append(r.tokens, token{corpus.Fragment{Start: start, End: r.length}, len(r.lines) - 1, column - 1})
-	r.Contents = r.With(len(cells) > 2, "other columns")
+	return l, nil
+}
 
-	spans := r.document.Spans
-	switch {
-	case tag == "O":
-	case r.open && codec.StartsWithAny(tag, "IEL") && spans[len(spans)-1].Label == tag[2:]:
-		spans[len(spans)-1].End = r.length
-	default:
-		r.document.Spans = append(r.document.Spans, corpus.Span{Start: start, End: r.length, Label: tag[2:]})
+func (r *reader) endSentence() {
+	if len(r.tokens) > 0 {
+		r.gap, r.sentence, r.bracket = "\n", "", ""
 	}
-	r.open = tag[0] == 'B' || tag[0] == 'I'
+	for i := range r.layers {
+		r.layers[i].EndSentence()
+	}
+}
+
+func (r *reader) addComment(line string) {
+	switch key, value := cutComment(line); {
+	case key == "newdoc id" || key == "newdoc_id", key == "sent_id" && r.layout.numbered && !r.hasStart:
+		r.document.ID = value
+	case key == "text" && r.layout.numbered:
+		r.sentence = value
+	default:
+		r.Contents = r.With(key != "newdoc", "comments")
+	}
+}
+
+func (r *reader) add(cells []string, line int) error {
+	l := r.layout
+	if l.numbered && len(cells) > l.word && strings.ContainsAny(cells[l.word-1], "-.") && l.width >= universalWidth {
+		return nil // the words of a multiword token follow it, and an empty node is no word
+	}
+	if len(cells) <= l.word || cells[l.word] == "" || len(cells) == 1 && l.width > 1 && (cells[0] == "O" || isTyped(cells[0])) {
+		r.document.Warn(line, "a line has no token, and is skipped")
+		return nil
+	}
+	var tags []iob.Tag
+	if column := l.tagIn(cells); column != noColumn {
+		parsed, err := l.parse(cells[column])
+		if err != nil {
+			return err
+		}
+		tags = parsed
+	} else if l.tag != noColumn {
+		r.document.Warn(line, "a token has no tag, and is taken as O")
+	}
+	at := r.addWord(cells[l.word], l.numbered && strings.Contains(cells[len(cells)-1], "SpaceAfter=No"))
+	r.Contents = r.With(len(cells) > l.word+2, "other columns")
+	if l.scheme == bracketed {
+		tags = r.followBracket(tags)
+	}
+	for len(r.layers) < len(tags) {
+		r.layers = append(r.layers, iob.Decoder{})
+	}
+	for i := range r.layers {
+		var tag iob.Tag
+		if i < len(tags) {
+			tag = tags[i]
+		}
+		r.layers[i].Add(at, tag)
+	}
 	return nil
 }
 
-func (r *reader) finish(emit codec.Emit) error {
+// addWord adds a token to the text, spaced as the sentence's comment or SpaceAfter has it.
+func (r *reader) addWord(word string, joinsNext bool) corpus.Fragment {
+	rest, inSentence := strings.CutPrefix(strings.TrimLeftFunc(r.sentence, unicode.IsSpace), word)
+	if inSentence && r.gap == " " && strings.HasPrefix(r.sentence, word) {
+		r.gap = ""
+	}
+	r.sentence = ""
+	if inSentence {
+		r.sentence = rest
+	}
+	r.text.WriteString(r.gap + word)
+	at := corpus.Fragment{Start: r.length + len(r.gap)}
+	at.End = at.Start + utf8.RuneCountInString(word)
+	r.tokens, r.length, r.gap = append(r.tokens, token{at, len(r.lines) - 1}), at.End, " "
+	if joinsNext {
+		r.gap = ""
+	}
+	return at
+}
+
+// followBracket gives a tag the label of the bracket that it stands in.
+func (r *reader) followBracket(tags []iob.Tag) []iob.Tag {
+	if len(tags) == 0 || tags[0].Label == "" && r.bracket == "" {
+		return nil
+	}
+	tag := iob.Tag{Role: tags[0].Role, Label: cmp.Or(tags[0].Label, r.bracket)}
+	r.bracket = ""
+	if tag.Role == iob.Begin || tag.Role == iob.Inside {
+		r.bracket = tag.Label
+	}
+	return []iob.Tag{tag}
+}
+
+// finish emits the document. ids holds those that comments have given so far.
+func (r *reader) finish(emit codec.Emit, ids map[string]bool) error {
 	if len(r.tokens) == 0 {
 		return nil
 	}
-	for _, span := range r.document.Spans {
+	d := &r.document
+	for _, layer := range r.layers {
+		d.Spans = slices.Concat(d.Spans, layer.Spans)
+	}
+	for _, span := range d.Spans {
 		r.spans = append(r.spans, span.Key())
 	}
-	r.document.Text, r.document.Origin.Extra = r.text.String(), &r.documentExtra
-	return emit(r.document)
+	if r.layout.otherTags && len(ids) == 0 {
+		d.Warn(0, fmt.Sprintf("several columns hold tags, and column %d is read: --label-column names another", r.layout.tag+1))
+	}
+	for n, id := 2, d.ID; id != "" && ids[d.ID]; n++ {
+		d.ID = id + "-" + strconv.Itoa(n) // files that were joined repeat their ids
+	}
+	ids[d.ID], r.named = true, d.ID != ""
+	d.Text, d.Origin.Extra = r.text.String(), &r.documentExtra
+	return emit(*d)
 }

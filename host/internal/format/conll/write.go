@@ -11,6 +11,7 @@ import (
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/codec"
+	"github.com/postil/postil/host/internal/format/iob"
 	"github.com/postil/postil/host/internal/nlp/text"
 )
 
@@ -18,14 +19,14 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 	count := 0
 	return out.WriteEach(ctx, documents, func(buffer []byte, document corpus.Document) ([]byte, error) {
 		count++
-		out.LoseIf(document.ID != strconv.Itoa(count), "ids of documents")
 		kept := codec.Begin[*documentExtra, codec.NoExtra](out, document, 0)
 		if kept == nil {
 			out.Lose("the spacing of a text")
 			kept = tokenise(document)
 		}
+		out.LoseIf(!kept.named && document.ID != strconv.Itoa(count), "ids of documents")
 		lines := kept.lines
-		if !slices.EqualFunc(document.Spans, kept.spans, func(s corpus.Span, old corpus.SpanKey) bool { return s.Key() == old }) {
+		if kept.layout.tag == noColumn || !slices.EqualFunc(document.Spans, kept.spans, func(s corpus.Span, old corpus.SpanKey) bool { return s.Key() == old }) {
 			lines = kept.retag(out, document.Spans)
 		}
 		for _, line := range lines {
@@ -35,7 +36,7 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 	})
 }
 
-// retag returns the lines with BIO tags for the spans. Where spans overlap, a
+// retag returns the lines with the spans' tags, in the file's notation. Where spans overlap, a
 // person's goes before a suggestion, and then a longer before a shorter.
 func (c *documentExtra) retag(out *codec.Output, spans []corpus.Span) []string {
 	rank := func(s corpus.Span) int {
@@ -47,33 +48,38 @@ func (c *documentExtra) retag(out *codec.Output, spans []corpus.Span) []string {
 	spans = slices.SortedStableFunc(slices.Values(spans), func(a, b corpus.Span) int {
 		return cmp.Or(rank(a)-rank(b), (b.End-b.Start)-(a.End-a.Start))
 	})
-	tags := make([]string, len(c.tokens))
+	tags := make([]iob.Tag, len(c.tokens))
 	for _, span := range spans {
 		first := sort.Search(len(c.tokens), func(i int) bool { return c.tokens[i].End > span.Start })
 		end := sort.Search(len(c.tokens), func(i int) bool { return c.tokens[i].Start >= span.End })
 		label := strings.TrimSpace(codec.OneLine(span.Label))
-		if first >= end || label == "" || slices.ContainsFunc(tags[first:end], func(tag string) bool { return tag != "" }) {
+		if first >= end || label == "" || slices.ContainsFunc(tags[first:end], func(tag iob.Tag) bool { return tag.Role != iob.Outside }) {
 			out.Lose("spans that overlap, or have no token or no label")
 			continue
 		}
 		out.LoseIf(c.tokens[first].Start < span.Start || c.tokens[end-1].End > span.End, "spans that end within a token, which grew to fit")
 		for i := first; i < end; i++ {
-			tags[i] = "I-" + label
+			tags[i] = iob.Tag{Role: iob.Inside, Label: label}
 		}
-		tags[first] = "B-" + label
+		tags[end-1].Role = iob.End
+		tags[first].Role = iob.Begin
+		if end-first == 1 {
+			tags[first].Role = iob.Single
+		}
 	}
-	lines := slices.Clone(c.lines)
+	lines, l := slices.Clone(c.lines), c.layout
 	for i, token := range c.tokens {
-		cells, separator, tag := splitCells(lines[token.line]), "\t", cmp.Or(tags[i], "O")
-		if len(cells) > 1 && !strings.Contains(lines[token.line], "\t") && !strings.Contains(tag, " ") {
-			separator = " "
+		out.LoseIf(l.scheme == labelOnly && i > 0 && tags[i-1].Role >= iob.End && tags[i].Label == tags[i-1].Label, "the edges between spans of one label")
+		cells := l.cells(lines[token.line])
+		column := l.tagIn(cells)
+		for column == noColumn {
+			cells = append(cells, "_")
+			if len(cells) > l.tag {
+				column = len(cells) - 1
+			}
 		}
-		if token.column == 0 {
-			cells = append(cells, tag)
-		} else {
-			cells[token.column] = tag
-		}
-		lines[token.line] = strings.Join(cells, separator)
+		cells[column] = l.spell(tags[i], cells[column])
+		lines[token.line] = l.join(cells, lines[token.line])
 	}
 	return lines
 }
@@ -98,11 +104,11 @@ func tokenise(document corpus.Document) *documentExtra {
 		cover[start+1]++
 		cover[end]--
 	}
-	c := &documentExtra{lines: []string{"-DOCSTART-\tO", ""}}
+	c := &documentExtra{layout: &layout{width: 2, tag: 1}, lines: []string{"-DOCSTART-\tO", ""}}
 	start, point, depth, summed := -1, 0, int32(0), 0
 	for i, r := range s + " " {
 		if start >= 0 && (flags[i] != inWord || unicode.IsSpace(r)) {
-			c.tokens = append(c.tokens, token{corpus.Fragment{Start: offsets.Point(start), End: point}, len(c.lines), 1})
+			c.tokens = append(c.tokens, token{corpus.Fragment{Start: offsets.Point(start), End: point}, len(c.lines)})
 			c.lines, start = append(c.lines, s[start:i]+"\tO"), -1
 		}
 		for ; summed <= i; summed++ {
