@@ -52,7 +52,7 @@ func (t pairRun) predictions() string { return t.scratch("predicted.jsonl") }
 
 // run annotates the target, and returns the documents to review next.
 func (t pairRun) run(flags ...string) []string {
-	args := []string{"transfer", t.source, t.target, "-o", t.predictions(), "--fresh", "--json", fmt.Sprint("--given=", t.protocol == "given")}
+	args := []string{"transfer", t.source, t.target, "--force", "-o", t.predictions(), "--fresh", "--json", fmt.Sprint("--given=", t.protocol == "given")}
 	var summary host.Summary
 	check(json.Unmarshal(must(exec.Command(t.postil, append(args, flags...)...).Output()), &summary))
 	return summary.ReviewNext

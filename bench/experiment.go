@@ -35,7 +35,7 @@ system = [{ name = "both" }]
 `, must(filepath.Abs("configs/paper-baseline.toml")), filepath.Join(pair, "source.jsonl.gz"), filepath.Join(pair, "target.jsonl.gz")), 0o666))
 	run := func(setting string) (timing, error) {
 		check(os.RemoveAll(folder))
-		return execute(l.postil, "run", config, "-o", folder, "--set", setting)
+		return execute(l.postil, "run", config, "--force", "-o", folder, "--set", setting)
 	}
 	var values []string
 	var separate timing
@@ -58,7 +58,7 @@ system = [{ name = "both" }]
 func benchEval(l *lab, pair string) {
 	source, gold := l.shared("data/transfer/"+pair+"/source.jsonl.gz"), l.shared("data/transfer/"+pair+"/target.jsonl.gz")
 	predicted := l.generated("eval-"+pair+".jsonl", func(path string) {
-		must(execute(l.postil, "transfer", "-c", "configs/paper-baseline.toml", "--given", source, gold, "-o", path))
+		must(execute(l.postil, "transfer", "-c", "configs/paper-baseline.toml", "--given", source, gold, "--force", "-o", path))
 	})
 	peer := l.peer(l.python, "-B", l.shared("tools/score.py"), "sentence", source, gold, predicted)
 	l.report("eval on "+pair, "command", l.command("eval", gold, predicted, "--source", source), "score.py", peer)

@@ -23,14 +23,14 @@ func formatsSuite(l *lab) {
 	out := l.scratch("converted.jsonl")
 	for _, c := range [][2]string{{"the speed workload's source", source}, {"ten copies of its target", large}} {
 		name, peer := "native to native, "+c[0], l.peer(l.python, "-c", copyJSONLines, c[1], out)
-		l.report(name, "command", l.command("convert", c[1], out), "Python's json", peer)
+		l.report(name, "command", l.command("convert", "--force", c[1], out), "Python's json", peer)
 		l.report(name, "Go API", l.api(func(ctx context.Context) error {
 			return host.Convert(ctx, c[1], host.Format{}, out, host.Format{})
 		}), "Python's json", peer)
 	}
 	for _, format := range []string{"json", "brat", "pubtator", "conll", "csv", "xlsx", "qdpx"} {
 		path := l.scratch("converted." + format)
-		l.report(fmt.Sprintf("disease's target to .%s", format), "command", l.command("convert", l.shared("data/transfer/disease/target.jsonl.gz"), path), "", timing{})
-		l.report(fmt.Sprintf("and back from .%s", format), "command", l.command("convert", path, out), "", timing{})
+		l.report(fmt.Sprintf("disease's target to .%s", format), "command", l.command("convert", "--force", l.shared("data/transfer/disease/target.jsonl.gz"), path), "", timing{})
+		l.report(fmt.Sprintf("and back from .%s", format), "command", l.command("convert", "--force", path, out), "", timing{})
 	}
 }

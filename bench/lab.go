@@ -63,7 +63,7 @@ func (l *lab) command(args ...string) timing {
 func (l *lab) api(call func(ctx context.Context) error) timing {
 	return must(l.median(func() (timing, error) {
 		start := time.Now()
-		err := call(host.Runtime{}.Context(context.Background()))
+		err := call(host.WithForce(host.Runtime{}.Context(context.Background())))
 		return timing{wall: time.Since(start)}, err
 	}))
 }

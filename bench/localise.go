@@ -16,7 +16,7 @@ func localiseSuite(l *lab) {
 	data, cfg := l.shared("data/localise"), must(host.LoadConfig(""))
 	both := func(name string, job host.LocaliseJob, peerName string, peer timing) {
 		job.From, job.To, job.Output = "en", "es", l.scratch("localised.nt")
-		args := []string{"localise", job.Ontology, "--from", job.From, "--to", job.To, "-o", job.Output, "--system=" + job.System, "--save=" + job.Save}
+		args := []string{"localise", job.Ontology, "--from", job.From, "--to", job.To, "--force", "-o", job.Output, "--system=" + job.System, "--save=" + job.Save}
 		for _, path := range job.Parallel {
 			args = append(args, "--parallel", path)
 		}

@@ -26,7 +26,7 @@ func benchPlugins(l *lab) {
 	}
 	for _, copies := range []int{1, 10} {
 		source, target := l.scale(copies)
-		job := []string{"transfer", "-c", "configs/paper-baseline.toml", source, target, "-o", l.scratch("out.jsonl")}
+		job := []string{"transfer", "-c", "configs/paper-baseline.toml", source, target, "--force", "-o", l.scratch("out.jsonl")}
 		l.report(fmt.Sprintf("paper-baseline with ratio weighting, target × %d", copies), "three Go plugins",
 			l.command(slices.Concat(job, compiled)...), "built-ins", l.command(slices.Concat(job, native)...))
 	}

@@ -65,7 +65,7 @@ func rerankSuite(l *lab) {
 		{"ten copies of arabic-medical", large},
 	} {
 		peer := l.peer(l.python, "-c", sklearnRerank, c[1], out)
-		l.report(c[0], "command", l.command("rerank", c[1], "-o", out), "scikit-learn", peer)
+		l.report(c[0], "command", l.command("rerank", c[1], "--force", "-o", out), "scikit-learn", peer)
 		l.report(c[0], "Go API", l.api(func(ctx context.Context) error {
 			_, err := host.RerankJob{Threads: c[1], Output: out}.Rerank(ctx, must(host.LoadConfig("")))
 			return err

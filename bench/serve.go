@@ -33,14 +33,14 @@ const (
 // serveSuite loads a server of its own on loopback, and compares it with annotate on the same documents.
 func serveSuite(l *lab) {
 	model, target := l.scratch("serve.model"), l.scratch("serve.jsonl")
-	must(execute(l.postil, "train", l.shared("data/transfer/disease/source.jsonl.gz"), "-o", model))
+	must(execute(l.postil, "train", l.shared("data/transfer/disease/source.jsonl.gz"), "--force", "-o", model))
 	var bodies [][]byte
 	for document, err := range host.ReadCorpus(l.shared("data/transfer/disease/target.jsonl.gz"), host.Format{}) {
 		check(err)
 		bodies = append(bodies, must(json.Marshal(map[string]string{"text": document.Text})))
 	}
 	check(os.WriteFile(target, bytes.Join(slices.Repeat(bodies, loadCopies), []byte("\n")), 0o666))
-	annotate := l.command("annotate", model, target, "-o", l.scratch("served.jsonl"))
+	annotate := l.command("annotate", model, target, "--force", "-o", l.scratch("served.jsonl"))
 
 	server, url := startServer(l.postil, model)
 	var memory []string

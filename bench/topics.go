@@ -35,6 +35,6 @@ func topicsSuite(l *lab) {
 		l.report(fmt.Sprintf("LDA, %s topics, perplexity %.0f", count, metric["perplexity"]), "package",
 			timing{wall: time.Duration(metric["ns/op"])}, peer, timing{wall: time.Duration(metric["mallet-ns"])})
 	}
-	l.report("train with pruning, 15 topics", "command", l.command("train", source, "--target", target, "-o", l.scratch("pruned.model"),
+	l.report("train with pruning, 15 topics", "command", l.command("train", source, "--target", target, "--force", "-o", l.scratch("pruned.model"),
 		"-c", "configs/paper-baseline.toml", "--set", "pruner.use=threshold"), "", timing{})
 }

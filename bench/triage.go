@@ -17,7 +17,7 @@ func triageSuite(l *lab) {
 		if peer.wall > 0 {
 			peerName = "peer.py paper find"
 		}
-		l.report(name, "command", l.command("triage", corpus, candidates, "-o", out), peerName, peer)
+		l.report(name, "command", l.command("triage", corpus, candidates, "--force", "-o", out), peerName, peer)
 		l.report(name, "Go API", l.api(func(ctx context.Context) error {
 			_, err := host.TriageJob{Corpus: corpus, Candidates: candidates, Output: out}.Triage(ctx, must(host.LoadConfig("")))
 			return err

@@ -35,7 +35,7 @@ print(time.perf_counter() - start)
 func vectorsSuite(l *lab) {
 	glove, large := l.shared("data/vectors/glove-10k.vec.gz"), l.generated("random.vec", writeRandomVectors)
 	for _, c := range [][3]string{{"9,910 × 300", glove, "glove.bin"}, {"400,000 × 300", large, "random.bin"}} {
-		binary := l.generated(c[2], func(path string) { must(execute(l.postil, "vectors", "convert", c[1], path)) })
+		binary := l.generated(c[2], func(path string) { must(execute(l.postil, "vectors", "convert", "--force", c[1], path)) })
 		for _, file := range [][2]string{{"text", c[1]}, {"binary", binary}} {
 			name, peer := "load "+file[0]+", "+c[0], l.peer(l.python, "-c", gensimLoad, file[1])
 			l.report(name, "command", l.command("vectors", "neighbours", file[1], "the"), "gensim", peer)
@@ -47,9 +47,9 @@ func vectorsSuite(l *lab) {
 		l.neighbours("neighbours of 1,000 words, "+c[0], binary)
 	}
 	out, pairs := l.scratch("adapted.bin"), l.shared("data/vectors/ppdb_synonyms.txt")
-	l.report("adapt by PPDB, 9,910 × 300", "command", l.command("vectors", "adapt", glove, "--pairs", pairs, "-o", out), "", timing{})
+	l.report("adapt by PPDB, 9,910 × 300", "command", l.command("vectors", "adapt", glove, "--pairs", pairs, "--force", "-o", out), "", timing{})
 	source, _ := l.scale(1)
-	l.report("train on the speed workload's source", "command", l.command("vectors", "train", source, "-o", out), "", timing{})
+	l.report("train on the speed workload's source", "command", l.command("vectors", "train", source, "--force", "-o", out), "", timing{})
 }
 
 // neighbours times the search alone in the Go API, and with the loading in the command.

@@ -41,7 +41,17 @@ func ReadReviewed(path string, options Format) Corpus {
 }
 
 // WriteCorpus stores documents, whole or not at all, and logs what the format cannot hold.
+// Like os.WriteFile, it replaces the file that it is given. It does not replace a file in
+// a folder unless WriteCorpus wrote exactly those bytes, or ctx comes from [WithForce].
 func WriteCorpus(ctx context.Context, path string, options Format, documents Corpus) error {
+	// No documents are given, since the caller's may be costly to range over twice.
+	outputs, err := format.Outputs(path, options.internal(), corpus.Of(nil), decisionsIn(nil))
+	if err == nil && outputs[0].Files != nil {
+		ctx, err = files.Claim(ctx, files.Job{Command: "WriteCorpus", Outputs: outputs})
+	}
+	if err != nil {
+		return err
+	}
 	return format.Write(ctx, path, options.internal(), internalCorpus(documents))
 }
 
@@ -62,17 +72,19 @@ type ConvertJob struct {
 // Convert writes the input in the output's format.
 func (j ConvertJob) Convert(ctx context.Context) error {
 	in, from, out, to := j.Input, j.In, j.Output, j.Out
-	if err := files.Distinct(out, in, j.Map, from.LabelConfig, to.LabelConfig); err != nil {
-		return err
-	}
-	documents, _, err := mapLabels(ctx, j.Map, from.Encoding, format.ReadAndWarn(ctx, in, from.internal()), nil)
+	documents := format.ReadAndWarn(ctx, in, from.internal())
+	held := watch(&documents, decisions)
+	outputs, err := format.Outputs(out, to.internal(), documents, held)
 	if err != nil {
 		return err
 	}
-	if earlier := correctionsIn(out, to); earlier.underReview {
-		if err := earlier.refuseLoss(documents, nil); err != nil {
-			return err
-		}
+	ctx, err = files.Claim(ctx, files.Job{Command: "convert", Inputs: []string{in, j.Map, from.LabelConfig, to.LabelConfig}, Outputs: outputs})
+	if err != nil {
+		return err
+	}
+	documents, _, err = mapLabels(ctx, j.Map, from.Encoding, documents, nil)
+	if err != nil {
+		return err
 	}
 	progress := work.Start(ctx, "converting documents", 0)
 	defer progress.Done()

@@ -85,6 +85,7 @@ func Run(ctx context.Context, cfg *Config, options RunOptions) (*Results, error)
 
 // Submit is Run as Slurm jobs, for which it does not wait. Each job starts the
 // running program as "run DIR --step STEP --threads N", which must call RunStep.
+// Under [WithForce] it also passes --force.
 func Submit(ctx context.Context, cfg *Config, options RunOptions) (*Submission, error) {
 	s, err := tasks.Submit(ctx, cfg, experiment.Options(options))
 	if err != nil {

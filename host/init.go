@@ -12,8 +12,8 @@ import (
 )
 
 // Init writes the bundled configs and examples into dir, under configs/ and
-// examples/, and a quickstart.toml beside them. If a file that it would write
-// is there with other content, it writes nothing.
+// examples/, and a quickstart.toml beside them. If a file that it would replace
+// is a person's, as [WithForce] describes, it writes nothing.
 func Init(ctx context.Context, dir string) error {
 	bundle := map[string][]byte{
 		"quickstart.toml": []byte("# postil run quickstart.toml\nextends = \"configs/quickstart.toml\"\n"),
@@ -29,5 +29,5 @@ func Init(ctx context.Context, dir string) error {
 			return err
 		}
 	}
-	return files.WriteBundle(ctx, dir, bundle)
+	return files.WriteBundle(ctx, "init", dir, bundle)
 }

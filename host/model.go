@@ -124,7 +124,7 @@ func refuseFolder(model string) error {
 	return nil
 }
 
-// Save writes the model to a file, whole or not at all.
+// Save writes the model, whole or not at all. Like os.WriteFile, it replaces the file that it is given.
 func (m *Model) Save(ctx context.Context, path string) error {
 	return files.Write(ctx, path, m.fitted.Save)
 }

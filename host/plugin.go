@@ -29,8 +29,8 @@ func CheckPlugin(ctx context.Context, cfg *Config, path string) (PluginVerdict, 
 }
 
 // NewPlugin writes into dir a working plugin in "go", "c" or "rust", with its SDK,
-// a Makefile and a config to try it with. If any of its files is there with other
-// content, it writes nothing.
+// a Makefile and a config to try it with. If a file that it would replace is a person's,
+// as [WithForce] describes, or another plugin's, it writes nothing.
 func NewPlugin(ctx context.Context, kind sdk.Kind, language, dir string) error {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
@@ -40,5 +40,5 @@ func NewPlugin(ctx context.Context, kind sdk.Kind, language, dir string) error {
 	if err != nil {
 		return err
 	}
-	return files.WriteBundle(ctx, dir, bundle)
+	return files.WriteBundle(ctx, "plugin new "+string(kind)+" --lang "+language, dir, bundle)
 }

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/postil/postil/host/internal/format/report"
@@ -60,8 +59,11 @@ type RankingQuality struct {
 
 // Rerank is [Rerank] from file to file. It returns nil if the job has no gold.
 func (j RerankJob) Rerank(ctx context.Context, cfg *Config) (*RankingQuality, error) {
-	_, err := rerank.OutputFormat(j.Output, j.OutputFormat)
-	if err := cmp.Or(distinctOutputs(cfg, []string{j.Threads, j.Gold}, j.Output), err); err != nil {
+	ctx, err := claimFiles(ctx, "rerank", cfg, []string{j.Threads, j.Gold}, j.Output)
+	if err == nil {
+		_, err = rerank.OutputFormat(j.Output, j.OutputFormat)
+	}
+	if err != nil {
 		return nil, err
 	}
 	threads, gold, err := rerank.Read(j.Threads, j.InputFormat, config.Part[rerank.Config](cfg).Vectors.Encoding)

@@ -44,11 +44,11 @@ const reviewBatch = 20
 
 // Transfer trains on the source, adapts to the target, and writes it annotated.
 func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error) {
-	in, err := j.inputs(ctx, cfg)
-	if err := cmp.Or(err, format.CheckOutput(j.Output, j.Out.internal())); err != nil {
-		return Summary{}, err
+	in, err := j.inputs(ctx)
+	if err == nil {
+		ctx, err = j.claimCorpus(ctx, "transfer", cfg, &in)
 	}
-	if err := correctionsIn(j.Output, j.Out).refuseLoss(in.Target, in.Reviewed); err != nil {
+	if err != nil {
 		return Summary{}, err
 	}
 	model, err := fit(ctx, cfg, j.only(in))
@@ -61,7 +61,11 @@ func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error)
 
 // Train trains on the source, adapts to the target if there is one, and writes the model.
 func (j TransferJob) Train(ctx context.Context, cfg *Config) error {
-	in, err := j.inputs(ctx, cfg)
+	ctx, err := claimFiles(ctx, "train", cfg, j.paths(), j.Output)
+	if err != nil {
+		return err
+	}
+	in, err := j.inputs(ctx)
 	if err != nil {
 		return err
 	}
@@ -76,7 +80,13 @@ func (j TransferJob) Train(ctx context.Context, cfg *Config) error {
 
 // Annotate writes the target as the model annotates it.
 func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error) {
-	if err := cmp.Or(refuseFolder(j.Model), j.distinct(cfg), format.CheckOutput(j.Output, j.Out.internal())); err != nil {
+	if err := refuseFolder(j.Model); err != nil {
+		return Summary{}, err
+	}
+	in := transfer.Inputs{}
+	in.Target = format.ReadAndWarn(ctx, j.Target, j.In.internal())
+	ctx, err := j.claimCorpus(ctx, "annotate", cfg, &in)
+	if err != nil {
 		return Summary{}, err
 	}
 	fitted, err := transfer.Load(ctx, j.Model, config.Part[transfer.Config](cfg))
@@ -84,29 +94,39 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 		return Summary{}, err
 	}
 	defer fitted.Close()
-	target := format.ReadAndWarn(ctx, j.Target, j.In.internal())
-	if err := correctionsIn(j.Output, j.Out).refuseLoss(target, nil); err != nil {
-		return Summary{}, err
+	return j.write(ctx, fitted, in.Target)
+}
+
+// paths returns the files and folders that the job reads.
+func (j TransferJob) paths() []string {
+	return append([]string{j.Source, j.Target, j.Reviewed, j.Labels, j.Model, j.Map, j.In.LabelConfig, j.Out.LabelConfig}, j.Sources...)
+}
+
+// claimCorpus starts a job that writes the annotated target, and watches the inputs whose decisions pass into it.
+func (j TransferJob) claimCorpus(ctx context.Context, command string, cfg *Config, in *transfer.Inputs) (context.Context, error) {
+	job := files.Job{Command: command, Inputs: append(j.paths(), cfg.Files()...)}
+	passing := decisions
+	if j.Fresh || j.Given {
+		passing, job.Decisions = decisionsBesideSpans, []files.Decisions{decisionsIn(in.Target)}
 	}
-	return j.write(ctx, fitted, target)
+	job.Decisions = append(job.Decisions, decisionsIn(in.Source))
+	held := []files.Decisions{watch(&in.Reviewed, decisions), watch(&in.Target, passing)}
+	outputs, err := format.Outputs(j.Output, j.Out.internal(), in.Target, held...)
+	if err != nil {
+		return ctx, err
+	}
+	job.Outputs = outputs
+	return files.Claim(ctx, job)
 }
 
-func (j TransferJob) distinct(cfg *Config) error {
-	inputs := []string{j.Source, j.Target, j.Reviewed, j.Labels, j.Model, j.Map, j.In.LabelConfig}
-	return files.Distinct(j.Output, slices.Concat(inputs, j.Sources, cfg.Files())...)
-}
-
-func (j TransferJob) inputs(ctx context.Context, cfg *Config) (in transfer.Inputs, err error) {
+func (j TransferJob) inputs(ctx context.Context) (in transfer.Inputs, err error) {
 	if j.Target != "" {
 		in.Target = format.ReadAndWarn(ctx, j.Target, j.In.internal())
 	}
 	if j.Reviewed != "" {
 		in.Reviewed = format.ReadReviewed(j.Reviewed, j.In.internal())
 	}
-	err = j.distinct(cfg)
-	if err == nil {
-		in.Source, in.Labels, err = j.sources(ctx)
-	}
+	in.Source, in.Labels, err = j.sources(ctx)
 	return in, err
 }
 

@@ -107,10 +107,15 @@ type TriageJob struct {
 
 // Triage is [Triage] from file to file.
 func (j TriageJob) Triage(ctx context.Context, cfg *Config) (*TriageResult, error) {
-	if err := j.check(cfg); err != nil {
+	if err := j.check(); err != nil {
 		return nil, err
 	}
-	public, err := runTriage(ctx, cfg, format.ReadAndWarn(ctx, j.Corpus, j.In.internal()), format.ReadAndWarn(ctx, j.Candidates, j.In.internal()))
+	documents, candidates := format.ReadAndWarn(ctx, j.Corpus, j.In.internal()), format.ReadAndWarn(ctx, j.Candidates, j.In.internal())
+	ctx, err := j.claim(ctx, cfg, &documents, &candidates)
+	if err != nil {
+		return nil, err
+	}
+	public, err := runTriage(ctx, cfg, documents, candidates)
 	if errors.Is(err, triage.ErrEmptyCorpus) {
 		err = files.At(j.Corpus, 0, err)
 	}
@@ -123,19 +128,27 @@ func (j TriageJob) Triage(ctx context.Context, cfg *Config) (*TriageResult, erro
 	return public, triage.Write(ctx, j.Output, public.result.Verdicts)
 }
 
-func (j TriageJob) check(cfg *Config) error {
-	inputs := []string{j.Corpus, j.Candidates, j.In.LabelConfig, j.Out.LabelConfig}
-	err := distinctOutputs(cfg, inputs, j.Output, j.Accept)
+// claim starts the job, and watches the inputs whose decisions pass into the accepted corpus.
+func (j TriageJob) claim(ctx context.Context, cfg *Config, documents, candidates *corpus.Stream) (context.Context, error) {
+	job := files.Job{Command: "triage", Inputs: append(cfg.Files(), j.Corpus, j.Candidates, j.In.LabelConfig, j.Out.LabelConfig), Outputs: files.Outputs(j.Output)}
+	if j.Accept != "" {
+		held := []files.Decisions{watch(documents, decisions), watch(candidates, decisions)}
+		accepted, err := format.Outputs(j.Accept, j.Out.internal(), format.Join([]corpus.Stream{*documents, *candidates}), held...)
+		if err != nil {
+			return ctx, err
+		}
+		job.Outputs = append(job.Outputs, accepted...)
+	}
+	return files.Claim(ctx, job)
+}
+
+func (j TriageJob) check() error {
 	switch {
-	case err != nil:
-		return err
 	case j.Corpus == "-" && j.Candidates == "-":
 		return errors.New("standard input can be the corpus or the candidates, but not both")
 	case format.NamesOtherThanJSON(j.Output):
 		return files.Errorf(j.Output, 0, "verdicts are written only as JSON Lines: end the name in .jsonl")
-	case j.Accept != "":
-		return format.CheckOutput(j.Accept, j.Out.internal())
-	case j.Out.Format != "":
+	case j.Accept == "" && j.Out.Format != "":
 		return errors.New("an output format is for the accepted corpus, and none is asked for: verdicts are always JSON Lines")
 	}
 	return nil

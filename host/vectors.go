@@ -81,6 +81,7 @@ func (v *Vectors) NeighboursIn(ctx context.Context, part *Vectors, words []strin
 }
 
 // Write stores the vectors, whole or not at all, in a format as in [VectorsFormat]. An empty one goes by the name.
+// Like os.WriteFile, it replaces the file that it is given.
 func (v *Vectors) Write(ctx context.Context, path string, format wordvec.Format) error {
 	return v.space.Write(ctx, path, format)
 }
@@ -97,7 +98,14 @@ type VectorsJob struct {
 func (j VectorsJob) Build(ctx context.Context, cfg *Config) (*Vectors, error) {
 	format := wordvec.Format(j.OutputFormat)
 	_, err := format.For(j.Output)
-	err = cmp.Or(err, strategy.RefuseUnused(cfg.Choices, "word vectors take no strategy"), distinctOutputs(cfg, nil, j.Output, j.Contexts, j.Pairs))
+	err = cmp.Or(err, strategy.RefuseUnused(cfg.Choices, "word vectors take no strategy"))
+	command := "vectors adapt"
+	if cfg.Vectors.File == "" {
+		command = "vectors train"
+	}
+	if err == nil {
+		ctx, err = claimFiles(ctx, command, cfg, nil, j.Output, j.Contexts, j.Pairs)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -120,15 +128,13 @@ func (j VectorsJob) Build(ctx context.Context, cfg *Config) (*Vectors, error) {
 	return &Vectors{built.After}, nil
 }
 
-// distinctOutputs refuses an output that is an input, a config, a file that it names, or another output.
-func distinctOutputs(cfg *Config, inputs []string, outputs ...string) error {
-	return files.AllDistinct(outputs, append(cfg.Files(), inputs...)...)
-}
-
 // ConvertVectors writes the vectors at in to out, in the given format or by its name.
 func ConvertVectors(ctx context.Context, in string, from VectorsFormat, out, format string) error {
 	_, err := wordvec.Format(format).For(out)
-	if err := cmp.Or(err, files.Distinct(out, in)); err != nil {
+	if err == nil {
+		ctx, err = files.Claim(ctx, files.Job{Command: "vectors convert", Inputs: []string{in}, Outputs: files.Outputs(out)})
+	}
+	if err != nil {
 		return err
 	}
 	space, err := ReadVectors(ctx, in, from)

@@ -31,5 +31,5 @@ standard input or output.`,
 	}
 	cmd.Flags().StringVar(&job.Map, "map", "", "rename, merge or drop labels by this table (`FILE`) of from and to")
 	formats.readsAndWrites(cmd)
-	return cmd
+	return forceFlag(cmd)
 }

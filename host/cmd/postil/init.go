@@ -11,7 +11,7 @@ import (
 func init() { commands = append(commands, initCommand) }
 
 func initCommand(*globals) *cobra.Command {
-	return &cobra.Command{
+	return forceFlag(&cobra.Command{
 		Use:     "init DIR",
 		Short:   "Write out the bundled configs and examples",
 		Example: "  postil init demo\n  postil run demo/quickstart.toml",
@@ -23,5 +23,5 @@ func initCommand(*globals) *cobra.Command {
 			cmd.Println("Next: postil run", filepath.Join(args[0], "quickstart.toml"))
 			return nil
 		},
-	}
+	})
 }

@@ -48,5 +48,5 @@ translations that the ontology has already. It keeps those, and every other trip
 	encodingFlag(cmd, &job.Encoding)
 	formatFlag(cmd, &job.InputFormat, "input-format", "read the ontology as `FORMAT`", host.OntologyFormats())
 	formatFlag(cmd, &job.OutputFormat, "output-format", "write it as `FORMAT`", slices.DeleteFunc(host.OntologyFormats(), func(name string) bool { return name == "rdfxml" }))
-	return cmd
+	return forceFlag(cmd)
 }

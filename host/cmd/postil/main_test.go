@@ -8,12 +8,20 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
+
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/platform/files/filestest"
 )
 
 const checkout = "../../.."
 
+// isolated runs the tests with a record of writes of their own.
+type isolated struct{ *testing.M }
+
+func (m isolated) Run() int { return filestest.Run(m.M.Run) }
+
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"postil": main})
+	testscript.Main(isolated{m}, map[string]func(){"postil": main})
 }
 
 // TestScripts runs testdata/script. A script finds the checkout in $CHECKOUT,
@@ -34,6 +42,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("CHECKOUT", root)
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("XDG_CACHE_HOME", cache)
+			env.Setenv(files.RecordVariable, filepath.Join(env.WorkDir, ".writes"))
 			return nil
 		},
 	})

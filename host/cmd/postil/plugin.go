@@ -45,7 +45,7 @@ func pluginNewCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&language, "lang", "go", "the `LANGUAGE`: go, c or rust")
-	return cmd
+	return forceFlag(cmd)
 }
 
 func pluginCheckCommand(g *globals) *cobra.Command {

@@ -40,10 +40,11 @@ func (g *globals) withConfig(run func(cmd *cobra.Command, cfg *host.Config, args
 	}
 }
 
-// outputFlag adds a required -o.
+// outputFlag adds a required -o, and --force.
 func outputFlag(cmd *cobra.Command, path *string, usage string) {
 	cmd.Flags().StringVarP(path, "output", "o", "", usage)
 	_ = cmd.MarkFlagRequired("output") // It fails only for a flag that does not exist.
+	forceFlag(cmd)
 }
 
 func rootCommand() *cobra.Command {
@@ -58,7 +59,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			runtime, err := g.runtime()
-			cmd.SetContext(runtime.Context(cmd.Context()))
+			cmd.SetContext(runtime.Context(forced(cmd)))
 			return err
 		},
 	}

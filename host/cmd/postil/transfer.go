@@ -90,6 +90,7 @@ func learningFlags(cmd *cobra.Command, job *host.TransferJob) {
 
 func annotatingFlags(cmd *cobra.Command, job *host.TransferJob) {
 	cmd.Flags().StringVarP(&job.Output, "output", "o", "-", "write the annotated corpus to `PATH`")
+	forceFlag(cmd)
 	cmd.Flags().BoolVar(&job.Given, "given", false, "label the places of the target's spans, and find no others")
 	cmd.Flags().BoolVar(&job.Fresh, "fresh", false, "leave the target's own spans out of the output")
 	cmd.Flags().BoolVar(&job.Explain, "explain", false, "give each suggestion the words that drove it and the nearest source example")

@@ -180,5 +180,5 @@ func convertVectorsCommand() *cobra.Command {
 	}
 	readsVectors(cmd, &from)
 	vectorsFormatFlag(cmd, &to, "output-format", "write the vectors as `FORMAT`")
-	return cmd
+	return forceFlag(cmd)
 }

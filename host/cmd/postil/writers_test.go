@@ -25,19 +25,15 @@ import (
 // @ stands for a folder made by `postil init`.
 type writer struct {
 	name, line string
-	// A command either replaces an old output, or refuses to. A run does not even
-	// appear at once: it is finished by repeating the command.
-	refusesOld, resumes bool
-	// earlier makes the old output, where the command replaces only what Postil wrote.
-	earlier string
+	// resumes is set for a run, which does not appear at once, but is finished by repeating the command.
+	resumes bool
 }
 
 const corpora = " @/examples/transfer/source.jsonl @/examples/transfer/target.jsonl"
 
 var writers = []writer{
 	{name: "transfer", line: "transfer" + corpora + " --explain -o out.jsonl"},
-	{name: "transfer to brat", line: "transfer" + corpora + " -c @/configs/paper-baseline.toml --set pruner=threshold -o out/",
-		earlier: "convert @/examples/transfer/target.jsonl out/"},
+	{name: "transfer to brat", line: "transfer" + corpora + " -c @/configs/paper-baseline.toml --set pruner=threshold -o out/"},
 	{name: "train", line: "train @/examples/transfer/source.jsonl --target @/examples/transfer/target.jsonl -o out.model"},
 	{name: "annotate", line: "annotate @/model @/examples/transfer/target.jsonl -o out.jsonl.zst"},
 	{name: "convert to xlsx", line: "convert @/examples/transfer/source.jsonl out.xlsx"},
@@ -50,9 +46,9 @@ var writers = []writer{
 	{name: "rerank", line: "rerank @/examples/rerank/threads.jsonl --language en -o out.trec"},
 	{name: "localise", line: "localise @/examples/localise/anatomy.ttl --from en --to es --parallel @/examples/localise/parallel.en-es.tsv " +
 		"--lexicon @/examples/localise/lexicon.en-es.tsv -o out.ttl --review review.csv --save system"},
-	{name: "init", line: "init out", refusesOld: true},
-	{name: "plugin new", line: "plugin new pruner out", refusesOld: true},
-	{name: "run", line: "run @/quickstart.toml -o out", refusesOld: true, resumes: true},
+	{name: "init", line: "init out"},
+	{name: "plugin new", line: "plugin new pruner out"},
+	{name: "run", line: "run @/quickstart.toml -o out", resumes: true},
 }
 
 // TestWriters holds each command that writes to the same output at any number of
@@ -158,15 +154,11 @@ func (c trial) read(dir string, killed bool) snapshot {
 	return found
 }
 
-// prepare returns a folder that holds an old output, if the writer replaces one.
+// prepare returns a folder that holds an old output, unless the writer would resume that.
 func (c trial) prepare() (dir string, old snapshot) {
 	dir, old = c.TempDir(), snapshot{}
-	if c.refusesOld {
+	if c.resumes {
 		return dir, old
-	}
-	if c.earlier != "" {
-		c.line = c.earlier
-		return dir, c.finish(dir, "")
 	}
 	for name := range c.want {
 		old[name] = "# old\n"
@@ -182,7 +174,7 @@ func (c trial) prepare() (dir string, old snapshot) {
 // or from when it starts writing.
 func (c trial) stop(signal syscall.Signal, whenWriting bool, within time.Duration) {
 	dir, old := c.prepare()
-	cmd := c.command(dir, "", "")
+	cmd := c.command(dir, "", "--force")
 	if err := cmd.Start(); err != nil {
 		c.Fatal(err)
 	}
@@ -216,7 +208,7 @@ func (c trial) fillDisk() {
 	}
 	for _, blocks := range []int{0, c.random.IntN((largest-1)/1024 + 1)} {
 		dir, old := c.prepare()
-		cmd := c.command(dir, fmt.Sprint("ulimit -f ", blocks), "")
+		cmd := c.command(dir, fmt.Sprint("ulimit -f ", blocks), "--force")
 		_ = cmd.Run() // judged by its exit code
 		if message := fmt.Sprint(cmd.Stderr); cmd.ProcessState.ExitCode() != 1 ||
 			!strings.Contains(message, syscall.EFBIG.Error()) || strings.Contains(message, unfinished) {

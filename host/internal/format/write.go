@@ -39,13 +39,6 @@ func Write(ctx context.Context, path string, options Options, documents corpus.S
 	return nil
 }
 
-// CheckOutput returns the error that Write would give for its path and options,
-// so that a long job can fail before it starts.
-func CheckOutput(path string, options Options) error {
-	_, err := writerFor(path, options)
-	return err
-}
-
 func writerFor(path string, options Options) (codec.Format, error) {
 	if options.Format == "" && files.Ext(path) == ".txt" {
 		return codec.Format{Name: ".txt", Write: writeLikeInput}, nil

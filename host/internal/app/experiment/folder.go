@@ -46,42 +46,84 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// claim makes dir this plan's run folder. It may be new or empty, or hold this
-// run or an unfinished one, whose trials are reused where their keys agree.
-func (p *plan) claim(ctx context.Context, options Options) error {
+// command is the name under which a run's files are recorded.
+const command = "run"
+
+// claim makes dir this plan's run folder, and returns the context under which to write there.
+func (p *plan) claim(ctx context.Context, options Options) (context.Context, error) {
 	p.dir = options.Dir
 	if p.dir == "" {
 		p.dir = filepath.Join("runs", slug(cmp.Or(options.Name, "run"))+"-"+p.ID[:8])
 	}
-	if err := files.Distinct(p.dir, slices.Sorted(maps.Keys(p.Files))...); err != nil {
-		return err
+	ctx, err := files.Claim(ctx, files.Job{
+		Command: command, Inputs: slices.Sorted(maps.Keys(p.Files)), Outputs: []files.Output{{Path: p.dir, Files: p.unfinishedFiles}},
+	})
+	if err != nil {
+		return ctx, err
 	}
+	if err := p.adopt(); err != nil && !files.Forced(ctx) {
+		return ctx, fmt.Errorf("%w: name another folder with -o, or write into this one with --force", err)
+	}
+	if p.complete() {
+		return ctx, nil
+	}
+	if err := p.save(ctx); err != nil {
+		return ctx, err
+	}
+	for _, t := range p.Trials {
+		if err := writeConfig(ctx, p.path(t.Folder, configFile), t.config); err != nil {
+			return ctx, err
+		}
+	}
+	return ctx, writeConfig(ctx, p.path(configFile), p.config)
+}
+
+// adopt takes on the state of the folder. That may be new or empty, or hold this
+// run or an unfinished one, whose trials are reused where their keys agree.
+func (p *plan) adopt() error {
 	old, err := readPlan(p.dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		entries, _ := os.ReadDir(p.dir)
 		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), ".") }) {
-			return fmt.Errorf("%s holds other files and is no run folder: name a new or empty one with -o", p.dir)
+			return fmt.Errorf("%s holds other files and is no run folder", p.dir)
 		}
 	case err != nil:
 		return err
 	case old.Finished && old.ID != p.ID:
-		return fmt.Errorf("%s holds a finished run with %s: name another folder with -o, or delete this one", p.dir, p.difference(old))
+		return fmt.Errorf("%s holds a finished run with %s", p.dir, p.difference(old))
 	default:
 		p.Finished = old.Finished
 	}
-	if p.complete() {
-		return nil
+	return nil
+}
+
+// unfinishedFiles yields the files of the folder that the rest of the run may replace.
+func (p *plan) unfinishedFiles(yield func(string, error) bool) {
+	if p.adopt() == nil && p.complete() {
+		return
 	}
-	if err := files.WriteJSON(ctx, p.path(planFile), p); err != nil {
-		return err
-	}
-	for _, t := range p.Trials {
-		if err := writeConfig(ctx, p.path(t.Folder, configFile), t.config); err != nil {
-			return err
+	names := summaryFiles()
+	for _, t := range p.missing() {
+		entries, _ := os.ReadDir(p.path(t.Folder))
+		for _, entry := range entries {
+			if !strings.HasPrefix(entry.Name(), ".") {
+				names = append(names, filepath.Join(t.Folder, entry.Name()))
+			}
 		}
 	}
-	return writeConfig(ctx, p.path(configFile), p.config)
+	files.Names(names)(yield)
+}
+
+// summaryFiles lists the files that are about the whole run.
+func summaryFiles() []string {
+	return []string{configFile, metricsFile, csvFile, markdownFile, latexFile, reportFile}
+}
+
+// save writes the plan. It is the runner's own state, which a job on another
+// machine must be able to change without the record of writes.
+func (p *plan) save(ctx context.Context) error {
+	return files.WriteJSON(files.Unclaimed(ctx), p.path(planFile), p)
 }
 
 // difference says why old is another run.
@@ -123,7 +165,7 @@ func (p *plan) missing() []*trial { return slices.DeleteFunc(slices.Clone(p.Tria
 
 // complete reports whether the run is finished, and nothing of it has been deleted since.
 func (p *plan) complete() bool {
-	for _, name := range []string{configFile, metricsFile, csvFile, markdownFile, latexFile, reportFile} {
+	for _, name := range summaryFiles() {
 		if !exists(p.path(name)) {
 			return false
 		}

@@ -36,7 +36,8 @@ func (tasks Tasks) Run(ctx context.Context, cfg config.Config, options Options) 
 	if err != nil {
 		return nil, err
 	}
-	if err := p.claim(ctx, options); err != nil {
+	ctx, err = p.claim(ctx, options)
+	if err != nil {
 		return nil, err
 	}
 	if p.complete() {
@@ -130,7 +131,7 @@ func (p *plan) finish(ctx context.Context) (*Results, error) {
 	}
 	p.Finished = true
 	p.removeUnfinished()
-	return results, files.WriteJSON(ctx, p.path(planFile), p)
+	return results, p.save(ctx)
 }
 
 func (p *plan) readResults(ctx context.Context) (*Results, error) {

@@ -42,7 +42,8 @@ func (tasks Tasks) Submit(ctx context.Context, cfg config.Config, options Option
 	if _, err := exec.LookPath("sbatch"); err != nil {
 		return nil, fmt.Errorf("--slurm needs Slurm's commands: %w", err)
 	}
-	if err := p.claim(ctx, options); err != nil {
+	ctx, err = p.claim(ctx, options)
+	if err != nil {
 		return nil, err
 	}
 	submission := &Submission{Dir: p.dir}
@@ -139,7 +140,7 @@ func (q *queue) submit(ctx context.Context, steps []step, after ...string) error
 	for array := range slices.Chunk(steps, settings.MaxArray) {
 		kind := array[0].kind
 		script := filepath.Join(q.abs, slurmFolder, fmt.Sprintf("%d-%s.sh", len(q.steps)+1, kind))
-		if err := files.Write(ctx, script, func(w io.Writer) error { return q.writeScript(w, array) }); err != nil {
+		if err := files.Write(ctx, script, func(w io.Writer) error { return q.writeScript(w, array, files.Forced(ctx)) }); err != nil {
 			return err
 		}
 		log := filepath.Join(strings.ReplaceAll(q.abs, "%", "%%"), slurmFolder, kind+"-%A_%a.log")
@@ -152,20 +153,24 @@ func (q *queue) submit(ctx context.Context, steps []step, after ...string) error
 		for _, s := range array {
 			q.steps[job], q.jobOf[s.String()] = append(q.steps[job], s.String()), job
 		}
-		if err := files.WriteJSON(context.WithoutCancel(ctx), q.jobsPath(), q.steps); err != nil {
+		if err := files.WriteJSON(files.Unclaimed(context.WithoutCancel(ctx)), q.jobsPath(), q.steps); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (q *queue) writeScript(w io.Writer, array []step) error {
+func (q *queue) writeScript(w io.Writer, array []step, force bool) error {
 	program, err := os.Executable()
 	fmt.Fprint(w, "#!/bin/sh\ncase $SLURM_ARRAY_TASK_ID in\n")
 	for i, s := range array {
 		fmt.Fprintf(w, "%d) step='%.12s %s' ;;\n", i, q.ID, s)
 	}
-	fmt.Fprintf(w, "esac\nexec %s run %s --step \"$step\" --threads %d\n", shellQuote(program), shellQuote(q.abs), q.settings().Slurm.CPUs)
+	fmt.Fprintf(w, "esac\nexec %s run %s --step \"$step\" --threads %d", shellQuote(program), shellQuote(q.abs), q.settings().Slurm.CPUs)
+	if force {
+		fmt.Fprint(w, " --force")
+	}
+	fmt.Fprintln(w)
 	return err
 }
 

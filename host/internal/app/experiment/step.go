@@ -76,7 +76,10 @@ func (tasks Tasks) RunStep(ctx context.Context, defaults config.Config, dir, nam
 	if err != nil {
 		return err
 	}
-	ctx = p.withCache(ctx)
+	ctx, err = files.Claim(p.withCache(ctx), files.Job{Command: command})
+	if err != nil {
+		return err
+	}
 	if s.kind == stepMerge {
 		return p.merge(ctx)
 	}

@@ -26,6 +26,7 @@ func Format() codec.Format {
 	return codec.Format{
 		Name: "brat", Extensions: []string{".ann", ".brat"}, FolderExtensions: []string{".txt", ".ann", ".conf"},
 		Claims: hasStandoff, ClaimsFolder: isCollection, Read: read, Write: write,
+		CommonFiles: []string{"annotation.conf", "visual.conf"},
 	}
 }
 
@@ -43,10 +44,9 @@ func isCollection(names []string) bool {
 // documentExtra keeps the lines of an .ann file, and the collection's configuration.
 type documentExtra struct {
 	corpus.Contents
-	name     string
-	lines    []*annotation
-	checksum checksum          // of the .ann file
-	confs    map[string]string // the folder's .conf files, by path below it
+	name  string
+	lines []*annotation
+	confs map[string]string // the folder's .conf files, by path below it
 }
 
 // FileName implements corpus.FileNamer.
@@ -163,7 +163,6 @@ func listFiles(at string) (folder string, names []string, err error) {
 }
 
 func (b *documentExtra) read(in files.Input, text *offsetmap.Map, labelFrom string) ([]corpus.Span, error) {
-	var content strings.Builder
 	ids := map[string]bool{}
 	for line, err := range in.Lines() {
 		if err != nil {
@@ -172,7 +171,6 @@ func (b *documentExtra) read(in files.Input, text *offsetmap.Map, labelFrom stri
 		if strings.TrimSpace(line.Text) == "" {
 			continue
 		}
-		content.WriteString(line.Text + "\n")
 		parsed, err := parseLine(line.Text, text)
 		if err == nil && parsed.id[0] == 'T' && ids[parsed.id] {
 			err = fmt.Errorf("the id %s is used twice", parsed.id)
@@ -183,7 +181,6 @@ func (b *documentExtra) read(in files.Input, text *offsetmap.Map, labelFrom stri
 		parsed.origin = corpus.Position{Path: in.Path, Line: line.Number}
 		b.lines, ids[parsed.id] = append(b.lines, parsed), true
 	}
-	b.checksum = checksumOf(content.String())
 	about, marks := map[string][]*annotation{}, map[string][]string{}
 	b.lines = slices.DeleteFunc(b.lines, func(line *annotation) bool {
 		line.findRefs(ids)

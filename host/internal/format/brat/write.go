@@ -27,15 +27,7 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 			return err
 		}
 		defer root.Close()
-		conf, written := newConfig(), readManifest(out.Path)
-		put := func(name, content string, madeFrom checksum) error {
-			if err := create(root, name, content); err != nil {
-				return err
-			}
-			return written.record(name, content, madeFrom)
-		}
-		theirs := written.editedConfs()
-		conf.inherit(theirs)
+		conf := newConfig()
 		for document, err := range documents {
 			if err != nil {
 				return err
@@ -48,29 +40,23 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 				return errors.New("a document has no id to name its files by")
 			}
 			conf.inherit(kept.confs)
-			err = put(kept.name+".txt", codec.ProtectBOM(document.Text), "")
+			err = create(root, kept.name+".txt", codec.ProtectBOM(document.Text))
 			if errors.Is(err, fs.ErrExist) {
 				return document.Errorf("another document has the same file name")
 			}
 			if err == nil {
-				err = put(kept.name+".ann", newStandoff(out, conf, kept, document.Text).render(document.Spans), kept.checksum)
+				err = create(root, kept.name+".ann", newStandoff(out, conf, kept, document.Text).render(document.Spans))
 			}
 			if err != nil {
 				return files.At(path.Join(out.Path, kept.name), 0, err)
 			}
 		}
 		for name, content := range conf.files() {
-			var err error
-			if theirs[name] != "" { // it has only been added to, and stays theirs
-				err = create(root, name, content)
-			} else {
-				err = put(name, content, "")
-			}
-			if err != nil {
+			if err := create(root, name, content); err != nil {
 				return files.At(path.Join(out.Path, name), 0, err)
 			}
 		}
-		return files.At(out.Path, 0, create(root, manifestName, written.String()))
+		return nil
 	})
 }
 

@@ -20,6 +20,8 @@ type Format struct {
 	// FolderExtensions are set if Read takes a whole folder, and name the files that it
 	// uses. Other formats are given a folder's files one by one.
 	FolderExtensions []string
+	// CommonFiles names what Write puts in a folder beside the files of each document.
+	CommonFiles []string
 
 	// Claims recognises a file that has no telling extension by its path, before it is opened.
 	Claims func(path string) bool

@@ -223,13 +223,13 @@ func TestWriteFolder(t *testing.T) {
 func TestDistinct(t *testing.T) {
 	dir := t.TempDir()
 	in := put(t, dir+"/folder/in", "")
-	wantError(t, Distinct(dir+"/folder/../folder/in", "", in), "also an input")
-	wantError(t, Distinct(dir+"/folder/new/out", dir+"/folder"), "lies in the input folder")
-	wantError(t, Distinct(dir, in), "holds the input")
+	wantError(t, distinct(dir+"/folder/../folder/in", "", in), "also an input")
+	wantError(t, distinct(dir+"/folder/new/out", dir+"/folder"), "lies in the input folder")
+	wantError(t, distinct(dir, in), "holds the input")
 	if os.Symlink(in, dir+"/link") == nil {
-		wantError(t, Distinct(dir+"/link", in), "also an input")
+		wantError(t, distinct(dir+"/link", in), "also an input")
 	}
-	if err := errors.Join(Distinct(dir+"/folder/out", in), Distinct(Standard, Standard)); err != nil {
+	if err := errors.Join(distinct(dir+"/folder/out", in), distinct(Standard, Standard)); err != nil {
 		t.Error(err)
 	}
 }

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bytes"
 	"context"
 	"io/fs"
 	"maps"
@@ -16,17 +15,19 @@ import (
 //
 // A new folder appears at once, and so does one whose every file is replaced,
 // where the system can swap folders. Otherwise the files move in one by one,
-// each whole. A file that write does not make is never removed.
+// each whole. A file that write does not make is never removed, and one that is
+// replaced keeps its permissions. Under a context from Claim, the folder is left
+// as it was if the rule on outputs protects any file that would be replaced.
 func WriteFolder(ctx context.Context, path string, write func(dir string) error) error {
 	if path == "" || path == Standard {
 		return Errorf("", 0, "the output is a folder: name one with -o")
 	}
-	target := resolve(path)
+	target := destination(path)
 	old, err := os.Stat(target)
 	home := filepath.Dir(target)
 	if err == nil {
 		if !old.IsDir() {
-			return Errorf(path, 0, "is a file, and the output is a folder")
+			return wrongKind(path, old)
 		}
 		home = target // its parent may be read-only, or on another disk
 	}
@@ -41,8 +42,44 @@ func WriteFolder(ctx context.Context, path string, write func(dir string) error)
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	if old == nil {
-		return At(path, 0, os.Rename(staged, target))
+	changes, err := prepare(staged, path)
+	if err != nil {
+		return At(path, 0, err)
+	}
+	return claimOf(ctx).commit(path, changes, func() error { return At(path, 0, publish(staged, target)) })
+}
+
+// prepare lists the staged files as changes to the folder at path, and gives each
+// file and folder the permissions of the one that it will replace.
+func prepare(staged, path string) (changes []change, err error) {
+	err = fs.WalkDir(os.DirFS(staged), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
+		}
+		from, to := filepath.Join(staged, name), filepath.Join(path, name)
+		if !entry.IsDir() {
+			content, err := fingerprintFile(from)
+			if err != nil {
+				return err
+			}
+			changes = append(changes, change{to, content})
+		}
+		if old, err := os.Stat(to); err == nil {
+			if old.IsDir() != entry.IsDir() {
+				return wrongKind(to, old)
+			}
+			_ = os.Chmod(from, old.Mode()) // some file systems have no permissions
+		}
+		return nil
+	})
+	return changes, err
+}
+
+// publish moves the staged files to target.
+func publish(staged, target string) error {
+	old, err := os.Stat(target)
+	if err != nil {
+		return os.Rename(staged, target)
 	}
 	if beside := temporary(filepath.Dir(target)); covers(staged, target) && !within(".", target) && os.Rename(staged, beside) == nil {
 		defer os.RemoveAll(beside)
@@ -51,20 +88,19 @@ func WriteFolder(ctx context.Context, path string, write func(dir string) error)
 			return nil
 		}
 	}
-	return At(path, 0, merge(staged, target))
+	return merge(staged, target)
 }
 
-// WriteBundle is WriteFolder for files that are held by their relative paths. If one
-// of them is there with other content, it writes nothing.
-func WriteBundle(ctx context.Context, path string, bundle map[string][]byte) error {
+// WriteBundle is a whole job of the named command: a folder of files that are held by their relative paths.
+func WriteBundle(ctx context.Context, command, path string, bundle map[string][]byte) error {
+	// No file is named in advance. There is no work to save, and a file that would stay the same is no obstacle.
+	ctx, err := Claim(ctx, Job{Command: command, Outputs: []Output{{Path: path, Files: Names(nil)}}})
+	if err != nil {
+		return err
+	}
 	return WriteFolder(ctx, path, func(dir string) error {
 		for _, name := range slices.Sorted(maps.Keys(bundle)) {
 			final, staged := filepath.Join(path, name), filepath.Join(dir, name)
-			if _, err := os.Lstat(final); err == nil {
-				if old, err := os.ReadFile(final); err != nil || !bytes.Equal(old, bundle[name]) {
-					return Errorf(final, 0, "this file would be overwritten: move it, or choose another folder")
-				}
-			}
 			if err := os.MkdirAll(filepath.Dir(staged), 0o777); err != nil {
 				return At(final, 0, err)
 			}
@@ -76,7 +112,7 @@ func WriteBundle(ctx context.Context, path string, bundle map[string][]byte) err
 	})
 }
 
-// covers reports whether each file in old has a successor in staged.
+// covers reports whether each file in old has a successor in staged, and none is a link, which a swap would cut.
 func covers(staged, old string) bool {
 	return fs.WalkDir(os.DirFS(old), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -84,6 +120,8 @@ func covers(staged, old string) bool {
 			return err
 		case entry.IsDir() && strings.HasPrefix(entry.Name(), temporaryPrefix):
 			return fs.SkipDir
+		case entry.Type() == fs.ModeSymlink:
+			return fs.ErrExist
 		}
 		_, err = os.Lstat(filepath.Join(staged, name))
 		return err
@@ -98,6 +136,10 @@ func merge(staged, target string) error {
 		case entry.IsDir():
 			return os.MkdirAll(filepath.Join(target, name), 0o777)
 		}
-		return os.Rename(filepath.Join(staged, name), filepath.Join(target, name))
+		to := filepath.Join(target, name)
+		if info, err := os.Lstat(to); err == nil && info.Mode().Type() == fs.ModeSymlink {
+			to = destination(to)
+		}
+		return os.Rename(filepath.Join(staged, name), to)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 )
@@ -21,14 +22,15 @@ import (
 //
 // Whatever happens, path holds its old content or all of the new. A replaced
 // file keeps its permissions, a link is followed, and missing folders are made.
-// Standard output, devices and pipes are written to directly.
+// Standard output, devices and pipes are written to directly. Under a context
+// from Claim, it refuses to replace what the rule on outputs protects.
 func Write(ctx context.Context, path string, write func(io.Writer) error) error {
 	switch {
 	case path == "":
 		return errors.New("the output's path is empty")
 	case path == Standard:
 		return fill(ctx, os.Stdout, "standard output", write)
-	case isDevice(path) || isDescriptor(path):
+	case isStream(path):
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 		if err != nil {
 			return At(path, 0, err)
@@ -38,6 +40,9 @@ func Write(ctx context.Context, path string, write func(io.Writer) error) error 
 	return replace(ctx, path, write)
 }
 
+// isStream reports whether path is written to directly, so that nothing is replaced.
+func isStream(path string) bool { return path == Standard || isDevice(path) || isDescriptor(path) }
+
 // isDescriptor reports whether path names a file that this process has open.
 // Replacing it would undo the shell's redirection.
 func isDescriptor(path string) bool {
@@ -46,10 +51,10 @@ func isDescriptor(path string) bool {
 }
 
 func replace(ctx context.Context, path string, write func(io.Writer) error) error {
-	target := resolve(path)
+	target := destination(path)
 	old, err := os.Stat(target)
 	if err == nil && old.IsDir() {
-		return Errorf(path, 0, "is a folder, and the output is one file")
+		return wrongKind(path, old)
 	}
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return At(path, 0, err)
@@ -63,13 +68,32 @@ func replace(ctx context.Context, path string, write func(io.Writer) error) erro
 	if old != nil {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
-	if err := fill(ctx, file, path, write); err != nil {
+	hash := xxhash.New()
+	if err := fill(ctx, io.MultiWriter(file, hash), path, write); err != nil {
 		return err
 	}
 	if err := errors.Join(cause(file.Sync()), cause(file.Close())); err != nil {
 		return At(path, 0, err)
 	}
-	return At(path, 0, os.Rename(file.Name(), target))
+	return claimOf(ctx).commit(path, []change{{path, Fingerprint(hash.Sum64())}}, func() error {
+		return At(path, 0, os.Rename(file.Name(), target))
+	})
+}
+
+// maxLinks is how many links in a row are followed, as on Linux.
+const maxLinks = 40
+
+// destination is resolve for a path to be written, so it also follows a link to a file that is not there yet.
+func destination(path string) string {
+	path = resolve(path)
+	for range maxLinks {
+		link, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		path = resolve(From(filepath.Dir(path), link))
+	}
+	return path
 }
 
 // temporary returns a new hidden name in a folder.
@@ -139,9 +163,9 @@ func (w *writer) Write(p []byte) (int, error) {
 	return n, At(w.path, 0, err)
 }
 
-// Distinct refuses an output that is one of the inputs under any name, lies in
+// distinct refuses an output that is one of the inputs under any name, lies in
 // an input folder, or is a folder that holds an input. Empty paths are skipped.
-func Distinct(output string, inputs ...string) error {
+func distinct(output string, inputs ...string) error {
 	if output == "" || output == Standard || isDevice(output) {
 		return nil
 	}
@@ -161,23 +185,23 @@ func Distinct(output string, inputs ...string) error {
 	return nil
 }
 
-// AllDistinct is Distinct for several outputs, and also refuses two that are one.
+// allDistinct is distinct for several outputs, and also refuses two that are one.
 // Empty paths are passed over.
-func AllDistinct(outputs []string, inputs ...string) error {
+func allDistinct(outputs []string, inputs ...string) error {
 	inputs = slices.Clone(inputs)
 	taken := map[string]bool{}
 	for _, output := range outputs {
 		if output == "" {
 			continue
 		}
-		absolute, err := filepath.Abs(output)
-		if err != nil {
-			return At(output, 0, err)
+		absolute := output
+		if !isStream(output) {
+			absolute = destination(output)
 		}
 		if taken[absolute] {
 			return Errorf(output, 0, "two outputs have this name")
 		}
-		if err := Distinct(output, inputs...); err != nil {
+		if err := distinct(output, inputs...); err != nil {
 			return err
 		}
 		taken[absolute], inputs = true, append(inputs, output)

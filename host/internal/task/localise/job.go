@@ -2,6 +2,7 @@ package localise
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,7 +45,7 @@ func (j *Job) reader() bitext.Reader {
 	return bitext.Reader{From: j.From, To: j.To, Encoding: j.Encoding}
 }
 
-// validate fills in the languages, and refuses a job that is incomplete, contradicts itself or would overwrite an input.
+// validate fills in the languages, and refuses a job that is incomplete or contradicts itself.
 func (j *Job) validate(cfg *Config) error {
 	j.From, j.To = cmp.Or(j.From, cfg.Localise.From), cmp.Or(j.To, cfg.Localise.To)
 	for _, tag := range []*string{&j.From, &j.To} {
@@ -75,12 +76,19 @@ func (j *Job) validate(cfg *Config) error {
 	if files.Foreign(j.Review) {
 		return files.Errorf(j.Review, 0, "%s files are not written: end the name in .csv, .tsv or .xlsx", files.Ext(j.Review))
 	}
+	return nil
+}
+
+// claim starts the job under the rule on outputs. The translations that the ontology
+// has already are people's decisions, and pass into the output.
+func (j *Job) claim(ctx context.Context, cfg *Config, o *ontology.Ontology) (context.Context, error) {
 	inputs := append(config.Files(cfg), j.Ontology, j.LanguageModel, j.System, j.Categories, j.Comparable)
-	for _, path := range training {
+	for _, path := range slices.Concat(j.Parallel, j.Lexicons, j.PhraseTables) {
 		inputs = append(inputs, path)
 		if source, target, plain := j.reader().AlignedFiles(path); plain {
 			inputs = append(inputs, source, target)
 		}
 	}
-	return files.AllDistinct([]string{j.Output, j.Review, j.Save}, inputs...)
+	output := files.Output{Path: j.Output, Holds: []files.Decisions{o.Decisions}}
+	return files.Claim(ctx, files.Job{Command: "localise", Inputs: inputs, Outputs: append(files.Outputs(j.Review, j.Save), output)})
 }

@@ -45,6 +45,9 @@ func Run(ctx context.Context, cfg *Config, job Job) ([]Label, error) {
 		return nil, fmt.Errorf("localise.weights: %w", err)
 	}
 	o, err := ontology.Read(job.Ontology, ontology.Options{From: job.From, To: job.To, Format: job.InputFormat, Encoding: job.Encoding})
+	if err == nil {
+		ctx, err = job.claim(ctx, cfg, o)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -7,9 +7,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/postil/postil/host/internal/format/rdf"
 	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/task/localise/bitext"
 )
 
 const (
@@ -92,6 +94,32 @@ func Read(path string, options Options) (*Ontology, error) {
 		}
 	}
 	return o, nil
+}
+
+// Decisions returns a fingerprint of each translation that the ontology came with, in any
+// language. It implements files.Decisions.
+func (o *Ontology) Decisions() ([]files.Fingerprint, error) {
+	var all []files.Fingerprint
+	note := func(concept rdf.Term, language, text string) {
+		if concept.Kind == rdf.Blank {
+			concept.Value = "" // Its name changes from one reading to the next.
+		}
+		all = append(all, files.Fingerprint(0).With(concept.Value, strings.ToLower(language), text))
+	}
+	if o.list != nil {
+		for _, label := range o.Labels {
+			if label.Existing != "" {
+				note(label.Concept, o.to, label.Existing)
+			}
+		}
+		return all, nil
+	}
+	for _, t := range o.graph.Triples {
+		if tag := t.Object.Language; tag != "" && (bitext.MatchesLanguage(tag, o.to) || bitext.Primary(tag) != bitext.Primary(o.from)) {
+			note(t.Subject, tag, t.Object.Value)
+		}
+	}
+	return all, nil
 }
 
 // link makes label j a neighbour of label i.

@@ -1,0 +1,97 @@
+package host
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/platform/files"
+)
+
+// WithForce returns a context under which a job replaces its outputs whatever they
+// hold, as --force does. An output that is also an input is still refused.
+//
+// Without it, a job replaces an existing file only if that is empty, or if the same kind
+// of job wrote exactly these bytes and every person's decision in them is in its inputs.
+func WithForce(ctx context.Context) context.Context { return files.WithForce(ctx) }
+
+// claimFiles starts a job whose outputs are single files that hold no person's decisions.
+// Beside inputs, it reads the config and the files that it names.
+func claimFiles(ctx context.Context, command string, cfg *Config, inputs []string, outputs ...string) (context.Context, error) {
+	return files.Claim(ctx, files.Job{Command: command, Inputs: slices.Concat(inputs, cfg.Files()), Outputs: files.Outputs(outputs...)})
+}
+
+// watch replaces a stream, which may be nil, by one that notes people's decisions as it is
+// read. The result gives those, and reads the stream itself only if no one has read it all.
+func watch(stream *corpus.Stream, of func(corpus.Document) []files.Fingerprint) files.Decisions {
+	documents := *stream
+	if documents == nil {
+		return func() ([]files.Fingerprint, error) { return nil, nil }
+	}
+	var noted atomic.Pointer[[]files.Fingerprint]
+	watched := func(yield func(corpus.Document, error) bool) {
+		var all []files.Fingerprint
+		first := noted.Load() == nil
+		for document, err := range documents {
+			if first {
+				all = append(all, of(document)...)
+			}
+			if !yield(document, err) || err != nil {
+				return
+			}
+		}
+		noted.CompareAndSwap(nil, &all)
+	}
+	*stream = watched
+	return func() ([]files.Fingerprint, error) {
+		if noted.Load() == nil {
+			for _, err := range watched {
+				if err != nil {
+					return nil, err
+				}
+			}
+		}
+		return *noted.Load(), nil
+	}
+}
+
+// decisionsIn is watch for an input whose decisions are seldom needed: it reads the stream only when asked.
+func decisionsIn(stream corpus.Stream) files.Decisions { return watch(&stream, decisions) }
+
+// decisions returns a fingerprint of each person's decision on a document. A document is
+// known by its text, since ids are often only positions.
+func decisions(document corpus.Document) []files.Fingerprint {
+	var all []files.Fingerprint
+	var text files.Fingerprint
+	note := func(kind string, start, end int, label string) {
+		if all == nil {
+			text = text.With(document.Text)
+		}
+		all = append(all, text.With(kind, strconv.Itoa(start), strconv.Itoa(end), label))
+	}
+	for _, span := range document.Spans {
+		if !span.Suggested {
+			note("accepted", span.Start, span.End, span.Label)
+		}
+	}
+	for _, label := range document.Labels {
+		if !label.Suggested {
+			note("accepted", 0, 0, label.Label)
+		}
+	}
+	for _, rejection := range document.Rejected {
+		note("rejected", rejection.Start, rejection.End, rejection.Label)
+	}
+	if document.Checked {
+		note("checked", 0, 0, "")
+	}
+	return all
+}
+
+// decisionsBesideSpans is decisions for a target whose own spans are left out of the output.
+func decisionsBesideSpans(document corpus.Document) []files.Fingerprint {
+	document.Spans = nil
+	return decisions(document)
+}
