@@ -25,6 +25,7 @@ import (
 	"github.com/postil/postil/host/internal/task/transfer/adapt"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
 	"github.com/postil/postil/host/internal/task/transfer/model"
+	"github.com/postil/postil/host/internal/task/transfer/partial"
 	"github.com/postil/postil/host/internal/task/transfer/train"
 )
 
@@ -52,6 +53,7 @@ type fitter struct {
 	log        hclog.Logger
 
 	inputs      train.Inputs
+	completer   partial.Completer
 	model       *model.Model
 	diagnostics Diagnostics
 }
@@ -122,6 +124,9 @@ func newFitter(ctx context.Context, cfg *Config, in Inputs) (*fitter, error) {
 	}
 	f := &fitter{cfg: cfg, strategies: chosen, log: hclog.FromContext(ctx)}
 	if !in.Diagnostics && !chosen.readTarget(cfg, in.Given) {
+		if in.Find {
+			in.Unlabelled = in.Target
+		}
 		in.Target = nil
 	}
 	if err := f.prepare(ctx, in.Inputs); err != nil {
@@ -149,6 +154,7 @@ func (f *fitter) prepare(ctx context.Context, in dataset.Inputs) error {
 		f.note("read the review", "documents", len(reviewed), "annotations", dataset.CountAnnotations(reviewed))
 	}
 	data.Inspect(f.log)
+	f.completer.Note = f.note
 	f.model = &model.Model{
 		Provenance: model.Provenance{Settings: cfg.Transfer, Topics: cfg.Topics, Seed: cfg.Seed, Strategies: f.strategies.keys()},
 		Analyzer:   data.Analyzer, Influence: f.strategies.influence, Similarity: f.strategies.similarity,
@@ -214,7 +220,11 @@ func (f *fitter) fitHead(ctx context.Context, plan train.Plan) (*train.Trainer, 
 	adapters := f.strategies.chain(plan.Kind)
 	plan.WithTarget = len(adapters) > 0
 	plan.Validate = plan.Validate || plan.WithTarget && f.cfg.Guard.Enabled
-	trainer, err := train.Fit(ctx, f.inputs, plan)
+	inputs, err := f.completer.Inputs(ctx, f.inputs, plan)
+	if err != nil {
+		return nil, adapt.State{}, err
+	}
+	trainer, err := train.Fit(ctx, inputs, plan)
 	if err != nil {
 		return nil, adapt.State{}, err
 	}

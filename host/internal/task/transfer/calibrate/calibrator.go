@@ -129,7 +129,7 @@ func NewLearner(seed uint64) *Learner {
 func (l *Learner) Add(c Calibrator, candidates propose.Batch, ranking score.Ranking) {
 	var vector []float32
 	c.describe(candidates, ranking, func(i, rank int, f *Features) {
-		if rank >= Depth {
+		if rank >= Depth || candidates.Weight(i) == 0 {
 			return
 		}
 		vector = f.vector(vector[:0], c.Prior)

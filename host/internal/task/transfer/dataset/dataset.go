@@ -41,6 +41,7 @@ type Document struct {
 	Origin Origin
 	// Annotations are sorted by span, then label. Those of a target document have no labels.
 	Annotations []Annotation
+	Knowledge
 }
 
 // Annotation is a span with the number of its label.
@@ -62,6 +63,8 @@ type Dataset struct {
 	Training []Document
 	Target   []Document
 	Reviews  Reviews
+	// OnlySegments says that the source is coded segments without the text around them.
+	OnlySegments bool
 
 	sourceDocuments int
 }
@@ -114,7 +117,7 @@ func New(ctx context.Context, language text.Settings, features window.Settings, 
 			_, reviewed := d.Reviews.Find(document)
 			return reviewed
 		})
-		d.Analyzer.Features = features
+		d.Analyzer.Features, d.OnlySegments = features, raw.onlySegments
 		return d, d.analyse(ctx, language, raw)
 	})
 }
@@ -124,13 +127,13 @@ func (d *Dataset) analyse(ctx context.Context, language text.Settings, raw *rawI
 	defer progress.Done()
 	var (
 		texts     []string
-		spans     [][]corpus.Span
+		read      []*corpus.Document
 		documents []Document
 	)
 	for origin := range raw.documents {
-		for _, document := range raw.documents[origin] {
+		for i, document := range raw.documents[origin] {
 			texts = append(texts, document.Text)
-			spans = append(spans, document.Spans)
+			read = append(read, &raw.documents[origin][i])
 			documents = append(documents, Document{ID: document.ID, Origin: Origin(origin)})
 		}
 	}
@@ -162,7 +165,10 @@ func (d *Dataset) analyse(ctx context.Context, language text.Settings, raw *rawI
 	}
 	return work.For(ctx, len(documents), func(_, i int) error {
 		documents[i].Document = window.NewDocument(texts[i], d.Words.Tokens[i], forms, d.Analyzer.Features)
-		documents[i].Annotations = Locate(documents[i].Document, spans[i], labels[i])
+		documents[i].Annotations = Locate(documents[i].Document, read[i].Spans, labels[i])
+		if i < training {
+			d.learn(&documents[i], *read[i])
+		}
 		progress.Add(1)
 		return nil
 	})
@@ -179,7 +185,15 @@ func (d *Dataset) numberLabels(raw *rawInputs, numbers [][]uint32) error {
 				if span.Label == "" {
 					return document.Unlabelled(span)
 				}
-				numbers[i][j] = met.Add(span.Label)
+				numbers[i][j] = undecided
+				if span.Label != Undecided {
+					numbers[i][j] = met.Add(span.Label)
+				}
+			}
+			for _, label := range document.Labels {
+				if label.Label != Undecided && label.Label != "" {
+					met.Add(label.Label)
+				}
 			}
 			i++
 		}
@@ -195,7 +209,9 @@ func (d *Dataset) numberLabels(raw *rawInputs, numbers [][]uint32) error {
 	}
 	for _, labels := range numbers {
 		for j := range labels {
-			labels[j] = sorted[labels[j]]
+			if labels[j] != undecided {
+				labels[j] = sorted[labels[j]]
+			}
 		}
 	}
 	if len(raw.labels) > 0 {
@@ -218,6 +234,11 @@ func Locate(doc *window.Document, spans []corpus.Span, labels []uint32) []Annota
 			annotations[i].Label = labels[i]
 		}
 	}
+	return Sorted(annotations)
+}
+
+// Sorted returns the distinct annotations by span, then label. It reuses the slice.
+func Sorted(annotations []Annotation) []Annotation {
 	slices.SortFunc(annotations, func(a, b Annotation) int {
 		return cmp.Or(a.Start-b.Start, a.End-b.End, cmp.Compare(a.Label, b.Label))
 	})

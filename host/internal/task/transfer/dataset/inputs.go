@@ -26,7 +26,9 @@ type Inputs struct {
 	// Target is the corpus to adapt to. Its labels are never read, and the offsets of
 	// its spans only where the candidates are given.
 	Target corpus.Stream
-	// Reviewed holds target documents that a person has checked.
+	// Unlabelled is read as the Target if there is none and the source is segments alone, which need other text beside them.
+	Unlabelled corpus.Stream
+	// Reviewed holds the target documents with a person's decisions. Only those that are Checked are complete.
 	Reviewed corpus.Stream
 	// Labels adds names and synonyms as examples.
 	Labels []corpus.Label
@@ -37,6 +39,8 @@ type rawInputs struct {
 	documents [Target + 1][]corpus.Document // by origin
 	labels    []corpus.Label
 	words     *text.Corpus // of the first texts, which were tokenised as they were read
+
+	onlySegments bool
 }
 
 func read(ctx context.Context, in Inputs) (*rawInputs, error) {
@@ -62,6 +66,14 @@ func read(ctx context.Context, in Inputs) (*rawInputs, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	raw.onlySegments = onlySegments(raw.documents[Source])
+	if raw.onlySegments && in.Target == nil && in.Unlabelled != nil {
+		for _, err := range raw.keep(ctx, Target, in.Unlabelled, progress) {
+			if err != nil {
+				return nil, err
+			}
+		}
 	}
 	for _, label := range in.Labels {
 		for _, name := range append([]string{label.Name}, label.Synonyms...) {
@@ -148,6 +160,9 @@ func (raw *rawInputs) key() cache.Key {
 				}
 			}
 			key = key.With(origin, document.ID, document.Text, offsets, labels)
+			if Origin(origin) != Target {
+				key = key.With(document.Labels, document.Rejected, document.Checked)
+			}
 		}
 	}
 	return key

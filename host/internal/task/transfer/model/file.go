@@ -109,6 +109,7 @@ func Load(ctx context.Context, path string, file *store.File, guards wasm.Guards
 
 func (m *Model) load(ctx context.Context, path string, guards wasm.Guards) error {
 	var c contents
+	c.Settings.Training.SetDefaults() // An older model lacks the newer keys.
 	m.file.JSON("contents", &c)
 	m.Provenance = Provenance{c.Settings, c.Topics, c.Seed, c.Strategies}
 	m.Labels, m.Names = m.file.Strings("labels"), m.file.Strings("names")

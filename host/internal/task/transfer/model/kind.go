@@ -48,7 +48,7 @@ var (
 	Given = &Kind{
 		Name:     "given",
 		Proposer: func(window.Windows) propose.Proposer { return propose.Given{} },
-		Examples: propose.Annotated, FoldStands: 1,
+		Examples: propose.SpanExamples, FoldStands: 1,
 		MinScore: NoMinScore, Prior: calibrate.ForcedChoicePrior,
 	}
 	// Tumbling labels every tumbling window, as the published method does.
@@ -61,7 +61,7 @@ var (
 	// Phrases finds exact spans of a few words.
 	Phrases = &Kind{
 		Name: "phrases", CanAbstain: true,
-		Examples: propose.Annotated, FoldStands: 1,
+		Examples: propose.SpanExamples, FoldStands: 1,
 		MinScore: NoMinScore, Prior: calibrate.PhrasePrior,
 		Threshold: decode.PhraseThreshold, Decoder: decode.Decoder{SuppressOverlaps: true},
 	}

@@ -28,7 +28,20 @@ type Training struct {
 	Suggestions bool `toml:"suggestions"`
 	// ReviewedWeight is how many source documents a reviewed one counts for.
 	ReviewedWeight float64 `toml:"reviewed_weight"`
+	// EmptyDocuments says what a source document without annotations is: Auto, Negative or Untouched.
+	EmptyDocuments string `toml:"empty_documents"`
+	// Annotation says whether the other source documents have all their annotations: Auto, Complete or Partial.
+	Annotation string `toml:"annotation"`
 }
+
+// The values of Training.EmptyDocuments and Training.Annotation. Auto tells from the data.
+const (
+	Auto      = "auto"
+	Negative  = "negative"
+	Untouched = "untouched"
+	Complete  = "complete"
+	Partial   = "partial"
+)
 
 // Guard says whether an adapter's advice is tested before it is taken.
 type Guard struct {
@@ -49,7 +62,9 @@ type Suggest struct {
 }
 
 // SetDefaults gives every setting its default.
-func (t *Training) SetDefaults() { *t = Training{Enabled: true, Cost: 0.7, ReviewedWeight: 3} }
+func (t *Training) SetDefaults() {
+	*t = Training{Enabled: true, Cost: 0.7, ReviewedWeight: 3, EmptyDocuments: Auto, Annotation: Auto}
+}
 
 // SetDefaults gives every setting its default.
 func (g *Guard) SetDefaults() { *g = Guard{Enabled: true} }
@@ -65,6 +80,10 @@ func (t *Training) Validate() error {
 		return config.Invalid("cost", "must be from %g to %g", 1/most, most)
 	case !(t.ReviewedWeight > 0 && t.ReviewedWeight <= most):
 		return config.Invalid("reviewed_weight", "must be above 0 and at most %g", most)
+	case t.EmptyDocuments != Auto && t.EmptyDocuments != Negative && t.EmptyDocuments != Untouched:
+		return config.Invalid("empty_documents", "must be %s, %s or %s", Auto, Negative, Untouched)
+	case t.Annotation != Auto && t.Annotation != Complete && t.Annotation != Partial:
+		return config.Invalid("annotation", "must be %s, %s or %s", Auto, Complete, Partial)
 	}
 	return nil
 }

@@ -23,6 +23,32 @@ func Annotated(doc *dataset.Document, annotations []dataset.Annotation) Batch {
 	return b
 }
 
+// SpanExamples is Annotated, followed by the document's rejections as negative examples that serve only for training.
+func SpanExamples(doc *dataset.Document, annotations []dataset.Annotation) Batch {
+	b := Annotated(doc, annotations)
+	if len(doc.Rejections) == 0 {
+		return b
+	}
+	annotated := dataset.Union(dataset.Runs(annotations))
+	for _, rejection := range doc.Rejections {
+		// Where a person chose another label or moved an edge, the annotation says it all.
+		if rejection.Len() > 0 && !dataset.Overlaps(annotated, rejection.Run) {
+			b.Spans = append(b.Spans, rejection.Span)
+			b.Gold.Append(nil, nil)
+			b.Rationales++
+		}
+	}
+	return b
+}
+
+// Weight returns how much a candidate of a training document counts as an example, from 0 to 1.
+func (b Batch) Weight(candidate int) float32 {
+	if b.Gold.Offsets[candidate] < b.Gold.Offsets[candidate+1] || candidate >= len(b.Spans)-b.Rationales {
+		return 1
+	}
+	return b.Doc.NegativeWeight(b.Spans[candidate].Run)
+}
+
 // WithExactGold gives each candidate the labels of the annotations on the same words.
 func (b Batch) WithExactGold(annotations []dataset.Annotation) Batch {
 	labels := make([][]uint32, len(b.Spans))

@@ -76,7 +76,7 @@ func FitPhrases(documents []dataset.Document, weights []float32, of func(*datase
 		if weights[i] == 0 {
 			continue
 		}
-		t := phrase.Text{Doc: documents[i].Document, Weight: weights[i], Listed: documents[i].Origin == dataset.LabelName}
+		t := phrase.Text{Doc: documents[i].Document, Weight: weights[i], Listed: documents[i].Origin == dataset.LabelName, NegativeWeight: documents[i].NegativeWeight}
 		for _, annotation := range of(&documents[i]) {
 			t.Phrases = append(t.Phrases, annotation.Run)
 		}

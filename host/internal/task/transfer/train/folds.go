@@ -56,7 +56,7 @@ func (t *Trainer) validate(ctx context.Context) error {
 		candidates += len(examples.Spans)
 	}
 	t.Folds = make([]Fold, 2)
-	if candidates > maxTwoFolds {
+	if candidates > maxTwoFolds && !t.plan.BothFolds {
 		t.Folds = t.Folds[:1]
 	}
 	return work.For(ctx, len(t.Folds), func(_, i int) error {
@@ -171,7 +171,9 @@ func (t *Trainer) outcomes() (outcomes []decode.Outcome, gold int) {
 		gold += fold.Seen
 		for _, p := range fold.Predictions {
 			for _, s := range fold.Head.Select(p, decode.MinThreshold) {
-				outcomes = append(outcomes, decode.Outcome{Probability: s.Score, Right: p.IsGold(s.Candidate, s.Row)})
+				if p.Weight(s.Candidate) > 0 {
+					outcomes = append(outcomes, decode.Outcome{Probability: s.Score, Right: p.IsGold(s.Candidate, s.Row)})
+				}
 			}
 		}
 	}

@@ -43,6 +43,8 @@ type Plan struct {
 	WithTarget bool
 	// Validate runs the validation folds even if calibration is off.
 	Validate bool
+	// BothFolds holds out each half in turn, however large they are.
+	BothFolds bool
 }
 
 // annotations returns those of a document that the head learns.
@@ -122,6 +124,9 @@ func (t *Trainer) fitFeaturizer(ctx context.Context) error {
 	t.Source, t.Target = make([]score.Examples, training), batches[training:]
 	for i := range t.Source {
 		t.Source[i] = score.Examples{Batch: batches[i], Weights: slices.Repeat(t.Weights[i:i+1], len(batches[i].Spans))}
+		for j := range t.Source[i].Weights {
+			t.Source[i].Weights[j] *= batches[i].Weight(j)
+		}
 	}
 	return nil
 }
@@ -154,7 +159,7 @@ func annotationStyle(batches []feature.Batch) (several, nested bool) {
 			if len(labels) > 1 {
 				withSeveral++
 			}
-			if span.Start < end {
+			if span.Start < end && len(labels) > 0 {
 				overlapping++
 			}
 			end = max(end, span.End)

@@ -33,6 +33,16 @@ type Text struct {
 	Phrases []window.Run // All that is annotated in it, each of 1 to MaxWords words.
 	Weight  float32
 	Listed  bool // It is a name from a table of labels, and shows nothing of running text.
+	// NegativeWeight says how much words outside Phrases count against being a phrase. If it is nil, they count fully.
+	NegativeWeight func(window.Run) float32
+}
+
+// negativeWeight returns the weight of words that are not annotated.
+func (t Text) negativeWeight(run window.Run) float32 {
+	if t.NegativeWeight == nil {
+		return t.Weight
+	}
+	return t.Weight * t.NegativeWeight(run)
 }
 
 // Finder proposes phrases: those that were annotated before, those that look

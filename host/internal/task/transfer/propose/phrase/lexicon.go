@@ -69,17 +69,36 @@ func newLexicon(texts []Text) lexicon {
 		}
 	}
 	for _, t := range texts {
-		l.matches(t.Doc, func(_ window.Run, keys chain) {
-			add(keys.terms)[timesSeen] += t.Weight
-			add(keys.spelling)[timesSeen] += t.Weight
-		})
-		for i := range t.Doc.Words {
-			if number, ok := l.table.Find(prefixKey(t.Doc.Form(i))); ok {
-				l.counts[countsEach*number+timesSeen] += t.Weight
-			}
-		}
+		l.countOccurrences(t, add)
 	}
 	return l
+}
+
+// countOccurrences adds those of a text to timesSeen. add returns the counts of a key.
+func (l *lexicon) countOccurrences(t Text, add func(key uint64) []float32) {
+	gold := t.tags()
+	l.matches(t.Doc, func(run window.Run, keys chain) {
+		first, last := gold[run.Lo], gold[run.Hi-1]
+		weight := t.Weight
+		switch {
+		case first[inside] == 0 || last[inside] == 0:
+			weight = t.negativeWeight(run)
+		case first[begins] > 0 && last[ends] > 0:
+		case t.Listed || l.record(keys.terms).listed:
+			return // A listed name is no weaker for being part of longer ones.
+		}
+		add(keys.terms)[timesSeen] += weight
+		add(keys.spelling)[timesSeen] += weight
+	})
+	for i := range t.Doc.Words {
+		if number, ok := l.table.Find(prefixKey(t.Doc.Form(i))); ok {
+			weight := t.Weight
+			if gold[i][inside] == 0 {
+				weight = t.negativeWeight(window.Run{Lo: i, Hi: i + 1})
+			}
+			l.counts[countsEach*number+timesSeen] += weight
+		}
+	}
 }
 
 func isAcronym(doc *window.Document, run window.Run) bool {

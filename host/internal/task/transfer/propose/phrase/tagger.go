@@ -92,11 +92,15 @@ func (t tagger) learn(example Text, squares []float32, random *rand.Rand) {
 		if random.Float64() < wordDropout {
 			found = found[lexicalFeatures:]
 		}
+		weight := example.Weight
+		if gold[i][inside] == 0 {
+			weight = example.negativeWeight(window.Run{Lo: i, Hi: i + 1})
+		}
 		for tag, logOdds := range t.sum(found) {
-			if logOdds < surelyNot && gold[i][tag] == 0 && example.Weight <= 1 {
+			if logOdds < surelyNot && gold[i][tag] == 0 && weight <= 1 {
 				continue
 			}
-			gradient := (network.Sigmoid(logOdds) - gold[i][tag]) * example.Weight
+			gradient := (network.Sigmoid(logOdds) - gold[i][tag]) * weight
 			if max(gradient, -gradient) < settled {
 				continue
 			}

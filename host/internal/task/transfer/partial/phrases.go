@@ -1,0 +1,98 @@
+package partial
+
+import (
+	"github.com/postil/postil/host/internal/nlp/window"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/propose/phrase"
+)
+
+// maxCountedWords is about the most words in which completeness is estimated. More would only take time.
+const maxCountedWords = 100_000
+
+// phraseCount is what the source shows of one phrase.
+type phraseCount struct {
+	marked, unmarked float32 // Its occurrences that are annotated, and those that touch no annotation.
+	listed           bool    // It is a name from a table of labels, or a segment.
+	label            uint32
+	ambiguous        bool // It has had other labels too.
+}
+
+// phraseCounts holds the annotated phrases by their spelling, and also the beginnings of those.
+type phraseCounts struct {
+	table  window.Table
+	counts []phraseCount
+}
+
+// knownPhrases returns the phrases that are annotated in every stride-th document, without their unmarked occurrences.
+func (s *trainingSet) knownPhrases(stride int) *phraseCounts {
+	p := &phraseCounts{}
+	for i := 0; i < len(s.documents); i += stride {
+		doc := &s.documents[i]
+		for _, a := range s.own(doc.Annotations) {
+			if a.Len() > phrase.MaxWords || !hasContent(doc.Document.Document, a.Run) || doc.HasOnlyDecisions() {
+				continue
+			}
+			count := p.add(doc.Document.Document, a.Run)
+			count.ambiguous = count.ambiguous || (count.marked > 0 || count.listed) && count.label != a.Label
+			count.label = a.Label
+			if doc.Origin == dataset.LabelName {
+				count.listed = true
+			} else {
+				count.marked++
+			}
+		}
+	}
+	return p
+}
+
+func hasContent(doc *window.Document, run window.Run) bool {
+	for i := run.Lo; i < run.Hi; i++ {
+		if !doc.Form(i).Stop {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *phraseCounts) add(doc *window.Document, run window.Run) *phraseCount {
+	var key uint64
+	var number uint32
+	for i := run.Lo; i < run.Hi; i++ {
+		var added bool
+		key = window.Mix(key+1, doc.Form(i).Exact.Hash)
+		number, added = p.table.Add(key)
+		if added {
+			p.counts = append(p.counts, phraseCount{})
+		}
+	}
+	return &p.counts[number]
+}
+
+// eachUnmarked visits, from left to right, the longest known phrases of a document that touch no decision.
+func (p *phraseCounts) eachUnmarked(doc *dataset.Document, visit func(window.Run, *phraseCount)) {
+	taken := decided(doc)
+	for lo := 0; lo < len(doc.Words); lo++ {
+		var key uint64
+		var longest *phraseCount
+		run := window.Run{Lo: lo}
+		for i := lo; i < len(doc.Words); i++ {
+			key = window.Mix(key+1, doc.Form(i).Exact.Hash)
+			number, ok := p.table.Find(key)
+			if !ok || dataset.Overlaps(taken, window.Run{Lo: i, Hi: i + 1}) {
+				break
+			}
+			if count := &p.counts[number]; count.marked > 0 || count.listed {
+				longest, run.Hi = count, i+1
+			}
+		}
+		if longest != nil {
+			visit(run, longest)
+			lo = run.Hi - 1
+		}
+	}
+}
+
+// decided returns the words of a document that are annotated or rejected.
+func decided(doc *dataset.Document) []window.Run {
+	return dataset.Union(append(dataset.Runs(doc.Annotations), dataset.Runs(doc.Rejections)...))
+}
