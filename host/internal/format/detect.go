@@ -89,18 +89,28 @@ func detectFolder(in files.Input) (codec.Format, error) {
 	if f := find(func(f codec.Format) bool { return f.ClaimsFolder != nil && f.ClaimsFolder(names) }); f.Name != "" {
 		return f, nil
 	}
+	const laidOut = "Word, PDF, HTML and Markdown"
 	count, first, best := map[string]int{}, map[string]string{}, ""
 	for _, name := range names {
-		if kind := byExtension(name).Name; kind != "" {
+		f := byExtension(name)
+		kind := f.Name
+		if f.ReadDocument != nil && !f.Ambiguous {
+			kind = laidOut
+		}
+		if kind != "" {
 			count[kind]++
 			first[kind] = cmp.Or(first[kind], name)
-			if count[kind] > count[best] {
+			if kind != laidOut && count[kind] > count[best] {
 				best = kind
 			}
 		}
 	}
+	// A README or a paper beside a corpus is not the corpus.
+	if count[laidOut] > count[best] {
+		best = laidOut
+	}
 	if best == "" {
-		return codec.Format{}, files.Errorf(in.Path, 0, "the folder holds no documents, such as .txt or .ann files")
+		return codec.Format{}, files.Errorf(in.Path, 0, "the folder holds no documents, such as .txt, .docx, .pdf or .ann files")
 	}
 	return detectInput(files.Input{Path: filepath.Join(in.Path, first[best]), Encoding: in.Encoding})
 }
@@ -112,11 +122,11 @@ func detectOutput(path string) (codec.Format, error) {
 	case path == "" || path == files.Standard:
 	case os.IsPathSeparator(path[len(path)-1]):
 		return brat.Format(), nil
-	case f.Name != "":
+	case f.Name != "" && (f.Write != nil || f.ReadDocument == nil):
 		return f, nil
 	case err == nil && info.IsDir(), err != nil && filepath.Ext(path) == "":
 		return brat.Format(), nil
-	case files.Foreign(path):
+	case files.Foreign(path), f.Name != "":
 		var endings []string
 		for _, f := range registry() {
 			if f.Write != nil && f.FolderExtensions == nil && len(f.Extensions) > 0 {

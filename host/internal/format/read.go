@@ -54,14 +54,17 @@ func skipped(folder string, options Options) []string {
 		return nil
 	}
 	f, _ := readerFor(files.Input{Path: folder, Encoding: options.Encoding}, options)
-	if f.FolderExtensions == nil {
+	if f.FolderExtensions == nil && f.ReadDocument == nil {
 		return nil
 	}
 	names, _ := codec.ListFiles(folder)
-	for _, f := range registry() {
-		names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(f.FolderExtensions, files.Ext(name)) })
-	}
-	return names
+	return slices.DeleteFunc(names, func(name string) bool {
+		if f.ReadDocument == nil {
+			return slices.Contains(f.FolderExtensions, files.Ext(name))
+		}
+		_, wanted := documentFormat(f, files.Input{Path: folder, Encoding: options.Encoding}, name)
+		return wanted
+	})
 }
 
 func readerFor(in files.Input, options Options) (f codec.Format, err error) {
@@ -78,6 +81,9 @@ func readerFor(in files.Input, options Options) (f codec.Format, err error) {
 
 // readAll reads a file, or each file of the format in a folder.
 func readAll(f codec.Format, in files.Input, options Options, emit codec.Emit) error {
+	if f.ReadDocument != nil {
+		return readDocuments(f, in, options, emit)
+	}
 	if f.FolderExtensions != nil || !codec.IsFolder(in.Path) {
 		return readOne(f, in, options, emit)
 	}
@@ -120,7 +126,7 @@ var errStop = errors.New("stopped")
 // ReadAndWarn is Read, and logs at once how many files a folder of texts holds that are not read.
 func ReadAndWarn(ctx context.Context, path string, options Options) corpus.Stream {
 	if skipped := skipped(path, options); len(skipped) > 0 {
-		hclog.FromContext(ctx).Warn("files that are not .txt are skipped", "folder", path, "files", len(skipped), "first", skipped[0])
+		hclog.FromContext(ctx).Warn("files of other kinds are skipped", "folder", path, "files", len(skipped), "first", skipped[0])
 	}
 	return LogFlaws(ctx, Read(path, options))
 }

@@ -122,8 +122,8 @@ func TestFaults(t *testing.T) {
 		{[]string{"a.oie", "Al met Bo\tn/a\tmet\tAl\tBo\nBo met Al\t1\tmet\tBo\tAl\n"}, `a.oie:1: the confidence is "n/a"`},
 		{[]string{"a.oie", "sentence\tscore\trelation\tsubject\nAl ran\tNaN\tran\tAl\n"}, `a.oie:2: the confidence is "NaN"`},
 		{[]string{"a.oie", "\t1\tmet\tAl\tBo\n"}, "a.oie:1: expected a sentence"},
-		{[]string{"a.docx", "PK"}, "unknown kind of file"},
-		{[]string{"a.pdf", "", "b.pdf", ""}, "holds no documents"},
+		{[]string{"a.odt", "PK"}, "unknown kind of file"},
+		{[]string{"a.png", "", "b.png", ""}, "holds no documents"},
 	} {
 		_, err := corpus.Collect(format.Read(formattest.Put(t, s.files...), codec.Options{}))
 		formattest.Contains(t, fmt.Sprint(err), s.want)

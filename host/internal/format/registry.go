@@ -11,9 +11,13 @@ import (
 	"github.com/postil/postil/host/internal/format/codec"
 	"github.com/postil/postil/host/internal/format/conll"
 	"github.com/postil/postil/host/internal/format/doccano"
+	"github.com/postil/postil/host/internal/format/docx"
+	"github.com/postil/postil/host/internal/format/html"
 	"github.com/postil/postil/host/internal/format/jsonl"
 	"github.com/postil/postil/host/internal/format/labelstudio"
+	"github.com/postil/postil/host/internal/format/markdown"
 	"github.com/postil/postil/host/internal/format/openie"
+	"github.com/postil/postil/host/internal/format/pdf"
 	"github.com/postil/postil/host/internal/format/plaintext"
 	"github.com/postil/postil/host/internal/format/pubtator"
 	"github.com/postil/postil/host/internal/format/qdpx"
@@ -37,6 +41,10 @@ func registry() []codec.Format {
 		sheet.Format("xlsx"),
 		qdpx.Format(),
 		plaintext.Format(),
+		docx.Format(),
+		pdf.Format(),
+		html.Format(),
+		markdown.Format(),
 		openie.Format(),
 	}
 }

@@ -78,7 +78,7 @@ func through(t *rapid.T, path string, options codec.Options, documents []corpus.
 func TestRoundTrips(t *testing.T) {
 	for name, options := range map[string]codec.Options{
 		"a.jsonl.gz": {}, "doccano.jsonl": {Format: "doccano"}, "a.json": {}, "brat": {}, "normalised": {LabelFrom: "id"},
-		"a.pubtator": {}, "a.csv": {}, "a.tsv": {}, "a.xlsx": {}, "a.qdpx": {},
+		"a.pubtator": {}, "a.csv": {}, "a.tsv": {}, "a.xlsx": {}, "a.qdpx": {}, "docx": {Format: "docx"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), name)

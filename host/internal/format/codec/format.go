@@ -4,6 +4,7 @@ package codec
 
 import (
 	"context"
+	"errors"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/platform/files"
@@ -35,6 +36,9 @@ type Format struct {
 
 	// Read passes each document of an input to emit.
 	Read func(in files.Input, options Options, emit Emit) error
+	// ReadDocument is for formats that have a file for each document. It fills in a
+	// document whose id and position come from the file's name.
+	ReadDocument func(in files.Input, options Options, document *corpus.Document) error
 	// ReadRecord is for formats of JSON objects, which share extensions and are told
 	// apart record by record. If the record has this format's shape, it fills the
 	// record's document and reports true. Otherwise it changes nothing.
@@ -46,7 +50,7 @@ type Format struct {
 }
 
 // Readable reports whether the format has a reader.
-func (f Format) Readable() bool { return f.Read != nil || f.ReadRecord != nil }
+func (f Format) Readable() bool { return f.Read != nil || f.ReadDocument != nil || f.ReadRecord != nil }
 
 // IsJSON reports whether all of the format's files are JSON records.
 func (f Format) IsJSON() bool { return f.Read == nil && f.ReadRecord != nil }
@@ -56,6 +60,9 @@ func IsExtra[T corpus.Extra](extra corpus.Extra) bool {
 	_, ok := extra.(T)
 	return ok
 }
+
+// ErrNoText is what ReadDocument returns for a file such as a scan. In a folder, it is a warning.
+var ErrNoText = errors.New("has no text")
 
 // Emit takes a document from a reader. A reader returns Emit's error as it is.
 type Emit func(corpus.Document) error

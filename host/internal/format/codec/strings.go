@@ -8,6 +8,9 @@ import (
 // Untyped is the type of a mention whose label is a concept id, in brat and PubTator.
 const Untyped = "Concept"
 
+// ParagraphBreak parts the paragraphs of a text that comes from a document with a layout.
+const ParagraphBreak = "\n\n"
+
 // IsAlphanumeric reports whether r is a letter or a number.
 func IsAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 

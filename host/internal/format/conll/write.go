@@ -1,18 +1,13 @@
 package conll
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"sort"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/codec"
 	"github.com/postil/postil/host/internal/format/iob"
-	"github.com/postil/postil/host/internal/nlp/text"
 )
 
 func write(ctx context.Context, out *codec.Output, documents corpus.Stream) error {
@@ -36,37 +31,13 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 	})
 }
 
-// retag returns the lines with the spans' tags, in the file's notation. Where spans overlap, a
-// person's goes before a suggestion, and then a longer before a shorter.
+// retag returns the lines with the spans' tags, in the file's notation.
 func (c *documentExtra) retag(out *codec.Output, spans []corpus.Span) []string {
-	rank := func(s corpus.Span) int {
-		if s.Suggested {
-			return 1
-		}
-		return 0
+	extents := make([]corpus.Fragment, len(c.tokens))
+	for i, token := range c.tokens {
+		extents[i] = token.Fragment
 	}
-	spans = slices.SortedStableFunc(slices.Values(spans), func(a, b corpus.Span) int {
-		return cmp.Or(rank(a)-rank(b), (b.End-b.Start)-(a.End-a.Start))
-	})
-	tags := make([]iob.Tag, len(c.tokens))
-	for _, span := range spans {
-		first := sort.Search(len(c.tokens), func(i int) bool { return c.tokens[i].End > span.Start })
-		end := sort.Search(len(c.tokens), func(i int) bool { return c.tokens[i].Start >= span.End })
-		label := strings.TrimSpace(codec.OneLine(span.Label))
-		if first >= end || label == "" || slices.ContainsFunc(tags[first:end], func(tag iob.Tag) bool { return tag.Role != iob.Outside }) {
-			out.Lose("spans that overlap, or have no token or no label")
-			continue
-		}
-		out.LoseIf(c.tokens[first].Start < span.Start || c.tokens[end-1].End > span.End, "spans that end within a token, which grew to fit")
-		for i := first; i < end; i++ {
-			tags[i] = iob.Tag{Role: iob.Inside, Label: label}
-		}
-		tags[end-1].Role = iob.End
-		tags[first].Role = iob.Begin
-		if end-first == 1 {
-			tags[first].Role = iob.Single
-		}
-	}
+	tags, _ := iob.Encode(out, extents, spans)
 	lines, l := slices.Clone(c.lines), c.layout
 	for i, token := range c.tokens {
 		out.LoseIf(l.scheme == labelOnly && i > 0 && tags[i-1].Role >= iob.End && tags[i].Label == tags[i-1].Label, "the edges between spans of one label")
@@ -84,43 +55,15 @@ func (c *documentExtra) retag(out *codec.Output, spans []corpus.Span) []string {
 	return lines
 }
 
-// tokenise cuts a text into words and single other characters, and at the edges
-// of its spans. No sentence ends within a span.
+// tokenise returns the lines of a document that came from another format.
 func tokenise(document corpus.Document) *documentExtra {
-	const inWord, cut, sentence = 1, 2, 4
-	s, offsets := document.Text, text.NewOffsets(document.Text)
-	flags, cover := make([]uint8, len(s)+1), make([]int32, len(s)+2)
-	for word := range text.Words(s) {
-		for i := word.Start + 1; i < word.End; i++ {
-			flags[i] = inWord
-		}
-	}
-	for _, r := range text.Sentences(s) {
-		flags[r.Start] |= sentence
-	}
-	for _, span := range document.Spans {
-		start, end := offsets.Byte(span.Start), offsets.Byte(span.End)
-		flags[start], flags[end] = flags[start]|cut, flags[end]|cut
-		cover[start+1]++
-		cover[end]--
-	}
-	c := &documentExtra{layout: &layout{width: 2, tag: 1}, lines: []string{"-DOCSTART-\tO", ""}}
-	start, point, depth, summed := -1, 0, int32(0), 0
-	for i, r := range s + " " {
-		if start >= 0 && (flags[i] != inWord || unicode.IsSpace(r)) {
-			c.tokens = append(c.tokens, token{corpus.Fragment{Start: offsets.Point(start), End: point}, len(c.lines)})
-			c.lines, start = append(c.lines, s[start:i]+"\tO"), -1
-		}
-		for ; summed <= i; summed++ {
-			depth += cover[summed]
-		}
-		if flags[i]&sentence != 0 && depth == 0 && c.lines[len(c.lines)-1] != "" {
+	c := &documentExtra{layout: &layout{width: 2, tag: 1}, lines: []string{"-DOCSTART-\tO"}}
+	for _, t := range iob.Tokenise(document) {
+		if t.StartsSentence {
 			c.lines = append(c.lines, "")
 		}
-		point++
-		if start < 0 && !unicode.IsSpace(r) {
-			start = i
-		}
+		c.tokens = append(c.tokens, token{t.Fragment, len(c.lines)})
+		c.lines = append(c.lines, t.Text+"\tO")
 	}
 	c.lines = append(c.lines, "")
 	return c

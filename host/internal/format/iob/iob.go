@@ -1,4 +1,4 @@
-// Package iob turns the tags of tokens into spans. It reads the IOB scheme (Ramshaw and
+// Package iob turns the tags of tokens into spans, and back. It reads the IOB scheme (Ramshaw and
 // Marcus, 1995) and its relatives: IOB2, IO, IOE, BIOES, BILOU, BMES and BMEOW.
 package iob
 

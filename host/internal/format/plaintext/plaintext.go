@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -17,8 +16,7 @@ import (
 
 // Format describes the format.
 func Format() codec.Format {
-	txt := []string{".txt"}
-	return codec.Format{Name: "text", Extensions: txt, Ambiguous: true, FolderExtensions: txt, Read: read}
+	return codec.Format{Name: "text", Extensions: []string{".txt"}, Ambiguous: true, ReadDocument: read}
 }
 
 // FileName returns the path that a document was read from, without the extension, or else a name for its id.
@@ -29,46 +27,29 @@ func FileName(d corpus.Document) string {
 	return EscapeID(d.ID)
 }
 
-// read reads a file, or each .txt file below a folder, as one document.
-func read(in files.Input, _ codec.Options, emit codec.Emit) error {
-	if !codec.IsFolder(in.Path) {
-		document, err := ReadDocument(in, filepath.Base(in.Path))
-		if err != nil {
-			return err
-		}
-		return emit(document)
-	}
-	names, err := codec.ListFiles(in.Path)
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		if files.Ext(name) != ".txt" {
-			continue
-		}
-		document, err := ReadDocument(files.Input{Path: filepath.Join(in.Path, name), Encoding: in.Encoding}, name)
-		if err == nil {
-			err = emit(document)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+func read(in files.Input, _ codec.Options, document *corpus.Document) error {
+	text, err := in.ReadFile()
+	document.Text = string(text)
+	return err
 }
 
 // ReadDocument reads a text file as one document, whose id comes from name.
 func ReadDocument(in files.Input, name string) (corpus.Document, error) {
-	text, err := in.ReadFile()
-	document := corpus.Document{Text: string(text), Origin: corpus.Origin{Position: corpus.Position{Path: in.Path, Line: 1}}}
-	name = codec.Stem(name)
-	if in.Path != files.Standard && name != "" {
+	document := NewDocument(in.Path, codec.Stem(name))
+	err := read(in, codec.Options{}, &document)
+	return document, err
+}
+
+// NewDocument returns the empty document of a file. Its id comes from name, which has no extension.
+func NewDocument(file, name string) corpus.Document {
+	document := corpus.Document{Origin: corpus.Origin{Position: corpus.Position{Path: file, Line: 1}}}
+	if file != files.Standard && name != "" {
 		document.ID, document.Origin.Extra = name, corpus.TextFile(name)
 		if id, err := url.PathUnescape(path.Base(name)); err == nil && EscapeID(id) == path.Base(name) {
 			document.ID = strings.TrimSuffix(name, path.Base(name)) + id
 		}
 	}
-	return document, err
+	return document
 }
 
 // device matches the names that Windows keeps for devices, whatever their extension.
@@ -77,7 +58,7 @@ var device = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // EscapeID returns a name for an id that is safe on every system: no folder, no
-// device and nothing hidden. Each awkward byte becomes %XX, which ReadDocument undoes.
+// device and nothing hidden. Each awkward byte becomes %XX, which NewDocument undoes.
 func EscapeID(id string) string {
 	var name strings.Builder
 	for i := range len(id) {

@@ -1,0 +1,26 @@
+package markdown_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
+	"github.com/postil/postil/host/internal/format/formattest"
+)
+
+func TestMarkupIsLeftOut(t *testing.T) {
+	source := "---\ntitle: Notes\n---\n# Log\n\nWe *left*\n[Bergen](https://example.org) <b>early</b>.\n\n- one\n- two\n\n| a | b |\n|---|---|\n| `c` | d \\* |\n"
+	for _, lineEnd := range []string{"\n", "\r\n"} {
+		path := formattest.Put(t, "a.md", strings.ReplaceAll(source, "\n", lineEnd))
+		formattest.Equal(t, formattest.Load(t, path)[0].Text, "Log\n\nWe left Bergen early.\n\none\n\ntwo\n\na\n\nb\n\nc\n\nd *")
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for _, source := range []string{strings.Repeat(">", 100_000), strings.Repeat("[a](", 100_000)} {
+		_, err := corpus.Collect(format.Read(formattest.Put(t, "a.md", source), format.Options{}))
+		formattest.Contains(t, fmt.Sprint(err), "a.md:1:", "limit")
+	}
+}

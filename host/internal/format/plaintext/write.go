@@ -1,0 +1,53 @@
+package plaintext
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/codec"
+	"github.com/postil/postil/host/internal/platform/files"
+)
+
+// WriteFiles writes a format that has a file for each document. An output that ends in
+// the extension takes one document, and any other is a folder.
+func WriteFiles(ctx context.Context, out *codec.Output, name, extension string, documents corpus.Stream, encode func(corpus.Document) ([]byte, error)) error {
+	if out.Path == files.Standard || files.Ext(out.Path) == extension {
+		count := 0
+		return out.WriteEach(ctx, documents, func(_ []byte, document corpus.Document) ([]byte, error) {
+			count++
+			if count > 1 {
+				return nil, files.Errorf(out.Path, 0, "holds only one document, and there are more: name a folder, with --output-format %s", name)
+			}
+			return encode(document)
+		})
+	}
+	return files.WriteFolder(ctx, out.Path, func(dir string) error {
+		taken := map[string]string{}
+		for document, err := range documents {
+			if err != nil {
+				return err
+			}
+			file := FileName(document) + extension
+			if other, ok := taken[strings.ToLower(file)]; ok {
+				return document.Errorf("its file would be that of %q on a disk that ignores case", other)
+			}
+			taken[strings.ToLower(file)] = document.ID
+			data, err := encode(document)
+			if err != nil {
+				return err
+			}
+			staged := filepath.Join(dir, file)
+			err = os.MkdirAll(filepath.Dir(staged), 0o777)
+			if err == nil {
+				err = os.WriteFile(staged, data, 0o666)
+			}
+			if err != nil {
+				return files.At(filepath.Join(out.Path, file), 0, err)
+			}
+		}
+		return nil
+	})
+}
