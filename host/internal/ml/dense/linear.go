@@ -62,42 +62,44 @@ func NewLinear(weights Matrix, bias []float32, sample Matrix) *Linear {
 	return l
 }
 
-// smoothing returns the mean of each input channel, and the factor that gives it
-// and its weights the same range: √(range of the channel / range of its weights).
+// smoothing returns the mean of each input channel, and the factor that shares its
+// range with its weights: √(its standard deviation / its largest weight). The
+// deviation does better than the largest value, which one special token can set.
 func smoothing(weights, sample Matrix) (means, factors []float32) {
 	sample.mustHave(sample.Rows, weights.Cols)
 	means = make([]float32, sample.Cols)
+	variances, largest := make([]float32, sample.Cols), make([]float32, sample.Cols)
 	for i := range sample.Rows {
 		for j, x := range sample.Row(i) {
 			means[j] += x / float32(sample.Rows)
 		}
 	}
-	inputs := columnRanges(sample, means)
-	factors = columnRanges(weights, make([]float32, weights.Cols))
+	for i := range sample.Rows {
+		for j, x := range sample.Row(i) {
+			variances[j] += (x - means[j]) * (x - means[j]) / float32(sample.Rows)
+		}
+	}
+	for i := range weights.Rows {
+		for j, w := range weights.Row(i) {
+			largest[j] = max(largest[j], w, -w)
+		}
+	}
+	raiseToMedian(variances)
+	raiseToMedian(largest)
+	factors = make([]float32, sample.Cols)
 	for j := range factors {
-		factors[j] = float32(math.Sqrt(float64(inputs[j] / factors[j])))
+		factors[j] = float32(math.Sqrt(math.Sqrt(float64(variances[j])) / float64(largest[j])))
 	}
 	return means, factors
 }
 
-// columnRanges returns how far each column strays from its centre. None is given
-// less than the median, since a channel that is quiet in a small sample may not be
-// so in other text.
-func columnRanges(m Matrix, centres []float32) []float32 {
-	ranges := make([]float32, m.Cols)
-	for i := range m.Rows {
-		for j, x := range m.Row(i) {
-			if distance := float32(math.Abs(float64(x - centres[j]))); distance > ranges[j] {
-				ranges[j] = distance
-			}
-		}
+// raiseToMedian allows for a channel that is quiet in a small sample, and not in other text.
+func raiseToMedian(sizes []float32) {
+	const least = 1e-12
+	floor := max(slices.Sorted(slices.Values(sizes))[len(sizes)/2], least)
+	for j := range sizes {
+		sizes[j] = max(sizes[j], floor)
 	}
-	const least = 1e-6
-	floor := max(slices.Sorted(slices.Values(ranges))[m.Cols/2], least)
-	for j := range ranges {
-		ranges[j] = max(ranges[j], floor)
-	}
-	return ranges
 }
 
 func (l *Linear) depth() int { return roundUp(l.In, dotLength) }

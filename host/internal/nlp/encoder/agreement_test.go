@@ -213,11 +213,13 @@ func compareInt8(t *testing.T, e *Encoder, texts []string, states [][]dense.Matr
 			tokens := e.tokenizer.Append(nil, input.Text)
 			for w, word := range input.Words {
 				from := slices.IndexFunc(tokens, func(token subword.Token) bool { return int(token.End) > word.Start })
-				to := from
+				to, vector := from, wordVector(results[i], w)
 				for to < len(tokens) && int(tokens[to].Start) < word.End {
 					to++
 				}
-				got = append(got, wordVector(results[i], w)[place*e.Width():][:e.Width()]...)
+				for j, centre := range e.Centre(layer) {
+					got = append(got, centre+vector[place*e.Width()+j])
+				}
 				want = append(want, meanOfRows(states[i][layer], 1+from, 1+to)...)
 			}
 		}

@@ -37,7 +37,8 @@ type Vectors struct {
 	// Pooled has Width values, if it was asked for.
 	Pooled []float32
 	// Words has a row for each word: for each of the Request's Layers in turn, the
-	// mean of the tokens that overlap the word. A word with no token gets zeros.
+	// mean of the tokens that overlap the word, less the layer's Centre. A word with no
+	// token gets zeros.
 	Words dense.Compact
 }
 

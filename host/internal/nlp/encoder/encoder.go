@@ -25,6 +25,7 @@ type Encoder struct {
 	about     description
 	tokenizer *subword.Tokenizer
 	model     *bert.Model
+	centres   []float32   // of each layer in turn
 	file      *store.File // that Close releases, if any
 
 	workspaces sync.Pool
@@ -52,6 +53,10 @@ func (e *Encoder) Width() int { return e.model.Config.Width }
 
 // Layers returns the number of layers, which is also the number of the last.
 func (e *Encoder) Layers() int { return e.model.Config.Layers }
+
+// Centre returns the usual state of a token at a layer, which is taken off word vectors.
+// A few channels are always very large, and would cost their neighbours most of their 8 bits.
+func (e *Encoder) Centre(layer int) []float32 { return e.centres[layer*e.Width():][:e.Width()] }
 
 // Tokens returns how many tokens a text has, special ones included.
 func (e *Encoder) Tokens(text string) int {
@@ -92,13 +97,14 @@ func (e *Encoder) forward(batch []bert.Sequence, depth int, visit func(layer int
 // can be used on any CPU. The encoder must stay open until the file is saved.
 func (e *Encoder) Put(w *store.Writer, name string) {
 	w.JSON(name, e.about)
+	w.Float32s(name+"/centres", e.centres)
 	e.tokenizer.Put(w, name+"/tokenizer")
 	e.model.Put(w, name+"/model")
 }
 
 // Load returns what Put added. It uses the file's memory, so the file must stay open.
 func Load(f *store.File, name string) (*Encoder, error) {
-	e := new(Encoder)
+	e := &Encoder{centres: f.Float32s(name + "/centres")}
 	f.JSON(name, &e.about)
 	var err error
 	if e.tokenizer, err = subword.Load(f, name+"/tokenizer"); err != nil {
@@ -109,7 +115,12 @@ func Load(f *store.File, name string) (*Encoder, error) {
 	}
 	if err := compatible(e.tokenizer, &e.model.Config); err != nil {
 		f.Damaged(err.Error())
-		return nil, f.Err()
+	}
+	if len(e.centres) != (e.Layers()+1)*e.Width() {
+		f.Damaged("the encoder's centres do not fit its shape")
+	}
+	if err := f.Err(); err != nil {
+		return nil, err
 	}
 	return e, nil
 }

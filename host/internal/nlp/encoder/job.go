@@ -121,7 +121,7 @@ func (e *Encoder) encodeBatch(parts []part, sequences []bert.Sequence, request *
 			first += own.Rows
 			for place, wanted := range request.Layers {
 				if wanted == layer {
-					p.storeWords(own, place*len(mean), mean)
+					p.storeWords(own, e.Centre(layer), place*len(mean), mean)
 				}
 			}
 			if request.Pooled && layer == depth {
@@ -143,14 +143,15 @@ func (e *Encoder) encodeBatch(parts []part, sequences []bert.Sequence, request *
 	}
 }
 
-// storeWords writes the mean state of each word into its row, from the given column on.
-func (p *part) storeWords(states dense.Matrix, col int, mean []float32) {
+// storeWords writes the mean state of each word, less the centre, into its row, from the given column on.
+func (p *part) storeWords(states dense.Matrix, centre []float32, col int, mean []float32) {
 	for _, w := range p.words {
 		copy(mean, states.Row(w.from))
 		for row := w.from + 1; row < w.to; row++ {
 			f32.Add(mean, mean, states.Row(row))
 		}
 		f32.Scale(mean, mean, 1/float32(w.to-w.from))
+		f32.Sub(mean, mean, centre)
 		p.job.result.Words.Set(w.word, col, mean)
 	}
 }

@@ -22,7 +22,7 @@ const MaxPacked = 2 << 30
 
 // packedFormat's version must rise with any change to the stored form, the
 // quantiser or the calibration text.
-var packedFormat = store.Format{Kind: "packed encoder", Version: 1}
+var packedFormat = store.Format{Kind: "packed encoder", Version: 2}
 
 const packedSection = "encoder"
 
@@ -90,7 +90,7 @@ func (e *Encoder) savePacked(ctx context.Context, path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	if err := files.Write(ctx, path, e.save); err != nil {
+	if err := files.Write(files.Unclaimed(ctx), path, e.save); err != nil {
 		return err
 	}
 	_ = os.Chmod(path, 0o600) // some file systems have no permissions

@@ -3,24 +3,16 @@ package encoder
 import (
 	"context"
 	"crypto/sha256"
-	_ "embed" // for the calibration text
 	"encoding/hex"
 	"encoding/json"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/postil/postil/host/internal/nlp/encoder/bert"
 	"github.com/postil/postil/host/internal/nlp/subword"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/platform/store"
 )
-
-// calibration shows the quantiser the usual range of each channel. It mixes
-// lengths, styles and scripts, and no text of a user's has any part in it.
-//
-//go:embed calibration.txt
-var calibration string
 
 // OpenFloat32 returns the encoder without quantising it, to measure what that costs.
 // It is four times as large and as slow, and can be neither stored nor cached.
@@ -36,17 +28,12 @@ func OpenFloat32(ctx context.Context, use string) (*Encoder, error) {
 
 func (s *source) quantise(ctx context.Context) (*Encoder, error) {
 	e, err := s.read(func(e *Encoder, weights io.ReaderAt, size int64) (*bert.Model, error) {
-		var sample []bert.Sequence
-		for line := range strings.Lines(calibration) {
-			tokens := e.tokenizer.Append(nil, strings.TrimSpace(line))
-			sample = append(sample, e.sequence(tokens[:min(len(tokens), s.config.MaxLength()-e.specials())]))
-		}
-		return bert.ReadInt8(ctx, s.config, weights, size, sample)
+		return bert.ReadInt8(ctx, s.config, weights, size, e.sample(s.config.MaxLength()))
 	})
 	if err != nil {
 		return nil, err
 	}
-	unnamed := &Encoder{about: description{Pooling: e.about.Pooling}, tokenizer: e.tokenizer, model: e.model}
+	unnamed := &Encoder{about: description{Pooling: e.about.Pooling}, tokenizer: e.tokenizer, model: e.model, centres: e.centres}
 	hash := sha256.New()
 	if err := unnamed.save(hash); err != nil {
 		return nil, err
@@ -91,6 +78,7 @@ func (s *source) read(readModel func(e *Encoder, weights io.ReaderAt, size int64
 	if e.model, err = readModel(e, weights, info.Size()); err != nil {
 		return nil, files.At(weights.Name(), 0, err)
 	}
+	e.findCentres()
 	return e, nil
 }
 

@@ -18,12 +18,13 @@ func withRoomFor(size int) aligned {
 	return aligned{make([]byte, 0, size), make([]origin, 0, size)}
 }
 
-// align reads each invalid byte of text as U+FFFD.
-func align(text string) aligned {
+// align takes text that begins at the given offset of the original. It reads each
+// invalid byte as U+FFFD.
+func align(text string, offset int) aligned {
 	a := withRoomFor(len(text))
 	for at := 0; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
-		a.add(r, origin{uint32(at), uint32(at + size)})
+		a.add(r, origin{uint32(offset + at), uint32(offset + at + size)})
 		at += size
 	}
 	return a

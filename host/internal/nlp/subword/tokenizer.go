@@ -9,8 +9,10 @@ package subword
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/postil/postil/host/internal/platform/store"
 )
@@ -37,6 +39,7 @@ type Tokenizer struct {
 	raw, normalised addedTokens
 	normalisers     []normaliser
 	splitters       []splitter
+	cutsAtSpaces    bool
 	cut             func(tokens []Token, word aligned) []Token
 }
 
@@ -60,7 +63,7 @@ type tables struct {
 }
 
 func assemble(s spec, tab tables) (*Tokenizer, error) {
-	t := &Tokenizer{spec: s, tables: tab}
+	t := &Tokenizer{spec: s, tables: tab, cutsAtSpaces: s.cutsAtSpaces()}
 	var err error
 	if t.normalisers, err = build(s.Normalisers, newNormaliser); err != nil {
 		return nil, err
@@ -80,7 +83,7 @@ func assemble(s spec, tab tables) (*Tokenizer, error) {
 	}
 	for _, token := range s.Added {
 		if token.Normalised {
-			token.Content = string(t.normalise(align(token.Content)).text)
+			token.Content = string(t.normalise(align(token.Content, 0)).text)
 			t.normalised.add(token)
 		} else {
 			t.raw.add(token)
@@ -133,10 +136,46 @@ func (t *Tokenizer) Append(tokens []Token, text string) []Token {
 		split, next := t.splitters[i], words
 		words = func(piece aligned) { split(piece, next) }
 	}
-	t.raw.split(align(text), added, func(between aligned) {
-		t.normalised.split(t.normalise(between), added, words)
-	})
+	for start := 0; start < len(text); {
+		end := t.stretchEnd(text, start)
+		t.raw.split(align(text[start:end], start), added, func(between aligned) {
+			t.normalised.split(t.normalise(between), added, words)
+		})
+		start = end
+	}
 	return tokens
+}
+
+// stretchBytes is about how much text is aligned at a time, since that takes nine times its size.
+const stretchBytes = 32 << 10
+
+// stretchEnd returns a place where cutting the text changes no token: before a
+// single space between two letters.
+func (t *Tokenizer) stretchEnd(text string, start int) int {
+	for at := start + stretchBytes; t.cutsAtSpaces && at < len(text); at++ {
+		if text[at] != ' ' {
+			continue
+		}
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after, _ := utf8.DecodeRuneInString(text[at+1:])
+		if unicode.IsLetter(before) && unicode.IsLetter(after) {
+			return at
+		}
+	}
+	return len(text)
+}
+
+// cutsAtSpaces reports whether a space between letters always ends a word, and
+// the text after it is read alike with and without the text before.
+func (s *spec) cutsAtSpaces() bool {
+	joinsWords := func(c component) bool {
+		return !orElse(c.Split, true) || !orElse(c.UseRegex, true) || c.StripLeft || c.Type == "Replace" && c.Pattern.Regex != " {2,}"
+	}
+	spansSpace := func(token addedToken) bool {
+		last, _ := utf8.DecodeLastRuneInString(token.Content)
+		return strings.Contains(token.Content, " ") || token.TakesRight && unicode.IsLetter(last)
+	}
+	return len(s.Splitters) > 0 && !slices.ContainsFunc(slices.Concat(s.Normalisers, s.Splitters), joinsWords) && !slices.ContainsFunc(s.Added, spansSpace)
 }
 
 func (t *Tokenizer) normalise(a aligned) aligned {

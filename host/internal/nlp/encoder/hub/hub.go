@@ -187,7 +187,7 @@ func exists(path string) bool {
 }
 
 func writeText(ctx context.Context, path, text string) error {
-	return files.Write(ctx, path, func(w io.Writer) error {
+	return files.Write(files.Unclaimed(ctx), path, func(w io.Writer) error {
 		_, err := io.WriteString(w, text)
 		return err
 	})
