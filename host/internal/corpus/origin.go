@@ -16,6 +16,8 @@ type Origin struct {
 	// TargetExtra is the target's Extra, if this document is its review in another format.
 	TargetExtra Extra
 	Flaws       []Flaw
+	// Types has the entity type of labels that are concept ids. It may be shared, so nothing changes it.
+	Types map[string]string
 }
 
 // Extra is format-specific data of a document or a span, such as brat's relations.

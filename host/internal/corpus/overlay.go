@@ -24,7 +24,7 @@ func (d Document) Over(target Document) Document {
 		d.Spans = slices.Clone(d.Spans)
 		origin.Extra = extra.Rebase(&d, target)
 	}
-	origin.TargetExtra = target.Origin.Extra
+	origin.TargetExtra, origin.Types = target.Origin.Extra, target.Origin.Types
 	if reflect.TypeOf(origin.Extra) == reflect.TypeOf(origin.TargetExtra) {
 		origin.TargetExtra = nil
 	}

@@ -96,3 +96,27 @@ func TestNoFileIsNamedAsAWindowsDevice(t *testing.T) {
 		}
 	}
 }
+
+func TestNoLineHoldsAUnicodeLineBreak(t *testing.T) {
+	for _, lineBreak := range "\v\f\x1c\x1d\x1e\u0085\u2028\u2029" {
+		odd := "a" + string(lineBreak) + "b"
+		document := corpus.Document{ID: "d", Text: odd, Spans: []corpus.Span{{End: 3, Label: odd, Name: odd, Suggested: true}}}
+		for _, options := range []codec.Options{{}, {LabelFrom: "id"}} {
+			path, _ := formattest.Save(t, "out", options, document)
+			formattest.Contains(t, formattest.Content(t, path+"/d.ann"), " 0 1;2 3\ta b\n", "!"+string(lineBreak))
+			formattest.Equal(t, formattest.Show(formattest.Load(t, path)), formattest.Show([]corpus.Document{document}))
+		}
+	}
+}
+
+func TestTypesAreASCIIAndCaptionsNoMacros(t *testing.T) {
+	document := corpus.Document{ID: "d", Text: "a b", Spans: []corpus.Span{{End: 1, Label: "Größe"}, {Start: 2, End: 3, Label: "<5>"}}}
+	path, _ := formattest.Save(t, "out", codec.Options{}, document)
+	formattest.Contains(t, formattest.Content(t, path+"/annotation.conf"), "\nGr_xF6__xDF_e\n")
+	formattest.Contains(t, formattest.Content(t, path+"/visual.conf"), "Gr_xF6__xDF_e | Größe\n", "| ＜5＞\n", "!<")
+	formattest.Equal(t, formattest.Show(formattest.Load(t, path)), `d "a b" 0-1:Größe 2-3:<5>`)
+
+	document = formattest.Load(t, neck(t, "", "annotation.conf", "[entities]\n部位\n"))[0]
+	path, _ = formattest.Save(t, "out", codec.Options{}, formattest.Rerun(document, formattest.Suggestion(0, 4, "部位")))
+	formattest.Contains(t, formattest.Content(t, path+"/d.ann"), "T1\t部位 0 4")
+}

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/postil/postil/host/internal/format/codec"
 )
@@ -19,20 +21,50 @@ func configFiles() []string {
 type config struct {
 	inherited map[string]string
 	labels    codec.LabelNames
+	// ownTypes holds the types outside ASCII that the collection already uses, as it can in a patched brat.
+	ownTypes map[string]bool
 	// declared holds by section each type, and its roles or values.
 	declared map[string]map[string]map[string]bool
 }
 
 func newConfig() *config {
-	return &config{inherited: map[string]string{}, labels: codec.LabelNames{}, declared: map[string]map[string]map[string]bool{
+	return &config{inherited: map[string]string{}, labels: codec.LabelNames{}, ownTypes: map[string]bool{}, declared: map[string]map[string]map[string]bool{
 		"entities": {}, "relations": {}, "events": {}, "attributes": {},
 	}}
 }
 
 func (c *config) inherit(confs map[string]string) {
 	for name, content := range confs {
-		c.inherited[name] = cmp.Or(c.inherited[name], content)
+		if c.inherited[name] != "" {
+			continue
+		}
+		c.inherited[name] = content
+		if path.Base(name) == "annotation.conf" {
+			for line := range strings.Lines(content) {
+				c.noteType(term(line))
+			}
+		}
 	}
+}
+
+func (c *config) noteType(name string) {
+	if strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) && !strings.ContainsFunc(name, unicode.IsSpace) && unescapeType(name) == name {
+		c.ownTypes[strings.Clone(name)] = true
+	}
+}
+
+// typeOf returns the type that stands for a label.
+func (c *config) typeOf(label string) string {
+	if c.ownTypes[label] {
+		return label
+	}
+	return escapeType(label)
+}
+
+// term returns the type that a line of a .conf file defines.
+func term(line string) string {
+	line = strings.TrimLeft(line, " \t!")
+	return strings.TrimSpace(line[:strings.IndexAny(line+"\n", "\t|\n")])
 }
 
 func (c *config) declare(line *annotation) {
@@ -75,10 +107,10 @@ func (c *config) files() map[string]string {
 		entities[name] = c.declared["events"][name] == nil
 	}
 	for _, label := range c.labels.Sorted() {
-		name := escapeType(label)
+		name := c.typeOf(label)
 		entities[name] = c.declared["events"][name] == nil
 		if caption := cmp.Or(c.labels[label], label); caption != name {
-			captions = append(captions, name+" | "+strings.ReplaceAll(codec.OneLine(caption), "|", "/"))
+			captions = append(captions, name+" | "+captionOf(caption))
 		}
 	}
 	maps.DeleteFunc(entities, func(_ string, isEntity bool) bool { return !isEntity })
@@ -133,10 +165,6 @@ func arguments(section string, details []string) string {
 // addToSection adds the lines whose first word the file does not yet define, at
 // the end of a section.
 func addToSection(conf, section string, lines []string) string {
-	term := func(line string) string {
-		line = strings.TrimLeft(line, " \t!")
-		return strings.TrimSpace(line[:strings.IndexAny(line+"\n", "\t|\n")])
-	}
 	known, current, end, at := map[string]bool{}, "", -1, 0
 	for line := range strings.Lines(conf) {
 		if strings.HasPrefix(line, "[") {

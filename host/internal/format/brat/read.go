@@ -24,7 +24,7 @@ import (
 // Format describes the format.
 func Format() codec.Format {
 	return codec.Format{
-		Name: "brat", Extensions: []string{".ann", ".brat"}, FolderExtensions: []string{".txt", ".ann", ".conf"},
+		Name: "brat", Extensions: []string{".ann", ".brat"}, FolderExtensions: []string{".txt", ".ann", ".conf", companionExtension},
 		Claims: hasStandoff, ClaimsFolder: isCollection, Read: read, Write: write,
 		CommonFiles: []string{"annotation.conf", "visual.conf"},
 	}
@@ -44,9 +44,10 @@ func isCollection(names []string) bool {
 // documentExtra keeps the lines of an .ann file, and the collection's configuration.
 type documentExtra struct {
 	corpus.Contents
-	name  string
-	lines []*annotation
-	confs map[string]string // the folder's .conf files, by path below it
+	name   string
+	lines  []*annotation
+	confs  map[string]string // the folder's .conf files, by path below it
+	parcel *codec.Parcel
 }
 
 // FileName implements corpus.FileNamer.
@@ -57,6 +58,9 @@ func (b *documentExtra) Rebase(review *corpus.Document, target corpus.Document) 
 	renamed := *b
 	if review.ID != target.ID {
 		renamed.name = plaintext.FileName(target)
+	}
+	if renamed.parcel == nil { // as when only the .txt and the .ann were copied
+		renamed.parcel = codec.ParcelOf(target)
 	}
 	return &renamed
 }
@@ -103,6 +107,10 @@ func read(in files.Input, options codec.Options, emit codec.Emit) error {
 	input := func(name string) files.Input {
 		return files.Input{Path: filepath.Join(folder, name), Encoding: in.Encoding}
 	}
+	companions, types, err := readCompanions(names, input)
+	if err != nil {
+		return err
+	}
 	confs, standoff, texts := map[string]string{}, map[string]string{}, map[string]bool{}
 	for _, name := range names {
 		switch files.Ext(name) {
@@ -127,7 +135,11 @@ func read(in files.Input, options codec.Options, emit codec.Emit) error {
 		}
 		document, err := plaintext.ReadDocument(input(name), name)
 		kept := &documentExtra{name: codec.Stem(name), confs: confs}
-		document.Origin.Extra = kept
+		kept.parcel = companions[kept.name].Parcel
+		if kept.parcel != nil {
+			kept.Contents = slices.Clip(kept.parcel.Contents)
+		}
+		document.Origin.Extra, document.Origin.Types = kept, types
 		if err == nil && standoff[kept.name] != "" {
 			document.Spans, err = kept.read(input(standoff[kept.name]), offsetmap.New(document.Text), options.LabelFrom)
 		}
@@ -312,7 +324,7 @@ func joinLines(pieces []corpus.Fragment, text *offsetmap.Map) []corpus.Fragment 
 	joined := pieces[:1]
 	for _, piece := range pieces[1:] {
 		last := &joined[len(joined)-1]
-		if gap := text.Slice(last.End, piece.Start); gap != "" && strings.Trim(gap, "\r\n") == "" {
+		if gap := text.Slice(last.End, piece.Start); gap != "" && strings.TrimFunc(gap, isLineBreak) == "" {
 			last.End = piece.End
 		} else {
 			joined = append(joined, piece)

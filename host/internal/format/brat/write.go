@@ -32,7 +32,7 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 			if err != nil {
 				return err
 			}
-			kept := codec.Begin[*documentExtra, spanExtra](out, document, codec.HoldsMarkers|codec.HoldsGaps|codec.HoldsNames)
+			kept := codec.Begin[*documentExtra, spanExtra](out, withoutPortable(document), codec.HoldsMarkers|codec.HoldsGaps|codec.HoldsNames)
 			if kept == nil {
 				kept = &documentExtra{name: plaintext.FileName(document)}
 			}
@@ -46,6 +46,9 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 			}
 			if err == nil {
 				err = create(root, kept.name+".ann", newStandoff(out, conf, kept, document.Text).render(document.Spans))
+			}
+			if content := companionOf(document, ""); err == nil && content != "" {
+				err = create(root, kept.name+companionExtension, content)
 			}
 			if err != nil {
 				return files.At(path.Join(out.Path, kept.name), 0, err)
@@ -94,6 +97,7 @@ func newStandoff(out *codec.Output, conf *config, kept *documentExtra, text stri
 		last: map[byte]int{}, entities: map[string]*annotation{}, at: map[corpus.Extent]*annotation{}, norms: map[*annotation]bool{},
 	}
 	for _, line := range s.old {
+		conf.noteType(line.kind)
 		ids := []string{line.id}
 		for _, i := range line.refs {
 			ids = append(ids, ref(line.words[i]))
@@ -159,7 +163,7 @@ func (s *standoff) render(spans []corpus.Span) string {
 
 // addEntity gives a span its entity, and its normalisation if labels are ids. It returns the entity's id.
 func (s *standoff) addEntity(span corpus.Span, pieces []corpus.Fragment, from spanExtra) string {
-	kind := escapeType(span.Label)
+	kind := s.conf.typeOf(span.Label)
 	switch {
 	case from.entity != nil && (s.normalised || slices.Contains(from.entity.labels, span.Label) && (from.norm == nil || from.entity.kind == codec.Untyped)):
 		kind = from.entity.kind
@@ -192,7 +196,7 @@ func (s *standoff) addEntity(span corpus.Span, pieces []corpus.Fragment, from sp
 	} else if s.normalised && span.Label != "" {
 		words := []string{"Reference", entity.id, reference(span.Label)}
 		id := s.newID('N')
-		s.added = append(s.added, &annotation{id: id, words: words, refs: []int{1}, raw: id + "\t" + strings.Join(words, " ") + "\t" + codec.OneLine(span.Name)})
+		s.added = append(s.added, &annotation{id: id, words: words, refs: []int{1}, raw: id + "\t" + strings.Join(words, " ") + "\t" + oneLine(span.Name)})
 	}
 	return entity.id
 }
@@ -272,7 +276,7 @@ func splitLines(pieces []corpus.Fragment, text *offsetmap.Map) (split []corpus.F
 	for _, piece := range pieces {
 		start, at := piece.Start, piece.Start
 		for _, r := range text.Slice(piece.Start, piece.End) + "\n" {
-			if r == '\n' || r == '\r' {
+			if isLineBreak(r) {
 				if at > start {
 					split = append(split, corpus.Fragment{Start: start, End: at})
 				}

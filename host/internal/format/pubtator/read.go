@@ -15,30 +15,14 @@ import (
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
+const name = "pubtator"
+
 // Format describes the format.
 func Format() codec.Format {
 	return codec.Format{
-		Name: "pubtator", Extensions: []string{".pubtator"},
-		Detect: detect, KeepsTxt: codec.IsExtra[*documentExtra], Read: read, Write: write,
+		Name: name, Extensions: []string{".pubtator"},
+		Detect: detect, KeepsTxt: codec.IsExtra[*article], Read: read, Write: write,
 	}
-}
-
-// documentExtra keeps an article's title length and relations. The document's text is the
-// title, a space and the abstract.
-type documentExtra struct {
-	title     int // in bytes
-	relations []string
-}
-
-func (p *documentExtra) Kinds() []string {
-	return corpus.Contents{}.With(len(p.relations) > 0, "relations")
-}
-
-// spanExtra is a mention's cells from its type on.
-type spanExtra struct{ cells []string }
-
-func (p *spanExtra) Kinds() []string {
-	return corpus.Contents{}.With(len(p.cells) > 1 && p.cells[0] != codec.Untyped && p.cells[1] != "", "both the type and the id of a mention")
 }
 
 // cutPassage splits a line such as "123|t|A title".
@@ -55,76 +39,137 @@ func detect(sample codec.Sample) codec.Match {
 	return codec.NoMatch
 }
 
+// reader builds one document.
+type reader struct {
+	document corpus.Document
+	article  *article
+	text     *offsetmap.Map // made for the first mention
+	byType   bool
+}
+
 func read(in files.Input, options codec.Options, emit codec.Emit) error {
-	var (
-		document corpus.Document
-		kept     *documentExtra
-		text     *offsetmap.Map
-	)
+	emit, err := mergeRepeats(in, emit)
+	if err != nil {
+		return err
+	}
+	var r *reader
 	for line, err := range in.Lines() {
 		id, kind, passage, isPassage := cutPassage(line.Text)
 		cells := strings.Split(line.Text, "\t")
 		switch {
 		case err != nil || strings.TrimSpace(line.Text) == "":
 		case isPassage && kind == "t":
-			if kept != nil {
-				err = emit(document)
+			if r != nil {
+				err = emit(r.document)
 			}
-			kept, text = &documentExtra{title: len(passage)}, nil
-			document = corpus.Document{ID: id, Text: passage, Origin: corpus.Origin{Position: corpus.Position{Path: in.Path, Line: line.Number}, Extra: kept}}
-		case kept == nil || !isPassage && len(cells) < 4:
+			r = &reader{article: &article{Title: len(passage)}, byType: options.LabelFrom == "type"}
+			r.document = corpus.Document{ID: id, Text: passage, Origin: corpus.Origin{Position: corpus.Position{Path: in.Path, Line: line.Number}, Extra: r.article}}
+			r.document.Origin.Types = map[string]string{}
+		case r == nil || !isPassage && len(cells) < 4:
 			err = errors.New(`not a line of PubTator: expected "id|t|title", "id|a|abstract", or a mention's cells parted by tabs`)
-		case isPassage && id != document.ID || !isPassage && strings.TrimSpace(cells[0]) != document.ID:
-			err = fmt.Errorf("the line's id is not %s, that of the title above it", document.ID)
+		case isPassage && id != r.document.ID || !isPassage && strings.TrimSpace(cells[0]) != r.document.ID:
+			err = fmt.Errorf("the line's id is not %s, that of the title above it", r.document.ID)
 		case isPassage:
 			if strings.TrimSpace(passage) != "" {
-				document.Text, text = document.Text+" "+passage, nil
+				r.document.Text, r.text = r.document.Text+" "+passage, nil
 			}
-		case cells[1] != "" && strings.Trim(cells[1], "-0123456789 ") != "":
-			kept.relations = append(kept.relations, strings.Join(cells[1:], "\t"))
+		case cells[1] != "" && strings.Trim(cells[1], "-.0123456789 ") != "":
+			r.article.Relations = append(r.article.Relations, strings.Join(cells[1:], "\t"))
 		default:
-			if text == nil {
-				text = offsetmap.New(document.Text)
-			}
-			document.Spans, err = appendMention(document.Spans, cells, text, options.LabelFrom == "type")
+			err = r.addMention(cells, line.Number)
 		}
 		if err != nil {
 			return files.At(in.Path, line.Number, err)
 		}
 	}
-	if kept == nil {
+	if r == nil {
 		return nil
 	}
-	return emit(document)
+	return emit(r.document)
 }
 
-func appendMention(spans []corpus.Span, cells []string, text *offsetmap.Map, byType bool) ([]corpus.Span, error) {
+// mergeRepeats returns an Emit that holds back an article which the file repeats, and
+// passes it on once, with the mentions and relations of all copies.
+func mergeRepeats(in files.Input, emit codec.Emit) (codec.Emit, error) {
+	left, held := map[string]int{}, map[string]corpus.Document{}
+	for line, err := range in.Lines() {
+		if err != nil {
+			return nil, err
+		}
+		if id, kind, _, ok := cutPassage(line.Text); ok && kind == "t" {
+			left[strings.Clone(id)]++
+		}
+	}
+	return func(document corpus.Document) error {
+		if first, ok := held[document.ID]; ok {
+			if strings.TrimRight(first.Text, " ") != strings.TrimRight(document.Text, " ") {
+				return document.Errorf("two documents have this id, and different texts: the first is at line %d", first.Origin.Position.Line)
+			}
+			document = merge(first, document)
+		}
+		left[document.ID]--
+		if left[document.ID] > 0 {
+			held[document.ID] = document
+			return nil
+		}
+		delete(held, document.ID)
+		return emit(document)
+	}, nil
+}
+
+func merge(first, repeat corpus.Document) corpus.Document {
+	kept, more := first.Origin.Extra.(*article), repeat.Origin.Extra.(*article)
+	kept.Mentions = append(kept.Mentions, more.Mentions...)
+	known := map[string]bool{}
+	for _, relation := range kept.Relations {
+		known[relation] = true
+	}
+	kept.Relations = append(kept.Relations, slices.DeleteFunc(more.Relations, func(relation string) bool { return known[relation] })...)
+	first.Text, first.Spans = max(first.Text, repeat.Text), append(first.Spans, repeat.Spans...)
+	first.Warn(repeat.Origin.Position.Line, "an article is repeated, and is read once")
+	return first
+}
+
+func (r *reader) addMention(cells []string, line int) error {
 	start, badStart := offsetmap.Parse(cells[1])
 	end, badEnd := offsetmap.Parse(cells[2])
-	at := corpus.Span{Start: start, End: end}
 	if err := cmp.Or(badStart, badEnd); err != nil {
-		return nil, fmt.Errorf("bad offset: %w", err)
+		return fmt.Errorf("bad offset: %w", err)
 	}
-	if err := text.Align(&at, cells[3]); err != nil {
-		return nil, err
+	if start == end && strings.TrimSpace(cells[3]) == "" {
+		r.document.Warn(line, "a mention is empty, and is skipped")
+		return nil
 	}
-	mention := &spanExtra{cells[4:]}
+	if r.text == nil {
+		r.text = offsetmap.New(r.document.Text)
+	}
+	at := corpus.Span{Start: start, End: end}
+	warning, err := align(r.text, &at, cells[3])
+	if err != nil {
+		return err
+	}
+	if warning != "" {
+		r.document.Warn(line, warning)
+	}
+	m := mention{Fragment: corpus.Fragment{Start: at.Start, End: at.End}, Cells: cells[4:]}
 	cells = append(slices.Clone(cells[4:]), "", "", "")
-	labels := slices.DeleteFunc(strings.Split(cells[1], "|"), func(id string) bool { return byType || !isConcept(strings.TrimSpace(id)) })
-	if len(labels) == 0 {
-		labels = cells[:1]
+	kind, ids, note := strings.TrimSpace(cells[0]), cells[1], cells[2]
+	if !r.byType {
+		m.Labels = splitIDs(ids)
 	}
-	for _, label := range labels {
-		span := corpus.Span{Start: at.Start, End: at.End, Label: strings.TrimSpace(label)}
-		if marker.Apply(&span, cells[2]) {
-			mention.cells = mention.cells[:2]
+	if len(m.Labels) == 0 {
+		m.Labels = []string{kind}
+	}
+	for _, label := range m.Labels {
+		span := corpus.Span{Start: at.Start, End: at.End, Label: label}
+		if marker.Apply(&span, note) {
+			m.Cells = m.Cells[:2]
 		}
-		span.SetExtra(mention)
-		spans = append(spans, span)
+		if kind != codec.Untyped && kind != "" && !r.byType {
+			r.document.Origin.Types[label] = kind
+		}
+		r.document.Spans = append(r.document.Spans, span)
 	}
-	return spans, nil
-}
-
-func isConcept(id string) bool {
-	return id != "" && id != "-" && id != "-1" && id != "None" && !strings.Contains(id, "|")
+	r.article.Mentions = append(r.article.Mentions, m)
+	return nil
 }

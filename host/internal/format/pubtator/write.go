@@ -1,8 +1,10 @@
 package pubtator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -20,36 +22,76 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 		if strings.ContainsAny(id, "|\t\r\n") {
 			return nil, document.Errorf("PubTator cannot hold an id with a tab, a line break or a |")
 		}
-		kept := codec.Begin[*documentExtra, *spanExtra](out, document, codec.HoldsMarkers)
-		if kept == nil || kept.title > len(flat) {
-			kept = &documentExtra{title: titleSize(document.Text, flat)}
+		kept := codec.Begin[*article, codec.NoExtra](out, unpacked(document), codec.HoldsMarkers)
+		if kept == nil {
+			kept = &article{Title: -1}
+		}
+		title := kept.Title
+		if title < 0 || title > len(flat) || title < len(flat) && flat[title] != ' ' {
+			title = titleSize(document.Text, flat)
 		}
 		out.LoseIf(flat != document.Text, "tabs and line breaks in a text, which became spaces")
-		buffer = fmt.Appendf(buffer, "%s|t|%s\n%s|a|%s\n", id, flat[:kept.title], id, flat[min(len(flat), kept.title+1):])
-		text, written := offsetmap.New(flat), map[*spanExtra]bool{}
-		for _, span := range document.Spans {
-			label := codec.OneLine(span.Label)
-			cells := []string{label, ""}
-			if mention, ok := corpus.CurrentExtra[*spanExtra](span); ok && written[mention] {
-				continue
-			} else if ok && !span.Suggested {
-				cells, written[mention] = mention.cells, true
-			} else if out.Options.LabelFrom != "type" && isConcept(label) {
-				cells = []string{codec.Untyped, label}
-			}
-			out.LoseIf(label != span.Label, "tabs and line breaks in a label, which became spaces")
-			span.Label = strings.TrimSpace(label)
-			if span.Suggested {
-				cells = append(cells, marker.Format(span))
-			}
-			cells = append([]string{id, strconv.Itoa(span.Start), strconv.Itoa(span.End), text.Slice(span.Start, span.End)}, cells...)
+		buffer = fmt.Appendf(buffer, "%s|t|%s\n%s|a|%s\n", id, flat[:title], id, flat[min(len(flat), title+1):])
+		text := offsetmap.New(flat)
+		for _, m := range kept.mentionsFor(out, document.Spans, document.Origin.Types) {
+			cells := append([]string{id, strconv.Itoa(m.Start), strconv.Itoa(m.End), text.Slice(m.Start, m.End)}, m.Cells...)
 			buffer = append(append(buffer, strings.Join(cells, "\t")...), '\n')
 		}
-		for _, relation := range kept.relations {
+		for _, relation := range kept.Relations {
 			buffer = fmt.Appendf(buffer, "%s\t%s\n", id, relation)
 		}
 		return append(buffer, '\n'), nil
 	})
+}
+
+// mentionsFor returns the lines for the spans. An old line stays as it was while all of
+// its spans are still there, and are a person's.
+func (a *article) mentionsFor(out *codec.Output, spans []corpus.Span, types map[string]string) (lines []mention) {
+	type labelled struct {
+		corpus.Fragment
+		label string
+	}
+	byPeople, old, oldType := map[labelled]bool{}, map[labelled]*mention{}, map[corpus.Fragment]string{}
+	for _, span := range spans {
+		byPeople[labelled{corpus.Fragment{Start: span.Start, End: span.End}, span.Label}] = !span.Suggested
+	}
+	for i, m := range slices.Backward(a.Mentions) {
+		if len(m.Cells) > 0 {
+			oldType[m.Fragment] = strings.TrimSpace(m.Cells[0])
+		}
+		if !slices.ContainsFunc(m.Labels, func(label string) bool { return !byPeople[labelled{m.Fragment, label}] }) {
+			for _, label := range m.Labels {
+				old[labelled{m.Fragment, label}] = &a.Mentions[i]
+			}
+		}
+	}
+	written := map[*mention]bool{}
+	for _, span := range spans {
+		at := corpus.Fragment{Start: span.Start, End: span.End}
+		switch m := old[labelled{at, span.Label}]; {
+		case m == nil:
+			kind := cmp.Or(types[span.Label], oldType[at], codec.Untyped)
+			lines = append(lines, mention{Fragment: at, Cells: newCells(out, span, kind)})
+		case !written[m]:
+			lines, written[m] = append(lines, *m), true
+		}
+	}
+	return lines
+}
+
+// newCells returns a span's cells from its type on. A label that would not read back as one id is the type.
+func newCells(out *codec.Output, span corpus.Span, kind string) []string {
+	label := codec.OneLine(span.Label)
+	out.LoseIf(label != span.Label, "tabs and line breaks in a label, which became spaces")
+	span.Label = strings.TrimSpace(label)
+	cells := []string{label, ""}
+	if out.Options.LabelFrom != "type" && (kind != span.Label || label == codec.Untyped) && slices.Equal(splitIDs(label), []string{span.Label}) {
+		cells = []string{codec.OneLine(kind), label}
+	}
+	if span.Suggested {
+		cells = append(cells, marker.Format(span))
+	}
+	return cells
 }
 
 // titleSize returns the bytes in a text's title: its first line, or else its first

@@ -158,7 +158,7 @@ func (f *fitter) prepare(ctx context.Context, in dataset.Inputs) error {
 	f.model = &model.Model{
 		Provenance: model.Provenance{Settings: cfg.Transfer, Topics: cfg.Topics, Seed: cfg.Seed, Strategies: f.strategies.keys()},
 		Analyzer:   data.Analyzer, Influence: f.strategies.influence, Similarity: f.strategies.similarity,
-		Labels: store.NewStrings(data.Labels), Names: store.NewStrings(data.Names), Reviews: data.Reviews,
+		Labels: store.NewStrings(data.Labels), Names: store.NewStrings(data.Names), Types: data.Types, Reviews: data.Reviews,
 	}
 	f.inputs = train.Inputs{Data: data, Space: f.model.NewSpace(), InfluenceKey: f.strategies.influence.Key(), Settings: cfg.Transfer, Seed: cfg.Seed}
 	f.inputs.Weights = slices.Repeat([]float32{1}, len(data.Training))

@@ -56,8 +56,9 @@ type Dataset struct {
 	Analyzer Analyzer
 	Words    *text.Corpus
 
-	Labels []string // They are sorted, and a label's number is its position.
-	Names  []string // The name of each label, if there was a table of labels.
+	Types  map[string]string // The entity type of each label that has one.
+	Labels []string          // They are sorted, and a label's number is its position.
+	Names  []string          // The name of each label, if there was a table of labels.
 
 	// Training holds the source's documents, then the reviewed ones, then the labels' names.
 	Training []Document
@@ -118,6 +119,7 @@ func New(ctx context.Context, language text.Settings, features window.Settings, 
 			return reviewed
 		})
 		d.Analyzer.Features, d.OnlySegments = features, raw.onlySegments
+		d.Types = commonestTypes(slices.Concat(raw.documents[:Target]...))
 		return d, d.analyse(ctx, language, raw)
 	})
 }

@@ -52,6 +52,9 @@ func (m *Model) AnnotateOne(ctx context.Context, document corpus.Document, optio
 }
 
 func (m *Model) annotate(ctx context.Context, scanner *dataset.Scanner, document corpus.Document, options Options) (corpus.Document, error) {
+	if m.Types != nil {
+		document.Origin.Types = m.Types
+	}
 	if review, ok := m.Reviews.Find(document); ok {
 		return review.Over(document), nil
 	}

@@ -36,6 +36,7 @@ type contents struct {
 	Influence   strategy.Frozen               `json:"influence"`
 	Similarity  strategy.Frozen               `json:"similarity"`
 	Strategies  map[sdk.Kind]string           `json:"strategies"`
+	Types       map[string]string             `json:"types,omitempty"`
 	Heads       []headContents                `json:"heads"`
 	Substitutes map[string]dataset.Substitute `json:"likes,omitempty"`
 	Reviewed    []corpus.Document             `json:"reviewed,omitempty"`
@@ -61,7 +62,7 @@ func (m *Model) Save(out io.Writer) error {
 	}
 	c := contents{
 		Text: m.Analyzer.Text.Settings(), Settings: m.Settings, Topics: m.Topics, Seed: m.Seed,
-		Influence: m.Influence.Freeze(), Similarity: m.Similarity.Freeze(), Strategies: m.Strategies,
+		Influence: m.Influence.Freeze(), Similarity: m.Similarity.Freeze(), Strategies: m.Strategies, Types: m.Types,
 		Substitutes: m.Analyzer.Substitutes, Reviewed: m.Reviews.Documents,
 	}
 	c.Settings.Columns.Vectors = "" // The substitutes are all that is needed of that file.
@@ -112,6 +113,7 @@ func (m *Model) load(ctx context.Context, path string, guards wasm.Guards) error
 	c.Settings.Training.SetDefaults() // An older model lacks the newer keys.
 	m.file.JSON("contents", &c)
 	m.Provenance = Provenance{c.Settings, c.Topics, c.Seed, c.Strategies}
+	m.Types = c.Types
 	m.Labels, m.Names = m.file.Strings("labels"), m.file.Strings("names")
 	m.Examples = loadExamples(m.file, m.Labels.Len())
 	m.Reviews = dataset.NewReviews(c.Reviewed)

@@ -21,6 +21,7 @@ type Model struct {
 	Influence     *strategy.Handle[sdk.Influence]
 	Similarity    *strategy.Handle[sdk.Similarity]
 	Labels, Names *store.Strings
+	Types         map[string]string // It has the entity types that the source gives to concept ids.
 	Heads         []Head
 	Examples      *Examples // It is nil if the model cannot explain.
 	Reviews       dataset.Reviews
