@@ -24,7 +24,7 @@ const (
 type floatTile func(c []float32, cStride int, a []float32, aRow, aStep int, b []float32, bStride, rows, depth int, add bool)
 
 // int8Tile computes up to TileRows rows of a Linear, over a fixed number of panels
-// of the given depth. rowTerms has a scale and an offset for each row of a, and
+// of the given depth. rowTerms has a scale and an offset for each of TileRows, and
 // colTerms is laid out as in Linear. It prefetches from ahead, by aheadStep bytes
 // for each dotLength of depth.
 type int8Tile func(c []float32, cStride int, a []byte, aStride int, weights []int8, rowTerms, colTerms []float32, rows, depth int, ahead []int8, aheadStep int)

@@ -165,7 +165,7 @@ func (k *kernels) apply(l *Linear, y, x Matrix, s *Scratch) {
 func (k *kernels) quantise(l *Linear, x Matrix, s *Scratch) (stride int) {
 	stride = roundUp(l.In, rowStep)
 	s.levels = resized(s.levels, x.Rows*stride)
-	s.rowTerms = resized(s.rowTerms, 2*x.Rows)
+	s.rowTerms = resized(s.rowTerms, 2*roundUp(x.Rows, TileRows))
 	s.smoothed = resized(s.smoothed, stride)
 	scale, shift := l.inputTerms()
 	for i := range x.Rows {
