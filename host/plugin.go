@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/plugin/library"
 	"github.com/postil/postil/host/internal/plugin/scaffold"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/sdk"
@@ -42,3 +43,28 @@ func NewPlugin(ctx context.Context, kind sdk.Kind, language, dir string) error {
 	}
 	return files.WriteBundle(ctx, "plugin new "+string(kind)+" --lang "+language, dir, bundle)
 }
+
+// InstalledPlugin describes one version of an installed plugin.
+type InstalledPlugin struct {
+	// Use is NAME@VERSION, by which a config names it.
+	Use      string       `json:"use"`
+	SHA256   string       `json:"sha256"`
+	Manifest sdk.Manifest `json:"manifest"`
+	Path     string       `json:"path"`
+}
+
+// InstallPlugin installs the plugin at a path or a URL for this user. A URL needs sha256,
+// the file's hash. Other code of the same name and version is replaced only under [WithForce].
+func InstallPlugin(ctx context.Context, cfg *Config, from, sha256 string) (InstalledPlugin, error) {
+	entry, err := library.Install(ctx, from, sha256, cfg.Plugins)
+	return InstalledPlugin(entry), err
+}
+
+// InstalledPlugins returns all installed plugins, by name and then by version.
+func InstalledPlugins() ([]InstalledPlugin, error) {
+	entries, err := library.List()
+	return convertAll(entries, func(e library.Entry) InstalledPlugin { return InstalledPlugin(e) }), err
+}
+
+// RemovePlugin removes NAME@VERSION, or every version of NAME, and returns the versions that it removed.
+func RemovePlugin(use string) ([]string, error) { return library.Remove(use) }

@@ -117,6 +117,7 @@ func TestAnUnrulyPluginEndsInOneErrorAndNoOutput(t *testing.T) {
 		{"exit", "", "it exited with status 0"},
 		{"nan", "", "weight 2 is NaN"},
 		{"negative", "", "weight 2 is -1"},
+		{"huge", "", "weight 2 is 3e+38"},
 		{"read", private, "open " + private},
 		{"write", private, "open " + private},
 		{"dial", listener.Addr().String(), "dial tcp"},

@@ -53,7 +53,7 @@ func checkAdvice(s sdk.Situation, a sdk.Advice) error {
 		notNegative("target label weight", a.TargetLabels.Values),
 		length("rows of new columns", a.NewColumns.Len(), len(s.Columns), "columns"),
 		wellFormed("new columns", a.NewColumns),
-		finite("new column value", a.NewColumns.Values),
+		bounded("new column value", a.NewColumns.Values),
 		length("biases", len(a.Bias), len(s.Labels), "labels"),
 		finite("bias", a.Bias),
 	)

@@ -30,21 +30,34 @@ func (n strategyName) blame(errs ...error) error {
 	return nil
 }
 
-// atLeast checks that each value is finite and not below least. NaN fails both comparisons.
-func atLeast(least float32, what string, values []float32, rule string) error {
+// MaxValue is the greatest size of a number in a result. Postil multiplies such numbers
+// and sums the products in float32. A greater one would overflow in a later stage, which would get the blame.
+const MaxValue = 1e15
+
+// maxTransformed is MaxValue for a similarity, which may pass on a sum of weights that are each at the limit.
+const maxTransformed = 1e18
+
+// within checks that each value lies from least to most. NaN fails both comparisons.
+func within(least, most float32, what string, values []float32) error {
 	for i, v := range values {
-		if !(v >= least && v <= math.MaxFloat32) {
-			return fmt.Errorf("%s %d is %v, and must be %s", what, i, v, rule)
+		if !(v >= least && v <= most) {
+			return fmt.Errorf("%s %d is %v, and must be from %v to %v", what, i, v, least, most)
 		}
 	}
 	return nil
 }
 
-func finite(what string, v []float32) error { return atLeast(-math.MaxFloat32, what, v, "finite") }
-
-func notNegative(what string, v []float32) error {
-	return atLeast(0, what, v, "finite and not negative")
+func finite(what string, v []float32) error {
+	return within(-math.MaxFloat32, math.MaxFloat32, what, v)
 }
+
+func bounded(what string, v []float32) error { return within(-MaxValue, MaxValue, what, v) }
+
+func transformed(what string, v []float32) error {
+	return within(-maxTransformed, maxTransformed, what, v)
+}
+
+func notNegative(what string, v []float32) error { return within(0, MaxValue, what, v) }
 
 func allZero(values []float32) bool {
 	return len(values) > 0 && !slices.ContainsFunc(values, func(v float32) bool { return v != 0 })

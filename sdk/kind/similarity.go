@@ -12,7 +12,7 @@ const MaxDepth = 10_000
 func init() {
 	register(Descriptor{
 		Unit: "windows", Baseline: "cosine",
-		Example: "the cosine of values raised to a power",
+		Example: "takes the cosine of values raised to a power",
 		Calls: []Call{
 			{Method: "Rows", Out: "rows"},
 			{Method: "Windows", Batched: true, Out: "windows", Resident: "notes"},
@@ -26,11 +26,11 @@ type similarity checked[sdk.Similarity]
 
 func (c similarity) Rows(rows sdk.Matrix) ([]float32, error) {
 	notes, err := c.inner.Rows(rows)
-	return notes, c.blame(err, finite("row value", rows.Values), finite("note", notes))
+	return notes, c.blame(err, transformed("row value", rows.Values), finite("note", notes))
 }
 
 func (c similarity) Windows(windows sdk.Matrix, notes []float32) error {
-	return c.blame(c.inner.Windows(windows, notes), finite("window value", windows.Values))
+	return c.blame(c.inner.Windows(windows, notes), transformed("window value", windows.Values))
 }
 
 type rescorer struct {
@@ -41,7 +41,7 @@ type rescorer struct {
 func (c rescorer) Depth() int { return c.second.Depth() }
 
 func (c rescorer) Rescore(rows, windows, best sdk.Matrix) error {
-	return c.blame(c.second.Rescore(rows, windows, best), finite("score", best.Values))
+	return c.blame(c.second.Rescore(rows, windows, best), transformed("score", best.Values))
 }
 
 // checkSimilarity returns a Rescorer only for one whose depth is above 0, so that

@@ -35,6 +35,7 @@ func TestDocs(t *testing.T) {
 			t.Parallel()
 			shell := exec.CommandContext(t.Context(), "sh", "-exc", script.String())
 			shell.Dir = t.TempDir()
+			shell.Env = append(shell.Environ(), "POSTIL_PLUGINS="+t.TempDir())
 			if err := host.Init(t.Context(), shell.Dir); err != nil {
 				t.Fatal(err)
 			}

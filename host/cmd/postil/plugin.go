@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -18,12 +20,12 @@ func init() { commands = append(commands, pluginCommand) }
 func pluginCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "plugin",
-		Short:   "Write, check and list strategies",
+		Short:   "Write, check, install and list strategies",
 		Example: "  postil plugin new pruner mine\n  make -C mine\n  postil plugin check mine/plugin.wasm\n  postil run mine/try.toml",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(pluginNewCommand(), pluginCheckCommand(g), pluginListCommand(g))
+	cmd.AddCommand(pluginNewCommand(), pluginCheckCommand(g), pluginInstallCommand(g), pluginRemoveCommand(), pluginListCommand(g))
 	return cmd
 }
 
@@ -68,26 +70,84 @@ func pluginCheckCommand(g *globals) *cobra.Command {
 	}
 }
 
-func pluginListCommand(g *globals) *cobra.Command {
+func pluginInstallCommand(g *globals) *cobra.Command {
+	var sha256 string
+	cmd := &cobra.Command{
+		Use:     "install FILE|URL",
+		Short:   "Install a plugin, so that a config can name it as NAME@VERSION",
+		Example: "  postil plugin install mine/plugin.wasm\n  postil plugin install https://example.org/mine-1.2.0.wasm --sha256 HASH",
+		Args:    takes("FILE|URL"),
+		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
+			p, err := host.InstallPlugin(cmd.Context(), cfg, args[0], sha256)
+			if err != nil {
+				return err
+			}
+			return g.show(cmd, p, fmt.Sprintf("# Installed. A config chooses it with:\n%s\nuse = %q\nsha256 = %q\n", kind.Of(p.Manifest.Kind).Table(), p.Use, p.SHA256))
+		}),
+	}
+	cmd.Flags().StringVar(&sha256, "sha256", "", "refuse a file whose SHA-256 is not `HASH`; a URL needs it")
+	forceFlag(cmd).Flags().Lookup("force").Usage = "replace other code of the same name and version"
+	return cmd
+}
+
+func pluginRemoveCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "list",
-		Short:   "Show the built-in strategies and their parameters",
-		Example: "  postil plugin list",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return g.show(cmd, host.Builtins(), describeBuiltins(host.Builtins()))
+		Use:     "remove NAME[@VERSION]",
+		Short:   "Remove one version of an installed plugin, or all",
+		Example: "  postil plugin remove mine@1.2.0",
+		Args:    takes("NAME"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			removed, err := host.RemovePlugin(args[0])
+			for _, use := range removed {
+				cmd.Println("Removed", use)
+			}
+			return err
 		},
 	}
 }
 
-func describeBuiltins(all []sdk.Manifest) string {
+// listed is a strategy in the output of plugin list. Only an installed one has Use and SHA256.
+type listed struct {
+	sdk.Manifest
+	Use    string `json:"use,omitempty"`
+	SHA256 string `json:"sha256,omitempty"`
+}
+
+func pluginListCommand(g *globals) *cobra.Command {
+	return &cobra.Command{
+		Use:     "list",
+		Short:   "Show the built-in and the installed strategies, and their parameters",
+		Example: "  postil plugin list",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			installed, err := host.InstalledPlugins()
+			if err != nil {
+				return err
+			}
+			var all []listed
+			for _, m := range host.Builtins() {
+				all = append(all, listed{Manifest: m})
+			}
+			for _, p := range installed {
+				all = append(all, listed{p.Manifest, p.Use, p.SHA256})
+			}
+			slices.SortStableFunc(all, func(a, b listed) int { return slices.Index(sdk.Kinds(), a.Kind) - slices.Index(sdk.Kinds(), b.Kind) })
+			return g.show(cmd, all, describeStrategies(all))
+		},
+	}
+}
+
+func describeStrategies(all []listed) string {
 	var out strings.Builder
-	for i, m := range all {
-		if i == 0 || m.Kind != all[i-1].Kind {
-			fmt.Fprintf(&out, "\n%s\n", kind.Of(m.Kind).Table())
+	for i, s := range all {
+		if i == 0 || s.Kind != all[i-1].Kind {
+			fmt.Fprintf(&out, "\n%s\n", kind.Of(s.Kind).Table())
 		}
-		fmt.Fprintf(&out, "  %-16s%s\n", m.Name, m.Summary)
-		for _, p := range m.Params {
+		fmt.Fprintf(&out, "  %-15s %s\n", cmp.Or(s.Use, s.Name), s.Summary)
+		if s.Use != "" {
+			fmt.Fprintf(&out, "  %-18sinstalled, sha256 %s\n", "", s.SHA256)
+		}
+		for _, p := range s.Params {
 			fmt.Fprintf(&out, "  %-18s%s\n", "", describeParam(p))
 		}
 	}

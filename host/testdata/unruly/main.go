@@ -75,6 +75,8 @@ func (u unruly) Weigh(_ sdk.Vocabulary, weights []float32) (err error) {
 		weights[2] = float32(math.NaN())
 	case "negative":
 		weights[2] = -1
+	case "huge":
+		weights[2] = 3e38
 	case "read":
 		_, err = os.ReadFile(u.on)
 	case "write":

@@ -30,6 +30,7 @@ var (
 		"qualify": func(goType string) string { return sdkName.ReplaceAllString(goType, "sdk.$0") },
 		"prefix":  func(prefix, text string) string { return prefix + strings.ReplaceAll(text, "\n", "\n"+prefix) },
 		"oneLine": func(text string) string { return strings.ReplaceAll(text, "\n", " ") },
+		"plural":  func(name string) string { return strings.TrimSuffix(name, "s") + "s" },
 		"exists":  exists,
 	}).ParseFS(templateFiles, "templates/*"))
 )

@@ -72,20 +72,33 @@ func (p *plan) keyOf(t *trial) (string, error) {
 	return cache.NewKey("trial", p.Build, settings.String(), inputs, external, t.Guarded).String(), failure
 }
 
+// pinPlugins writes the version and hash of each installed plugin into a trial's
+// config, from where they enter its key, and lists the plugin among the run's files.
+func (p *plan) pinPlugins(t *trial) error {
+	paths, err := strategy.Pin(config.Section[strategy.Choices](t.config))
+	for i := 0; err == nil && i < len(paths); i++ {
+		_, err = p.Files.of(config.Path(paths[i]))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", t, err)
+	}
+	return nil
+}
+
 // checkStrategies opens each distinct strategy once, so that a mistake in the last
 // variant is found before the first one runs.
 func checkStrategies(ctx context.Context, trials []*trial) error {
 	seen := map[cache.Key]bool{}
 	for _, t := range trials {
-		c := *config.Section[strategy.Choices](t.config)
+		c := config.Section[strategy.Choices](t.config)
 		for _, kind := range sdk.Kinds() {
 			for _, choice := range strategy.Chosen(c, kind) {
-				key := cache.NewKey(string(kind), choice)
+				key := cache.NewKey(string(kind), *choice)
 				if seen[key] || choice.Use == "" && choice.WASM == "" {
 					continue
 				}
 				seen[key] = true
-				if err := strategy.Validate(ctx, kind, choice, c.Plugins); err != nil {
+				if err := strategy.Validate(ctx, kind, *choice, c.Plugins); err != nil {
 					return fmt.Errorf("%s: %w", t, err)
 				}
 			}

@@ -237,6 +237,9 @@ func (p *plan) addTrials(ctx context.Context, d, s int, inputs task.Inputs) (err
 				config.Section[config.Common](t.config).Seed = seeds[i]
 			}
 			t.Seed, t.Variant = config.Section[config.Common](t.config).Seed, variantOf(point)
+			if err := p.pinPlugins(&t); err != nil {
+				return err
+			}
 			t.Key, err = p.keyOf(&t)
 			if err != nil {
 				return err

@@ -1,7 +1,7 @@
 package config
 
-// Strategy chooses a built-in by name or a plugin by file. The zero value names
-// neither, and leaves the choice to the task.
+// Strategy chooses a built-in or an installed plugin by name, or a plugin by file.
+// The zero value names none, and leaves the choice to the task.
 type Strategy struct {
 	Use    string `toml:"use,omitempty"`
 	WASM   Path   `toml:"wasm,omitempty"`

@@ -29,6 +29,7 @@ var sources embed.FS
 type subject struct {
 	*kind.Descriptor
 	Name, Code string
+	File       string // which holds the code
 }
 
 // Imports returns the standard packages that an example in Go uses.
@@ -59,10 +60,10 @@ func Files(k sdk.Kind, language, title string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	about := subject{kind.Of(k), cmp.Or(name[:min(len(name), 64)], "my-"+string(k)), string(code)}
+	about := subject{kind.Of(k), cmp.Or(name[:min(len(name), 64)], "my-"+string(k)), string(code), written[0]}
 	set := template.Must(template.ParseFS(sources, "templates/common.tmpl", "templates/"+language+".tmpl"))
 	bundle := map[string][]byte{}
-	for _, file := range append(written, "Makefile", "try.toml") {
+	for _, file := range append(written, "Makefile", "try.toml", "README.md") {
 		var content bytes.Buffer
 		if err := set.ExecuteTemplate(&content, file, about); err != nil {
 			return nil, err

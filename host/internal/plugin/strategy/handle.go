@@ -25,7 +25,7 @@ type Handle[S any] struct {
 // be stored as JSON.
 type Frozen struct {
 	Use    string            `json:"use,omitempty"`
-	File   string            `json:"file,omitempty"` // the base name of a plugin's file, for errors
+	File   string            `json:"file,omitempty"` // the base name of a plugin's file, or NAME@VERSION, for errors
 	WASM   []byte            `json:"wasm,omitempty"`
 	Params map[string]any    `json:"params,omitempty"` // scalars, with the defaults filled in
 	Files  map[string][]byte `json:"files,omitempty"`  // the content of file parameters

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/plugin/library"
 	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/sdk"
 	"github.com/postil/postil/sdk/conform"
@@ -16,6 +17,7 @@ var kinds, manifests = map[sdk.Kind]anyKind{}, []sdk.Manifest{}
 
 // anyKind is a Kind, whatever its interface.
 type anyKind interface {
+	installed(config.Strategy) (*library.Entry, error)
 	validate(context.Context, config.Strategy, wasm.Guards) error
 	conform(context.Context, config.Strategy, wasm.Guards) (conform.Report, error)
 }
@@ -64,7 +66,7 @@ func Check(ctx context.Context, path string, cfg Choices) (Verdict, error) {
 	module.Close()
 	verdict := Verdict{Manifest: module.Manifest, SHA256: hash(binary)}
 	choice := config.Strategy{WASM: config.Path(path), SHA256: verdict.SHA256}
-	for _, set := range Chosen(cfg, module.Manifest.Kind) {
+	for _, set := range Chosen(&cfg, module.Manifest.Kind) {
 		if set.Use == "" && (choice.Params == nil || set.WASM == choice.WASM) {
 			choice.Params, choice.Dir, choice.Origin = set.Params, set.Dir, set.Origin
 		}

@@ -52,9 +52,9 @@ func newKind[S any](builtins ...sdk.Plugin[S]) Kind[S] {
 // that cfg only turns off is not refused.
 func RefuseUnused(cfg Choices, reason string, used ...sdk.Kind) error {
 	for _, k := range sdk.Kinds() {
-		for _, choice := range Chosen(cfg, k) {
-			if choice.Named() && !isOff(choice) && !slices.Contains(used, k) {
-				return at(choice, fmt.Errorf("[%s] would have no effect: %s", k, reason))
+		for _, choice := range Chosen(&cfg, k) {
+			if choice.Named() && !isOff(*choice) && !slices.Contains(used, k) {
+				return at(*choice, fmt.Errorf("[%s] would have no effect: %s", k, reason))
 			}
 		}
 	}

@@ -39,14 +39,14 @@ type Choices struct {
 }
 
 // Chosen returns what a config says about one kind.
-func Chosen(c Choices, kind sdk.Kind) []config.Strategy {
-	return map[sdk.Kind][]config.Strategy{
-		sdk.KindInfluence:  {c.Influence},
-		sdk.KindSimilarity: {c.Similarity},
-		sdk.KindWeighting:  {c.Weighting},
-		sdk.KindDistance:   {c.Distance},
-		sdk.KindAlignment:  {c.Alignment},
-		sdk.KindPruner:     {c.Pruner},
-		sdk.KindAdapter:    c.Adapters,
+func Chosen(c *Choices, kind sdk.Kind) []*config.Strategy {
+	return map[sdk.Kind][]*config.Strategy{
+		sdk.KindInfluence:  {&c.Influence},
+		sdk.KindSimilarity: {&c.Similarity},
+		sdk.KindWeighting:  {&c.Weighting},
+		sdk.KindDistance:   {&c.Distance},
+		sdk.KindAlignment:  {&c.Alignment},
+		sdk.KindPruner:     {&c.Pruner},
+		sdk.KindAdapter:    pointers(c.Adapters),
 	}[kind]
 }

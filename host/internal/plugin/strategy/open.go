@@ -10,8 +10,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/plugin/library"
 	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/sdk"
 )
@@ -21,9 +24,16 @@ const MaxParamFile = 256 << 20
 
 // Open returns the strategy that a config chooses. The caller must close it.
 func (k Kind[S]) Open(ctx context.Context, choice config.Strategy, guards wasm.Guards) (*Handle[S], error) {
-	frozen, err := fetch(choice)
+	entry, err := k.installed(choice)
+	if err != nil {
+		return nil, at(choice, err)
+	}
+	frozen, err := fetch(choice, entry)
 	if err != nil {
 		return nil, at(choice, fmt.Errorf("%s: %w", sdk.KindOf[S](), err))
+	}
+	if entry != nil {
+		hclog.FromContext(ctx).Info("using an installed plugin", "plugin", entry.Use, "sha256", entry.SHA256)
 	}
 	h, err := k.open(ctx, frozen, guards, func(path string) ([]byte, error) {
 		return readBinary(files.From(choice.Dir, path), MaxParamFile)
@@ -40,25 +50,33 @@ func (k Kind[S]) Thaw(ctx context.Context, frozen Frozen, guards wasm.Guards) (*
 }
 
 // fetch reads a plugin's file, and checks its pin before anything else looks at it.
-func fetch(choice config.Strategy) (Frozen, error) {
-	frozen, path := Frozen{Use: choice.Use, Params: choice.Params}, string(choice.WASM)
+// The entry is not nil if the choice names an installed plugin.
+func fetch(choice config.Strategy, entry *library.Entry) (Frozen, error) {
+	frozen, path := Frozen{Params: choice.Params}, string(choice.WASM)
 	switch {
+	case entry != nil:
+		path, frozen.File = entry.Path, entry.Use
 	case path == "" && choice.SHA256 != "":
 		return frozen, errors.New("sha256 pins a plugin, but wasm names none")
 	case path == "":
+		frozen.Use = choice.Use
 		return frozen, nil
 	case choice.Use != "":
 		return frozen, fmt.Errorf("use names %q and wasm names %s; set only one", choice.Use, path)
+	default:
+		frozen.File = filepath.Base(path)
 	}
 	var err error
 	frozen.WASM, err = readBinary(path, wasm.MaxFile)
 	if err != nil {
 		return frozen, err
 	}
-	if choice.SHA256 != "" && !strings.EqualFold(choice.SHA256, hash(frozen.WASM)) {
-		return frozen, fmt.Errorf("%s has the sha256 %s, not the pinned %s", path, hash(frozen.WASM), choice.SHA256)
+	switch sum := hash(frozen.WASM); {
+	case entry != nil && sum != entry.SHA256:
+		return frozen, fmt.Errorf("%s has changed since it was installed; install it again", path)
+	case choice.SHA256 != "" && !strings.EqualFold(choice.SHA256, sum):
+		return frozen, fmt.Errorf("%s has the sha256 %s, not the pinned %s", path, sum, choice.SHA256)
 	}
-	frozen.File = filepath.Base(path)
 	return frozen, nil
 }
 
@@ -84,8 +102,7 @@ func (k Kind[S]) open(ctx context.Context, frozen Frozen, guards wasm.Guards, re
 	case builtin >= 0:
 		err = h.makeBuiltin(k.plugins[builtin], read)
 	default:
-		return nil, fmt.Errorf("there is no built-in %s %q; use one of %s, or name a plugin with wasm",
-			sdk.KindOf[S](), frozen.Use, strings.Join(k.names, ", "))
+		return nil, k.unknown(frozen.Use)
 	}
 	if err != nil {
 		h.Close()
