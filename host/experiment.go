@@ -104,9 +104,10 @@ func RunStep(ctx context.Context, dir, step string) error {
 //
 //	Given, Windows   each with PPV1, PPV5, PPV10, N and Reach
 //	Sentence, Exact  each with F1, Precision, Recall and N
+//	Documents        the same for labels on whole documents, or nil if the gold has none
 //	Coverage         the share of gold spans whose label the source has, or nil without a source
 //
-// Each of the four protocols also has CalibrationError, which is nil unless the
+// Each protocol also has CalibrationError, which is nil unless the
 // scores are probabilities. The one that [EvaluateOptions] names has Labels, each with
 // Label, Gold, Predicted, Precision, Recall and F1; and Confusions, each with Gold, Predicted and Count.
 type Evaluation struct{ spaneval.Evaluation }
@@ -118,7 +119,7 @@ func (e Evaluation) String() string { return trials.EvaluationText(e.Evaluation)
 type EvaluateOptions struct {
 	// Source, if it is not nil, has the only labels that count.
 	Source Corpus
-	// PerLabel asks for the labels and confusions of "given", "windows", "sentence" or "exact".
+	// PerLabel asks for the labels and confusions of "given", "windows", "sentence", "exact" or "documents".
 	PerLabel string
 }
 

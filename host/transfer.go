@@ -157,6 +157,11 @@ func (j TransferJob) write(ctx context.Context, model *transfer.Model, target co
 					summary.Suggestions++
 				}
 			}
+			for _, label := range document.Labels {
+				if label.Suggested {
+					summary.Suggestions++
+				}
+			}
 			if doubt := transfer.Uncertainty(document); doubt > 0 {
 				next = append(next, uncertain{document.ID, doubt})
 				slices.SortStableFunc(next, func(a, b uncertain) int { return cmp.Compare(b.doubt, a.doubt) })

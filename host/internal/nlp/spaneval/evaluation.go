@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/ml/metric"
 )
@@ -17,6 +19,8 @@ type Evaluation struct {
 	Windows  Ranking   `json:"windows"`
 	Sentence Retrieval `json:"sentence"`
 	Exact    Retrieval `json:"exact"`
+	// Documents is nil unless the gold has labels on whole documents.
+	Documents *Retrieval `json:"documents,omitempty"`
 	// Coverage is the share of gold spans whose label the source has, or nil without a source.
 	Coverage *float64 `json:"coverage"`
 }
@@ -67,14 +71,10 @@ const commonestConfusions = 20
 // Labels and confusions are listed only for the protocol perLabel, if it is not empty.
 func Evaluate(ctx context.Context, gold, predictions, source corpus.Stream, perLabel Protocol) (Evaluation, error) {
 	protocols := []Protocol{Given, Windows, Sentence, Exact}
-	if perLabel != "" && !slices.Contains(protocols, perLabel) {
-		return Evaluation{}, fmt.Errorf("figures per label are for given, windows, sentence or exact, not %q", perLabel)
+	if perLabel != "" && perLabel != Documents && !slices.Contains(protocols, perLabel) {
+		return Evaluation{}, fmt.Errorf("figures per label are for given, windows, sentence, exact or documents, not %q", perLabel)
 	}
 	g, err := ReadGold(gold, source)
-	if err != nil {
-		return Evaluation{}, err
-	}
-	results, err := g.Evaluate(ctx, predictions, protocols...)
 	if err != nil {
 		return Evaluation{}, err
 	}
@@ -86,7 +86,26 @@ func Evaluate(ctx context.Context, gold, predictions, source corpus.Stream, perL
 		t := r.Total()
 		return Retrieval{t.F1(), t.Precision(), t.Recall(), t.Gold, r.Breakdown(r.Protocol == perLabel)}
 	}
-	e := Evaluation{Given: ranking(results[0]), Windows: ranking(results[1]), Sentence: retrieval(results[2]), Exact: retrieval(results[3])}
+	var e Evaluation
+	onSpans := g.Counted > 0 || !g.labelled
+	if onSpans {
+		results, err := g.Evaluate(ctx, predictions, protocols...)
+		if err != nil {
+			return Evaluation{}, err
+		}
+		e = Evaluation{Given: ranking(results[0]), Windows: ranking(results[1]), Sentence: retrieval(results[2]), Exact: retrieval(results[3])}
+		ctx = hclog.WithContext(ctx, hclog.NewNullLogger()) // The same documents need no second warning.
+	}
+	if g.labelled {
+		labels, result, err := evaluateDocuments(ctx, gold, predictions, source)
+		if err != nil {
+			return Evaluation{}, err
+		}
+		e.Documents = new(retrieval(result))
+		if !onSpans {
+			g = labels
+		}
+	}
 	if source != nil {
 		e.Coverage = new(g.Coverage())
 	}

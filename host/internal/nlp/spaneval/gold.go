@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/go-hclog"
@@ -19,6 +20,7 @@ type Gold struct {
 	// Spans is the number of annotations, and Counted of those whose label counts.
 	Spans, Counted int
 
+	labelled  bool            // It has labels on whole documents, and so has the source.
 	suggested int             // spans that were left out
 	known     map[string]bool // nil if every label counts
 	position  map[string]int
@@ -30,6 +32,7 @@ type Gold struct {
 // suggestions are not gold.
 func ReadGold(gold corpus.Stream, sources ...corpus.Stream) (*Gold, error) {
 	g := &Gold{position: map[string]int{}}
+	sourceHasLabels := false
 	for _, source := range sources {
 		if source == nil {
 			continue
@@ -41,6 +44,7 @@ func ReadGold(gold corpus.Stream, sources ...corpus.Stream) (*Gold, error) {
 			if err != nil {
 				return nil, err
 			}
+			sourceHasLabels = sourceHasLabels || len(document.Labels) > 0
 			for _, span := range document.Spans {
 				g.known[span.Label] = true
 			}
@@ -61,11 +65,13 @@ func ReadGold(gold corpus.Stream, sources ...corpus.Stream) (*Gold, error) {
 			}
 		}
 		g.Spans += len(spans)
+		g.labelled = g.labelled || slices.ContainsFunc(document.Labels, func(l corpus.DocumentLabel) bool { return !l.Suggested })
 		g.suggested += len(document.Spans) - len(spans)
 		g.position[document.ID] = len(g.Documents)
 		g.Documents = append(g.Documents, corpus.Document{ID: document.ID, Text: document.Text, Spans: spans})
 		g.sentences = append(g.sentences, sync.OnceValue(func() []interval { return sentencesOf(document.Text) }))
 	}
+	g.labelled = g.labelled && (g.known == nil || sourceHasLabels)
 	return g, nil
 }
 

@@ -24,6 +24,8 @@ const (
 	Sentence Protocol = "sentence"
 	// Exact has one for each distinct pair of offsets in either.
 	Exact Protocol = "exact"
+	// Documents has one for each document, which holds the labels that it has as a whole.
+	Documents Protocol = "documents"
 )
 
 // Ranked reports whether a place gets one prediction with ranked alternatives,

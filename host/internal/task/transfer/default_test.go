@@ -218,8 +218,8 @@ func TestOddInputsNeverPanic(t *testing.T) {
 func TestASourcesSuggestionsAreLearnedOnlyOnRequest(t *testing.T) {
 	source := transfertest.Documents("He has a [rash|rash] and a [cough|cough].")
 	source[0].Spans[1].Suggested = true
-	for set, want := range map[string]string{"training.suggestions=false": "rash|rash", "training.suggestions=true": "cough|cough; rash|rash"} {
-		if got := transfertest.Found(suggest(t, settings(t, "", set), source, "A cough, then a rash.", Options{})); got != want {
+	for set, want := range map[string]string{"training.suggestions=false": "rash|rash", "training.suggestions=true": "Cough|cough; rash|rash"} {
+		if got := transfertest.Found(suggest(t, settings(t, "", set), source, "Cough, then a rash.", Options{})); got != want {
 			t.Errorf("%s: got %q, want %q", set, got, want)
 		}
 	}

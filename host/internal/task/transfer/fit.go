@@ -220,7 +220,7 @@ func (f *fitter) fitHead(ctx context.Context, plan train.Plan) (*train.Trainer, 
 	adapters := f.strategies.chain(plan.Kind)
 	plan.WithTarget = len(adapters) > 0
 	plan.Validate = plan.Validate || plan.WithTarget && f.cfg.Guard.Enabled
-	inputs, err := f.completer.Inputs(ctx, f.inputs, plan)
+	inputs, plan, err := f.completer.Inputs(ctx, f.inputs, plan)
 	if err != nil {
 		return nil, adapt.State{}, err
 	}

@@ -18,6 +18,40 @@ const (
 
 // plans returns the heads that a model needs.
 func plans(data *dataset.Dataset, settings model.Settings, in Inputs) (all []train.Plan) {
+	onDocuments, onSpans := labelUses(data)
+	if slices.Contains(onSpans, true) {
+		all = spanPlans(data, settings, in, onSpans)
+	}
+	if in.Find && slices.Contains(onDocuments, true) {
+		all = append(all, train.Plan{Kind: model.Documents, Labels: onDocuments})
+	}
+	return all
+}
+
+// labelUses says of each label whether it is on whole documents, and whether on spans.
+// One that only a table names is on spans, unless no label is.
+func labelUses(data *dataset.Dataset) (onDocuments, onSpans []bool) {
+	onDocuments, onSpans = make([]bool, len(data.Labels)), make([]bool, len(data.Labels))
+	for _, document := range data.Training {
+		for _, label := range document.Labels {
+			onDocuments[label] = true
+		}
+		for i := 0; document.Origin != dataset.LabelName && i < len(document.Annotations); i++ {
+			onSpans[document.Annotations[i].Label] = true
+		}
+	}
+	usual := onSpans
+	if slices.Contains(onDocuments, true) && !slices.Contains(onSpans, true) {
+		usual = onDocuments
+	}
+	for label := range usual {
+		usual[label] = usual[label] || !onDocuments[label] && !onSpans[label]
+	}
+	return onDocuments, onSpans
+}
+
+// spanPlans returns the heads for the labels that are on spans.
+func spanPlans(data *dataset.Dataset, settings model.Settings, in Inputs, onSpans []bool) (all []train.Plan) {
 	if in.Given {
 		all = append(all, train.Plan{Kind: model.Given})
 	}
@@ -34,7 +68,7 @@ func plans(data *dataset.Dataset, settings model.Settings, in Inputs) (all []tra
 	onPhrases := phraseLabels(data)
 	onPassages := make([]bool, len(onPhrases))
 	for label, yes := range onPhrases {
-		onPassages[label] = !yes
+		onPhrases[label], onPassages[label] = yes && onSpans[label], !yes && onSpans[label]
 	}
 	for _, plan := range []train.Plan{{Kind: model.Phrases, Labels: onPhrases}, {Kind: model.Sentences, Labels: onPassages}} {
 		if slices.Contains(plan.Labels, true) {

@@ -113,7 +113,7 @@ func (s *strategies) readTarget(cfg *Config, given bool) bool {
 
 // chain returns the adapters for a kind of head.
 func (s *strategies) chain(kind *model.Kind) []*strategy.Handle[sdk.Adapter] {
-	if s.byDefault && kind.CanAbstain {
+	if s.byDefault && (kind.CanAbstain || kind.OnDocuments) {
 		return nil
 	}
 	return s.adapters

@@ -10,10 +10,16 @@ import (
 // settle: the sum of the entropies of its suggestions, in bits.
 func Uncertainty(document corpus.Document) float64 {
 	var sum float64
-	for _, span := range document.Spans {
-		if p := float64(span.Score); span.Suggested && p > 0 && p < 1 {
+	add := func(p float64, suggested bool) {
+		if suggested && p > 0 && p < 1 {
 			sum -= p*math.Log2(p) + (1-p)*math.Log2(1-p)
 		}
+	}
+	for _, span := range document.Spans {
+		add(float64(span.Score), span.Suggested)
+	}
+	for _, label := range document.Labels {
+		add(float64(label.Score), label.Suggested)
 	}
 	return sum
 }

@@ -73,7 +73,7 @@ func TestUncheckedSuggestionsAreNeitherPositivesNorNegatives(t *testing.T) {
 	source[0].Spans[1].Suggested = true
 	source[1].Spans[0].Suggested = true
 	got := transfertest.Must(corpus.Collect(dataset.WithoutSuggestions(corpus.Of(source), hclog.NewNullLogger())))
-	if len(got) != 2 || transfertest.Found(got[0]) != "rash|A" || got[1].Text != "Nothing." {
+	if len(got) != 2 || transfertest.Found(got[0]) != "rash|A; cough|?" || got[1].Text != "Nothing." {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/hashicorp/go-hclog"
@@ -120,20 +119,17 @@ func everySecond(documents []corpus.Document) (kept []corpus.Document, size int)
 	return kept, size
 }
 
-// WithoutSuggestions leaves out a source's unchecked suggestions, and the documents
-// that have nothing else, since nobody has said that those have no annotation.
+// WithoutSuggestions makes a source's unchecked suggestions Undecided, and leaves out the
+// documents that have nothing else, since nobody has said that those have no annotation.
 func WithoutSuggestions(source corpus.Stream, log hclog.Logger) corpus.Stream {
-	suggested := func(s corpus.Span) bool { return s.Suggested }
 	return func(yield func(corpus.Document, error) bool) {
 		dropped, left := 0, 0
 		for document, err := range source {
-			all := len(document.Spans)
-			if slices.ContainsFunc(document.Spans, suggested) {
-				document.Spans = corpus.ByPeople(document.Spans)
-			}
-			dropped += all - len(document.Spans)
-			left += len(document.Spans)
-			if (err != nil || all == 0 || len(document.Spans) > 0) && !yield(document, err) {
+			document, suggestions := undecide(document)
+			byPeople := len(document.Spans) + len(document.Labels) - suggestions
+			dropped += suggestions
+			left += byPeople
+			if (err != nil || suggestions == 0 || byPeople+len(document.Rejected) > 0) && !yield(document, err) {
 				return
 			}
 		}

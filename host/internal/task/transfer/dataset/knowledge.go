@@ -73,6 +73,27 @@ func Runs(annotations []Annotation) []window.Run {
 	return runs
 }
 
+// undecide returns a document with Undecided as the label of each of its suggestions, and their number.
+func undecide(document corpus.Document) (_ corpus.Document, suggestions int) {
+	if slices.ContainsFunc(document.Spans, func(s corpus.Span) bool { return s.Suggested }) {
+		document.Spans = slices.Clone(document.Spans)
+	}
+	document.Labels = slices.Clone(document.Labels)
+	for i := range document.Spans {
+		if document.Spans[i].Suggested {
+			document.Spans[i].Label = Undecided
+			suggestions++
+		}
+	}
+	for i := range document.Labels {
+		if document.Labels[i].Suggested {
+			document.Labels[i].Label = Undecided
+			suggestions++
+		}
+	}
+	return document, suggestions
+}
+
 // learn fills in the Knowledge of a training document, whose Annotations are located, from the document as it was read.
 func (d *Dataset) learn(doc *Document, read corpus.Document) {
 	doc.Checked = read.Checked || doc.Origin == Reviewed && len(read.Rejected) == 0

@@ -79,6 +79,14 @@ func (m *Model) annotate(ctx context.Context, scanner *dataset.Scanner, document
 		if !suits(h) {
 			continue
 		}
+		if h.Kind.OnDocuments {
+			labels, err := m.suggestLabels(ctx, i, doc)
+			if err != nil {
+				return document, err
+			}
+			document.Labels = withLabels(document.Labels, labels, options.Fresh)
+			continue
+		}
 		suggested, err := m.suggest(ctx, i, doc, given, options.Explain)
 		if err != nil {
 			return document, err

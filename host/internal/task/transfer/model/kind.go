@@ -20,6 +20,8 @@ type Kind struct {
 	Name string
 	// CanAbstain says that the head has learned candidates without a label, and so has a threshold.
 	CanAbstain bool
+	// OnDocuments says that the one candidate is the whole document, whose labels are no spans.
+	OnDocuments bool
 
 	// Proposer returns a proposer that needs no training. It is nil where the candidates
 	// are phrases, whose proposer learns from the annotations of up to phrase.MaxWords words.
@@ -73,8 +75,22 @@ var (
 		MinScore: 0.2, Prior: calibrate.SentencePrior,
 		SeveralLabels: true, Threshold: decode.SentenceThreshold, Decoder: decode.Decoder{MergeAdjacent: true},
 	}
+	// Documents gives a document any number of labels.
+	Documents = &Kind{
+		Name: "documents", CanAbstain: true, OnDocuments: true,
+		Proposer: func(window.Windows) propose.Proposer { return propose.Whole{} },
+		Examples: propose.DocumentExamples, FoldStands: 2,
+		MinScore: NoMinScore, Prior: calibrate.SentencePrior, Threshold: decode.SentenceThreshold,
+	}
+	// Classes gives a document one label, as each training document has.
+	Classes = &Kind{
+		Name: "classes", OnDocuments: true,
+		Proposer: func(window.Windows) propose.Proposer { return propose.Whole{} },
+		Examples: propose.DocumentExamples, FoldStands: 1,
+		MinScore: NoMinScore, Prior: calibrate.ForcedChoicePrior,
+	}
 
-	kinds = []*Kind{Given, Tumbling, Phrases, Sentences}
+	kinds = []*Kind{Given, Tumbling, Phrases, Sentences, Documents, Classes}
 )
 
 // LearnsProposer reports whether the candidates are phrases, whose proposer is trained.

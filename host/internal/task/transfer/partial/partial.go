@@ -37,21 +37,28 @@ type trainingSet struct {
 	steps     []any // What has been done to them, for the keys of an experiment's cache.
 }
 
-// Inputs returns what the head of a plan is to be fitted from.
-func (c *Completer) Inputs(ctx context.Context, in train.Inputs, plan train.Plan) (train.Inputs, error) {
+// Inputs returns what the head of a plan is to be fitted from. It returns the plan too,
+// since only those documents show whether a head for whole documents can abstain.
+func (c *Completer) Inputs(ctx context.Context, in train.Inputs, plan train.Plan) (train.Inputs, train.Plan, error) {
 	if !plan.Kind.CanAbstain {
-		return in, nil
+		return in, plan, nil
 	}
 	s := &trainingSet{Inputs: in, plan: plan, documents: make([]document, len(in.Data.Training))}
 	s.steps = []any{plan.Kind.Name, plan.Labels, in.Settings, in.Seed, in.Weights, in.TermWeights, in.InfluenceKey}
 	for i, doc := range in.Data.Training {
 		s.documents[i] = document{doc, in.Weights[i]}
+	}
+	if plan.Kind.OnDocuments {
+		plan.Kind = c.classified(s)
+		return s.inputs(), plan, nil
+	}
+	for i := range s.documents {
 		s.restrict(&s.documents[i].Document)
 	}
 	if c.emptyAreUntouched(in) {
 		s.dropUntouched()
 	}
-	return s.inputs(), nil
+	return s.inputs(), plan, nil
 }
 
 // inputs returns the documents as a head is fitted from them.

@@ -27,16 +27,16 @@ func isEmpty(doc *dataset.Document) bool {
 func (c *Completer) emptyAreUntouched(in train.Inputs) bool {
 	if !c.judged {
 		c.judged = true
-		c.untouched = c.judge(in, "spans", isEmpty, func(doc *dataset.Document) []window.Run {
-			return dataset.Union(dataset.Runs(doc.Annotations))
+		c.untouched = c.judge(in, "spans", isEmpty, func() float32 {
+			annotated := func(doc *dataset.Document) []window.Run { return dataset.Union(dataset.Runs(doc.Annotations)) }
+			return cueDensities(in.Data, isEmpty, annotated).likeness()
 		})
 	}
 	return c.untouched
 }
 
-// judge reports whether the source's empty documents are untouched, and logs that. lacking names
-// what they lack, and annotated returns the words that have it in another document.
-func (c *Completer) judge(in train.Inputs, lacking string, empty func(*dataset.Document) bool, annotated func(*dataset.Document) []window.Run) bool {
+// judge reports whether the source's empty documents are untouched, and logs that. lacking names what they lack.
+func (c *Completer) judge(in train.Inputs, lacking string, empty func(*dataset.Document) bool, likeness func() float32) bool {
 	source := in.Data.Source()
 	var documents, emptyWords, words int
 	for i := range source {
@@ -51,7 +51,7 @@ func (c *Completer) judge(in train.Inputs, lacking string, empty func(*dataset.D
 	}
 	choice, facts := in.Settings.Training.EmptyDocuments, []any{"documents", documents}
 	if choice == model.Auto && float64(emptyWords) >= minEmptyShare*float64(words) {
-		like := likeness(in.Data, empty, annotated)
+		like := likeness()
 		facts = append(facts, "likeness", model.Round(like))
 		if like >= minLikeness {
 			choice = model.Untouched
@@ -66,12 +66,22 @@ func (c *Completer) judge(in train.Inputs, lacking string, empty func(*dataset.D
 	return choice == model.Untouched
 }
 
-// likeness is a mixture proportion estimate for the source's empty documents: 0 if they read like the
+// densities holds how dense the cues for an annotation are in the source's empty documents,
+// between the annotations of the others, and in those as a whole.
+type densities struct{ empty, between, annotated float64 }
+
+// likeness is a mixture proportion estimate for the empty documents: 0 if they read like the
 // text between annotations, and 1 if they read like whole annotated documents, or nothing tells.
-//
-// It compares the density of cues in the three kinds of text. A word is a cue by the square
-// of the rate at which its term is annotated in all other documents.
-func likeness(data *dataset.Dataset, empty func(*dataset.Document) bool, annotated func(*dataset.Document) []window.Run) float32 {
+func (d densities) likeness() float32 {
+	if d.annotated <= d.between {
+		return 1
+	}
+	return float32(min(1, max(0, (d.empty-d.between)/(d.annotated-d.between))))
+}
+
+// cueDensities takes a word as a cue by the square of the rate at which its term is
+// annotated in all other documents. annotated returns a document's annotated words.
+func cueDensities(data *dataset.Dataset, empty func(*dataset.Document) bool, annotated func(*dataset.Document) []window.Run) densities {
 	type rate struct{ inside, seen float64 }
 	rates, source := make([]rate, len(data.Words.Terms)), data.Source()
 	eachWord := func(doc *dataset.Document, visit func(r *rate, inside bool)) {
@@ -110,11 +120,7 @@ func likeness(data *dataset.Dataset, empty func(*dataset.Document) bool, annotat
 		})
 		count(doc, 1)
 	}
-	gap := inAnnotated.value() - between.value()
-	if gap <= 0 {
-		return 1
-	}
-	return float32(min(1, max(0, (inEmpty.value()-between.value())/gap)))
+	return densities{inEmpty.value(), between.value(), inAnnotated.value()}
 }
 
 type mean struct{ sum, count float64 }

@@ -32,10 +32,19 @@ func EvaluationText(e spaneval.Evaluation) string {
 	if e.Coverage != nil {
 		tables[1].Caption = coverageText(*e.Coverage)
 	}
+	var documents spaneval.Breakdown
+	if e.Documents != nil {
+		documents = e.Documents.Breakdown
+		tables[1].Rows = append(tables[1].Rows, retrieval("documents", *e.Documents))
+		if e.Exact.N == 0 { // The gold has no spans.
+			tables[1].Header[0], tables[1].Rows = "labels", tables[1].Rows[2:]
+			tables = tables[1:]
+		}
+	}
 	for _, p := range []struct {
 		spaneval.Protocol
 		spaneval.Breakdown
-	}{{spaneval.Given, e.Given.Breakdown}, {spaneval.Windows, e.Windows.Breakdown}, {spaneval.Sentence, e.Sentence.Breakdown}, {spaneval.Exact, e.Exact.Breakdown}} {
+	}{{spaneval.Given, e.Given.Breakdown}, {spaneval.Windows, e.Windows.Breakdown}, {spaneval.Sentence, e.Sentence.Breakdown}, {spaneval.Exact, e.Exact.Breakdown}, {spaneval.Documents, documents}} {
 		if len(p.Labels) > 0 {
 			labels := labelTable(p.Labels)
 			labels.Title = fmt.Sprintf("Per label: %s", p.Protocol)

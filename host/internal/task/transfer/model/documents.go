@@ -1,0 +1,27 @@
+package model
+
+import (
+	"context"
+	"slices"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
+)
+
+// suggestLabels returns the labels that a head for whole documents gives to one, likeliest first.
+func (m *Model) suggestLabels(ctx context.Context, head int, doc *dataset.Document) ([]corpus.DocumentLabel, error) {
+	spans, err := m.suggest(ctx, head, doc, nil, false)
+	var labels []corpus.DocumentLabel
+	for _, span := range spans {
+		labels = append(labels, corpus.DocumentLabel{Label: span.Label, Name: span.Name, Score: span.Score, Suggested: true})
+	}
+	return labels, err
+}
+
+// withLabels returns people's labels, unless fresh is set, and then the suggestions that they lack.
+func withLabels(old, suggested []corpus.DocumentLabel, fresh bool) []corpus.DocumentLabel {
+	kept := slices.DeleteFunc(slices.Clone(old), func(l corpus.DocumentLabel) bool { return fresh || l.Suggested })
+	return append(kept, slices.DeleteFunc(suggested, func(s corpus.DocumentLabel) bool {
+		return slices.ContainsFunc(kept, func(l corpus.DocumentLabel) bool { return l.Label == s.Label })
+	})...)
+}
