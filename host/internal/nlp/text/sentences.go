@@ -10,11 +10,11 @@ import (
 
 // Sentences returns the sentences of s, without the space around them. They are
 // Unicode's (UAX #29), except that none ends at a title such as "Dr.", at an
-// initial, or where a line was wrapped.
+// initial, or where a line was wrapped, and that one can begin in lower case where most do.
 func Sentences(s string) []Range {
 	var found []Range
 	open := false // the last sentence goes on
-	for segments := sentences.FromBytes(breakRuns(unwrap(s))); segments.Next(); {
+	for segments := sentences.FromBytes(breakRuns(capitalise(unwrap(s)))); segments.Next(); {
 		segment := s[segments.Start():segments.End()]
 		body := strings.TrimSpace(segment)
 		if body == "" {
@@ -85,12 +85,22 @@ func breakRuns(s []byte) []byte {
 // Text is taken to be wrapped only at a width between these, in code points.
 const minWrap, maxWrap = 30, 160
 
+// noWrap is the width of a paragraph that has a sentence on each line.
+const noWrap = -1
+
 // unwrap returns s with spaces for the line ends that only wrap a paragraph.
 func unwrap(s string) []byte {
 	out := []byte(s)
 	var paragraph []Range
 	width, at := 0, 0
+	fewLines := 3 // In prose, so few without a stop are a heading, or what a page break has left.
+	if !strings.Contains(s, ". ") {
+		fewLines = 1
+	}
 	flush := func() {
+		if len(paragraph) > fewLines && hasSentencePerLine(s, paragraph, width) {
+			width = noWrap
+		}
 		for i := 1; i < len(paragraph); i++ {
 			if wraps(paragraph[i-1].Of(s), paragraph[i].Of(s), width) {
 				for j := paragraph[i-1].End; j < paragraph[i].Start; j++ {
@@ -120,7 +130,7 @@ func wraps(line, next string, width int) bool {
 	switch {
 	case isListMark(word) || strings.HasPrefix(line, "#"):
 		return false
-	case unicode.IsLower(first) || strings.HasSuffix(line, ","):
+	case unicode.IsLower(first) && width != noWrap || strings.HasSuffix(line, ","):
 		return true
 	default: // the next word had no room
 		return width >= minWrap && width <= maxWrap &&

@@ -71,6 +71,11 @@ func TestSentences(t *testing.T) {
 		"heading": {"Results", "\n", "The pump was stopped on Monday and has not run since."},
 		"list":    {"It needs these parts before the crew can go on:", "\n", "- a seal", "\n", "- a valve"},
 		"blank":   {"no full stop", "\n\n", "and a new paragraph"},
+		"lower":   {"dr. who met john f. kennedy in the u.s. senate.", " ", "he can't.", " ", "élan vital, e.g. tea, helps.", " ", "\"so it goes.\""},
+		"aside":   {"Bring seals, valves and misc. parts.", " ", "Then start it."},
+		"lines":   {"The pump was stopped on Monday by the crew", "\n", "Nobody has started it since that evening", "\n", "Was it the seal or the valve?"},
+		"chat":    {"the pump was stopped on monday", "\n", "nobody knows why", "\n", "ask the crew,\nor the cook"},
+		"no stop": {"The pump was stopped on Monday by the crew of the\nferry, and nobody has started it since that\nevening"},
 		"arabic":  {"هل تمطر؟", " ", "نعم."},
 	} {
 		s := strings.Join(want, "")
