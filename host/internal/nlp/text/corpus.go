@@ -14,6 +14,8 @@ type Corpus struct {
 	Tokens [][]Token // of each text, stop words included
 	Forms  []Form    // by Token.Form
 	Terms  []string  // by Form.Term
+	// Affixes are split from their words by Scan.
+	Affixes Affixes
 
 	spellings Vocabulary
 }
@@ -51,6 +53,7 @@ func (c *Corpus) Scan(ctx context.Context, texts iter.Seq2[string, error]) error
 	readers := make([]reader, work.Threads(ctx))
 	for i := range readers {
 		readers[i].Scanner = NewScanner(func(spelling string) string { return spelling })
+		readers[i].Affixes = c.Affixes
 	}
 	for batch, err := range work.Map(ctx, batches(texts), func(worker int, texts []string) (scanned, error) {
 		r := &readers[worker]

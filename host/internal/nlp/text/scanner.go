@@ -16,6 +16,8 @@ type Token struct {
 type Scanner[T any] struct {
 	// Forms holds the T of each Token.Form.
 	Forms []T
+	// Affixes are split from their words.
+	Affixes Affixes
 
 	describe func(spelling string) T
 	seen     Vocabulary
@@ -28,9 +30,13 @@ func NewScanner[T any](describe func(spelling string) T) *Scanner[T] {
 
 // Scan appends the words of s to tokens.
 func (sc *Scanner[T]) Scan(tokens []Token, s string) []Token {
-	first := len(tokens)
+	first, whole := len(tokens), sc.Affixes.IsZero()
 	for at := nextWord(s, 0); at.Start < len(s); at = nextWord(s, at.End) {
-		tokens = append(tokens, Token{Start: uint32(at.Start), End: uint32(at.End)})
+		if whole {
+			tokens = append(tokens, Token{Start: uint32(at.Start), End: uint32(at.End)})
+		} else {
+			tokens = sc.Affixes.appendParts(tokens, s, at)
+		}
 	}
 	for batch := range slices.Chunk(tokens[first:], batchSize) {
 		sc.seen.findBatch(batch, s)

@@ -13,6 +13,8 @@ import (
 type Analyzer struct {
 	Text     *text.Analyzer
 	Features window.Settings
+	// Affixes are the parts of words that the source's spans leave out. They count as words of their own.
+	Affixes text.Affixes
 	// Substitutes holds, for a term that only the target has, the source term that stands in for it.
 	Substitutes map[string]Substitute
 }
@@ -41,7 +43,9 @@ type Scanner struct {
 // NewScanner returns a new Scanner.
 func (a Analyzer) NewScanner() *Scanner {
 	describe := func(spelling string) window.Form { return a.form(spelling, a.Text.Word(spelling)) }
-	return &Scanner{features: a.Features, words: text.NewScanner(describe)}
+	words := text.NewScanner(describe)
+	words.Affixes = a.Affixes
+	return &Scanner{features: a.Features, words: words}
 }
 
 // Analyse returns the document of a text. It is valid until the next call.

@@ -120,6 +120,15 @@ func New(ctx context.Context, language text.Settings, features window.Settings, 
 		})
 		d.Analyzer.Features, d.OnlySegments = features, raw.onlySegments
 		d.Types = commonestTypes(slices.Concat(raw.documents[:Target]...))
+		// The published method, whose windows lie around a span's middle, keeps its words whole.
+		if err := d.analyse(ctx, language, raw); err != nil || features.Windows.Around == window.AroundMiddle {
+			return d, err
+		}
+		d.Analyzer.Affixes = findAffixes(d.Training)
+		if d.Analyzer.Affixes.IsZero() {
+			return d, nil
+		}
+		d.Words = &text.Corpus{Affixes: d.Analyzer.Affixes}
 		return d, d.analyse(ctx, language, raw)
 	})
 }

@@ -28,6 +28,8 @@ type Decoder struct {
 	SuppressOverlaps, Nested bool
 	// MergeAdjacent joins the suggestions of one label on candidates in a row.
 	MergeAdjacent bool
+	// Edges, if it is not nil, gives each suggestion the punctuation that belongs to it.
+	Edges Edges
 }
 
 // Decode returns the suggestions in the order of the candidates. labels has each candidate's, best first.
@@ -43,6 +45,9 @@ func (d Decoder) Decode(candidates propose.Batch, labels [][]sparse.Hit) []Sugge
 	}
 	if d.SuppressOverlaps {
 		suggestions = d.suppressOverlaps(candidates, suggestions)
+	}
+	if d.Edges != nil {
+		d.Edges.widen(candidates, suggestions)
 	}
 	if d.MergeAdjacent {
 		suggestions = mergeAdjacent(suggestions)

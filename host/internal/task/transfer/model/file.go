@@ -16,6 +16,7 @@ import (
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/decode"
 	"github.com/postil/postil/host/internal/task/transfer/feature"
 	"github.com/postil/postil/host/internal/task/transfer/propose"
 	"github.com/postil/postil/host/internal/task/transfer/propose/phrase"
@@ -39,6 +40,7 @@ type contents struct {
 	Types       map[string]string             `json:"types,omitempty"`
 	Heads       []headContents                `json:"heads"`
 	Substitutes map[string]dataset.Substitute `json:"likes,omitempty"`
+	Affixes     text.Affixes                  `json:"affixes,omitzero"`
 	Reviewed    []corpus.Document             `json:"reviewed,omitempty"`
 }
 
@@ -51,6 +53,7 @@ type headContents struct {
 	MinScore      float32           `json:"floor"`
 	SeveralLabels bool              `json:"several"`
 	Nested        bool              `json:"nested"`
+	Edges         decode.Edges      `json:"edges,omitzero"`
 	Projections   int               `json:"projections"`
 	Scorers       []string          `json:"scorers,omitempty"`
 }
@@ -63,7 +66,7 @@ func (m *Model) Save(out io.Writer) error {
 	c := contents{
 		Text: m.Analyzer.Text.Settings(), Settings: m.Settings, Topics: m.Topics, Seed: m.Seed,
 		Influence: m.Influence.Freeze(), Similarity: m.Similarity.Freeze(), Strategies: m.Strategies, Types: m.Types,
-		Substitutes: m.Analyzer.Substitutes, Reviewed: m.Reviews.Documents,
+		Substitutes: m.Analyzer.Substitutes, Affixes: m.Analyzer.Affixes, Reviewed: m.Reviews.Documents,
 	}
 	c.Settings.Columns.Vectors = "" // The substitutes are all that is needed of that file.
 	w := store.NewWriter(Format)
@@ -88,7 +91,7 @@ func (h Head) save(w *store.Writer) headContents {
 	w.Float32s(prefix+"support", h.Calibrator.Support)
 	w.Float32s(prefix+"bias", h.Calibrator.Bias)
 	c := headContents{
-		Kind: h.Kind.Name, Projections: len(h.Featurizer.Projections), Threshold: h.Decoder.Threshold, Nested: h.Decoder.Nested,
+		Kind: h.Kind.Name, Projections: len(h.Featurizer.Projections), Threshold: h.Decoder.Threshold, Nested: h.Decoder.Nested, Edges: h.Decoder.Edges,
 		Network: h.Calibrator.Network, UnseenPenalty: h.Calibrator.UnseenPenalty, MinScore: h.Calibrator.MinScore, SeveralLabels: h.Calibrator.SeveralLabels,
 	}
 	for _, member := range h.Scorers.Others {
@@ -127,7 +130,7 @@ func (m *Model) load(ctx context.Context, path string, guards wasm.Guards) error
 	if err := m.file.Err(); err != nil {
 		return err
 	}
-	m.Analyzer = dataset.Analyzer{Features: c.Settings.Features(), Substitutes: c.Substitutes}
+	m.Analyzer = dataset.Analyzer{Features: c.Settings.Features(), Substitutes: c.Substitutes, Affixes: c.Affixes}
 	var errs [3]error
 	m.Analyzer.Text, errs[0] = text.New(c.Text)
 	m.Influence, errs[1] = strategy.Influence.Thaw(ctx, c.Influence, guards)
@@ -173,6 +176,6 @@ func (m *Model) loadHead(c headContents, space *feature.Space) Head {
 	if !h.Calibrator.Fits(labels, len(c.Scorers), h.Kind.LearnsProposer()) {
 		m.file.Damaged("the parts of its calibrator differ in size")
 	}
-	h.Decoder.Threshold = c.Threshold
+	h.Decoder.Threshold, h.Decoder.Edges = c.Threshold, c.Edges
 	return h
 }

@@ -82,7 +82,7 @@ func TestEveryStageComesBackFromTheFile(t *testing.T) {
 		h.Calibrator.UnseenPenalty, h.Calibrator.Bias = 0.7, []float32{0.5, 0, -0.5}
 		h.Decoder.Nested = true
 		loaded := transfertest.Must(transfertest.Reloaded(t, m))
-		if got := loaded.Heads[0]; got.Decoder != h.Decoder || got.Calibrator.MinScore != h.Calibrator.MinScore {
+		if got := loaded.Heads[0]; !reflect.DeepEqual(got.Decoder, h.Decoder) || got.Calibrator.MinScore != h.Calibrator.MinScore {
 			t.Errorf("%s: got the decoder %+v, want %+v", kind.Name, got.Decoder, h.Decoder)
 		}
 		run := func(m *model.Model) []byte {

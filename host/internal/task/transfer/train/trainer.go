@@ -11,6 +11,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/decode"
 	"github.com/postil/postil/host/internal/task/transfer/feature"
 	"github.com/postil/postil/host/internal/task/transfer/model"
 	"github.com/postil/postil/host/internal/task/transfer/propose"
@@ -113,6 +114,9 @@ func (t *Trainer) fitFeaturizer(ctx context.Context) error {
 	several, nested := annotationStyle(batches[:training])
 	t.Head = kind.NewHead(t.Settings, several, nested)
 	t.Head.Proposer = proposer
+	if kind.LearnsProposer() {
+		t.Head.Decoder.Edges = decode.LearnEdges(t.Data.Training, t.plan.annotations)
+	}
 	t.Head.Featurizer = feature.Featurizer{Space: t.Space, Vocabulary: fitted.Vocabulary}
 	t.learner = score.SparseLearner{Similarity: t.Space.Similarity, Features: fitted.Vocabulary.Len()}
 	if t.Settings.Training.Enabled {
