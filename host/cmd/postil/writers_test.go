@@ -17,8 +17,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/postil/postil/host"
 )
 
 // A writer is a command that writes files into the current folder. In its line,
@@ -27,6 +25,8 @@ type writer struct {
 	name, line string
 	// resumes is set for a run, which does not appear at once, but is finished by repeating the command.
 	resumes bool
+	// bundle is set where the bytes are known in advance, so that a file which has them needs no record.
+	bundle bool
 }
 
 const corpora = " @/examples/transfer/source.jsonl @/examples/transfer/target.jsonl"
@@ -46,24 +46,19 @@ var writers = []writer{
 	{name: "rerank", line: "rerank @/examples/rerank/threads.jsonl --language en -o out.trec"},
 	{name: "localise", line: "localise @/examples/localise/anatomy.ttl --from en --to es --parallel @/examples/localise/parallel.en-es.tsv " +
 		"--lexicon @/examples/localise/lexicon.en-es.tsv -o out.ttl --review review.csv --save system"},
-	{name: "init", line: "init out"},
-	{name: "plugin new", line: "plugin new pruner out"},
+	{name: "init", line: "init out", bundle: true},
+	{name: "plugin new", line: "plugin new pruner out", bundle: true},
 	{name: "run", line: "run @/quickstart.toml -o out", resumes: true},
 }
 
 // TestWriters holds each command that writes to the same output at any number of
 // threads, and to leaving its old output or its new one, whole, however it ends.
 func TestWriters(t *testing.T) {
-	inputs := t.TempDir()
-	if err := host.Init(t.Context(), inputs); err != nil {
-		t.Fatal(err)
-	}
-	train := trial{T: t, inputs: inputs, writer: writer{line: "train @/examples/transfer/source.jsonl -o @/model"}}
-	train.finish(t.TempDir(), "")
+	inputs := writerInputs(t)
 	for i, w := range writers {
 		t.Run(w.name, func(t *testing.T) {
 			t.Parallel()
-			c := trial{T: t, writer: w, inputs: inputs, random: rand.New(rand.NewPCG(1, uint64(i)))}
+			c := trial{T: t, writer: w, inputs: inputs, record: t.TempDir(), random: rand.New(rand.NewPCG(1, uint64(i)))}
 			start := time.Now()
 			c.want = c.finish(t.TempDir(), "--threads 1")
 			took := time.Since(start)
@@ -77,6 +72,8 @@ func TestWriters(t *testing.T) {
 				c.stop(signal, true, took/100)
 				c.stop(signal, true, 1)
 			}
+			c.killAndRepeat(false, time.Millisecond)
+			c.killAndRepeat(true, took/100)
 			c.fillDisk()
 		})
 	}
@@ -109,6 +106,7 @@ type trial struct {
 	*testing.T
 	writer
 	inputs string
+	record string // the folder of the record of writes
 	random *rand.Rand
 	want   snapshot
 }
@@ -120,7 +118,7 @@ func (c trial) command(dir, before, flags string) *exec.Cmd {
 		args = append(args, strings.Replace(arg, "@", c.inputs, 1))
 	}
 	cmd := exec.CommandContext(c.Context(), "sh", args...)
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, new(bytes.Buffer), append(os.Environ(), "XDG_CACHE_HOME="+c.TempDir())
+	cmd.Dir, cmd.Stderr, cmd.Env = dir, new(bytes.Buffer), c.environment()
 	return cmd
 }
 
@@ -175,21 +173,44 @@ func (c trial) prepare() (dir string, old snapshot) {
 func (c trial) stop(signal syscall.Signal, whenWriting bool, within time.Duration) {
 	dir, old := c.prepare()
 	cmd := c.command(dir, "", "--force")
+	err := c.signal(cmd, signal, whenWriting, within)
+	if cmd.ProcessState.ExitCode() > 0 && cmd.ProcessState.ExitCode() != 130 {
+		c.Errorf("%v: %v\n%s", signal, err, cmd.Stderr)
+	}
+	c.check(signal.String(), dir, old, c.read(dir, signal == syscall.SIGKILL), err == nil)
+}
+
+// killAndRepeat kills the writer while it replaces its own output, or writes a new one.
+// The same command must then succeed without --force, from a record that starts empty.
+func (c trial) killAndRepeat(overOld bool, within time.Duration) {
+	dir := c.TempDir()
+	c.record = c.TempDir()
+	if overOld {
+		c.finish(dir, "")
+	}
+	_ = c.signal(c.command(dir, "", ""), syscall.SIGKILL, true, within)
+	cmd := c.command(dir, "", "")
+	if err := cmd.Run(); err != nil {
+		c.Fatalf("after a kill: %v\n%s", err, cmd.Stderr)
+	}
+	if name := c.want.differs(c.read(dir, true)); name != "" {
+		c.Errorf("after a kill and a rerun, %s differs", name)
+	}
+}
+
+// signal runs cmd, sends it the signal as stop describes, and returns how it ended.
+func (c trial) signal(cmd *exec.Cmd, signal syscall.Signal, whenWriting bool, within time.Duration) error {
 	if err := cmd.Start(); err != nil {
 		c.Fatal(err)
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
-	for whenWriting && len(ended) == 0 && !isWriting(dir) {
+	for whenWriting && len(ended) == 0 && !isWriting(cmd.Dir) {
 		time.Sleep(100 * time.Microsecond)
 	}
 	time.Sleep(time.Duration(c.random.Int64N(int64(within))))
 	_ = cmd.Process.Signal(signal) // it may have ended
-	err := <-ended
-	if cmd.ProcessState.ExitCode() > 0 && cmd.ProcessState.ExitCode() != 130 {
-		c.Errorf("%v: %v\n%s", signal, err, cmd.Stderr)
-	}
-	c.check(signal.String(), dir, old, c.read(dir, signal == syscall.SIGKILL), err == nil)
+	return <-ended
 }
 
 func isWriting(dir string) bool {
