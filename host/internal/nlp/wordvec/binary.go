@@ -65,7 +65,8 @@ func looksLikeText(r *bufio.Reader, dimensions int) bool {
 	ahead, _ := r.Peek(MaxRow) // a shorter file is not an error
 	line, _, _ := bytes.Cut(ahead, []byte{'\n'})
 	_, numbers := field(line)
-	return len(numbers) > 3 && parseVector(make([]float32, dimensions), numbers) == nil
+	_, err := parseRow(make([]float32, dimensions), line)
+	return len(numbers) > 3 && err == nil
 }
 
 var errCutShort = errors.New("the file is cut short, or its header is wrong")

@@ -132,9 +132,13 @@ func (s *Space) Write(ctx context.Context, path string, format Format) error {
 	if err != nil {
 		return err
 	}
-	appendVector := appendText
+	words, appendVector := s.words, appendText
 	if format == Binary {
 		appendVector = appendBinary
+		words, err = s.binaryWords(ctx)
+		if err != nil {
+			return files.At(path, 0, err)
+		}
 	}
 	var starts []int
 	for lo := 0; lo < s.Len(); lo += rowsPerBlock {
@@ -143,7 +147,11 @@ func (s *Space) Write(ctx context.Context, path string, format Format) error {
 	blocks := work.Map(ctx, work.Items(starts), func(_, lo int) ([]byte, error) {
 		block := takeBuffer()
 		for i := lo; i < min(s.Len(), lo+rowsPerBlock); i++ {
-			block = append(appendVector(append(block, s.words[i]...), s.rows[i]), '\n')
+			separator := len(block) + len(words[i])
+			block = append(appendVector(append(block, words[i]...), s.rows[i]), '\n')
+			if needsTab(words[i]) {
+				block[separator] = '\t'
+			}
 		}
 		return block, nil
 	})

@@ -110,7 +110,7 @@ func (l *loader) readFirstLine(b block, format Format) (block, error) {
 		case format == Word2Vec || format == FastText || fields == 1:
 			return b, l.noHeader(b.line)
 		default:
-			return b, l.begin(b.line, fields-1)
+			return b, l.begin(b.line, dimensionsOf(line))
 		}
 	}
 	return b, nil
@@ -128,7 +128,7 @@ func (l *loader) parse(b block) (parsed, error) {
 		if len(word) == 0 {
 			continue
 		}
-		err := parseVector(rows.values[len(rows.words)*d:][:d], numbers)
+		word, err := parseRow(rows.values[len(rows.words)*d:][:d], line)
 		if errors.Is(err, errRagged) && l.header > 0 {
 			err = fmt.Errorf("the row has %d numbers, but the header promises %d", countFields(numbers), d)
 		} else if errors.Is(err, errRagged) {
@@ -143,6 +143,20 @@ func (l *loader) parse(b block) (parsed, error) {
 }
 
 var errRagged = errors.New("ragged row")
+
+// parseRow fills vector from a line, and returns its word. Few words have spaces,
+// so that is tried only when the first field alone does not fit.
+func parseRow(vector []float32, line []byte) (word []byte, err error) {
+	word, numbers := field(line)
+	err = parseVector(vector, numbers)
+	if err == nil {
+		return word, nil
+	}
+	if phrase, numbers, ok := cutPhrase(line, len(vector)); ok {
+		return phrase, parseVector(vector, numbers)
+	}
+	return word, err
+}
 
 // parseVector fills vector from text, which must hold exactly as many numbers.
 func parseVector(vector []float32, text []byte) error {
