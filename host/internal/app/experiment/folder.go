@@ -75,7 +75,11 @@ func (p *plan) claim(ctx context.Context, options Options) (context.Context, err
 			return ctx, err
 		}
 	}
-	return ctx, writeConfig(ctx, p.path(configFile), p.config)
+	resolved, err := p.resolve()
+	if err != nil {
+		return ctx, err
+	}
+	return ctx, writeConfig(ctx, p.path(configFile), resolved)
 }
 
 // adopt takes on the state of the folder. That may be new or empty, or hold this
@@ -140,9 +144,12 @@ func (p *plan) difference(old *plan) string {
 }
 
 func writeConfig(ctx context.Context, path string, cfg config.Config) error {
-	return files.Write(ctx, path, func(w io.Writer) error {
-		return config.Write(w, config.MapPaths(cfg, func(_ string, file config.Path) config.Path { return file.Abs() }))
-	})
+	return files.Write(ctx, path, func(w io.Writer) error { return config.Write(w, absolute(cfg)) })
+}
+
+// absolute returns cfg with paths that hold from any folder.
+func absolute(cfg config.Config) config.Config {
+	return config.MapPaths(cfg, func(_ string, file config.Path) config.Path { return file.Abs() })
 }
 
 func readPlan(dir string) (*plan, error) {

@@ -197,18 +197,13 @@ func (p *plan) inputs(d int) (task.Inputs, error) {
 // set, the system's set and its sweep.
 func (p *plan) addTrials(ctx context.Context, d, s int, inputs task.Inputs) (err error) {
 	e := p.settings()
-	data, system, base := e.Data[d], e.Systems[s], p.config
+	data, system := e.Data[d], e.Systems[s]
 	proto := trial{Data: data.Name, System: system.Name, Inputs: inputs}
-	if system.Config != "" {
-		if _, err := p.Files.of(system.Config); err != nil {
-			return p.config.Errorf(fmt.Sprintf("experiment.system.%d.config", s), "%w", err)
-		}
-		base, err = config.WithFile(base, string(system.Config))
-		if err != nil {
-			return err
-		}
+	base, err := p.systemConfig(s)
+	if err != nil {
+		return err
 	}
-	for _, setting := range slices.Concat(data.Set, system.Set, system.Sweep) {
+	for _, setting := range slices.Concat(data.Set, system.Resolved, system.Set, system.Sweep) {
 		if strings.HasPrefix(setting.Key+".", "experiment.") {
 			return fmt.Errorf("%s: %s: holds for the whole experiment, and cannot be set here", setting.Origin, setting.Key)
 		}
@@ -252,6 +247,38 @@ func (p *plan) addTrials(ctx context.Context, d, s int, inputs task.Inputs) (err
 		}
 	}
 	return nil
+}
+
+// systemConfig returns the settings of system s up to the command line.
+func (p *plan) systemConfig(s int) (config.Config, error) {
+	switch system := p.settings().Systems[s]; {
+	case len(system.Resolved) > 0:
+		return config.WithOnly(p.config, system.Resolved, section)
+	case system.Config != "":
+		if _, err := p.Files.of(system.Config); err != nil {
+			return nil, p.config.Errorf(fmt.Sprintf("experiment.system.%d.config", s), "%w", err)
+		}
+		return config.WithFile(p.config, string(system.Config))
+	}
+	return p.config, nil
+}
+
+// resolve returns the config as the run folder keeps it: each system that has
+// settings from a file of its own holds them, with the command line applied.
+func (p *plan) resolve() (config.Config, error) {
+	saved := config.Clone(p.config)
+	systems := config.Section[Settings](saved).Systems
+	for s, system := range systems {
+		if system.Config == "" && len(system.Resolved) == 0 {
+			continue
+		}
+		own, err := p.systemConfig(s)
+		if err != nil {
+			return nil, err
+		}
+		systems[s].Config, systems[s].Resolved = "", config.Resolved(absolute(own), section)
+	}
+	return saved, nil
 }
 
 // grid returns every combination of a sweep's values, with the last key changing fastest.

@@ -17,6 +17,9 @@ const (
 	MaxShards    = 1_000     // of one target
 )
 
+// section is the key of Settings.
+const section = "experiment"
+
 // Settings holds the settings under [experiment], which only `postil run` reads.
 type Settings struct {
 	Task  string `toml:"task"`
@@ -56,8 +59,11 @@ type Data struct {
 type System struct {
 	Name string `toml:"name"`
 	// Config is a file of settings, layered above the experiment's own.
-	Config config.Path      `toml:"config"`
-	Set    config.Overrides `toml:"set"`
+	Config config.Path `toml:"config"`
+	// Resolved stands for Config in a run folder. It holds every setting, and takes
+	// the place of the experiment's own, so that the folder needs no other config file.
+	Resolved config.Overrides `toml:"resolved"`
+	Set      config.Overrides `toml:"set"`
 	// Sweep holds a list of values for each key. Every combination is a variant.
 	Sweep config.Overrides `toml:"sweep"`
 	// EveryVariant gives each variant a row in the table, in place of the chosen ones.
@@ -139,8 +145,11 @@ func distinctNames[T any](list string, elements []T, nameOf func(T) string) ([]s
 
 // Validate refuses settings that could have no effect.
 func (s System) Validate() error {
-	if s.Predictions != nil && (s.Config != "" || len(s.Set)+len(s.Sweep) > 0) {
+	if s.Predictions != nil && (s.Config != "" || len(s.Resolved)+len(s.Set)+len(s.Sweep) > 0) {
 		return config.Invalid("predictions", "were made elsewhere, so this system can have no config, set or sweep")
+	}
+	if s.Config != "" && len(s.Resolved) > 0 {
+		return config.Invalid("config", "cannot be given beside resolved, which holds every setting already")
 	}
 	for _, axis := range s.Sweep {
 		if len(config.List(axis.Value)) == 0 {

@@ -43,7 +43,12 @@ type Path string
 // Default returns a config or a section with the settings that apply when nothing is set.
 func Default[T any]() *T {
 	settings := new(T)
-	_ = walk(reflect.ValueOf(settings).Elem(), "", func(_ string, v reflect.Value) error {
+	setDefaults(reflect.ValueOf(settings).Elem())
+	return settings
+}
+
+func setDefaults(root reflect.Value) {
+	_ = walk(root, "", func(_ string, v reflect.Value) error {
 		switch section := v.Addr().Interface().(type) {
 		case *Common:
 			section.Version, section.Seed = Version, 1
@@ -52,7 +57,6 @@ func Default[T any]() *T {
 		}
 		return nil
 	})
-	return settings
 }
 
 // Part returns a config of type T with the values that whole has under the same

@@ -72,6 +72,19 @@ func WithFile[C Config](c C, path string) (none C, err error) {
 	return With(c, c.common().history.commandLine)
 }
 
+// WithOnly returns a validated config of the defaults, settings, and c's command line. Nothing
+// of c's files remains, and the section named except keeps its defaults.
+func WithOnly[C Config](c C, settings Overrides, except string) (C, error) {
+	fresh := reflect.New(root(c).Type()).Interface().(C)
+	setDefaults(root(fresh))
+	commandLine := c.common().history.commandLine
+	commandLine = slices.DeleteFunc(slices.Clone(commandLine), func(o Override) bool {
+		section, _, _ := strings.Cut(o.Key, ".")
+		return section == except
+	})
+	return With(fresh, settings, commandLine)
+}
+
 // applyFile layers a file, after the one that it extends. chain holds the files that led to it.
 func applyFile(c Config, path string, chain []string) error {
 	tree, where, err := parseFile(path)

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -94,6 +95,17 @@ func Write(w io.Writer, c Config) error {
 	encoder := toml.NewEncoder(w)
 	encoder.Indent = ""
 	return encoder.Encode(untyped(reflect.ValueOf(c)))
+}
+
+// Resolved returns every setting of c, but for the section named except, in the form that WithOnly takes.
+func Resolved(c Config, except string) (settings Overrides) {
+	sections, _ := untyped(reflect.ValueOf(c)).(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(sections)) {
+		if key != except {
+			settings = append(settings, Override{Key: key, Value: sections[key]})
+		}
+	}
+	return settings
 }
 
 // untyped returns a setting as TOML values, or nil if it is unset.
