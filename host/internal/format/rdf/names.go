@@ -74,8 +74,9 @@ func schemeLength(reference string) int {
 
 // resolve makes a reference absolute, as in section 5.2 of RFC 3986. net/url would
 // also re-encode it, and two IRIs that are spelled differently are different nodes.
+// Under a base that is empty or relative, the result is relative too.
 func resolve(base, reference string) string {
-	if schemeLength(reference) > 0 {
+	if schemeLength(reference) > 0 || base == "" {
 		return reference
 	}
 	base, _ = cutBefore(base, "#")
@@ -97,7 +98,10 @@ func resolve(base, reference string) string {
 	default:
 		path = basePath[:strings.LastIndexByte(basePath, '/')+1] + path
 	}
-	return base[:scheme] + authority + removeDots(path) + tail
+	if scheme > 0 { // In a relative path, leading dots still have a meaning.
+		path = removeDots(path)
+	}
+	return base[:scheme] + authority + path + tail
 }
 
 func cutBefore(s, marks string) (before, rest string) {

@@ -2,7 +2,6 @@ package rdf
 
 import (
 	"cmp"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -33,8 +32,7 @@ func (s scopes) leave(prefixes []string) {
 }
 
 // readTree returns a document's root, and adds the prefixes that it declares to prefixes.
-func readTree(r io.Reader, path string, prefixes map[string]string) (*xmltree.Node, error) {
-	decoder := files.NewXML(r, path)
+func readTree(decoder *files.XML, path string, prefixes map[string]string) (*xmltree.Node, error) {
 	var roots []*xmltree.Node
 	for {
 		root, err := xmltree.Next(decoder, path, math.MaxInt)

@@ -15,6 +15,7 @@ func parseNTriples(path, text string) (*Graph, error) {
 		if !p.done() && p.peek() != '\n' && p.peek() != '\r' {
 			p.expected("the end of the line")
 		}
+		p.Comments.attach(subject, p.takeComments())
 	}
 	return p.result(path)
 }

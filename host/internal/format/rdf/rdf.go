@@ -32,8 +32,8 @@ const (
 	Literal
 )
 
-// Term is a node of a graph. Value is an absolute IRI, a blank node's label or a
-// literal's text. A literal has a Language, a Datatype or neither.
+// Term is a node of a graph. Value is an IRI, a blank node's label or a literal's text.
+// An IRI is relative only if its document sets no base. A literal has a Language, a Datatype or neither.
 type Term struct {
 	Kind     Kind
 	Value    string
@@ -41,7 +41,7 @@ type Term struct {
 	Datatype string
 }
 
-// Triple is one statement. Its predicate is an absolute IRI.
+// Triple is one statement. Its predicate is an IRI.
 type Triple struct {
 	Subject   Term
 	Predicate string
@@ -53,6 +53,7 @@ type Graph struct {
 	Triples []Triple
 	// Prefixes maps the document's prefixes to their namespaces.
 	Prefixes map[string]string
+	Comments Comments
 }
 
 func iri(value string) Term { return Term{Kind: IRI, Value: value} }

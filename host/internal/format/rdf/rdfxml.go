@@ -14,6 +14,7 @@ import (
 // xmlParser follows the grammar of section 7 of RDF 1.1 XML Syntax, and keeps its first failure.
 type xmlParser struct {
 	builder
+	pending []xmlComment // comments that no node has taken yet
 	path    string
 	ids     map[string]bool
 	failure error
@@ -32,10 +33,13 @@ type tag struct {
 
 func parseXML(path string, r io.Reader, base string) (*Graph, error) {
 	p := &xmlParser{builder: newBuilder(), path: path, ids: map[string]bool{}}
-	root, err := readTree(r, path, p.Prefixes)
+	decoder := files.NewXML(r, path)
+	decoder.OnComment = func(text string) { p.pending = append(p.pending, xmlComment{text, decoder.Line()}) }
+	root, err := readTree(decoder, path, p.Prefixes)
 	if err != nil {
 		return nil, err
 	}
+	p.Comments.Header = p.takeComments(root.Line)
 	switch from := (inherited{base: base}); {
 	case iriOf(root.Name) == NS+"RDF":
 		p.nodes(p.open(root, from))
@@ -47,6 +51,7 @@ func parseXML(path string, r io.Reader, base string) (*Graph, error) {
 	if p.failure != nil {
 		return nil, p.failure
 	}
+	p.Comments.Footer = p.takeComments(decoder.Line())
 	return &p.Graph, nil
 }
 
@@ -157,6 +162,7 @@ func (p *xmlParser) described(t tag, names ...string) (node Term) {
 	} else {
 		node = p.blank()
 	}
+	p.Comments.attach(node, p.takeComments(t.Line))
 	for _, a := range t.properties {
 		if iriOf(a.Name) == NS+"type" {
 			p.add(node, iriOf(a.Name), iri(p.resolve(t, a.Value)))

@@ -2,9 +2,6 @@ package rdf
 
 import (
 	"bytes"
-	"net/url"
-	"path/filepath"
-	"strings"
 
 	"github.com/postil/postil/host/internal/platform/files"
 )
@@ -20,13 +17,9 @@ const (
 )
 
 // Read returns the graph in a file. Where the file sets no base, relative IRIs
-// are resolved against its own address. RDF/XML names its encoding itself.
+// stay so: its own address would put the reader's folder into the graph.
+// RDF/XML names its encoding itself.
 func Read(path string, syntax Syntax, encoding string) (*Graph, error) {
-	absolute, err := filepath.Abs(files.Uncompressed(path))
-	if err != nil {
-		return nil, err
-	}
-	base := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")}
 	input := files.Input{Path: path, Encoding: encoding}
 	read := input.ReadFile
 	if syntax == XML {
@@ -36,7 +29,7 @@ func Read(path string, syntax Syntax, encoding string) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, data, syntax, base.String())
+	return parse(path, data, syntax, "")
 }
 
 func parse(path string, data []byte, syntax Syntax, base string) (*Graph, error) {

@@ -14,6 +14,9 @@ type scanner struct {
 	at       int
 	failure  string
 	failedAt int
+	pending  []string // comments that no statement has taken yet
+	// commented is where the last comment ended. The parser may go back, and pass one twice.
+	commented int
 }
 
 func (s *scanner) fail(format string, args ...any) {
@@ -69,7 +72,10 @@ func (s *scanner) while(is func(rune) bool) string {
 func (s *scanner) skipInLine() {
 	s.while(func(r rune) bool { return r == ' ' || r == '\t' })
 	if s.accept("#") {
-		s.while(func(r rune) bool { return r != '\n' && r != '\r' })
+		comment := s.while(func(r rune) bool { return r != '\n' && r != '\r' })
+		if s.at > s.commented {
+			s.pending, s.commented = append(s.pending, comment), s.at
+		}
 	}
 }
 

@@ -18,6 +18,7 @@ func (p *parser) result(path string) (*Graph, error) {
 	if p.failure != "" {
 		return nil, files.Errorf(path, 1+strings.Count(p.text[:p.failedAt], "\n"), "%s", p.failure)
 	}
+	p.Comments.Footer = p.takeComments()
 	return &p.Graph, nil
 }
 
@@ -25,10 +26,16 @@ func (p *parser) result(path string) (*Graph, error) {
 func parseTurtle(path, text, base string) (*Graph, error) {
 	p := &parser{scanner: scanner{text: text}, builder: newBuilder(), base: base}
 	for p.skip(); !p.done(); p.skip() {
-		if !p.directive() {
-			p.triples()
-			p.expect(".")
+		if p.directive() {
+			if len(p.Triples) == 0 {
+				p.Comments.Header = append(p.Comments.Header, p.takeComments()...)
+			}
+			continue
 		}
+		subject := p.triples()
+		p.expect(".")
+		p.skipInLine()
+		p.Comments.attach(subject, p.takeComments())
 	}
 	return p.result(path)
 }
@@ -117,14 +124,16 @@ func (p *parser) iri() string {
 	return namespace + p.local()
 }
 
-func (p *parser) triples() {
+// triples reads a statement, and returns its subject.
+func (p *parser) triples() Term {
 	described, before := p.peek() == '[', len(p.Triples)
 	subject := p.node()
 	p.skip()
 	if described && len(p.Triples) > before && p.peek() == '.' {
-		return
+		return subject
 	}
 	p.properties(subject)
+	return subject
 }
 
 // properties reads the predicates and objects of a subject.

@@ -2,6 +2,7 @@ package rdf
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -11,8 +12,13 @@ import (
 
 // WriteNTriples writes a statement a line, in the graph's order.
 func (g *Graph) WriteNTriples(out io.Writer) error {
+	if err := g.CheckAbsolute(); err != nil {
+		return err
+	}
 	w := writer{Writer: bufio.NewWriter(out)}
+	comments := w.startComments(g.Comments)
 	for _, t := range g.Triples {
+		comments.before(t.Subject)
 		w.term(t.Subject)
 		w.put(" ")
 		w.iri(t.Predicate)
@@ -20,21 +26,36 @@ func (g *Graph) WriteNTriples(out io.Writer) error {
 		w.term(t.Object)
 		w.put(" .\n")
 	}
+	comments.finish()
 	return w.Flush()
+}
+
+// CheckAbsolute returns an error if the graph has a relative IRI, which N-Triples cannot hold.
+func (g *Graph) CheckAbsolute() error {
+	for _, t := range g.Triples {
+		for _, term := range [...]Term{t.Subject, iri(t.Predicate), t.Object, iri(cmp.Or(t.Object.Datatype, xsd))} {
+			if term.Kind == IRI && schemeLength(term.Value) == 0 {
+				return fmt.Errorf("N-Triples cannot hold the relative IRI <%s>: write Turtle, or give the ontology a base", term.Value)
+			}
+		}
+	}
+	return nil
 }
 
 // WriteTurtle writes the statements of each subject together, with the graph's prefixes.
 func (g *Graph) WriteTurtle(out io.Writer) error {
 	w := writer{Writer: bufio.NewWriter(out), prefixes: map[string]string{}}
+	comments := w.startComments(g.Comments)
 	for _, prefix := range slices.Sorted(maps.Keys(g.Prefixes)) {
 		namespace := g.Prefixes[prefix]
-		if IsIRI(namespace) && (prefix == "" || isLocal(prefix) && prefix[0] != '_') {
+		if namespace != "" && !strings.ContainsFunc(namespace, bannedInIRI) && (prefix == "" || isLocal(prefix) && prefix[0] != '_') {
 			w.put("@prefix ", prefix, ": <", namespace, "> .\n")
 			w.prefixes[namespace] = prefix
 		}
 	}
 	for _, triples := range g.bySubject() {
 		w.put("\n")
+		comments.before(triples[0].Subject)
 		w.term(triples[0].Subject)
 		for i, t := range triples {
 			switch {
@@ -50,6 +71,7 @@ func (g *Graph) WriteTurtle(out io.Writer) error {
 		}
 		w.put(" .\n")
 	}
+	comments.finish()
 	return w.Flush()
 }
 

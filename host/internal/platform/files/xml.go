@@ -26,6 +26,9 @@ const (
 // XML reads the tokens of a document in the encoding that it declares. It
 // expands the entities that the document declares, and never fetches one.
 type XML struct {
+	// OnComment, unless it is nil, is given each comment that is read.
+	OnComment func(text string)
+
 	decoder *xml.Decoder
 	path    string
 	depth   int
@@ -105,6 +108,10 @@ func (x *XML) check(token xml.Token, err error) (xml.Token, error) {
 		}
 	case xml.EndElement:
 		x.depth--
+	case xml.Comment:
+		if x.OnComment != nil {
+			x.OnComment(string(token))
+		}
 	case xml.Directive:
 		err = x.declare(string(token))
 	}

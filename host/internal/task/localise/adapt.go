@@ -41,6 +41,7 @@ type adaptedSystem struct {
 	settings Settings
 	seed     uint64
 	labels   []label
+	written  []ontology.Label // the labels before their identifiers were split
 	style    style
 	useTopic bool // whether the topic feature is on
 

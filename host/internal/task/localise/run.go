@@ -45,6 +45,9 @@ func Run(ctx context.Context, cfg *Config, job Job) ([]Label, error) {
 		return nil, fmt.Errorf("localise.weights: %w", err)
 	}
 	o, err := ontology.Read(job.Ontology, ontology.Options{From: job.From, To: job.To, Format: job.InputFormat, Encoding: job.Encoding})
+	if err == nil && job.Output != "" {
+		err = o.CheckOutput(job.Output, job.OutputFormat)
+	}
 	if err == nil {
 		ctx, err = job.claim(ctx, cfg, o)
 	}
@@ -73,7 +76,7 @@ func Run(ctx context.Context, cfg *Config, job Job) ([]Label, error) {
 
 // prepare loads or trains the job's system and adapts it to the labels. If they bring
 // translations that it did not have, it trains and tunes on those too.
-func prepare(ctx context.Context, cfg *Config, job *Job, labels []ontology.Label) (a *adaptedSystem, err error) {
+func prepare(ctx context.Context, cfg *Config, job *Job, written []ontology.Label) (a *adaptedSystem, err error) {
 	settings, s := cfg.Localise, newSystem(job.From, job.To)
 	if job.System != "" {
 		s, err = loadSystem(job.System, job.From, job.To)
@@ -85,6 +88,13 @@ func prepare(ctx context.Context, cfg *Config, job *Job, labels []ontology.Label
 	}
 	if err == nil {
 		err = s.weights.Set(settings.Weights)
+	}
+	if err != nil {
+		return nil, err
+	}
+	labels, err := splitIdentifiers(written, &s.corpus.Source)
+	if err == nil {
+		err = checkDirection(s.corpus, s.data, job.Ontology, labels)
 	}
 	if err != nil {
 		return nil, err
@@ -102,8 +112,12 @@ func prepare(ctx context.Context, cfg *Config, job *Job, labels []ontology.Label
 		}
 	}
 	a, err = s.adapt(ctx, cfg, labels, pairs)
-	if err != nil || !grew || settings.TuneRounds == 0 {
-		return a, err
+	if err != nil {
+		return nil, err
+	}
+	a.written = written
+	if !grew || settings.TuneRounds == 0 {
+		return a, nil
 	}
 	folds, err := a.validationFolds(ctx)
 	if err != nil || len(folds) == 0 {
@@ -127,7 +141,7 @@ func (a *adaptedSystem) translateRest(ctx context.Context) (labels []Label, best
 		} else {
 			hclog.FromContext(ctx).Warn("left a label untranslated", "id", l.ID(), "tokens", len(l.tokens), "limit", decode.MaxTokens)
 		}
-		labels = append(labels, Label{ID: l.ID(), Text: l.Text})
+		labels = append(labels, Label{ID: l.ID(), Text: a.written[i].Text})
 	}
 	progress := work.Start(ctx, "translating", len(pending))
 	defer progress.Done()
@@ -137,22 +151,48 @@ func (a *adaptedSystem) translateRest(ctx context.Context) (labels []Label, best
 	}
 	best = make([]string, len(a.labels))
 	err = e.translate(ctx, &a.weights, max(minNBest, 1+a.settings.Alternatives), func(i int, found []decode.Translation) {
-		translations := a.render(&a.labels[pending[i]], found)
+		translations := a.render(pending[i], found)
 		labels[positions[i]].Translations, best[pending[i]] = translations, translations[0].Text
 		progress.Add(1)
 	})
 	if err == nil {
-		hclog.FromContext(ctx).Info("translated", "labels", len(pending), "kept", len(a.labels)-len(labels))
+		logOutcome(ctx, labels, len(a.labels)-len(labels))
 	}
 	return labels, best, err
 }
 
-// render turns a label's n-best list into text with confidences. If the best translation
+// logOutcome counts the labels that were translated apart from those that were only copied.
+func logOutcome(ctx context.Context, labels []Label, kept int) {
+	var translated int
+	var copied []string
+	for _, l := range labels {
+		switch {
+		case len(l.Translations) == 0:
+		case slices.Equal(l.Translations[0].Origins, []string{fromCopy}):
+			copied = append(copied, l.Text)
+		default:
+			translated++
+		}
+	}
+	log := hclog.FromContext(ctx)
+	if translated > 0 {
+		log.Info("translated", "labels", translated, "kept", kept)
+	}
+	if len(copied) > 0 {
+		log.Warn("copied labels as they are, since the data give nothing for their words", "labels", len(copied), "first", copied[0])
+	}
+	if len(labels) == 0 {
+		log.Warn("nothing to do: every label in the language of --from has one in that of --to already", "labels", kept)
+	}
+}
+
+// render turns label i's n-best list into text with confidences. If the best translation
 // only copies words, the result is the label itself.
-func (a *adaptedSystem) render(l *label, found []decode.Translation) (translations []Translation) {
+func (a *adaptedSystem) render(i int, found []decode.Translation) (translations []Translation) {
+	l := &a.labels[i]
 	found = slices.DeleteFunc(found, func(t decode.Translation) bool { return len(t.Target) == 0 })
 	if len(found) == 0 || !slices.ContainsFunc(found[0].Steps, func(s decode.Step) bool { return s.Option.Origin != fromCopy }) {
-		return []Translation{{Text: l.Text, Origins: []string{fromCopy}}}
+		return []Translation{{Text: a.written[i].Text, Origins: []string{fromCopy}}}
 	}
 	shares := make([]float64, len(found))
 	for i := range found {

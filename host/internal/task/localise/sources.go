@@ -36,16 +36,20 @@ func (s *system) readTraining(ctx context.Context, job *Job, withLexicons bool) 
 			path = source
 		}
 		if !seen[path] && (kind == bitext.Sentence || withLexicons) {
+			start := s.corpus.Len()
 			if err := s.readPairs(ctx, reader, path, kind, progress); err != nil {
 				return err
 			}
+			s.data = append(s.data, dataFile{path, start, s.corpus.Len()})
 		}
 		seen[path] = true
 	}
 	for _, path := range job.PhraseTables {
+		start := s.corpus.Len()
 		if err := phrasetable.ReadMoses(ctx, s.corpus, path, job.Encoding); err != nil {
 			return err
 		}
+		s.data = append(s.data, dataFile{path, start, s.corpus.Len()})
 	}
 	if job.LanguageModel != "" {
 		s.arpaModel, err = ngram.ReadARPA(job.LanguageModel, job.Encoding, func(word string) uint32 { return s.corpus.Target.Add(strings.ToLower(norm.NFC.String(word))) })

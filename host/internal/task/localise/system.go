@@ -37,6 +37,7 @@ type system struct {
 	order     *order.Model // nil until the corpus is aligned
 	arpaModel *ngram.Model // from an ARPA file, or nil
 	weights   feature.Vector
+	data      []dataFile // where the corpus came from
 
 	comparable      [2][]string // the documents in the source and in the target language
 	titleCategories []domain.TitleCategory
@@ -137,6 +138,7 @@ func loadSystem(path, from, to string) (*system, error) {
 	if err := f.Err(); err != nil {
 		return nil, err
 	}
+	s.data = []dataFile{{path, 0, s.corpus.Len()}}
 	if source, target := s.corpus.Source.Language, s.corpus.Target.Language; bitext.Primary(source) != bitext.Primary(from) || bitext.Primary(target) != bitext.Primary(to) {
 		return nil, fmt.Errorf("%s: this system translates from %s to %s, not from %s to %s", path, source, target, from, to)
 	}

@@ -118,7 +118,7 @@ func (o *Ontology) translated(translations []string) *rdf.Graph {
 			added[label.position], seen[t] = t, true
 		}
 	}
-	g := &rdf.Graph{Prefixes: o.graph.Prefixes, Triples: make([]rdf.Triple, 0, len(o.graph.Triples)+len(added))}
+	g := &rdf.Graph{Prefixes: o.graph.Prefixes, Comments: o.graph.Comments, Triples: make([]rdf.Triple, 0, len(o.graph.Triples)+len(added))}
 	for position, t := range o.graph.Triples {
 		g.Triples = append(g.Triples, t)
 		if t, ok := added[position]; ok {

@@ -141,6 +141,15 @@ func OutputFormat(path, format string) (string, error) {
 	return format, err
 }
 
+// CheckOutput returns the error that Write would give for what was read, so that a job can fail before it starts.
+func (o *Ontology) CheckOutput(path, format string) error {
+	format, err := OutputFormat(path, format)
+	if err == nil && format == string(rdf.NTriples) && o.graph != nil {
+		return o.graph.CheckAbsolute()
+	}
+	return err
+}
+
 // Write writes all that was read, with a translation added for each label that has none.
 // translations holds one for each label; those that are empty are left out.
 func (o *Ontology) Write(ctx context.Context, path, format string, translations []string) error {
