@@ -16,10 +16,14 @@ func Outputs(path string, options Options, documents corpus.Stream, holds ...fil
 		return nil, err
 	}
 	output := files.Output{Path: path, Holds: holds, Common: f.CommonFiles}
-	if f.FolderExtensions != nil {
+	extensions := f.FolderExtensions
+	if f.EachFile != "" && !plaintext.IsOneFile(path, f.EachFile) {
+		extensions = []string{f.EachFile}
+	}
+	if extensions != nil {
 		output.Files = func(yield func(string, error) bool) {
 			for document, err := range documents {
-				for _, extension := range f.FolderExtensions {
+				for _, extension := range extensions {
 					if !yield(plaintext.FileName(document)+extension, err) {
 						return
 					}

@@ -21,6 +21,8 @@ type Format struct {
 	// FolderExtensions are set if Read takes a whole folder, and name the files that it
 	// uses. Other formats are given a folder's files one by one.
 	FolderExtensions []string
+	// EachFile is the extension of a format that writes a file for each document, with plaintext.WriteFiles.
+	EachFile string
 	// CommonFiles names what Write puts in a folder beside the files of each document.
 	CommonFiles []string
 

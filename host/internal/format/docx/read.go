@@ -13,7 +13,7 @@ import (
 
 // Format describes the format.
 func Format() codec.Format {
-	return codec.Format{Name: "docx", Extensions: []string{".docx"}, ReadDocument: read, Write: write}
+	return codec.Format{Name: "docx", Extensions: []string{".docx"}, EachFile: ".docx", ReadDocument: read, Write: write}
 }
 
 // original is the file that a document was read from.

@@ -11,10 +11,15 @@ import (
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
+// IsOneFile reports whether WriteFiles takes path for a file, and not for a folder.
+func IsOneFile(path, extension string) bool {
+	return path == files.Standard || files.Ext(path) == extension
+}
+
 // WriteFiles writes a format that has a file for each document. An output that ends in
 // the extension takes one document, and any other is a folder.
 func WriteFiles(ctx context.Context, out *codec.Output, name, extension string, documents corpus.Stream, encode func(corpus.Document) ([]byte, error)) error {
-	if out.Path == files.Standard || files.Ext(out.Path) == extension {
+	if IsOneFile(out.Path, extension) {
 		count := 0
 		return out.WriteEach(ctx, documents, func(_ []byte, document corpus.Document) ([]byte, error) {
 			count++
