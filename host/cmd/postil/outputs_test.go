@@ -23,6 +23,9 @@ import (
 // nonWriters are the commands that have no output but what they print.
 var nonWriters = []string{"eval", "serve", "plugin check", "plugin list", "vectors neighbours", "vectors eval"}
 
+// keepers are the commands that change only a folder of Postil's own, and are given no path to write to.
+var keepers = []string{"plugin install", "plugin remove", "encoder get", "encoder list", "encoder remove", "encoder clear"}
+
 // nonOutputs are the flags that take a text, and never name something to be written.
 var nonOutputs = strings.Fields(`categories comparable context corpus documents encoder encoding from gold input-format label-column
 	label-config label-from labels lang language language-model lexicon map output-format pairs parallel phrase-table
@@ -37,7 +40,7 @@ func TestEveryOutputIsCovered(t *testing.T) {
 			visit(sub)
 		}
 		name := strings.TrimPrefix(cmd.CommandPath(), "postil ")
-		if cmd.HasSubCommands() {
+		if cmd.HasSubCommands() || slices.Contains(keepers, name) && cmd.Flags().Lookup("output") == nil {
 			return
 		}
 		var words []string
@@ -48,7 +51,7 @@ func TestEveryOutputIsCovered(t *testing.T) {
 		}
 		writes := !slices.Contains(nonWriters, name)
 		if writes && words == nil {
-			t.Errorf("%s is in neither writers nor nonWriters", name)
+			t.Errorf("%s is in none of writers, nonWriters and keepers", name)
 		}
 		if hasForce := cmd.Flags().Lookup("force") != nil; hasForce != writes {
 			t.Errorf("%s: writes is %v, but having --force is %v", name, writes, hasForce)
