@@ -34,8 +34,9 @@ func ReadCorpus(path string, options Format) Corpus {
 	return publicCorpus(format.Read(path, options.internal()))
 }
 
-// ReadReviewed is ReadCorpus for documents that a person has checked. It skips
-// those that a tool records as not submitted, and takes leftover suggestions as accepted.
+// ReadReviewed is ReadCorpus for the documents that have a person's decisions, as --reviewed
+// reads them. One is checked if it has the mark or, unless the corpus is Postil's whole
+// output or its tool says otherwise, since a person chose it.
 func ReadReviewed(path string, options Format) Corpus {
 	return publicCorpus(format.ReadReviewed(path, options.internal()))
 }
@@ -89,16 +90,27 @@ func (j ConvertJob) Convert(ctx context.Context) error {
 	progress := work.Start(ctx, "converting documents", 0)
 	defer progress.Done()
 	return format.Write(ctx, out, to.internal(), func(yield func(corpus.Document, error) bool) {
+		for document, err := range nonEmpty(documents, in) {
+			progress.Add(1)
+			if !yield(document, err) {
+				return
+			}
+		}
+	})
+}
+
+// nonEmpty returns the documents read from path, or an error if there are none.
+func nonEmpty(documents corpus.Stream, path string) corpus.Stream {
+	return func(yield func(corpus.Document, error) bool) {
 		empty := true
 		for document, err := range documents {
-			progress.Add(1)
 			empty = false
 			if !yield(document, err) {
 				return
 			}
 		}
 		if empty {
-			yield(corpus.Document{}, files.Errorf(in, 0, "holds no documents"))
+			yield(corpus.Document{}, files.Errorf(path, 0, "holds no documents"))
 		}
-	})
+	}
 }

@@ -72,7 +72,8 @@ func (d Document) Errorf(format string, args ...any) error {
 // Unlabelled returns the error for one of the document's spans that has no label.
 func (d Document) Unlabelled(span Span) error { return d.internal().Unlabelled(span.internal()) }
 
-// Over returns d, a review of target, with target's id and whatever else target's file held.
+// Over returns d, a review of target, with target's id and text and whatever else target's
+// file held. If the texts differ, d's spans are kept where their words still stand.
 func (d Document) Over(target Document) Document {
 	return publicDocument(d.internal().Over(target.internal()))
 }

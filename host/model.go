@@ -28,21 +28,24 @@ type Options struct {
 	// Given labels the offsets of a document's spans, and finds no others.
 	// Otherwise earlier suggestions are replaced, and people's spans stay.
 	Given bool
-	// Fresh drops people's spans too.
+	// Fresh drops people's spans too. With it or with Given, no decision is read from the target.
 	Fresh bool
-	// Explain gives each suggestion the words that drove it and the nearest example.
+	// Explain gives each suggestion the words that drove it and the nearest example. A saved
+	// model has examples, which are source text, only if it was trained with Explain.
 	Explain bool
 }
 
 // Training is what a model learns from. Only Source is required.
 type Training struct {
 	Source Corpus
-	// Target is the corpus to adapt to. Its labels are never read.
+	// Target is the corpus to adapt to. People's decisions in it are learned, and its other labels are never read.
 	Target Corpus
-	// Reviewed holds target documents that a person has checked, as ReadReviewed gives them.
+	// Reviewed holds target documents that a person has chosen as checked, or what ReadReviewed gives.
 	Reviewed Corpus
 	// Labels adds names and synonyms as examples.
 	Labels []Label
+	// Fresh reads no decision from Target. Explain keeps passages of the source, for explanations to show.
+	Fresh, Explain bool
 }
 
 // Model annotates documents. It is safe for concurrent use.
@@ -54,7 +57,10 @@ type Model struct {
 // Train returns a model that can both find spans and label given ones. The caller must close it.
 func Train(ctx context.Context, cfg *Config, t Training) (*Model, error) {
 	in := t.internal()
-	in.Given, in.Find, in.Explain = true, true, true
+	in.Given, in.Find, in.Explain = true, true, t.Explain
+	if err := gatherDecisions(ctx, &in, t.Fresh); err != nil {
+		return nil, err
+	}
 	return fit(ctx, cfg, in)
 }
 
@@ -85,6 +91,9 @@ func fit(ctx context.Context, cfg *Config, in transfer.Inputs) (*Model, error) {
 // Train and then Annotate give, in less time.
 func Transfer(ctx context.Context, cfg *Config, t Training, options Options) ([]Document, error) {
 	in := options.only(t.internal())
+	if err := gatherDecisions(ctx, &in, t.Fresh || options.ignoresDecisions()); err != nil {
+		return nil, err
+	}
 	model, err := fit(ctx, cfg, in)
 	if err != nil {
 		return nil, err
@@ -93,7 +102,7 @@ func Transfer(ctx context.Context, cfg *Config, t Training, options Options) ([]
 	if in.Target == nil {
 		return nil, nil
 	}
-	documents, err := corpus.Collect(model.fitted.Annotate(ctx, in.Target, transfer.Options(options)))
+	documents, err := corpus.Collect(markEnd(model.fitted.Annotate(ctx, in.Target, transfer.Options(options))))
 	return convertAll(documents, publicDocument), err
 }
 

@@ -89,9 +89,3 @@ func decisions(document corpus.Document) []files.Fingerprint {
 	}
 	return all
 }
-
-// decisionsBesideSpans is decisions for a target whose own spans are left out of the output.
-func decisionsBesideSpans(document corpus.Document) []files.Fingerprint {
-	document.Spans = nil
-	return decisions(document)
-}

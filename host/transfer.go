@@ -69,7 +69,7 @@ func (j TransferJob) Train(ctx context.Context, cfg *Config) error {
 	if err != nil {
 		return err
 	}
-	in.Given, in.Find, in.Explain = true, true, true
+	in.Given, in.Find, in.Explain = true, true, j.Explain
 	model, err := fit(ctx, cfg, in)
 	if err != nil {
 		return j.locate(err)
@@ -105,12 +105,13 @@ func (j TransferJob) paths() []string {
 // claimCorpus starts a job that writes the annotated target, and watches the inputs whose decisions pass into it.
 func (j TransferJob) claimCorpus(ctx context.Context, command string, cfg *Config, in *transfer.Inputs) (context.Context, error) {
 	job := files.Job{Command: command, Inputs: append(j.paths(), cfg.Files()...)}
-	passing := decisions
-	if j.Fresh || j.Given {
-		passing, job.Decisions = decisionsBesideSpans, []files.Decisions{decisionsIn(in.Target)}
+	held := []files.Decisions{watch(&in.Reviewed, decisions)}
+	if j.ignoresDecisions() {
+		job.Decisions = append(job.Decisions, decisionsIn(in.Target))
+	} else {
+		held = append(held, watch(&in.Target, decisions))
 	}
 	job.Decisions = append(job.Decisions, decisionsIn(in.Source))
-	held := []files.Decisions{watch(&in.Reviewed, decisions), watch(&in.Target, passing)}
 	outputs, err := format.Outputs(j.Output, j.Out.internal(), in.Target, held...)
 	if err != nil {
 		return ctx, err
@@ -124,9 +125,13 @@ func (j TransferJob) inputs(ctx context.Context) (in transfer.Inputs, err error)
 		in.Target = format.ReadAndWarn(ctx, j.Target, j.In.internal())
 	}
 	if j.Reviewed != "" {
-		in.Reviewed = format.ReadReviewed(j.Reviewed, j.In.internal())
+		in.Reviewed = nonEmpty(format.ReadAndWarn(ctx, j.Reviewed, j.In.internal()), j.Reviewed)
 	}
 	in.Source, in.Labels, err = j.sources(ctx)
+	if err != nil {
+		return in, err
+	}
+	err = gatherDecisions(ctx, &in, j.ignoresDecisions())
 	return in, err
 }
 
@@ -145,15 +150,11 @@ func (j TransferJob) write(ctx context.Context, model *transfer.Model, target co
 	}
 	var summary Summary
 	var next []uncertain
-	passedThrough := 0
 	err := format.Write(ctx, j.Output, j.Out.internal(), func(yield func(corpus.Document, error) bool) {
-		for document, err := range model.Annotate(ctx, j.checked(ctx, model, target), transfer.Options(j.Options)) {
+		for document, err := range markEnd(model.Annotate(ctx, j.annotatable(target), transfer.Options(j.Options))) {
 			summary.Documents++
-			if model.HasReviewed(document) {
-				passedThrough++
-			}
-			for _, span := range document.Spans {
-				if span.Suggested {
+			for _, suggested := range document.Annotations {
+				if suggested {
 					summary.Suggestions++
 				}
 			}
@@ -178,30 +179,21 @@ func (j TransferJob) write(ctx context.Context, model *transfer.Model, target co
 	for _, d := range next {
 		summary.ReviewNext = append(summary.ReviewNext, d.id)
 	}
-	if missing := model.Reviewed() - passedThrough; missing > 0 && j.Reviewed != "" {
-		hclog.FromContext(ctx).Warn("reviewed documents that match no target document were learned from, but are not in the output", "documents", missing)
-	}
 	hclog.FromContext(ctx).Info("annotated", "documents", summary.Documents, "suggestions", summary.Suggestions)
 	return summary, nil
 }
 
-// checked returns the target, ending in an error if it has nothing to annotate.
-// It warns of its people's annotations that a review takes the place of.
-func (j TransferJob) checked(ctx context.Context, model *transfer.Model, target corpus.Stream) corpus.Stream {
+// annotatable returns the target, ending in an error if it has nothing to annotate.
+func (j TransferJob) annotatable(target corpus.Stream) corpus.Stream {
 	return func(yield func(corpus.Document, error) bool) {
-		documents, spans, overruled, first := 0, 0, 0, ""
+		documents, spans := 0, 0
 		for document, err := range target {
 			if !yield(document, err) || err != nil {
 				return
 			}
 			documents, spans = documents+1, spans+len(document.Spans)
-			if n := model.Overruled(document); n > 0 {
-				overruled, first = overruled+n, cmp.Or(first, document.ID)
-			}
 		}
 		switch {
-		case overruled > 0 && !j.Fresh && !j.Given:
-			hclog.FromContext(ctx).Warn("the target has annotations that its review lacks: the review counts, so they are left out", "annotations", overruled, "first", first)
 		case documents == 0:
 			yield(corpus.Document{}, files.Errorf(j.Target, 0, "the target has no documents"))
 		case spans == 0 && j.Given:

@@ -53,7 +53,9 @@ func trainCommand(g *globals) *cobra.Command {
 		}),
 	}
 	learningFlags(cmd, &job)
-	cmd.Flags().StringVar(&job.Target, "target", "", "adapt to this `CORPUS`, whose labels are never read")
+	cmd.Flags().StringVar(&job.Target, "target", "", "adapt to this `CORPUS`, and learn the decisions in it")
+	cmd.Flags().BoolVar(&job.Fresh, "fresh", false, "read no decision from the target")
+	cmd.Flags().BoolVar(&job.Explain, "explain", false, "keep passages of the source in the model, for explanations to show")
 	outputFlag(cmd, &job.Output, "write the model to `FILE`")
 	formats.reads(cmd)
 	return cmd
@@ -85,14 +87,14 @@ func learningFlags(cmd *cobra.Command, job *host.TransferJob) {
 	cmd.Flags().StringVar(&job.Labels, "labels", "", "learn from this table of labels, codebook or SKOS, OWL or OBO `FILE` too")
 	cmd.Flags().StringArrayVar(&job.Sources, "source", nil, "learn from this `CORPUS` too; may be repeated")
 	cmd.Flags().StringVar(&job.Map, "map", "", "rename, merge or drop the labels of the sources by this table (`FILE`) of from and to")
-	cmd.Flags().StringVar(&job.Reviewed, "reviewed", "", "learn from the checked target documents in `CORPUS`, and pass them through")
+	cmd.Flags().StringVar(&job.Reviewed, "reviewed", "", "learn from the decisions in `CORPUS`: chosen documents that you have checked, or an edited output")
 }
 
 func annotatingFlags(cmd *cobra.Command, job *host.TransferJob) {
 	cmd.Flags().StringVarP(&job.Output, "output", "o", "-", "write the annotated corpus to `PATH`")
 	forceFlag(cmd)
 	cmd.Flags().BoolVar(&job.Given, "given", false, "label the places of the target's spans, and find no others")
-	cmd.Flags().BoolVar(&job.Fresh, "fresh", false, "leave the target's own spans out of the output")
+	cmd.Flags().BoolVar(&job.Fresh, "fresh", false, "leave the target's own spans and decisions out")
 	cmd.Flags().BoolVar(&job.Explain, "explain", false, "give each suggestion the words that drove it and the nearest source example")
 }
 

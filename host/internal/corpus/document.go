@@ -49,13 +49,6 @@ type DocumentLabel struct {
 	Suggested bool    `json:"suggested,omitempty"`
 }
 
-// Rejection is a label that does not apply to a span or, if End is 0, to the whole document.
-type Rejection struct {
-	Start int    `json:"start"`
-	End   int    `json:"end"`
-	Label string `json:"label"`
-}
-
 // Position is where a document starts in a file.
 type Position struct {
 	Path string
@@ -97,18 +90,38 @@ func (d *Document) Normalize() error {
 		return err
 	}
 	d.Spans = Distinct(d.Spans)
+	d.Labels = distinctLabels(d.Labels)
 	return nil
 }
 
-// Check returns an error if a span is empty or does not lie within the text.
+// distinctLabels drops duplicates, and prefers a person's label to a suggestion.
+func distinctLabels(labels []DocumentLabel) (kept []DocumentLabel) {
+	first := map[string]int{}
+	for _, label := range labels {
+		if i, ok := first[label.Label]; !ok {
+			first[label.Label] = len(kept)
+			kept = append(kept, label)
+		} else if kept[i].Suggested && !label.Suggested {
+			kept[i] = label
+		}
+	}
+	return kept
+}
+
+// Check returns an error if a span or a rejection is empty or does not lie within the text.
 func (d Document) Check() error {
-	if len(d.Spans) == 0 {
+	if len(d.Spans)+len(d.Rejected) == 0 {
 		return nil
 	}
 	length := utf8.RuneCountInString(d.Text)
 	for _, span := range d.Spans {
 		if err := span.Check(length); err != nil {
 			return d.Errorf("%w", err)
+		}
+	}
+	for _, r := range d.Rejected {
+		if err := (Span{Start: r.Start, End: r.End}).Check(length); err != nil && (r.Start != 0 || r.End != 0) {
+			return d.Errorf("among its rejections, %w", err)
 		}
 	}
 	return nil

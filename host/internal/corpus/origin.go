@@ -9,7 +9,6 @@ import (
 // Origin is where a document was read, and what its file held besides text and spans.
 type Origin struct {
 	Position  Position
-	Review    ReviewState
 	NumericID bool           // JSON gave the id as a number
 	Meta      rawjson.Object // passed on between the JSON formats
 	Extra     Extra
@@ -18,6 +17,23 @@ type Origin struct {
 	Flaws       []Flaw
 	// Types has the entity type of labels that are concept ids. It may be shared, so nothing changes it.
 	Types map[string]string
+
+	// Numbered says that the file gave no id, so that the document's is its position.
+	Numbered bool
+	// Segments says that the text is only coded passages, joined by blank lines.
+	Segments bool
+
+	// Record is set by a reader to the record of what Postil wrote, if the file has one.
+	// format.Read compares it with the document, sets the fields below, and clears it.
+	Record string
+	// Annotated says that Postil has annotated the document, and Edited that a person has changed it since.
+	Annotated, Edited bool
+	// Prior holds the annotations that the document had before Postil first annotated it.
+	Prior map[Annotation]bool
+	// OutputSize is set on the last document of an output, and is how many documents that had.
+	OutputSize int
+	// Review is set by the reader of a tool that records submissions.
+	Review ReviewState
 }
 
 // Extra is format-specific data of a document or a span, such as brat's relations.
@@ -73,6 +89,14 @@ type SpanOrigin struct {
 // SetExtra attaches format-specific data. It also notes the label, the score and the
 // status, so call it after they are set.
 func (s *Span) SetExtra(c Extra) { s.Origin = &SpanOrigin{s.Label, s.Score, s.Suggested, c} }
+
+// Suggest marks a span as the suggestion that it was when its file was written.
+func (s *Span) Suggest(score float32) {
+	s.Suggested, s.Score = true, score
+	if s.Origin != nil {
+		s.SetExtra(s.Origin.extra)
+	}
+}
 
 // CurrentExtra returns the span's extra data of type T, unless the span has changed since
 // it was read: data about the old label does not hold for the new one.

@@ -1,8 +1,11 @@
 package corpus
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
+
+	"github.com/postil/postil/host/internal/platform/rawjson"
 )
 
 // Rebaser is an Extra that must change when its document replaces another.
@@ -15,29 +18,84 @@ type Rebaser interface {
 // TextIndependent is an Extra that holds no offsets, and so stays true for another text.
 type TextIndependent interface{ TextIndependent() }
 
+// detached returns the span without extra data that refers to the rest of its document.
+func (s Span) detached() Span {
+	_, members := SpanExtra[rawjson.Object](s)
+	_, independent := SpanExtra[TextIndependent](s)
+	if !members && !independent {
+		s.Origin = nil
+	}
+	return s
+}
+
 // Over merges a reviewed document with the target document that it is a review of.
-// The id is the target's, and the text and the spans are the review's. Metadata and
-// extra data come from both, and from the review where they conflict.
+// The id and the text are the target's, and the annotations the review's, as far as their
+// words still stand. Metadata and extra data come from both, and from the review where they conflict.
 func (d Document) Over(target Document) Document {
+	d = d.MovedTo(target.Text)
 	origin := &d.Origin
 	if extra, ok := origin.Extra.(Rebaser); ok {
 		d.Spans = slices.Clone(d.Spans)
 		origin.Extra = extra.Rebase(&d, target)
 	}
-	origin.TargetExtra, origin.Types = target.Origin.Extra, target.Origin.Types
-	if reflect.TypeOf(origin.Extra) == reflect.TypeOf(origin.TargetExtra) {
-		origin.TargetExtra = nil
+	if target.Origin.Types != nil {
+		origin.Types = target.Origin.Types
 	}
-	if d.Text != target.Text { // offsets into the target's text are wrong for this one
-		target.Origin.Meta = target.Origin.Meta.Without("tokens")
-		if _, ok := origin.TargetExtra.(TextIndependent); !ok && origin.TargetExtra != nil {
-			if file, ok := origin.TargetExtra.(FileNamer); ok && origin.Extra == nil {
-				origin.Extra = TextFile(file.FileName())
-			}
-			origin.TargetExtra = Contents(origin.TargetExtra.Kinds())
-		}
+	if reflect.TypeOf(origin.Extra) != reflect.TypeOf(target.Origin.Extra) {
+		origin.TargetExtra = target.Origin.Extra
 	}
 	d.ID, origin.NumericID, origin.Position = target.ID, target.Origin.NumericID, target.Origin.Position
 	origin.Meta = origin.Meta.Over(target.Origin.Meta)
 	return d
+}
+
+// WithReview returns a target document with the decisions of its review beside its own, and
+// without suggestions. Where the two disagree the review counts, unless a person has
+// edited the target since Postil wrote it.
+func (d Document) WithReview(review Document) Document {
+	d, review = d.opened(), review.MovedTo(d.Text).opened()
+	if d.Origin.Edited {
+		review.ID, review.Origin.NumericID, review.Origin.Position = d.ID, d.Origin.NumericID, d.Origin.Position
+		return d.Over(review).joined(review)
+	}
+	if review.Checked {
+		// A later check has seen what was there before the review, or at an earlier check, and kept what it wanted.
+		kept := review.accepted()
+		d = d.without(func(a Annotation, _ bool) bool { return !kept[a] && (d.Checked || d.Origin.Prior[a]) })
+	}
+	return review.Over(d).joined(d)
+}
+
+// joined returns the document with those decisions of another that its own do not contradict.
+func (d Document) joined(other Document) Document {
+	mine, theirs, rejected := d.accepted(), other.accepted(), setOf(d.Rejected)
+	d = d.withoutSuggestions()
+	// Extra data of a span holds only beside that of its document.
+	replaced := reflect.TypeOf(d.Origin.Extra) == reflect.TypeOf(other.Origin.Extra)
+	origins := map[Annotation]*SpanOrigin{}
+	for _, span := range ByPeople(other.Spans) {
+		if replaced {
+			span = span.detached()
+		}
+		origins[span.Annotation()] = span.Origin
+		if !mine[span.Annotation()] && !rejected[span.Annotation()] {
+			d.Spans = append(d.Spans, span)
+		}
+	}
+	for i, span := range d.Spans {
+		d.Spans[i].Origin = cmp.Or(span.Origin, origins[span.Annotation()])
+	}
+	for _, label := range other.Labels {
+		if !label.Suggested && !mine[label.Annotation()] && !rejected[label.Annotation()] {
+			d.Labels = append(d.Labels, label)
+		}
+	}
+	prior := map[Annotation]bool{}
+	for a := range d.accepted() {
+		if (!mine[a] || d.Origin.Prior[a]) && (!theirs[a] || other.Origin.Prior[a]) {
+			prior[a] = true
+		}
+	}
+	d.Rejected, d.Checked, d.Origin.Prior = slices.Concat(d.Rejected, other.Rejected), d.Checked || other.Checked, prior
+	return d.Settled()
 }

@@ -2,50 +2,124 @@ package corpus
 
 import "slices"
 
-// ReviewState is what a file says about a person's work on a document.
+// ReviewState is what a tool says about a person's work on a document.
 type ReviewState uint8
 
 // The states of a review.
 const (
 	Unrecorded ReviewState = iota // the tool keeps no record
-	Pending                       // nobody has submitted it
-	Submitted                     // its unmarked spans are what the person left
+	Pending                       // nobody has submitted it, so it is not checked
 )
 
-// Accepted returns a reviewed document with only the spans that the person left. A suggestion
-// counts as accepted, unless the tool recorded a submission that did not include it.
-func Accepted(document Document) Document {
-	left := document.Spans[:0]
-	for _, span := range document.Spans {
-		if span.Suggested {
-			if document.Origin.Review == Submitted {
-				continue
-			}
-			span.Accept()
+// nearlyAll reports whether part is over nine tenths of whole. An output from which
+// someone has taken a few bad documents is still not a choice of checked ones.
+func nearlyAll(part, whole int) bool { return 10*part > 9*whole }
+
+// isWholeOutput reports whether the documents are all, or nearly all, of one that Postil wrote.
+func isWholeOutput(documents []Document) bool {
+	annotated := 0
+	for _, d := range documents {
+		if d.Origin.Annotated {
+			annotated++
 		}
-		left = append(left, span)
 	}
-	document.Spans = left
-	return document
+	return slices.ContainsFunc(documents, func(d Document) bool { return d.Origin.OutputSize > 0 && nearlyAll(annotated, d.Origin.OutputSize) })
 }
 
-// Accept makes a suggestion a person's.
-func (s *Span) Accept() { s.Suggested, s.Score, s.Alternatives, s.Explanation = false, 0, nil, nil }
-
-// Lacking returns the spans that have no match in others, by offsets and label.
-func Lacking(spans, others []Span) []Span {
-	type annotation struct {
-		start, end int
-		label      string
+// reviewed returns a document that was handed in as reviewed. If a person chose it, it is
+// checked, unless its tool records that nobody has submitted it.
+func (d Document) reviewed(chosen bool) Document {
+	if chosen && d.Origin.Review != Pending {
+		d.Checked = true
 	}
-	known := make(map[annotation]bool, len(others))
-	for _, s := range others {
-		known[annotation{s.Start, s.End, s.Label}] = true
+	if !d.Checked {
+		d.Origin.Review = Pending // It stays unchecked if it is handed in again, without the others.
 	}
-	return slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return known[annotation{s.Start, s.End, s.Label}] })
+	return d.Settled()
 }
 
-// ByPeople returns the spans that are not suggestions.
-func ByPeople(spans []Span) []Span {
-	return slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return s.Suggested })
+// Review is all that people have decided about a target.
+type Review struct {
+	// Documents have decisions, and no suggestions. One that belongs to a target document has its id and text.
+	Documents []Document
+	// WholeOutput says that the reviewed corpus was Postil's output, and not a choice of documents.
+	WholeOutput bool
+	// Unmatched has the ids of reviewed documents that the target lacks, and Changed of
+	// those that it has with another text.
+	Unmatched, Changed []string
+	// Overruled has the ids of target documents with an annotation that their checked review lacks.
+	Overruled []string
+}
+
+func (r *Review) add(d Document) {
+	if d.isDecided() {
+		r.Documents = append(r.Documents, d.withoutSuggestions())
+	}
+}
+
+// Gather collects the decisions in a reviewed corpus and, unless fresh is set, those in the
+// target itself. Either corpus may be nil.
+func Gather(target, reviewed Stream, fresh bool) (r Review, err error) {
+	var reviews []Document
+	if reviewed != nil {
+		reviews, err = Collect(reviewed)
+	}
+	if err != nil || len(reviews) == 0 && (fresh || target == nil) {
+		return r, err
+	}
+	m := newMatcher(reviews)
+	if err := m.read(target, fresh); err != nil {
+		return r, err
+	}
+	paired, left := m.pair()
+	r.WholeOutput = isWholeOutput(reviews) || m.coversOutput(paired)
+	for i, own := range m.kept {
+		if review, ok := paired[i]; ok {
+			own = r.merge(own, review)
+		}
+		r.add(own)
+	}
+	for _, review := range left {
+		review = review.reviewed(!r.WholeOutput)
+		if review.isDecided() {
+			r.Unmatched = append(r.Unmatched, review.ID)
+			r.add(review)
+		}
+	}
+	return r, nil
+}
+
+// merge returns the decisions of a target document and its review.
+func (r *Review) merge(own, review Document) Document {
+	if r.WholeOutput && !review.InReview() && own.InReview() && review.Origin.Review != Pending {
+		review = review.MovedTo(own.Text).editOf(own)
+	}
+	review = review.reviewed(!r.WholeOutput)
+	if !review.isDecided() {
+		return own
+	}
+	merged := own.WithReview(review)
+	if NewVisible(review.Text).String() != NewVisible(own.Text).String() {
+		r.Changed = append(r.Changed, review.ID)
+		if review.Checked {
+			r.add(review) // Only its own text is known to lack nothing.
+		}
+	}
+	kept, rejected := merged.accepted(), setOf(merged.Rejected)
+	for annotation := range own.accepted() {
+		if !kept[annotation] && !rejected[annotation] {
+			r.Overruled = append(r.Overruled, own.ID)
+			break
+		}
+	}
+	return merged
+}
+
+// editOf returns what a person changed in a copy of an output that has lost its record, as
+// a CoNLL file does when it is saved under another name.
+func (d Document) editOf(output Document) Document {
+	d.RejectMissing(output.Spans, output.Labels)
+	d.Origin.Annotated = true
+	written := output.all()
+	return d.without(func(a Annotation, _ bool) bool { return written[a] })
 }

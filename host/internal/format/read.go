@@ -45,7 +45,13 @@ func Read(path string, options Options) corpus.Stream {
 }
 
 // ParseJSON reads one JSON record as a document. It needs no id.
-func ParseJSON(data []byte) (corpus.Document, error) { return jsonl.Parse(data, registry()) }
+func ParseJSON(data []byte) (corpus.Document, error) {
+	document, err := jsonl.Parse(data, registry())
+	if err == nil {
+		err = readDecisions(&document)
+	}
+	return document, err
+}
 
 // skipped lists the files that a format which reads whole folders passes over. It
 // leaves errors for the reading to report.
@@ -81,10 +87,7 @@ func readerFor(in files.Input, options Options) (f codec.Format, err error) {
 
 // readAll reads a file, or each file of the format in a folder.
 func readAll(f codec.Format, in files.Input, options Options, emit codec.Emit) error {
-	if f.ReadDocument != nil {
-		return readDocuments(f, in, options, emit)
-	}
-	if f.FolderExtensions != nil || !codec.IsFolder(in.Path) {
+	if f.ReadDocument != nil || f.FolderExtensions != nil || !codec.IsFolder(in.Path) {
 		return readOne(f, in, options, emit)
 	}
 	names, err := codec.ListFiles(in.Path)
@@ -94,6 +97,9 @@ func readAll(f codec.Format, in files.Input, options Options, emit codec.Emit) e
 	found := false
 	for _, name := range names {
 		file := files.Input{Path: filepath.Join(in.Path, name), Encoding: in.Encoding}
+		if files.Ext(name) == codec.RecordExtension {
+			continue
+		}
 		if kind, _ := detectInput(file); kind.Name == f.Name || kind.IsJSON() && f.ReadRecord != nil {
 			found = true
 			if err := readOne(f, file, options, emit); err != nil {
@@ -107,8 +113,20 @@ func readAll(f codec.Format, in files.Input, options Options, emit codec.Emit) e
 	return nil
 }
 
-// readOne gives JSON to the reader that all JSON formats share, and all else to the format's own.
+// readOne reads a file, or a folder that is read whole, with its sidecar.
 func readOne(f codec.Format, in files.Input, options Options, emit codec.Emit) error {
+	emit, err := withSidecar(in.Path, emit)
+	if err != nil {
+		return err
+	}
+	return readFile(f, in, options, emit)
+}
+
+// readFile gives JSON to the reader that all JSON formats share, and all else to the format's own.
+func readFile(f codec.Format, in files.Input, options Options, emit codec.Emit) error {
+	if f.ReadDocument != nil {
+		return readDocuments(f, in, options, emit)
+	}
 	isJSON := f.IsJSON()
 	if !isJSON && f.ReadRecord != nil {
 		content, _ := detectContent(in) // the reader meets any error again
@@ -133,40 +151,11 @@ func ReadAndWarn(ctx context.Context, path string, options Options) corpus.Strea
 
 func admit(document *corpus.Document, seen map[string]corpus.Position) error {
 	if document.ID == "" {
-		document.ID = strconv.Itoa(len(seen) + 1)
+		document.ID, document.Origin.Numbered = strconv.Itoa(len(seen)+1), true
 	}
 	if first, ok := seen[document.ID]; ok {
 		return document.Errorf("two documents have this id: the first is at %s:%d", first.Path, first.Line)
 	}
 	seen[strings.Clone(document.ID)] = document.Origin.Position
-	return document.Normalize()
-}
-
-// ReadReviewed reads documents that a person has checked. Their spans are what
-// the person left, and none is marked as suggested.
-//
-// Where the tool records submissions (Label Studio, Prodigy), other documents are
-// skipped. Elsewhere each document counts, and a suggestion that is still there
-// has been accepted.
-func ReadReviewed(path string, options Options) corpus.Stream {
-	documents := Read(path, options)
-	return func(yield func(corpus.Document, error) bool) {
-		found := false
-		for document, err := range documents {
-			if err != nil {
-				yield(corpus.Document{}, err)
-				return
-			}
-			if document.Origin.Review == corpus.Pending {
-				continue
-			}
-			found = true
-			if !yield(corpus.Accepted(document), nil) {
-				return
-			}
-		}
-		if !found {
-			yield(corpus.Document{}, files.Errorf(path, 0, "holds no reviewed document: submit some in the annotation tool, and export them"))
-		}
-	}
+	return readDecisions(document)
 }

@@ -17,8 +17,8 @@ import (
 const sharedFormats = "../../../../shared/data/formats/"
 
 func TestOutputsThatAreRefused(t *testing.T) {
-	formattest.Contains(t, fmt.Sprint(format.CheckOutput("a.oie", codec.Options{})), "read only")
-	formattest.Contains(t, fmt.Sprint(format.CheckOutput("a", codec.Options{Format: "xml"})), "unknown format")
+	formattest.Contains(t, fmt.Sprint(format.Write(t.Context(), "a.oie", codec.Options{}, corpus.Of(nil))), "read only")
+	formattest.Contains(t, fmt.Sprint(format.Write(t.Context(), "a", codec.Options{Format: "xml"}, corpus.Of(nil))), "unknown format")
 	formattest.Contains(t, fmt.Sprint(format.Write(t.Context(), t.TempDir()+"/a.txt", codec.Options{}, corpus.Of([]corpus.Document{{ID: "d"}}))), "--output-format")
 	formattest.Contains(t, fmt.Sprint(format.Write(t.Context(), t.TempDir()+"/a.csv", codec.Options{}, corpus.Of([]corpus.Document{{Spans: []corpus.Span{{End: 1}}}}))), "ends past the text")
 }
@@ -43,7 +43,7 @@ func samples() []sample {
 		{[]string{"a.jsonl", `{"text":` + formattest.Fever + `,"labels":[[2,7,"F"]]}`}, `1 ` + formattest.Fever + ` 2-7:F`},
 		{[]string{"a.jsonl", `{"data":"ab","entities":[{"id":1,"start_offset":0,"end_offset":1,"label":"A"}]}`}, `1 "ab" 0-1:A`},
 		{[]string{"a.jsonl", `{"text":"ab","label":["positive"]}`}, `1 "ab"`},
-		{[]string{"a.jsonl", `{"text":"ab","spans":[{"start":0,"end":1,"label":"A"}],"answer":"reject"}`}, `1 "ab" 0-1:A?`},
+		{[]string{"a.jsonl", `{"text":"ab","spans":[{"start":0,"end":1,"label":"A"}],"answer":"reject"}`}, `1 "ab"`},
 		{[]string{"a.json", taskWith(`{"start":2,"end":7,"text":"Fever","labels":["F","G"]}`)}, `7 ` + formattest.Fever + ` 2-7:F 2-7:G`},
 		{[]string{"a.json", taskWith(`{"start":3,"end":8,"text":"Fever","labels":["F"]}`)}, `7 ` + formattest.Fever + ` 2-7:F`},
 		{[]string{"a.json", `[{"id":1,"text":"a b","label":[{"start":2,"end":3,"text":"b","labels":["B"]}]}]`}, `1 "a b" 2-3:B`},

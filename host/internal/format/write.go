@@ -22,9 +22,11 @@ func Write(ctx context.Context, path string, options Options, documents corpus.S
 		return err
 	}
 	out := &codec.Output{Path: path, Options: options}
-	err = f.Write(ctx, out, func(yield func(corpus.Document, error) bool) {
+	err = writeAs(ctx, f, out, func(yield func(corpus.Document, error) bool) {
 		for document, err := range documents {
 			err = cmp.Or(err, context.Cause(ctx), document.Check())
+			// Whoever reads the mark accepts the suggestions, and nobody has seen these.
+			document.Checked = document.Checked && !document.HasSuggestions()
 			if !yield(document, err) || err != nil {
 				return
 			}
@@ -39,9 +41,28 @@ func Write(ctx context.Context, path string, options Options, documents corpus.S
 	return nil
 }
 
+// writeAs writes the documents, with their records in the file or, if it cannot hold them, beside it.
+func writeAs(ctx context.Context, f codec.Format, out *codec.Output, documents corpus.Stream) error {
+	if files.IsStream(out.Path) {
+		out.Recorded = f.InlineRecord
+		return f.Write(ctx, out, documents)
+	}
+	out.Recorded = true
+	if f.Readable() && !f.InlineRecord {
+		return writeWithSidecar(ctx, f, out, documents)
+	}
+	if err := f.Write(ctx, out, documents); err != nil || f.Name == likeInput {
+		return err
+	}
+	return removeSidecar(out.Path)
+}
+
+// likeInput names the writer of a .txt file, which hands the documents to another.
+const likeInput = ".txt"
+
 func writerFor(path string, options Options) (codec.Format, error) {
 	if options.Format == "" && files.Ext(path) == ".txt" {
-		return codec.Format{Name: ".txt", Write: writeLikeInput}, nil
+		return codec.Format{Name: likeInput, Write: writeLikeInput}, nil
 	}
 	f, err := choose(options, func() (codec.Format, error) { return detectOutput(path) })
 	if err == nil && f.Write == nil {
@@ -61,7 +82,7 @@ func writeLikeInput(ctx context.Context, out *codec.Output, documents corpus.Str
 	}
 	for _, extra := range []corpus.Extra{first.Origin.TargetExtra, first.Origin.Extra} {
 		if f := find(func(f codec.Format) bool { return f.KeepsTxt != nil && f.KeepsTxt(extra) }); f.Name != "" {
-			return f.Write(ctx, out, func(yield func(corpus.Document, error) bool) {
+			return writeAs(ctx, f, out, func(yield func(corpus.Document, error) bool) {
 				for more && yield(first, err) {
 					first, err, more = next()
 				}

@@ -9,6 +9,9 @@ import (
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
+// RecordExtension ends the name of a file that holds the records of the documents in another.
+const RecordExtension = ".postil-record"
+
 // IsFolder reports whether path is a directory.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)

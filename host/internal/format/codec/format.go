@@ -26,6 +26,10 @@ type Format struct {
 	// CommonFiles names what Write puts in a folder beside the files of each document.
 	CommonFiles []string
 
+	// InlineRecord says that Write stores each document's [Output.Record] and Read returns it in
+	// Origin.Record. Otherwise the records are kept in a file beside the output.
+	InlineRecord bool
+
 	// Claims recognises a file that has no telling extension by its path, before it is opened.
 	Claims func(path string) bool
 	// ClaimsFolder recognises a folder by the names of its files.

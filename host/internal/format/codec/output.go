@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/marker"
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
@@ -33,7 +34,11 @@ func (l LabelNames) Sorted() []string { return slices.Sorted(maps.Keys(l)) }
 type Output struct {
 	Path    string
 	Options Options
-	lost    map[string]int
+	// Recorded says that the documents' records are kept, in the file or beside it.
+	Recorded bool
+
+	lost map[string]int
+	can  Capability // as Begin was last told
 }
 
 // WriteEach writes one file, to which add appends each document in turn.
@@ -75,7 +80,7 @@ func (o *Output) LoseIf(present bool, what string) {
 }
 
 // Capability is a set of the things that only some formats can hold.
-type Capability uint8
+type Capability uint16
 
 // The capabilities that a writer passes to Begin.
 const (
@@ -85,8 +90,12 @@ const (
 	HoldsScores // of spans that are not suggestions, too
 	HoldsNames  // likewise
 	HoldsExamples
+	HoldsLabels     // on whole documents
+	HoldsLabelMarks // which of those are suggestions, and their scores
+	HoldsRejected
+	HoldsChecked
 
-	HoldsAll = HoldsExamples<<1 - 1
+	HoldsAll = HoldsChecked<<1 - 1
 )
 
 // Begin starts the writing of a document. It counts all content that the format cannot
@@ -98,6 +107,10 @@ func Begin[D, S corpus.Extra](o *Output, document corpus.Document, can Capabilit
 			o.loseAll(c.Kinds())
 		}
 	}
+	o.can = can
+	o.LoseIf(len(document.Labels) > 0 && can&HoldsLabels == 0, "labels of whole documents")
+	o.LoseIf(len(document.Rejected) > 0 && can&HoldsRejected == 0 && !o.Recorded, "rejections")
+	o.LoseIf(document.Checked && can&HoldsChecked == 0 && !o.Recorded, "the mark of a checked document")
 	if can&HoldsMeta == 0 {
 		o.loseAll(document.Origin.Meta.Kinds())
 	}
@@ -108,7 +121,7 @@ func Begin[D, S corpus.Extra](o *Output, document corpus.Document, can Capabilit
 			}
 		}
 		marked := span.Suggested && can&HoldsMarkers != 0
-		o.LoseIf(span.Suggested && !marked, "the mark of a suggestion")
+		o.LoseIf(span.Suggested && !marked && !o.Recorded, "the mark of a suggestion")
 		o.LoseIf(can&HoldsGaps == 0 && len(span.Fragments) > 1, "gaps in spans")
 		o.LoseIf(can&HoldsScores == 0 && !marked && (span.Score != 0 || len(span.Alternatives) > 0), "scores and alternatives")
 		o.LoseIf(can&HoldsNames == 0 && !marked && span.Name != "", "names of labels")
@@ -116,6 +129,22 @@ func Begin[D, S corpus.Extra](o *Output, document corpus.Document, can Capabilit
 	}
 	mine, _ := corpus.ExtraOf[D](document)
 	return mine
+}
+
+// Record returns the line by which a later reading tells what a person has changed in the
+// document, or "" if it needs none. Call it after Begin, without the spans that were left out.
+func (o *Output) Record(document corpus.Document) string { return RecordFor(document, o.can) }
+
+// RecordFor is Output.Record for a document that is written with these capabilities.
+func RecordFor(document corpus.Document, can Capability) string {
+	has := marker.Fields{
+		Marks: can&HoldsMarkers != 0, Labels: can&HoldsLabels != 0, LabelMarks: can&HoldsLabelMarks != 0,
+		Rejected: can&HoldsRejected != 0, Checked: can&HoldsChecked != 0,
+	}
+	if !marker.Needed(document, has) {
+		return ""
+	}
+	return marker.NewRecord(document, has).String()
 }
 
 func (o *Output) loseAll(kinds []string) {

@@ -9,6 +9,9 @@ import (
 	"github.com/postil/postil/host/internal/platform/rawjson"
 )
 
+// RecordKey is the key under which JSON formats hold a document's [Output.Record].
+const RecordKey = "postil_record"
+
 // Record is an object at the top of a JSON file, from whichever tool.
 type Record struct {
 	// Document starts with the record's id, and has all keys but "id", "text" and

@@ -20,34 +20,82 @@ const answerSeen = "postil_after"
 
 func answerTime(meta rawjson.Object) string { return cmp.Or(meta.Text("_timestamp"), "0") }
 
-// applyAnswer takes the spans of a task that was accepted in Prodigy as a person's.
-// Under any other answer they are suggestions.
+// applyAnswer reads a task's choices and its answer. Accepting a task checks it, unless
+// Prodigy only asked yes or no. Rejecting it rejects its annotation, if it has just one.
 func applyAnswer(d *corpus.Document) {
-	answer := d.Origin.Meta.Text("answer")
-	if !slices.Contains([]string{"accept", "reject", "ignore"}, answer) {
+	meta := d.Origin.Meta
+	if hasChoices(meta) {
+		for _, choice := range rawjson.Elements(meta.Get("accept")) {
+			d.Labels = append(d.Labels, corpus.DocumentLabel{Label: rawjson.Text(choice)})
+		}
+	}
+	answer, view := meta.Text("answer"), meta.Text("_view_id")
+	if !isAnswer(answer) {
 		return
 	}
-	stale := d.Origin.Meta.Text(answerSeen) == answerTime(d.Origin.Meta)
-	d.Origin.Review, d.Origin.Meta = corpus.Pending, d.Origin.Meta.Without(answerSeen)
-	if answer == "accept" {
-		d.Origin.Review = corpus.Submitted
+	d.Origin.Review, d.Origin.Meta = corpus.Pending, meta.Without(answerSeen)
+	if meta.Text(answerSeen) == answerTime(meta) {
+		return
 	}
+	yesOrNo := slices.Contains([]string{"ner", "spans", "classification"}, view)
+	if label := meta.Text("label"); label != "" && answer != "ignore" && len(d.Labels) == 0 {
+		d.Labels, yesOrNo = []corpus.DocumentLabel{{Label: label}}, true
+	}
+	d.Checked = d.Checked || answer == "accept" && !yesOrNo
+	d.Origin.Annotated = d.Origin.Annotated || answer == "accept" && yesOrNo
+	rejectsAll := answer == "reject" && len(d.Spans)+len(d.Labels) == 1 && (yesOrNo || view == "")
 	for i := range d.Spans {
 		span := &d.Spans[i]
 		rest, _ := corpus.SpanExtra[rawjson.Object](*span)
-		if answer != "accept" || rest.Text("answer") == "reject" {
-			span.Suggested = true
-		} else if span.Suggested && !stale {
+		switch {
+		case rejectsAll || rest.Text("answer") == "reject":
+			span.Suggested, d.Rejected = true, append(d.Rejected, span.Annotation())
+		case answer == "accept" && span.Suggested:
 			span.Accept()
+		case answer != "accept" && d.Origin.Record == "": // A record tells whose it is.
+			span.Suggested = true
 		}
 		span.SetExtra(rest)
 	}
+	for i := range d.Labels {
+		if rejectsAll {
+			d.Rejected = append(d.Rejected, d.Labels[i].Annotation())
+		}
+		if rejectsAll || answer != "accept" && d.Origin.Record == "" {
+			d.Labels[i].Suggested = true
+		}
+	}
+}
+
+func isAnswer(answer string) bool {
+	return answer == "accept" || answer == "reject" || answer == "ignore"
+}
+
+// hasChoices reports whether a task is one of Prodigy's choice interface, which lists the chosen labels under "accept".
+func hasChoices(meta rawjson.Object) bool { return meta.Get("accept").Kind() == '[' }
+
+// withChoices returns the metadata with the labels as the chosen ones, and among the options.
+func withChoices(meta rawjson.Object, labels []corpus.DocumentLabel) rawjson.Object {
+	offered, ids := rawjson.Elements(meta.Get("options")), map[string]jsontext.Value{}
+	for _, option := range offered {
+		ids[rawjson.Object(option).Text("id")] = rawjson.Object(option).Get("id")
+	}
+	options, chosen := rawjson.Builder{}.List().Values(offered), rawjson.Builder{}.List()
+	for _, label := range labels {
+		if id := ids[label.Label]; id != nil {
+			chosen = chosen.Value(id) // It may be a number.
+			continue
+		}
+		options = options.Begin().Key("id").Text(label.Label).Key("text").Text(cmp.Or(label.Name, label.Label)).End()
+		chosen = chosen.Text(label.Label)
+	}
+	return meta.With("options", options.EndList()).With("accept", chosen.EndList())
 }
 
 // prodigyMeta returns the metadata to write beside the document's present spans.
 func prodigyMeta(d corpus.Document) rawjson.Object {
 	meta := d.Origin.Meta
-	if meta.Text("answer") == "accept" && slices.ContainsFunc(d.Spans, func(s corpus.Span) bool { return s.Suggested }) {
+	if answer := meta.Text("answer"); isAnswer(answer) && !d.Checked && (answer == "accept" || d.Origin.Annotated) {
 		meta = meta.With(answerSeen, rawjson.Builder{}.Text(answerTime(meta)))
 	}
 	relations := rawjson.Elements(meta.Get("relations"))

@@ -23,13 +23,13 @@ import (
 func Format() codec.Format {
 	return codec.Format{
 		Name: "jsonl", Extensions: []string{".jsonl", ".ndjson", ".native"},
-		Detect: detect, ReadRecord: leaveToReader, Write: write,
+		InlineRecord: true, Detect: detect, ReadRecord: leaveToReader, Write: writer(false),
 	}
 }
 
 // Prodigy describes Prodigy's format.
 func Prodigy() codec.Format {
-	return codec.Format{Name: "prodigy", ReadRecord: leaveToReader, Write: write}
+	return codec.Format{Name: "prodigy", InlineRecord: true, ReadRecord: leaveToReader, Write: writer(true)}
 }
 
 // leaveToReader claims no record, since those that no format claims are read as native.
@@ -82,9 +82,6 @@ func Parse(data []byte, formats []codec.Format) (corpus.Document, error) {
 	if errors.Is(err, errNoText) {
 		return document, errNoText // no option can name another key here
 	}
-	if err == nil {
-		err = document.Normalize()
-	}
 	return document, err
 }
 
@@ -130,6 +127,9 @@ func (r *record) document(options codec.Options, formats []codec.Format) (corpus
 	for _, f := range slices.Backward(formats) {
 		if f.ReadRecord != nil {
 			if taken, err := f.ReadRecord(shared, options); taken {
+				if err == nil {
+					err = takeDecisions(document)
+				}
 				return *document, err
 			}
 		}
@@ -150,6 +150,9 @@ func (r *record) document(options codec.Options, formats []codec.Format) (corpus
 		if len(s.Rest) > 0 {
 			document.Spans[i].SetExtra(rawjson.Object(s.Rest))
 		}
+	}
+	if err := takeDecisions(document); err != nil {
+		return *document, err
 	}
 	applyAnswer(document)
 	return *document, nil

@@ -12,19 +12,38 @@ import (
 
 // Append appends the document in the native format, as one line.
 func Append(buffer []byte, document corpus.Document) []byte {
+	return appendDocument(buffer, document, false)
+}
+
+// appendDocument writes the document's labels as Prodigy's choices if it came with some, or if asChoices is set.
+func appendDocument(buffer []byte, document corpus.Document, asChoices bool) []byte {
 	o := codec.AppendID(rawjson.Builder(append(buffer, '{')), document).Key("text").Text(document.Text).Key("spans").List()
 	tokens := prodigyTokens(document.Origin.Meta)
 	for i := range document.Spans {
 		o = appendSpan(o, &document.Spans[i], tokens)
 	}
-	return append(o.EndList().Members(prodigyMeta(document).Without("id", "text", "spans")).End(), '\n')
+	o = o.EndList()
+	meta, can := prodigyMeta(document), codec.HoldsAll
+	if hasChoices(meta) || asChoices && len(document.Labels) > 0 {
+		meta, can = withChoices(meta, document.Labels), can&^codec.HoldsLabelMarks
+	} else {
+		o = appendLabels(o, document.Labels)
+	}
+	o, written := appendDecisions(o, document)
+	o = o.Members(meta.Without(append(written, "id", "text", "spans")...))
+	if document.Origin.Annotated || can != codec.HoldsAll { // A mere conversion adds no key that it can do without.
+		o = o.Optional(codec.RecordKey, codec.RecordFor(document, can))
+	}
+	return append(o.End(), '\n')
 }
 
-func write(ctx context.Context, out *codec.Output, documents corpus.Stream) error {
-	return out.WriteEach(ctx, documents, func(buffer []byte, document corpus.Document) ([]byte, error) {
-		codec.Begin[codec.NoExtra, rawjson.Object](out, document, codec.HoldsAll)
-		return Append(buffer, document), nil
-	})
+func writer(asChoices bool) func(context.Context, *codec.Output, corpus.Stream) error {
+	return func(ctx context.Context, out *codec.Output, documents corpus.Stream) error {
+		return out.WriteEach(ctx, documents, func(buffer []byte, document corpus.Document) ([]byte, error) {
+			codec.Begin[codec.NoExtra, rawjson.Object](out, document, codec.HoldsAll)
+			return appendDocument(buffer, document, asChoices), nil
+		})
+	}
 }
 
 func appendSpan(o rawjson.Builder, s *corpus.Span, tokens tokenEdges) rawjson.Builder {
@@ -57,6 +76,9 @@ func appendSpan(o rawjson.Builder, s *corpus.Span, tokens tokenEdges) rawjson.Bu
 		return o.Members(rest).End()
 	}
 	if rest, ok := corpus.SpanExtra[rawjson.Object](*s); ok {
+		if !s.Suggested && !s.Relabelled() { // It has only been accepted.
+			return o.Members(rest).End()
+		}
 		for _, name := range []string{"id", "text"} { // these describe the span's text, not its label
 			if value := rest.Get(name); value != nil {
 				o = o.Member(name, value)

@@ -136,13 +136,14 @@ func readTask(d *corpus.Document, id jsontext.Value, options codec.Options) erro
 	}
 	text, annotation := offsetmap.New(d.Text), t.chosen()
 	if annotation != nil {
-		d.Origin.Review, err = corpus.Submitted, t.read(d, text, annotation, inAnnotation)
+		d.Checked, err = true, t.read(d, text, annotation, inAnnotation)
 		if err != nil {
 			return err
 		}
 	}
 	switch {
 	case mine != nil && (annotation == nil || rawjson.Object(mine).Text(digestKey) == digest(t.annotations)):
+		d.Checked = false
 		return t.read(d, text, mine, inOwnPrediction)
 	case annotation == nil && len(t.predictions) > 0:
 		return t.read(d, text, t.predictions[len(t.predictions)-1], inOtherPrediction)

@@ -1,5 +1,6 @@
-// Package marker writes and parses the note that marks a span as a suggestion, for
-// tools that have no field for that.
+// Package marker writes and parses what Postil leaves in a file in order to tell its
+// suggestions from people's work: the note that marks one span, for tools that have no
+// field for that, and the [Record] of a whole document.
 package marker
 
 import (

@@ -129,7 +129,7 @@ type change struct {
 
 // checkEarly refuses an output for whatever would refuse it after the work.
 func (c *claim) checkEarly(output Output) error {
-	if output.Path == "" || isStream(output.Path) {
+	if output.Path == "" || IsStream(output.Path) {
 		return nil
 	}
 	info, err := os.Stat(output.Path)

@@ -30,7 +30,7 @@ func Write(ctx context.Context, path string, write func(io.Writer) error) error 
 		return errors.New("the output's path is empty")
 	case path == Standard:
 		return fill(ctx, os.Stdout, "standard output", write)
-	case isStream(path):
+	case IsStream(path):
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 		if err != nil {
 			return At(path, 0, err)
@@ -40,8 +40,8 @@ func Write(ctx context.Context, path string, write func(io.Writer) error) error 
 	return replace(ctx, path, write)
 }
 
-// isStream reports whether path is written to directly, so that nothing is replaced.
-func isStream(path string) bool { return path == Standard || isDevice(path) || isDescriptor(path) }
+// IsStream reports whether path is written to directly, so that nothing is replaced.
+func IsStream(path string) bool { return path == Standard || isDevice(path) || isDescriptor(path) }
 
 // isDescriptor reports whether path names a file that this process has open.
 // Replacing it would undo the shell's redirection.
@@ -195,7 +195,7 @@ func allDistinct(outputs []string, inputs ...string) error {
 			continue
 		}
 		absolute := output
-		if !isStream(output) {
+		if !IsStream(output) {
 			absolute = destination(output)
 		}
 		if taken[absolute] {

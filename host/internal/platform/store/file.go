@@ -2,10 +2,13 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"sync"
 
 	"github.com/edsrzf/mmap-go"
 	json "github.com/go-json-experiment/json/v1"
@@ -24,16 +27,57 @@ type File struct {
 	err      error
 }
 
-// Open maps a file into memory and checks it. The views are valid until Close,
-// and only while nobody overwrites the file in place; replacing it by a rename
-// is safe. What cannot be mapped, such as a pipe, is read.
+// Open maps a file into memory and checks it. The views are valid until Close, and only
+// while nobody overwrites the file in place, so it is for files that only Postil writes.
 func Open(path string, format Format) (*File, error) {
+	return open(path, format, func(in *os.File) (mmap.MMap, error) { return mmap.Map(in, mmap.RDONLY, 0) })
+}
+
+// Load is Open for a user's file. It works on a copy, since a mapped file that
+// someone overwrites changes under its reader, or kills it.
+func Load(path string, format Format) (*File, error) { return open(path, format, copyOf) }
+
+// copiedAtOnce is how much one goroutine reads. Most of the time goes to faulting pages in, which threads can share.
+const copiedAtOnce = 8 << 20
+
+// copyOf reads a file into memory outside the heap, where it does not set the pace of garbage collection.
+func copyOf(in *os.File) (mmap.MMap, error) {
+	info, err := in.Stat()
+	if err != nil {
+		return nil, err
+	}
+	head := make([]byte, len(magic))
+	if !readsAt(in, head, 0) || string(head) != magic {
+		return nil, errNotCopied
+	}
+	data, err := mmap.MapRegion(nil, int(info.Size()), mmap.COPY, mmap.ANON, 0)
+	if err != nil {
+		return nil, err
+	}
+	var readers sync.WaitGroup
+	for at := 0; at < len(data); at += copiedAtOnce {
+		// A part that cannot be read stays zero, and fails the checksum.
+		readers.Go(func() { readsAt(in, data[at:min(len(data), at+copiedAtOnce)], at) })
+	}
+	readers.Wait()
+	return data, nil
+}
+
+var errNotCopied = errors.New("not a regular file that starts as a container does")
+
+func readsAt(in *os.File, into []byte, at int) bool {
+	_, err := in.ReadAt(into, int64(at))
+	return err == nil
+}
+
+// open reads what load cannot give, such as a pipe.
+func open(path string, format Format, load func(*os.File) (mmap.MMap, error)) (*File, error) {
 	in, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
-	mapped, err := mmap.Map(in, mmap.RDONLY, 0)
+	mapped, err := load(in)
 	if err != nil {
 		return Read(path, in, format)
 	}
@@ -62,7 +106,7 @@ func Read(path string, in io.Reader, format Format) (*File, error) {
 	return f, nil
 }
 
-// Close gives up the memory of a file from Open.
+// Close gives up the memory of a file from Open or Load.
 func (f *File) Close() error {
 	if f.mapped == nil {
 		return nil
@@ -112,7 +156,7 @@ func (f *File) verify(data []byte) (head header, err error) {
 		return head, fmt.Errorf("%s: not a Postil %s: its kind is %q", f.path, want.Kind, kind)
 	case head.Version > want.Version:
 		return head, fmt.Errorf("%s: the %s is from a newer Postil: it has format %d, and this one reads format %d", f.path, kind, head.Version, want.Version)
-	case head.Version < want.Version:
+	case head.Version < cmp.Or(want.Oldest, want.Version):
 		return head, fmt.Errorf("%s: the %s has format %d, and this Postil reads format %d: make it again", f.path, kind, head.Version, want.Version)
 	case head.Size > uint64(len(data)):
 		return head, fmt.Errorf("%s: the %s is cut short, at %d of %d bytes", f.path, kind, len(data), head.Size)

@@ -28,6 +28,8 @@ const (
 type Format struct {
 	Kind    string // as errors name it, such as "model"; at most 40 bytes
 	Version uint32
+	// Oldest is the first version that is still read, if that is not Version.
+	Oldest uint32
 }
 
 type header struct {

@@ -99,9 +99,9 @@ func TestBadFilesAreRefusedByName(t *testing.T) {
 	}{
 		{nil, "not a Postil model"},
 		{[]byte(`{"id": "d1"}`), "not a Postil model"},
-		{example.save(t, Format{"translation system", 2}), `its kind is "translation system"`},
-		{example.save(t, Format{"model", 3}), "from a newer Postil"},
-		{example.save(t, Format{"model", 1}), "make it again"},
+		{example.save(t, Format{Kind: "translation system", Version: 2}), `its kind is "translation system"`},
+		{example.save(t, Format{Kind: "model", Version: 3}), "from a newer Postil"},
+		{example.save(t, Format{Kind: "model", Version: 1}), "make it again"},
 		{good[:20], "cut short"},
 		{good[:len(good)-1], "cut short"},
 		{flipped, "damaged"},

@@ -114,7 +114,7 @@ func (s *system) save(ctx context.Context, path string) error {
 }
 
 func loadSystem(path, from, to string) (*system, error) {
-	f, err := store.Open(path, format)
+	f, err := store.Load(path, format)
 	if err != nil {
 		return nil, err
 	}

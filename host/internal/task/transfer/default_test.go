@@ -104,18 +104,19 @@ func TestReviewedDocumentsTeachAndPassThrough(t *testing.T) {
 	if got := transfertest.Found(annotate(t, fit(t, config.Default[Config](), in), in.Target, Options{})[1]); got != "fever|fever" {
 		t.Fatalf("before the review, got %q", got)
 	}
+	reviewed[0].Checked, reviewed[1].Checked = true, true
 	in.Reviewed = corpus.Of(reviewed)
 	out := annotate(t, fit(t, config.Default[Config](), in), in.Target, Options{})
-	if !reflect.DeepEqual(out[0], reviewed[0]) || transfertest.Found(out[1]) != "rash|rash" {
+	if !reflect.DeepEqual(out[0].Spans, reviewed[0].Spans) || !out[0].Checked || transfertest.Found(out[1]) != "rash|rash" {
 		t.Errorf("after the review, got %+v", out)
 	}
 }
 
-func TestAReviewStillMatchesAfterAnEditorsChanges(t *testing.T) {
+func TestAModelsReviewsMatchOnlyTheSameWords(t *testing.T) {
 	const text = "The child had a fever on Monday and was sent home from school."
 	for reviewed, want := range map[string]bool{
 		text + "\r\n": true,
-		"The child had a fever on Monday and was sent home from School.": true,
+		"The child had a fever on Monday and was sent home from School.": false,
 		"Another document that only has the same id.":                    false,
 	} {
 		if _, got := dataset.NewReviews(transfertest.Documents(reviewed)).Find(transfertest.Documents(text)[0]); got != want {

@@ -150,8 +150,9 @@ func (f *fitter) prepare(ctx context.Context, in dataset.Inputs) error {
 	}
 	f.note("read", "language", data.Analyzer.Text.Settings().Language, "documents", len(data.Source()),
 		"annotations", dataset.CountAnnotations(data.Source()), "labels", len(data.Labels))
-	if reviewed := data.Reviewed(); len(reviewed) > 0 {
-		f.note("read the review", "documents", len(reviewed), "annotations", dataset.CountAnnotations(reviewed))
+	if len(data.Reviewed()) > 0 {
+		checked, single := data.Reviews.Count()
+		f.note("read the review", "checked_documents", checked, "single_decisions", single)
 	}
 	data.Inspect(f.log)
 	f.completer.Note = f.note

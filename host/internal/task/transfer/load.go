@@ -13,18 +13,17 @@ import (
 	"github.com/postil/postil/host/internal/task/transfer/model"
 )
 
-// Load returns the model in a file, which must not be overwritten in place while
-// the model is open. Of cfg it takes the guards on plugins, suggest.threshold and
-// suggest.top; it refuses other settings that differ from the model's.
+// Load returns the model in a file. Of cfg it takes the guards on plugins, suggest.threshold
+// and suggest.top; it refuses other settings that differ from the model's.
 func Load(ctx context.Context, path string, cfg *Config) (*Model, error) {
-	file, err := store.Open(path, model.Format)
+	file, err := store.Load(path, model.Format)
 	if err != nil {
 		return nil, err
 	}
 	return fromFile(ctx, path, file, cfg)
 }
 
-// Read is Load for a model that stays open long: it copies in, which errors call path.
+// Read is Load from in, which errors call path.
 func Read(ctx context.Context, path string, in io.Reader, cfg *Config) (*Model, error) {
 	file, err := store.Read(path, in, model.Format)
 	if err != nil {

@@ -111,6 +111,9 @@ func New(ctx context.Context, language text.Settings, features window.Settings, 
 	}
 	return cache.Get(ctx, key, func() (*Dataset, error) {
 		d := &Dataset{Key: key, Words: raw.words, Reviews: NewReviews(raw.documents[Reviewed]), sourceDocuments: len(raw.documents[Source])}
+		for i, review := range d.Reviews.Documents {
+			raw.documents[Reviewed][i] = review.WithoutPrior()
+		}
 		if d.sourceDocuments == 0 {
 			return nil, ErrEmptySource
 		}

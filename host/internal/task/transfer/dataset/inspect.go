@@ -15,7 +15,7 @@ func (d *Dataset) Inspect(log hclog.Logger) {
 	labels := d.Labels[:min(len(d.Labels), maxInspected)]
 	spellings := make(map[string]string, len(labels))
 	for _, label := range labels {
-		plain := strings.ToLower(spaced(label))
+		plain := strings.ToLower(strings.Join(strings.Fields(label), " "))
 		if other, ok := spellings[plain]; ok {
 			log.Warn("labels that differ only in case or spacing are learned apart", "one", other, "other", label)
 			break

@@ -96,7 +96,7 @@ func undecide(document corpus.Document) (_ corpus.Document, suggestions int) {
 
 // learn fills in the Knowledge of a training document, whose Annotations are located, from the document as it was read.
 func (d *Dataset) learn(doc *Document, read corpus.Document) {
-	doc.Checked = read.Checked || doc.Origin == Reviewed && len(read.Rejected) == 0
+	doc.Checked = read.Checked
 	doc.Annotations = slices.DeleteFunc(doc.Annotations, func(a Annotation) bool {
 		if a.Label == undecided {
 			doc.Unlabelled = append(doc.Unlabelled, a.Run)

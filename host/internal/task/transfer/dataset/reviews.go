@@ -1,17 +1,35 @@
 package dataset
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
-	"strings"
 
 	"github.com/postil/postil/host/internal/corpus"
 )
 
-// Reviews finds the reviewed version of a target document. Tools change ids and
-// editors change line ends, so it goes by the words of the text.
+// Reviews finds people's decisions on a document. Tools change ids and spacing, so it
+// goes by the visible characters of the text.
 type Reviews struct {
-	Documents    []corpus.Document
-	byText, byID map[string][]int
+	// Documents are the reviews as they were read. A model file does not keep them.
+	Documents []corpus.Document
+	// Stored has what a model file keeps of each.
+	Stored []StoredReview
+
+	positions map[reviewKey]int // An empty id stands for any.
+}
+
+type reviewKey struct{ visible, id string }
+
+// StoredReview is the decisions on a document, with hashes in place of its id and its text.
+type StoredReview struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+	// Visible is the hash of the text without white space.
+	Visible string `json:"visible"`
+	// Exact has offsets into the text, and Respaced into its visible characters.
+	Exact    corpus.Document `json:"exact"`
+	Respaced corpus.Document `json:"respaced"`
 }
 
 // Reviewed returns the training documents that were reviewed.
@@ -19,50 +37,77 @@ func (d *Dataset) Reviewed() []Document {
 	return d.Training[d.sourceDocuments:][:len(d.Reviews.Documents)]
 }
 
-func spaced(text string) string { return strings.Join(strings.Fields(text), " ") }
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
+}
 
 // NewReviews indexes reviewed documents.
 func NewReviews(documents []corpus.Document) Reviews {
-	r := Reviews{documents, map[string][]int{}, map[string][]int{}}
-	for i, document := range documents {
-		text := spaced(document.Text)
-		r.byText[text] = append(r.byText[text], i)
-		r.byID[document.ID] = append(r.byID[document.ID], i)
+	stored := make([]StoredReview, len(documents))
+	for i, d := range documents {
+		visible, decided := corpus.NewVisible(d.Text).String(), d.WithoutPrior()
+		stored[i] = StoredReview{digest(d.ID), digest(d.Text), digest(visible), withoutText(decided), withoutText(decided.MovedTo(visible))}
+	}
+	r := RestoreReviews(stored)
+	r.Documents = slices.Clone(documents)
+	return r
+}
+
+// withoutText returns a document's decisions. An explanation quotes text, so it goes too.
+func withoutText(d corpus.Document) corpus.Document {
+	spans := slices.Clone(d.Spans)
+	for i := range spans {
+		spans[i].Explanation, spans[i].Origin = nil, nil
+	}
+	return corpus.Document{Spans: spans, Labels: d.Labels, Rejected: d.Rejected, Checked: d.Checked}
+}
+
+// RestoreReviews indexes the reviews that a model file kept.
+func RestoreReviews(stored []StoredReview) Reviews {
+	r := Reviews{Stored: stored, positions: make(map[reviewKey]int, 2*len(stored))}
+	for i, s := range slices.Backward(stored) {
+		r.positions[reviewKey{s.Visible, s.ID}], r.positions[reviewKey{s.Visible, ""}] = i, i
 	}
 	return r
 }
 
-// Find returns a document's review: one with the same words or, since a reviewer
-// may mend a typo, one with the same id and nearly the same text.
+// Find returns the review with a document's text and id. For a document that is not in review
+// itself, the same text under another id will do, and gives its decisions but no metadata.
 func (r Reviews) Find(document corpus.Document) (review corpus.Document, ok bool) {
-	if len(r.Documents) == 0 {
+	if len(r.Stored) == 0 {
 		return review, false
 	}
-	text := spaced(document.Text)
-	if same := r.byText[text]; len(same) > 0 {
-		withID := slices.IndexFunc(same, func(i int) bool { return r.Documents[i].ID == document.ID })
-		return r.Documents[same[max(0, withID)]], true
+	visible := corpus.NewVisible(document.Text).String()
+	key := reviewKey{digest(visible), digest(document.ID)}
+	i, ok := r.positions[key]
+	if ok && r.Documents != nil {
+		return r.Documents[i], true
 	}
-	for _, i := range r.byID[document.ID] {
-		if nearlySame(text, r.Documents[i].Text) {
-			return r.Documents[i], true
-		}
+	if !ok && !document.InReview() {
+		i, ok = r.positions[reviewKey{key.visible, ""}]
 	}
-	return review, false
+	if !ok {
+		return review, false
+	}
+	review = r.Stored[i].Exact
+	review.Text = document.Text
+	if r.Stored[i].Text != digest(document.Text) {
+		review = r.Stored[i].Respaced
+		review.Text = visible
+	}
+	review.ID, review.Origin.Annotated = document.ID, true
+	return review, review.Check() == nil
 }
 
-// nearlySame reports whether two texts share nine tenths of the longer one's words.
-func nearlySame(a, b string) bool {
-	first, second := strings.Fields(a), strings.Fields(b)
-	counts, shared := map[string]int{}, 0
-	for _, word := range first {
-		counts[word]++
-	}
-	for _, word := range second {
-		if counts[word] > 0 {
-			counts[word]--
-			shared++
+// Count returns the number of checked documents, and that of the decisions in the others.
+func (r Reviews) Count() (checked, single int) {
+	for _, s := range r.Stored {
+		if s.Exact.Checked {
+			checked++
+		} else {
+			single += s.Exact.CountDecisions()
 		}
 	}
-	return 10*shared >= 9*max(len(first), len(second))
+	return checked, single
 }

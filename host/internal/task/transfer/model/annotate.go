@@ -18,9 +18,9 @@ type Options struct {
 	// one span. Otherwise the spans are found, earlier suggestions are replaced,
 	// and people's spans stay.
 	Given bool
-	// Fresh drops people's spans too.
+	// Fresh drops people's spans and decisions too.
 	Fresh bool
-	// Explain gives each suggestion the words that drove it and the nearest example.
+	// Explain gives each suggestion the words that drove it and, if the model has examples, the nearest.
 	Explain bool
 }
 
@@ -55,14 +55,16 @@ func (m *Model) annotate(ctx context.Context, scanner *dataset.Scanner, document
 	if m.Types != nil {
 		document.Origin.Types = m.Types
 	}
-	if review, ok := m.Reviews.Find(document); ok {
-		return review.Over(document), nil
-	}
 	if err := document.Check(); err != nil {
 		return document, err
 	}
+	candidates := document.Spans
+	document = m.decided(document, options)
+	if document.Checked {
+		return document.WithSuggestions(nil, nil), nil
+	}
 	suits := func(h Head) bool { return (h.Kind == Given) == options.Given }
-	if !slices.ContainsFunc(m.Heads, suits) || options.Explain && m.Examples == nil {
+	if !slices.ContainsFunc(m.Heads, suits) {
 		return document, errors.New("the model was not fitted for these options")
 	}
 	doc := &dataset.Document{Document: m.Analysed[document.Text], Origin: dataset.Target}
@@ -70,8 +72,9 @@ func (m *Model) annotate(ctx context.Context, scanner *dataset.Scanner, document
 		doc.Document = scanner.Analyse(document.Text)
 	}
 	var given, spans []corpus.Span
+	var labels []corpus.DocumentLabel
 	if options.Given {
-		given = slices.SortedStableFunc(slices.Values(document.Spans), byOffsets)
+		given = slices.SortedStableFunc(slices.Values(candidates), byOffsets)
 		given = slices.CompactFunc(given, func(a, b corpus.Span) bool { return byOffsets(a, b) == 0 })
 		doc.Annotations = dataset.Locate(doc.Document, given, nil)
 	}
@@ -80,11 +83,11 @@ func (m *Model) annotate(ctx context.Context, scanner *dataset.Scanner, document
 			continue
 		}
 		if h.Kind.OnDocuments {
-			labels, err := m.suggestLabels(ctx, i, doc)
+			suggested, err := m.suggestLabels(ctx, i, doc)
 			if err != nil {
 				return document, err
 			}
-			document.Labels = withLabels(document.Labels, labels, options.Fresh)
+			labels = append(labels, suggested...)
 			continue
 		}
 		suggested, err := m.suggest(ctx, i, doc, given, options.Explain)
@@ -98,12 +101,7 @@ func (m *Model) annotate(ctx context.Context, scanner *dataset.Scanner, document
 			slices.SortStableFunc(spans, byOffsets)
 		}
 	}
-	if !options.Given && !options.Fresh && len(document.Spans) > 0 {
-		kept := corpus.ByPeople(document.Spans)
-		spans = append(kept, corpus.Lacking(spans, kept)...)
-	}
-	document.Spans = spans
-	return document, nil
+	return document.WithSuggestions(spans, labels), nil
 }
 
 // suggest returns the spans of one head. Where the candidates are given, each span is a copy of its candidate's in given.

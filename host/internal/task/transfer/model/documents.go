@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"slices"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
@@ -16,12 +15,4 @@ func (m *Model) suggestLabels(ctx context.Context, head int, doc *dataset.Docume
 		labels = append(labels, corpus.DocumentLabel{Label: span.Label, Name: span.Name, Score: span.Score, Suggested: true})
 	}
 	return labels, err
-}
-
-// withLabels returns people's labels, unless fresh is set, and then the suggestions that they lack.
-func withLabels(old, suggested []corpus.DocumentLabel, fresh bool) []corpus.DocumentLabel {
-	kept := slices.DeleteFunc(slices.Clone(old), func(l corpus.DocumentLabel) bool { return fresh || l.Suggested })
-	return append(kept, slices.DeleteFunc(suggested, func(s corpus.DocumentLabel) bool {
-		return slices.ContainsFunc(kept, func(l corpus.DocumentLabel) bool { return l.Label == s.Label })
-	})...)
 }

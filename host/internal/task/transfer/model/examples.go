@@ -93,7 +93,11 @@ func (e *Examples) save(w *store.Writer) {
 	w.Strings("examples/documents", e.documents)
 }
 
+// loadExamples returns nil for a model that has none.
 func loadExamples(file *store.File, labels int) *Examples {
+	if !file.Has("examples/first") {
+		return nil
+	}
 	e := &Examples{
 		first: file.Uint32s("examples/first"), bounds: file.Uint32s("examples/bounds"),
 		excerpts: file.Strings("examples/excerpts"), documents: file.Strings("examples/documents"),

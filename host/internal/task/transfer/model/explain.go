@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/window"
@@ -29,11 +31,17 @@ func (m *Model) explain(ctx context.Context, head int, candidate propose.Batch, 
 	if err != nil {
 		return nil, err
 	}
+	explanation := &corpus.Explanation{Words: words}
+	if m.Examples == nil {
+		m.warnOfExamples.Do(func() {
+			hclog.FromContext(ctx).Warn("explanations have no example, since the model holds no source text: train it with --explain to keep some")
+		})
+		return explanation, nil
+	}
 	examples, err := m.exampleVectors(ctx, headLabel{head, label})
 	if err != nil {
 		return nil, err
 	}
-	explanation := &corpus.Explanation{Words: words}
 	var best float32 = -1
 	for i := range examples.Len() {
 		if similarity := sparse.Dot(batch.Vectors, 0, examples, i); similarity > best {

@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 
@@ -26,7 +25,7 @@ import (
 
 // Format is that of a model file. A change to the hash of a feature, or to the
 // meaning of a calibrator's feature, needs a new version.
-var Format = store.Format{Kind: "model", Version: 1}
+var Format = store.Format{Kind: "model", Version: 2, Oldest: 1}
 
 // contents is the JSON section of a model file.
 type contents struct {
@@ -41,7 +40,9 @@ type contents struct {
 	Heads       []headContents                `json:"heads"`
 	Substitutes map[string]dataset.Substitute `json:"likes,omitempty"`
 	Affixes     text.Affixes                  `json:"affixes,omitzero"`
-	Reviewed    []corpus.Document             `json:"reviewed,omitempty"`
+	Reviews     []dataset.StoredReview        `json:"reviews,omitempty"`
+	// Reviewed is what version 1 has in place of Reviews: whole checked documents.
+	Reviewed []corpus.Document `json:"reviewed,omitempty"`
 }
 
 // headContents holds the small parts of a head. Its arrays have sections of their own.
@@ -58,15 +59,12 @@ type headContents struct {
 	Scorers       []string          `json:"scorers,omitempty"`
 }
 
-// Save writes the model, which must have its Examples.
+// Save writes the model. It holds text only if it has Examples.
 func (m *Model) Save(out io.Writer) error {
-	if m.Examples == nil {
-		return errors.New("the model was not fitted to be saved")
-	}
 	c := contents{
 		Text: m.Analyzer.Text.Settings(), Settings: m.Settings, Topics: m.Topics, Seed: m.Seed,
 		Influence: m.Influence.Freeze(), Similarity: m.Similarity.Freeze(), Strategies: m.Strategies, Types: m.Types,
-		Substitutes: m.Analyzer.Substitutes, Affixes: m.Analyzer.Affixes, Reviewed: m.Reviews.Documents,
+		Substitutes: m.Analyzer.Substitutes, Affixes: m.Analyzer.Affixes, Reviews: m.Reviews.Stored,
 	}
 	c.Settings.Columns.Vectors = "" // The substitutes are all that is needed of that file.
 	w := store.NewWriter(Format)
@@ -76,7 +74,9 @@ func (m *Model) Save(out io.Writer) error {
 	w.JSON("contents", c)
 	w.Strings("labels", m.Labels)
 	w.Strings("names", m.Names)
-	m.Examples.save(w)
+	if m.Examples != nil {
+		m.Examples.save(w)
+	}
 	return w.Save(out)
 }
 
@@ -119,10 +119,10 @@ func (m *Model) load(ctx context.Context, path string, guards wasm.Guards) error
 	m.Types = c.Types
 	m.Labels, m.Names = m.file.Strings("labels"), m.file.Strings("names")
 	m.Examples = loadExamples(m.file, m.Labels.Len())
-	m.Reviews = dataset.NewReviews(c.Reviewed)
 	invalid := cmp.Or(c.Settings.Windows.Validate(), c.Settings.Columns.Validate(), c.Settings.Suggest.Validate())
-	for _, document := range c.Reviewed {
+	for i, document := range c.Reviewed {
 		invalid = cmp.Or(invalid, document.Check())
+		c.Reviewed[i].Checked = true
 	}
 	if invalid != nil {
 		m.file.Damaged(invalid.Error())
@@ -130,6 +130,7 @@ func (m *Model) load(ctx context.Context, path string, guards wasm.Guards) error
 	if err := m.file.Err(); err != nil {
 		return err
 	}
+	m.Reviews = dataset.RestoreReviews(append(c.Reviews, dataset.NewReviews(c.Reviewed).Stored...))
 	m.Analyzer = dataset.Analyzer{Features: c.Settings.Features(), Substitutes: c.Substitutes, Affixes: c.Affixes}
 	var errs [3]error
 	m.Analyzer.Text, errs[0] = text.New(c.Text)

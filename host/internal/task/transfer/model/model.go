@@ -23,7 +23,7 @@ type Model struct {
 	Labels, Names *store.Strings
 	Types         map[string]string // It has the entity types that the source gives to concept ids.
 	Heads         []Head
-	Examples      *Examples // It is nil if the model cannot explain.
+	Examples      *Examples // It is nil unless the model was fitted to explain, since it holds source text.
 	Reviews       dataset.Reviews
 
 	// Analysed holds, in an experiment, the target's texts as fitting analysed them.
@@ -31,6 +31,8 @@ type Model struct {
 
 	file     *store.File // A loaded model works from its memory.
 	scanners sync.Pool   // of *dataset.Scanner
+
+	warnOfExamples sync.Once
 
 	copyLabels          sync.Once
 	labelList, nameList store.List
@@ -60,20 +62,19 @@ func (m *Model) Close() {
 	}
 }
 
-// Reviewed returns how many reviewed documents the model has learned.
-func (m *Model) Reviewed() int { return len(m.Reviews.Documents) }
-
-// HasReviewed reports whether the model passes a document through as reviewed.
+// HasReviewed reports whether the model has people's decisions on a document.
 func (m *Model) HasReviewed(document corpus.Document) bool {
 	_, ok := m.Reviews.Find(document)
 	return ok
 }
 
-// Overruled returns how many annotations of a target document's people its review lacks, if it has one.
-func (m *Model) Overruled(document corpus.Document) int {
-	review, ok := m.Reviews.Find(document)
-	if !ok {
-		return 0
+// decided returns a document with its own decisions, unless the options leave those out, and with the model's.
+func (m *Model) decided(document corpus.Document, options Options) corpus.Document {
+	if options.Fresh || options.Given {
+		document = document.Fresh()
 	}
-	return len(corpus.Lacking(corpus.ByPeople(document.Spans), review.Spans))
+	if review, ok := m.Reviews.Find(document); ok {
+		return document.WithReview(review)
+	}
+	return document.Settled()
 }
