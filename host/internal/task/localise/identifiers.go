@@ -38,6 +38,8 @@ func splitIdentifiers(labels []ontology.Label, source *bitext.Side) ([]ontology.
 		_, ok := source.Find(strings.ToLower(word))
 		return ok
 	}
+	// A part in capitals is no evidence: LogMAR and BCGitis are names, whatever "mar" and "bc" may mean.
+	isWord := func(part string) bool { return known(part) && part != strings.ToUpper(part) }
 	identifiers, spaced := 0, 0
 	for _, label := range labels {
 		if strings.Contains(label.Text, " ") {
@@ -61,9 +63,9 @@ func splitIdentifiers(labels []ontology.Label, source *bitext.Side) ([]ontology.
 			case known(identifier):
 				return false
 			case alone:
-				return slices.ContainsFunc(parts, func(part string) bool { return known(part) && !isCode(part) })
+				return slices.ContainsFunc(parts, isWord)
 			}
-			return !slices.ContainsFunc(parts, func(part string) bool { return !known(part) })
+			return !slices.ContainsFunc(parts, func(part string) bool { return !isWord(part) })
 		}
 		original := norm.NFC.String(label.Text)
 		if words := spaceOut(original, split); words != original {

@@ -47,15 +47,18 @@ func TestAFalseFriendIsNoSwap(t *testing.T) {
 
 func TestIdentifiersAreTranslatedWordByWord(t *testing.T) {
 	job := exampleJob(file(t, "labels.csv", "label\nHeart valve\nCargo vessel\nHeartValve\nheartValve\nheart_valve\nHeart_Valve\n"+
-		"pH\nmRNA\nMcHeart\nHeartBeatz\nQuorbleZent\nHP_0001250\nBlood pressure\nShip engine\nVein wall\nHeart wall\nArtery wall\nPort crane\n"))
-	job.Lexicons = append(job.Lexicons, file(t, "terms.tsv", "HeartBeatz\tHeartBeatz\n"))
+		"pH\nmRNA\nMcHeart\nHeartBeatz\nQuorbleZent\nHP_0001250\nBlood pressure\nShip engine\nVein wall\nHeart wall\nArtery wall\nPort crane\nHeartMAR value\nMARgitis\n"))
+	job.Lexicons = append(job.Lexicons, file(t, "terms.tsv", "HeartBeatz\tHeartBeatz\nmar\testropear\n"))
 	got := best(t, job)
 	want := got["Heart valve"]
 	if !strings.HasPrefix(want, "Válvula") {
 		t.Fatalf("Heart valve became %q", want)
 	}
 	expect(t, got, "HeartValve", want, "Heart_Valve", want, "heartValve", strings.ToLower(want), "heart_valve", strings.ToLower(want))
-	for _, name := range []string{"pH", "mRNA", "McHeart", "HeartBeatz", "QuorbleZent", "HP_0001250"} {
+	if !strings.Contains(got["HeartMAR value"], "HeartMAR") {
+		t.Errorf("HeartMAR value became %q", got["HeartMAR value"])
+	}
+	for _, name := range []string{"pH", "MARgitis", "mRNA", "McHeart", "HeartBeatz", "QuorbleZent", "HP_0001250"} {
 		expect(t, got, name, name)
 	}
 }
