@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/marker"
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
@@ -61,31 +62,15 @@ func watch(stream *corpus.Stream, of func(corpus.Document) []files.Fingerprint) 
 func decisionsIn(stream corpus.Stream) files.Decisions { return watch(&stream, decisions) }
 
 // decisions returns a fingerprint of each person's decision on a document. A document is
-// known by its text, since ids are often only positions.
+// known by its text without white space, since ids are often only positions.
 func decisions(document corpus.Document) []files.Fingerprint {
 	var all []files.Fingerprint
 	var text files.Fingerprint
-	note := func(kind string, start, end int, label string) {
+	for d := range document.Decisions() {
 		if all == nil {
-			text = text.With(document.Text)
+			text = files.Fingerprint(marker.TextHash(document.Text))
 		}
-		all = append(all, text.With(kind, strconv.Itoa(start), strconv.Itoa(end), label))
-	}
-	for _, span := range document.Spans {
-		if !span.Suggested {
-			note("accepted", span.Start, span.End, span.Label)
-		}
-	}
-	for _, label := range document.Labels {
-		if !label.Suggested {
-			note("accepted", 0, 0, label.Label)
-		}
-	}
-	for _, rejection := range document.Rejected {
-		note("rejected", rejection.Start, rejection.End, rejection.Label)
-	}
-	if document.Checked {
-		note("checked", 0, 0, "")
+		all = append(all, text.With(strconv.Itoa(int(d.Verdict)), strconv.Itoa(d.Start), strconv.Itoa(d.End), d.Label))
 	}
 	return all
 }

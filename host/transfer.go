@@ -83,17 +83,22 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 	if err := refuseFolder(j.Model); err != nil {
 		return Summary{}, err
 	}
-	in := transfer.Inputs{}
-	in.Target = format.ReadAndWarn(ctx, j.Target, j.In.internal())
-	ctx, err := j.claimCorpus(ctx, "annotate", cfg, &in)
-	if err != nil {
-		return Summary{}, err
-	}
 	fitted, err := transfer.Load(ctx, j.Model, config.Part[transfer.Config](cfg))
 	if err != nil {
 		return Summary{}, err
 	}
 	defer fitted.Close()
+	in := transfer.Inputs{}
+	in.Target = format.ReadAndWarn(ctx, j.Target, j.In.internal())
+	// The reviews that the model was trained with pass into the output too.
+	reviewed := watch(&in.Target, func(document corpus.Document) []files.Fingerprint {
+		review, _ := fitted.Reviews.Find(document)
+		return decisions(review)
+	})
+	ctx, err = j.claimCorpus(ctx, "annotate", cfg, &in, reviewed)
+	if err != nil {
+		return Summary{}, err
+	}
 	return j.write(ctx, fitted, in.Target)
 }
 
@@ -103,9 +108,9 @@ func (j TransferJob) paths() []string {
 }
 
 // claimCorpus starts a job that writes the annotated target, and watches the inputs whose decisions pass into it.
-func (j TransferJob) claimCorpus(ctx context.Context, command string, cfg *Config, in *transfer.Inputs) (context.Context, error) {
+func (j TransferJob) claimCorpus(ctx context.Context, command string, cfg *Config, in *transfer.Inputs, held ...files.Decisions) (context.Context, error) {
 	job := files.Job{Command: command, Inputs: append(j.paths(), cfg.Files()...)}
-	held := []files.Decisions{watch(&in.Reviewed, decisions)}
+	held = append(held, watch(&in.Reviewed, decisions))
 	if j.ignoresDecisions() {
 		job.Decisions = append(job.Decisions, decisionsIn(in.Target))
 	} else {

@@ -15,7 +15,7 @@ func Outputs(path string, options Options, documents corpus.Stream, holds ...fil
 	if err != nil {
 		return nil, err
 	}
-	output := files.Output{Path: path, Holds: holds, Common: f.CommonFiles}
+	output := files.Output{Path: path, Holds: holds, Common: f.CommonFiles, Beside: []string{RecordPath(path)}}
 	extensions := f.FolderExtensions
 	if f.EachFile != "" && !plaintext.IsOneFile(path, f.EachFile) {
 		extensions = []string{f.EachFile}

@@ -2,10 +2,8 @@ package format
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,19 +42,12 @@ func writeWithSidecar(ctx context.Context, f codec.Format, out *codec.Output, do
 		return err
 	}
 	if !slices.ContainsFunc(records, func(r *marker.Record) bool { return r != nil }) {
-		return removeSidecar(out.Path)
+		return files.Remove(ctx, RecordPath(out.Path))
 	}
 	// The output is in place, and must not be left without its sidecar.
-	return files.Write(files.Unclaimed(context.WithoutCancel(ctx)), RecordPath(out.Path), func(w io.Writer) error {
+	return files.Write(context.WithoutCancel(ctx), RecordPath(out.Path), func(w io.Writer) error {
 		return writeSidecar(w, f, out, records)
 	})
-}
-
-func removeSidecar(output string) error {
-	if err := os.Remove(RecordPath(output)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return files.At(RecordPath(output), 0, err)
-	}
-	return nil
 }
 
 // writeSidecar reads the output back, since a record must say what the file holds and not what it was meant to.

@@ -54,7 +54,7 @@ func writeAs(ctx context.Context, f codec.Format, out *codec.Output, documents c
 	if err := f.Write(ctx, out, documents); err != nil || f.Name == likeInput {
 		return err
 	}
-	return removeSidecar(out.Path)
+	return files.Remove(ctx, RecordPath(out.Path))
 }
 
 // likeInput names the writer of a .txt file, which hands the documents to another.

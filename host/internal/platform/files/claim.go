@@ -36,6 +36,8 @@ type Output struct {
 	Files iter.Seq2[string, error]
 	// Common names more files of a folder, which hold no decisions, such as its configuration.
 	Common []string
+	// Beside are the paths of files that go with the output, and may hold some of its decisions.
+	Beside []string
 }
 
 // Outputs returns outputs that are single files and hold no decisions.
@@ -132,6 +134,19 @@ func (c *claim) checkEarly(output Output) error {
 	if output.Path == "" || IsStream(output.Path) {
 		return nil
 	}
+	if err := c.checkMain(output); err != nil || c.forced {
+		return err
+	}
+	for _, path := range output.Beside {
+		if err := c.check([]change{{path: path}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkMain is checkEarly for the output's own file or folder.
+func (c *claim) checkMain(output Output) error {
 	info, err := os.Stat(output.Path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -266,6 +281,22 @@ func (c *claim) keeps(set Fingerprint) (bool, error) {
 	return false, nil
 }
 
+// Remove deletes a file that an earlier write left beside an output, if it is there. Under a
+// context from Claim, that is refused wherever replacing it would be.
+func Remove(ctx context.Context, path string) error {
+	if c := claimOf(ctx); c != nil && !c.forced {
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		if err := c.check([]change{{path: path}}); err != nil {
+			return err
+		}
+	}
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return At(path, 0, err)
+	}
+	return nil
+}
+
 // commit applies the rule to the changes of the output at path, records them, and only then
 // calls publish. A process that is killed at any point therefore leaves old bytes or new
 // ones that the record knows. Without a claim, commit only publishes.
@@ -274,7 +305,7 @@ func (c *claim) commit(path string, changes []change, publish func() error) erro
 		return publish()
 	}
 	var output Output
-	if i := slices.IndexFunc(c.Outputs, func(o Output) bool { return o.Path == path }); i >= 0 {
+	if i := slices.IndexFunc(c.Outputs, func(o Output) bool { return o.Path == path || slices.Contains(o.Beside, path) }); i >= 0 {
 		output = c.Outputs[i]
 	}
 	decisions, err := union(output.Holds...)
