@@ -78,7 +78,7 @@ func Content(t *testing.T, path string) string {
 	return string(data)
 }
 
-// Show spells documents as `id "text" 0-4:A 5-9:B?`, where ? marks a suggestion.
+// Show spells documents as `id "text" 0-4:A 5-9:B? [C]`, where ? marks a suggestion and C is on the whole.
 func Show(documents []corpus.Document) string {
 	var lines []string
 	for _, d := range documents {
@@ -88,6 +88,12 @@ func Show(documents []corpus.Document) string {
 			if s.Suggested {
 				line = append(line, '?')
 			}
+		}
+		for _, label := range d.Labels {
+			if label.Suggested {
+				label.Label += "?"
+			}
+			line = fmt.Appendf(line, " [%s]", label.Label)
 		}
 		lines = append(lines, string(line))
 	}

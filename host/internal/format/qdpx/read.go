@@ -5,22 +5,22 @@ package qdpx
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/codec"
 	"github.com/postil/postil/host/internal/format/marker"
-	"github.com/postil/postil/host/internal/format/offsetmap"
 	"github.com/postil/postil/host/internal/format/xmltree"
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // Format describes the format.
 func Format() codec.Format {
-	return codec.Format{Name: "qdpx", Extensions: []string{".qdpx"}, Read: read, Write: write}
+	return codec.Format{Name: "qdpx", Extensions: []string{".qdpx"}, InlineRecord: true, Read: read, Write: write}
 }
 
 // MaxProject is the most bytes of XML in a REFI-QDA project.
@@ -34,6 +34,8 @@ type project struct {
 	entries map[string]*zip.File // by name below the index's folder, in lower case
 	root    *xmltree.Node
 	labels  map[string]string // by the code's GUID
+	in      files.Input
+	unit    unit
 }
 
 // documentExtra links a document to its source in a project.
@@ -71,23 +73,25 @@ func read(in files.Input, _ codec.Options, emit codec.Emit) error {
 	for _, source := range sources {
 		uses[source.name]++
 	}
-	for _, source := range sources {
+	p.unit, err = p.findUnit(sources)
+	if err != nil {
+		return err
+	}
+	seen := map[*xmltree.Node]bool{}
+	for i, source := range sources {
 		document := corpus.Document{ID: source.name, Origin: corpus.Origin{Position: corpus.Position{Path: p.path, Line: source.Line}, Extra: documentExtra{p, guidOf(source.Node, "guid")}}}
 		if uses[source.name] > 1 || source.name == "" {
 			document.ID = strings.TrimSpace(source.name + " " + guidOf(source.Node, "guid"))
 		}
-		document.Text, err = p.text(source.Node, in)
+		document.Text, err = p.text(source)
 		if err != nil {
+			return err
+		}
+		if err := p.readCodings(&document, source, seen); err != nil {
 			return document.Errorf("%w", err)
 		}
-		for _, selection := range source.All("PlainTextSelection") {
-			for _, coding := range selection.All("Coding") {
-				span, err := p.span(selection, coding)
-				if err != nil {
-					return files.At(p.path, selection.Line, err)
-				}
-				document.Spans = append(document.Spans, span)
-			}
+		if i == len(sources)-1 {
+			p.warnOfOtherCodings(&document, seen)
 		}
 		if err := emit(document); err != nil {
 			return err
@@ -96,12 +100,91 @@ func read(in files.Input, _ codec.Options, emit codec.Emit) error {
 	return nil
 }
 
+// readCodings gives a document its spans, its labels and its record, and notes in seen where they were.
+func (p *project) readCodings(d *corpus.Document, source textSource, seen map[*xmltree.Node]bool) error {
+	labelsOf := func(n *xmltree.Node) (labels []string) {
+		seen[n] = true
+		for _, coding := range n.All("Coding") {
+			if label, known := p.label(coding); known {
+				labels = append(labels, label)
+			} else {
+				d.Warn(coding.Line, "a coding's code is not in the code book, and it is skipped")
+			}
+		}
+		return labels
+	}
+	for _, whole := range source.wholes() {
+		for _, label := range labelsOf(whole) {
+			d.Labels = append(d.Labels, corpus.DocumentLabel{Label: label})
+		}
+		if i := slices.IndexFunc(notes(whole), marker.IsRecord); i >= 0 {
+			d.Origin.Record = strings.TrimSpace(notes(whole)[i])
+		}
+	}
+	selections, err := source.selections()
+	if err != nil {
+		return err
+	}
+	positions, length := p.unit.mapOf(d.Text), utf8.RuneCountInString(d.Text)
+	for _, s := range selections {
+		for _, label := range labelsOf(s.Node) {
+			span, flaw := s.span(label, positions, length)
+			if flaw != "" {
+				d.Warn(s.Line, flaw)
+			}
+			if span.End != span.Start {
+				d.Spans = append(d.Spans, span)
+			}
+		}
+	}
+	return nil
+}
+
+// label returns the label of a coding's code.
+func (p *project) label(coding *xmltree.Node) (label string, known bool) {
+	label, known = p.labels[guidOf(coding.First("CodeRef"), "targetGUID")]
+	return label, known
+}
+
+// maxOvershoot is how far a selection may end past its text. Tools count a last line end that they do not export.
+const maxOvershoot = 2
+
+// span returns the selection as a span in a text of length code points, and any flaw in it.
+func (s selection) span(label string, positions positionMap, length int) (span corpus.Span, flaw string) {
+	// A mark names code points. Where it names the positions themselves, they were written as such.
+	for _, at := range [...][2]int{{s.start, s.end}, {positions.toPoint(s.start), positions.toPoint(s.end)}} {
+		span = corpus.Span{Start: at[0], End: at[1], Label: label}
+		for _, note := range notes(s.Node) {
+			marker.Apply(&span, note)
+		}
+		if span.Suggested {
+			return span, ""
+		}
+	}
+	switch {
+	case span.Start == span.End:
+		flaw = "a coded selection is empty, and is skipped"
+	case span.Start < length && span.End > length && span.End <= length+maxOvershoot:
+		span.End, flaw = length, "a selection ends just past its text, and is cut to fit"
+	}
+	return span, flaw
+}
+
+// warnOfOtherCodings notes on the last document the codings that no document has taken.
+func (p *project) warnOfOtherCodings(last *corpus.Document, seen map[*xmltree.Node]bool) {
+	for n := range p.root.First("Sources").Walk {
+		if !seen[n] && n.First("Coding") != nil {
+			last.Warn(n.Line, fmt.Sprintf("the codings of a <%s> have no place in a text, and are not read", n.Name.Local))
+		}
+	}
+}
+
 func openProject(in files.Input) (*project, error) {
 	data, err := in.ReadBinary()
 	if err != nil {
 		return nil, err
 	}
-	p := &project{entries: map[string]*zip.File{}}
+	p := &project{in: in, entries: map[string]*zip.File{}}
 	p.archive, err = files.Unzip(data, in.Path)
 	if err != nil {
 		return nil, err
@@ -158,64 +241,23 @@ func codeLabels(codes *xmltree.Node) map[string]string {
 	return labels
 }
 
-// textSource is a text, or the text of a PDF.
-type textSource struct {
-	*xmltree.Node
-	name string
-}
-
-func textSources(root *xmltree.Node) (sources []textSource) {
-	if all := root.First("Sources"); all != nil {
-		for _, source := range all.Children {
-			if source.Name.Local == "TextSource" {
-				sources = append(sources, textSource{source, source.Attr("name")})
-			} else if text := source.First("Representation"); text != nil {
-				sources = append(sources, textSource{text, cmp.Or(source.Attr("name"), text.Attr("name"))})
-			}
-		}
-	}
-	return sources
-}
-
-func (p *project) text(source *xmltree.Node, in files.Input) (string, error) {
+func (p *project) text(source textSource) (string, error) {
 	location := source.Attr("plainTextPath")
 	if content := source.First("PlainTextContent"); content != nil || location == "" {
 		return content.Content(), nil
 	}
 	entry := p.entries["sources/"+strings.ToLower(strings.TrimPrefix(location, "internal://"))]
 	if entry == nil {
-		return "", fmt.Errorf("its text, %s, is not in the archive: export the project with its sources", location)
+		return "", files.Errorf(p.path, source.Line, "the text of %q, %s, is not in the archive: export the project with its sources", source.name, location)
 	}
-	data, err := files.ReadEntry(entry, "")
+	data, err := files.ReadEntry(entry, p.in.Path)
 	if err != nil {
 		return "", err
 	}
-	text, err := in.Decode(bytes.NewReader(data), entry.Name)
+	name := p.in.Path + "/" + entry.Name
+	text, err := p.in.Decode(bytes.NewReader(data), name)
 	if err == nil {
-		data, err = files.ReadAll(text, entry.Name, files.MaxWhole)
+		data, err = files.ReadAll(text, name, files.MaxWhole)
 	}
 	return string(data), err
-}
-
-// selectionSpan returns a selection's offsets.
-func selectionSpan(selection *xmltree.Node) (corpus.Span, error) {
-	start, badStart := offsetmap.Parse(selection.Attr("startPosition"))
-	end, badEnd := offsetmap.Parse(selection.Attr("endPosition"))
-	return corpus.Span{Start: start, End: end}, cmp.Or(badStart, badEnd)
-}
-
-func (p *project) span(selection, coding *xmltree.Node) (corpus.Span, error) {
-	span, err := selectionSpan(selection)
-	if err != nil {
-		return span, fmt.Errorf("bad position: %w", err)
-	}
-	code, known := guidOf(coding.First("CodeRef"), "targetGUID"), false
-	span.Label, known = p.labels[code]
-	if !known {
-		return span, fmt.Errorf("the code %q is not in the code book", code)
-	}
-	for note := range strings.Lines(selection.First("Description").Content()) {
-		marker.Apply(&span, note)
-	}
-	return span, nil
 }

@@ -11,14 +11,12 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/codec"
 	"github.com/postil/postil/host/internal/format/marker"
-	"github.com/postil/postil/host/internal/format/offsetmap"
 	"github.com/postil/postil/host/internal/format/xmltree"
 	"github.com/postil/postil/host/internal/platform/files"
 )
@@ -32,11 +30,11 @@ func projectOrder() []string {
 type editor struct {
 	*project
 	out     *codec.Output
-	codes   map[string]string        // GUIDs by label, as the project spells them
-	sources map[string]*xmltree.Node // by GUID
-	linked  map[string]bool          // GUIDs that something points to
-	taken   map[string]bool          // GUIDs in use
-	texts   map[string]string        // new entries
+	codes   map[string]string     // GUIDs by label, as the project spells them
+	sources map[string]textSource // by GUID
+	linked  map[string]bool       // GUIDs that something points to
+	taken   map[string]bool       // GUIDs in use
+	texts   map[string]string     // new entries
 	user    string
 }
 
@@ -50,14 +48,20 @@ func write(ctx context.Context, out *codec.Output, stream corpus.Stream) error {
 	chosen := commonestProject(documents)
 	e := newEditor(chosen, out)
 	for _, document := range documents {
-		from := codec.Begin[documentExtra, codec.NoExtra](out, document, codec.HoldsMarkers|codec.HoldsNames)
+		from := codec.Begin[documentExtra, codec.NoExtra](out, document, codec.HoldsMarkers|codec.HoldsNames|codec.HoldsLabels)
 		out.LoseIf(from.project != nil && from.project.index.CRC32 != chosen.index.CRC32, "the rest of another REFI-QDA project, such as memos, cases and links")
 		source := e.sources[from.guid]
 		delete(e.sources, from.guid)
-		if source == nil {
+		if source.Node == nil {
 			source = e.newSource(document)
 		}
-		e.setSpans(source, document)
+		document.Spans = e.setSpans(source, document)
+		e.setLabels(source, document)
+		undescribe(source.wholes()[0], marker.IsRecord)
+		describe(source.wholes()[0], out.Record(document))
+	}
+	if slices.ContainsFunc(documents, corpus.Document.HasSuggestions) {
+		e.code(corpus.CheckedLabel, "Code a source with this once you have checked all of it.")
 	}
 	return files.Write(ctx, out.Path, e.pack)
 }
@@ -83,7 +87,7 @@ func newEditor(p *project, out *codec.Output) *editor {
 	twin := *p
 	twin.root = p.root.Clone()
 	e := &editor{
-		project: &twin, out: out, codes: map[string]string{}, sources: map[string]*xmltree.Node{},
+		project: &twin, out: out, codes: map[string]string{}, sources: map[string]textSource{},
 		linked: map[string]bool{}, taken: map[string]bool{}, texts: map[string]string{},
 	}
 	for n := range e.root.Walk {
@@ -96,7 +100,7 @@ func newEditor(p *project, out *codec.Output) *editor {
 		}
 	}
 	for _, source := range textSources(e.root) {
-		e.sources[guidOf(source.Node, "guid")] = source.Node
+		e.sources[guidOf(source.Node, "guid")] = source
 	}
 	delete(e.sources, "")
 	return e
@@ -119,112 +123,23 @@ func (e *editor) part(name string) *xmltree.Node {
 	return e.root.Ensure(name, order[slices.Index(order, name)+1:]...)
 }
 
-func (e *editor) newSource(document corpus.Document) *xmltree.Node {
+func (e *editor) newSource(document corpus.Document) textSource {
 	guid := e.newGUID("source " + document.ID)
 	source := e.root.NewElement("TextSource", "guid", guid, "name", document.ID, "plainTextPath", "internal://"+guid+".txt")
 	e.part("Sources").Insert(nil, source)
 	e.texts[guid+".txt"] = codec.ProtectBOM(document.Text)
-	return source
+	return textSource{source, source, document.ID}
 }
 
-func (e *editor) code(span corpus.Span) string {
-	if e.codes[span.Label] == "" {
-		e.codes[span.Label] = e.newGUID("code " + span.Label)
-		code := e.root.NewElement("Code", "guid", e.codes[span.Label], "name", span.Label, "isCodable", "true")
-		describe(code, span.Name)
+// code returns the GUID of a label's code, which it adds to the code book if need be.
+func (e *editor) code(label, description string) string {
+	if e.codes[label] == "" {
+		e.codes[label] = e.newGUID("code " + label)
+		code := e.root.NewElement("Code", "guid", e.codes[label], "name", label, "isCodable", "true")
+		describe(code, description)
 		e.part("CodeBook").Ensure("Codes").Insert(nil, code)
 	}
-	return e.codes[span.Label]
-}
-
-// describe adds a line to an element's description.
-func describe(n *xmltree.Node, line string) {
-	if line == "" {
-		return
-	}
-	description := n.Ensure("Description", "Coding", "NoteRef")
-	if old := description.Content(); old != "" && !strings.HasSuffix(old, "\n") {
-		line = "\n" + line
-	}
-	description.Insert(nil, &xmltree.Node{Text: line})
-}
-
-// unmark removes the marks from a selection's description, and reports whether it had any.
-func unmark(selection *xmltree.Node) (had bool) {
-	var kept strings.Builder
-	for line := range strings.Lines(selection.First("Description").Content()) {
-		if _, ok := marker.Parse(line); ok {
-			had = true
-		} else {
-			kept.WriteString(line)
-		}
-	}
-	if had {
-		selection.Remove(func(n *xmltree.Node) bool { return n.Name.Local == "Description" })
-		describe(selection, strings.TrimSuffix(kept.String(), "\n"))
-	}
-	return had
-}
-
-// setSpans makes the source's codings those of the document. A selection
-// without codings is kept if a person made it, or if anything points to it.
-func (e *editor) setSpans(source *xmltree.Node, document corpus.Document) {
-	wanted, placed := map[corpus.SpanKey]bool{}, map[corpus.SpanKey]bool{}
-	for _, span := range document.Spans {
-		span.Fragments = nil
-		wanted[span.Key()] = wanted[span.Key()] || !span.Suggested
-	}
-	at, ours := map[corpus.Extent]*xmltree.Node{}, map[*xmltree.Node]bool{}
-	for _, selection := range source.All("PlainTextSelection") {
-		selection.Remove(func(coding *xmltree.Node) bool {
-			if coding.Name.Local != "Coding" {
-				return false
-			}
-			span, _ := e.span(selection, coding) // it has been read once
-			placed[span.Key()] = wanted[span.Key()]
-			return !wanted[span.Key()]
-		})
-		where, _ := selectionSpan(selection)
-		at[where.Extent()], ours[selection] = selection, unmark(selection)
-	}
-	var added []*xmltree.Node
-	text := offsetmap.New(document.Text)
-	for _, span := range document.Spans {
-		span.Fragments = nil
-		if placed[span.Key()] {
-			continue
-		}
-		selection := at[span.Extent()]
-		if selection == nil {
-			selection = source.NewElement("PlainTextSelection", "guid", e.newGUID(fmt.Sprint(source.Attr("guid"), span.Extent())),
-				"name", fmt.Sprintf("%.100s", codec.OneLine(text.Slice(span.Start, span.End))),
-				"startPosition", strconv.Itoa(span.Start), "endPosition", strconv.Itoa(span.End))
-			at[span.Extent()], added = selection, append(added, selection)
-		}
-		e.out.LoseIf(span.Label == "", "spans without a label")
-		if span.Label != "" {
-			e.addCoding(selection, span)
-		}
-	}
-	source.Remove(func(n *xmltree.Node) bool {
-		return ours[n] && n.First("Coding") == nil && n.First("Description") == nil && n.First("NoteRef") == nil && !e.linked[guidOf(n, "guid")]
-	})
-	source.Insert([]string{"Coding", "NoteRef", "VariableValue"}, added...)
-}
-
-func (e *editor) addCoding(selection *xmltree.Node, span corpus.Span) {
-	attrs := []string{"guid", e.newGUID(selection.Attr("guid") + span.Label)}
-	if span.Suggested {
-		if e.user == "" {
-			e.user = e.newGUID("user")
-			e.part("Users").Insert(nil, e.root.NewElement("User", "guid", e.user, "name", "Postil"))
-		}
-		attrs = append(attrs, "creatingUser", e.user)
-		describe(selection, marker.Format(span))
-	}
-	coding := selection.NewElement("Coding", attrs...)
-	coding.Insert(nil, coding.NewElement("CodeRef", "targetGUID", e.code(span)))
-	selection.Insert([]string{"NoteRef"}, coding)
+	return e.codes[label]
 }
 
 func (e *editor) pack(w io.Writer) error {
