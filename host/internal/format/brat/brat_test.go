@@ -1,6 +1,7 @@
 package brat_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,7 +38,7 @@ func TestBratKeepsWhatATargetHolds(t *testing.T) {
 	path, log := formattest.Save(t, "out", codec.Options{}, formattest.Rerun(document, formattest.Suggestion(9, 13, "MESH:D 2")))
 	formattest.Equal(t, log+formattest.Content(t, path+"/d.ann"), strings.NewReplacer("T3\tSign 14 18\tpain\n", "", "T3 Arg2:T1", "T2 Arg2:T1\t").Replace(formattest.LinkedStandoff)+
 		"T4\tMESH_x3A_D_x20_2 9 13\tback\n#2\tAnnotatorNotes T4\tPostil suggests \"MESH:D 2\" (0.5) at 9-13\n")
-	formattest.Equal(t, formattest.Content(t, path+"/annotation.conf"), strings.Replace(conf, "Sign\n", "Sign\nMESH_x3A_D_x20_2\n", 1))
+	formattest.Equal(t, formattest.Content(t, path+"/annotation.conf"), strings.Replace(conf, "Sign\n", "Sign\nMESH_x3A_D_x20_2\nPostil_checked\n", 1))
 	formattest.Contains(t, formattest.Content(t, path+"/visual.conf"), "MESH_x3A_D_x20_2 | MESH:D 2\n")
 }
 
@@ -119,4 +120,22 @@ func TestTypesAreASCIIAndCaptionsNoMacros(t *testing.T) {
 	document = formattest.Load(t, neck(t, "", "annotation.conf", "[entities]\n部位\n"))[0]
 	path, _ = formattest.Save(t, "out", codec.Options{}, formattest.Rerun(document, formattest.Suggestion(0, 4, "部位")))
 	formattest.Contains(t, formattest.Content(t, path+"/d.ann"), "T1\t部位 0 4")
+}
+
+func TestDecisionsInBrat(t *testing.T) {
+	document := corpus.Document{ID: "d", Text: "a b c", Spans: []corpus.Span{formattest.Suggestion(0, 1, "A"), formattest.Suggestion(2, 3, "B")}}
+	path, _ := formattest.Save(t, "out", codec.Options{}, document)
+	formattest.Contains(t, formattest.Content(t, path+"/annotation.conf"), "\nPostil_checked\n")
+	edit := func(from, to string) corpus.Document {
+		if err := os.WriteFile(path+"/d.ann", []byte(strings.Replace(formattest.Content(t, path+"/d.ann"), from, to, 1)), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		return formattest.Load(t, path+"/d.ann")[0]
+	}
+	document = edit("T1\tA 0 1\ta\n", "")
+	formattest.Equal(t, fmt.Sprint(document.Rejected, document.Checked, document.HasSuggestions()), "[{0 1 A}] false true")
+	path, _ = formattest.Save(t, "out", codec.Options{}, edit("T2\t", "T7\tPostil_checked 4 5\tc\nT2\t"))
+	formattest.Equal(t, formattest.Content(t, path+"/d.ann"), "T7\tPostil_checked 4 5\tc\nT2\tB 2 3\tb\n")
+	document = formattest.Load(t, path)[0]
+	formattest.Equal(t, fmt.Sprint(document.Rejected, document.Checked, len(document.Spans)), "[{0 1 A}] true 1")
 }

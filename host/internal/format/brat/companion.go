@@ -13,10 +13,8 @@ import (
 	"github.com/postil/postil/host/internal/platform/rawjson"
 )
 
-// companionExtension ends the name of the file that lies beside a document's .txt and .ann.
-const companionExtension = ".postil-record"
-
-// companion holds what standoff has no place for. brat ignores its file.
+// companion holds what standoff has no place for. Its file lies beside a document's .txt and
+// .ann, and brat ignores it.
 type companion struct {
 	Record string            `json:"record,omitempty"`
 	Types  map[string]string `json:"types,omitempty"` // of the document's labels
@@ -31,7 +29,7 @@ func (b *documentExtra) Parcel() *codec.Parcel { return b.parcel }
 func readCompanions(names []string, input func(string) files.Input) (map[string]companion, map[string]string, error) {
 	companions, types := map[string]companion{}, map[string]string{}
 	for _, name := range names {
-		if files.Ext(name) != companionExtension {
+		if files.Ext(name) != codec.RecordExtension {
 			continue
 		}
 		content, err := input(name).ReadBinary()

@@ -24,8 +24,8 @@ import (
 // Format describes the format.
 func Format() codec.Format {
 	return codec.Format{
-		Name: "brat", Extensions: []string{".ann", ".brat"}, FolderExtensions: []string{".txt", ".ann", ".conf", companionExtension},
-		Claims: hasStandoff, ClaimsFolder: isCollection, Read: read, Write: write,
+		Name: "brat", Extensions: []string{".ann", ".brat"}, FolderExtensions: []string{".txt", ".ann", ".conf", codec.RecordExtension},
+		InlineRecord: true, Claims: hasStandoff, ClaimsFolder: isCollection, Read: read, Write: write,
 		CommonFiles: []string{"annotation.conf", "visual.conf"},
 	}
 }
@@ -79,6 +79,8 @@ type annotation struct {
 	labels    []string    // of the spans that it gave
 	suggested bool        // whether one of them is a suggestion
 }
+
+func (l *annotation) isCheckedMark() bool { return strings.EqualFold(l.kind, corpus.CheckedLabel) }
 
 func (l *annotation) isSuggested() bool { return l != nil && l.suggested }
 
@@ -139,7 +141,7 @@ func read(in files.Input, options codec.Options, emit codec.Emit) error {
 		if kept.parcel != nil {
 			kept.Contents = slices.Clip(kept.parcel.Contents)
 		}
-		document.Origin.Extra, document.Origin.Types = kept, types
+		document.Origin.Extra, document.Origin.Types, document.Origin.Record = kept, types, companions[kept.name].Record
 		if err == nil && standoff[kept.name] != "" {
 			document.Spans, err = kept.read(input(standoff[kept.name]), offsetmap.New(document.Text), options.LabelFrom)
 		}
@@ -216,7 +218,7 @@ func (b *documentExtra) read(in files.Input, text *offsetmap.Map, labelFrom stri
 		}
 		// Unless types are asked for, an entity with the placeholder type is labelled by its ids.
 		hasIDs := slices.ContainsFunc(about[line.id], func(l *annotation) bool { return l.id[0] == 'N' })
-		normalised := labelFrom == "id" || labelFrom == "" && line.kind == codec.Untyped && hasIDs
+		normalised := labelFrom == "id" && !line.isCheckedMark() || labelFrom == "" && line.kind == codec.Untyped && hasIDs
 		b.Contents = b.With(hasIDs && !normalised, "normalisations, which --label-from id takes as labels").
 			With(normalised && line.kind != codec.Untyped, "entity types")
 		spans = append(spans, line.spans(about[line.id], marks[line.id], normalised)...)

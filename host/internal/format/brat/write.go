@@ -45,10 +45,13 @@ func write(ctx context.Context, out *codec.Output, documents corpus.Stream) erro
 				return document.Errorf("another document has the same file name")
 			}
 			if err == nil {
-				err = create(root, kept.name+".ann", newStandoff(out, conf, kept, document.Text).render(document.Spans))
+				err = create(root, kept.name+".ann", newStandoff(out, conf, kept, document).render(document.Spans))
 			}
-			if content := companionOf(document, ""); err == nil && content != "" {
-				err = create(root, kept.name+companionExtension, content)
+			if document.HasSuggestions() {
+				conf.labels[corpus.CheckedLabel] = ""
+			}
+			if content := companionOf(document, out.Record(document)); err == nil && content != "" {
+				err = create(root, kept.name+codec.RecordExtension, content)
 			}
 			if err != nil {
 				return files.At(path.Join(out.Path, kept.name), 0, err)
@@ -91,13 +94,16 @@ type standoff struct {
 	norms    map[*annotation]bool // old ones that still give a label
 }
 
-func newStandoff(out *codec.Output, conf *config, kept *documentExtra, text string) *standoff {
+func newStandoff(out *codec.Output, conf *config, kept *documentExtra, document corpus.Document) *standoff {
 	s := &standoff{
-		out: out, conf: conf, text: offsetmap.New(text), normalised: out.Options.LabelFrom == "id", old: kept.lines,
+		out: out, conf: conf, text: offsetmap.New(document.Text), normalised: out.Options.LabelFrom == "id", old: kept.lines,
 		last: map[byte]int{}, entities: map[string]*annotation{}, at: map[corpus.Extent]*annotation{}, norms: map[*annotation]bool{},
 	}
 	for _, line := range s.old {
 		conf.noteType(line.kind)
+		if document.Checked && line.isCheckedMark() { // it is no span, but shows the person what they have done
+			s.entities[line.id] = line
+		}
 		ids := []string{line.id}
 		for _, i := range line.refs {
 			ids = append(ids, ref(line.words[i]))

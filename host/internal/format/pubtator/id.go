@@ -12,10 +12,11 @@ var variant = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(tmVar:)?[a-zA-Z]{0,2}\|(?i:SUB|DEL|INS|INDEL|DELINS|DUP|FS|Allele|AcidChange)\||^tmVar:`)
 })
 
-// idList matches database ids that are joined as in BioRED, GNormPlus or the NCBI disease corpus.
+// idList matches database ids that are joined as in BioRED or by GNormPlus. The NCBI disease
+// corpus's D1+D2 is no list: it is one concept, which no single id stands for.
 var idList = sync.OnceValue(func() *regexp.Regexp {
 	const id = ` *([A-Za-z]+[:_])?[A-Za-z]*[0-9]+ *`
-	return regexp.MustCompile(`^` + id + `([,;+]` + id + `)+$`)
+	return regexp.MustCompile(`^` + id + `([,;]` + id + `)+$`)
 })
 
 // splitIDs returns the concepts in a mention's cell of ids.
@@ -26,8 +27,8 @@ func splitIDs(cell string) []string {
 	}
 	var ids []string
 	for part := range strings.SplitSeq(cell, "|") {
-		if strings.ContainsAny(part, ",;+") && idList().MatchString(part) {
-			ids = append(ids, strings.FieldsFunc(part, func(r rune) bool { return strings.ContainsRune(",;+ ", r) })...)
+		if strings.ContainsAny(part, ",;") && idList().MatchString(part) {
+			ids = append(ids, strings.FieldsFunc(part, func(r rune) bool { return strings.ContainsRune(",; ", r) })...)
 		} else {
 			ids = append(ids, strings.TrimSpace(part))
 		}

@@ -30,7 +30,7 @@ func TestIDs(t *testing.T) {
 		"tmVar:g|SUB|C|4|T;RS#:12":      {"tmVar:g|SUB|C|4|T;RS#:12"},
 		"D1|-1| D2 ":                    {"D1", "D2"},
 		"672;675":                       {"672", "675"},
-		"MESH:D1,MESH:D2|OMIM:3+OMIM:4": {"MESH:D1", "MESH:D2", "OMIM:3", "OMIM:4"},
+		"MESH:D1,MESH:D2|OMIM:3+OMIM:4": {"MESH:D1", "MESH:D2", "OMIM:3+OMIM:4"},
 		"pain, acute":                   {"pain, acute"},
 		"-":                             {"T"},
 	} {
