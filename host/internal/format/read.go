@@ -153,6 +153,11 @@ func admit(document *corpus.Document, seen map[string]corpus.Position) error {
 	if document.ID == "" {
 		document.ID, document.Origin.Numbered = strconv.Itoa(len(seen)+1), true
 	}
+	_, taken := seen[document.ID]
+	if copied, ok := document.Origin.Extra.(codec.Variant); ok && taken && copied.Variant() != "" {
+		document.ID, document.Origin.NumericID = document.ID+"-"+copied.Variant(), false
+		document.Warn(0, "a document is repeated with other annotations, and each copy is read")
+	}
 	if first, ok := seen[document.ID]; ok {
 		return document.Errorf("two documents have this id: the first is at %s:%d", first.Path, first.Line)
 	}

@@ -42,7 +42,7 @@ func samples() []sample {
 		{[]string{"a.jsonl", `{"text":` + formattest.Fever + `,"label":[[3,8,"F"]]}`}, `1 ` + formattest.Fever + ` 2-7:F`},
 		{[]string{"a.jsonl", `{"text":` + formattest.Fever + `,"labels":[[2,7,"F"]]}`}, `1 ` + formattest.Fever + ` 2-7:F`},
 		{[]string{"a.jsonl", `{"data":"ab","entities":[{"id":1,"start_offset":0,"end_offset":1,"label":"A"}]}`}, `1 "ab" 0-1:A`},
-		{[]string{"a.jsonl", `{"text":"ab","label":["positive"]}`}, `1 "ab"`},
+		{[]string{"a.jsonl", `{"text":"ab","label":["positive"]}`}, `1 "ab" [positive]`},
 		{[]string{"a.jsonl", `{"text":"ab","spans":[{"start":0,"end":1,"label":"A"}],"answer":"reject"}`}, `1 "ab"`},
 		{[]string{"a.json", taskWith(`{"start":2,"end":7,"text":"Fever","labels":["F","G"]}`)}, `7 ` + formattest.Fever + ` 2-7:F 2-7:G`},
 		{[]string{"a.json", taskWith(`{"start":3,"end":8,"text":"Fever","labels":["F"]}`)}, `7 ` + formattest.Fever + ` 2-7:F`},
@@ -154,7 +154,7 @@ func TestFilesOfOtherTools(t *testing.T) {
 	for name, want := range map[string][2]int{
 		"brat": {3, 42}, "conll/annoctr.bio": {1, 30}, "conll/doccano.conll": {2, 2},
 		"doccano/admin.jsonl": {454, 444}, "doccano/relation_extraction.jsonl": {1, 4},
-		"labelstudio/annotated_task.json": {1, 1}, "labelstudio/tasks.json": {1, 1}, "labelstudio/export_envelope.json": {2, 0},
+		"labelstudio/annotated_task.json": {1, 1}, "labelstudio/tasks.json": {1, 1},
 		"openie/stanford_propbank_test.txt": {177, 895}, "prodigy/emerson_annotated_text.jsonl": {30, 30},
 		"pubtator/CDR_sample.txt": {50, 929}, "pubtator/NCBIdevelopset_corpus.txt": {100, 811},
 	} {

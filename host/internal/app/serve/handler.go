@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"strconv"
@@ -52,8 +53,14 @@ func (s slots) take(ctx context.Context) error {
 
 func (s slots) give() { <-s }
 
-// endpoint appends the answer to a request, whose body has been read, to a buffer.
-type endpoint func(answer []byte, r *http.Request, body []byte) ([]byte, error)
+// endpoint serves one path.
+type endpoint struct {
+	method string
+	// maxBody is the most bytes in a body. Where it is 0, the body is discarded.
+	maxBody int64
+	// serve appends the answer to a request, whose body has been read, to a buffer.
+	serve func(answer []byte, r *http.Request, body []byte) ([]byte, error)
+}
 
 type handler struct {
 	model            Model
@@ -61,6 +68,7 @@ type handler struct {
 	log              hclog.Logger
 	timeout          time.Duration
 	reading, working slots
+	batch            slots     // for the one body past MaxBody that may be in memory
 	buffers          sync.Pool // of *[]byte, for answers
 	endpoints        map[string]endpoint
 }
@@ -68,10 +76,18 @@ type handler struct {
 func newHandler(ctx context.Context, model Model, version, token string) *handler {
 	h := &handler{
 		model: model, version: labelstudio.ModelVersion(version), token: token, log: hclog.FromContext(ctx), timeout: MaxRequestTime,
-		reading: make(slots, MaxRequests), working: make(slots, work.Threads(ctx)),
+		reading: make(slots, MaxRequests), batch: make(slots, 1), working: make(slots, work.Threads(ctx)),
 		buffers: sync.Pool{New: func() any { return new([]byte) }},
 	}
-	h.endpoints = map[string]endpoint{"/annotate": h.annotate, "/setup": h.setup, "/predict": h.predict}
+	h.endpoints = map[string]endpoint{
+		"/annotate": {http.MethodPost, MaxBody, h.annotate},
+		"/setup":    {http.MethodPost, MaxBody, h.setup},
+		"/validate": {http.MethodPost, MaxBody, h.setup},
+		"/predict":  {http.MethodPost, MaxBatch, h.predict},
+		"/train":    {http.MethodPost, 0, h.acknowledge},
+		"/webhook":  {http.MethodPost, 0, h.acknowledge},
+		"/versions": {http.MethodGet, 0, h.versions},
+	}
 	return h
 }
 
@@ -124,13 +140,17 @@ func (h *handler) answer(answer []byte, w http.ResponseWriter, r *http.Request) 
 	if err := h.admit(r); err != nil {
 		return nil, err
 	}
-	endpoint := h.endpoints[path]
-	if endpoint == nil {
+	endpoint, ok := h.endpoints[path]
+	if !ok {
 		return nil, failure{http.StatusNotFound, errors.New("there are GET /health, and POST /annotate, /setup and /predict")}
 	}
-	if r.Method != http.MethodPost {
-		w.Header().Set("Allow", http.MethodPost)
-		return nil, failure{http.StatusMethodNotAllowed, errors.New("use POST")}
+	if r.Method != endpoint.method {
+		w.Header().Set("Allow", endpoint.method)
+		return nil, failure{http.StatusMethodNotAllowed, errors.New("use " + endpoint.method)}
+	}
+	if endpoint.maxBody == 0 {
+		_, _ = io.Copy(io.Discard, r.Body) // A client that cannot finish sending takes that for a failure.
+		return endpoint.serve(answer, r, nil)
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), h.timeout)
 	defer cancel()
@@ -138,7 +158,15 @@ func (h *handler) answer(answer []byte, w http.ResponseWriter, r *http.Request) 
 		return nil, err
 	}
 	defer h.reading.give()
-	body, err := readBody(w, r)
+	limit := int64(MaxBody)
+	if r.ContentLength > limit && endpoint.maxBody > limit {
+		if err := h.batch.take(ctx); err != nil {
+			return nil, err
+		}
+		defer h.batch.give()
+		limit = endpoint.maxBody
+	}
+	body, err := readBody(w, r, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -146,18 +174,18 @@ func (h *handler) answer(answer []byte, w http.ResponseWriter, r *http.Request) 
 		return nil, err
 	}
 	defer h.working.give()
-	return endpoint(answer, r.WithContext(ctx), body)
+	return endpoint.serve(answer, r.WithContext(ctx), body)
 }
 
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
 	tooLarge := func() error {
-		return failure{http.StatusRequestEntityTooLarge, fmt.Errorf("the body is larger than the limit of %d MiB", MaxBody>>20)}
+		return failure{http.StatusRequestEntityTooLarge, fmt.Errorf("the body is larger than the limit of %d MiB", limit>>20)}
 	}
-	if r.ContentLength > MaxBody {
+	if r.ContentLength > limit {
 		return nil, tooLarge()
 	}
 	body := bytes.NewBuffer(make([]byte, 0, min(r.ContentLength, 1<<20)+bytes.MinRead))
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBody))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, limit))
 	_, overLimit := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case overLimit:

@@ -15,9 +15,16 @@ func TestRequestsAreTakenUpToTheirLimits(t *testing.T) {
 	if status, body := call(h, "POST", "/setup", strings.Repeat(" ", MaxBody)); status != http.StatusOK {
 		t.Errorf("the largest body: got %d %s", status, body)
 	}
-	status, body := call(h, "POST", "/predict", `{"tasks":[`+strings.Repeat("{},", MaxTasks-1)+`{}]}`)
-	if answered := strings.Count(body, `"result":`); status != http.StatusOK || answered != MaxTasks {
-		t.Errorf("the most tasks: got %d with %d results", status, answered)
+	const tasks = 20_000
+	status, body := call(h, "POST", "/predict", `{"tasks":[`+strings.Repeat("{},", tasks-1)+`{}]}`)
+	if answered := strings.Count(body, `"result":`); status != http.StatusOK || answered != tasks {
+		t.Errorf("a large project: got %d with %d results", status, answered)
+	}
+	w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "http://127.0.0.1/predict", nil)
+	r.ContentLength = MaxBatch + 1
+	h.ServeHTTP(w, r)
+	if w.Code != http.StatusRequestEntityTooLarge || !strings.Contains(w.Body.String(), "512 MiB") {
+		t.Errorf("a batch past the limit: got %d %s", w.Code, w.Body)
 	}
 }
 

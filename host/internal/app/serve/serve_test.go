@@ -82,7 +82,12 @@ func TestAnswers(t *testing.T) {
 		{"POST", "/predict", `{"tasks":[]}`, nil, 200, `"results":[]`},
 		{"POST", "/predict", `{"password":"secret"}`, nil, 400, "expected JSON"},
 		{"POST", "/predict", `{"tasks":[],"label_config":"<View/>"}`, nil, 400, "Labels"},
-		{"POST", "/predict", `{"tasks":[` + strings.Repeat("{},", MaxTasks) + `{}]}`, nil, 413, "limit of 10000"},
+		{"POST", "/predict", `{"tasks":[{"data":{"text":"Fever"}}]}` + large, nil, 200, `"labels":["given=false"]`},
+		{"POST", "/setup", `{"schema":"<View><Image name='i' value='$i'/><Choices name='c' toName='i'/></View>","access_token":"secret"}`, nil, 400, "has no <Labels>"},
+		{"POST", "/setup", `{"schema":"<View><Text name='t' value='$t'/><Choices name='c' toName='t'/></View>"}`, nil, 200, "postil-v1"},
+		{"POST", "/train", `{"params":{"password":"secret"}}` + large, nil, 200, `"status":"ok"`},
+		{"POST", "/webhook", `{"action":"ANNOTATION_CREATED"}`, nil, 200, `"status":"ok"`},
+		{"GET", "/versions", "", nil, 200, `{"versions":["postil-v1"]}`},
 	} {
 		if status, got := call(h, c.method, c.path, c.body, c.header...); status != c.status || !strings.Contains(got, c.want) {
 			t.Errorf("%s %s %.40q: got %d %s, want %d %s", c.method, c.path, c.body, status, got, c.status, c.want)
@@ -95,7 +100,7 @@ func TestAnswers(t *testing.T) {
 
 func TestPredict(t *testing.T) {
 	_, body := call(newHandler(logging(t, io.Discard), finder{}, "v1", ""), "POST", "/predict", `{
-		"label_config": "<View><Labels name='ner' toName='t'><Label value='A'/></Labels><Text name='t' value='$note'/></View>",
+		"label_config": "<View><Labels name='ner' toName='t'><Label value='given=false' alias='F'/></Labels><Text name='t' value='$note'/></View>",
 		"tasks": [{"data": {"text": "Fever", "note": "🙂 Fever again"}}, {"data": {"note": "fine"}}, {"data": {}}, {"data": {"$undefined$": "Fever"}}]}`)
 	var got struct {
 		Results []struct {
@@ -110,7 +115,7 @@ func TestPredict(t *testing.T) {
 		}
 	}
 	err := json.Unmarshal([]byte(body), &got, json.MatchCaseInsensitiveNames(true))
-	const want = "[{[{ner t labels {2 7 Fever [given=false]}}]} {[]} {[]} {[{ner t labels {0 5 Fever [given=false]}}]}]"
+	const want = "[{[{ner t labels {2 7 Fever [F]}}]} {[]} {[]} {[{ner t labels {0 5 Fever [F]}}]}]"
 	if err != nil || fmt.Sprint(got.Results) != want {
 		t.Errorf("got %s, %v", body, err)
 	}

@@ -24,8 +24,10 @@ const (
 
 	// MaxBody is the most bytes in a request's body.
 	MaxBody = 16 << 20
+	// MaxBatch is the most in that of /predict, to which Label Studio sends all tasks of a project at once.
+	MaxBatch = 512 << 20
 	// MaxTasks is the most Label Studio tasks in a request.
-	MaxTasks = 10_000
+	MaxTasks = 1_000_000
 	// MaxRequests is how many bodies are in memory at once. Other requests wait.
 	MaxRequests = 128
 	// MaxHeader is the most bytes in a request's header.
@@ -33,7 +35,8 @@ const (
 	// MaxHeaderTime is how long a client may take to send its header.
 	MaxHeaderTime = 10 * time.Second
 	// MaxRequestTime is how long a request may take to arrive, wait and be worked on.
-	MaxRequestTime = 60 * time.Second
+	// It is how long Label Studio waits for predictions.
+	MaxRequestTime = 100 * time.Second
 )
 
 // Options say where a server listens, and for whom.

@@ -57,3 +57,9 @@ func AppendID(o rawjson.Builder, document corpus.Document) rawjson.Builder {
 	}
 	return o.Key("id").Text(document.ID)
 }
+
+// Variant is the extra data of a document that its file may repeat with other annotations.
+type Variant interface {
+	// Variant tells this copy from the others, or is "" if there can be none.
+	Variant() string
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/postil/postil/host/internal/format/codec"
 	"github.com/postil/postil/host/internal/format/formattest"
+	"github.com/postil/postil/host/internal/platform/rawjson"
 )
 
 func TestDoccano(t *testing.T) {
@@ -15,4 +16,33 @@ func TestDoccano(t *testing.T) {
 	path, log := formattest.Save(t, "a.jsonl", codec.Options{Format: "doccano"}, formattest.Relabel(document, "G", "U"))
 	formattest.Contains(t, log+formattest.Content(t, path), `{"id":8,"label":"G","start_offset":3,"end_offset":8}`, `"from_id":8,"to_id":9`, `"Comments":[]`, "!WARN")
 	formattest.Equal(t, formattest.Show(formattest.Load(t, formattest.Put(t, "a.jsonl", strings.Replace(formattest.Content(t, path), `"label":"G"`, `"label":"H"`, 1)))), `3 `+formattest.Fever+` 2-7:H 8-13:U?`)
+}
+
+func TestLabelsOnWholeDocuments(t *testing.T) {
+	for line, want := range map[string][2]string{
+		`{"text":"ab","label":["x","y"]}`:                   {`1 "ab" [x] [y]`, `"label":["x","y"]}`},
+		`{"text":"ab","label":"x"}`:                         {`1 "ab" [x]`, `"label":["x"]}`},
+		`{"text":"ab","cats":["x"],"entities":[[0,1,"A"]]}`: {`1 "ab" 0-1:A [x]`, `"cats":["x"],"entities":[[0,1,"A"]]}`},
+	} {
+		documents := formattest.Load(t, formattest.Put(t, "a.jsonl", line))
+		formattest.Equal(t, formattest.Show(documents), want[0])
+		path, _ := formattest.Save(t, "a.jsonl", codec.Options{Format: "doccano"}, documents...)
+		formattest.Contains(t, formattest.Content(t, path), want[1])
+	}
+}
+
+func TestEveryRecordHasTheSameKeys(t *testing.T) {
+	const lines = `{"id":"a","text":"🙂 b","spans":[{"start":2,"end":3,"label":"B","score":0.5,"suggested":true}],"age":3,"data":"x"}` + "\n" +
+		`{"id":"b","text":"c","spans":[],"age":null,"note":""}` + "\n"
+	path, _ := formattest.Save(t, "a.jsonl", codec.Options{Format: "doccano"}, formattest.Load(t, formattest.Put(t, "a.jsonl", lines))...)
+	for line := range strings.Lines(formattest.Content(t, path)) {
+		var keys []string
+		for key := range rawjson.Object(line).All {
+			keys = append(keys, key)
+		}
+		formattest.Equal(t, strings.Join(keys, " "), "id text label postil postil_offsets postil_record age postil_meta_data note postil_filled")
+		formattest.Contains(t, line, "!null")
+	}
+	documents := formattest.Load(t, path)
+	formattest.Equal(t, string(documents[0].Origin.Meta)+string(documents[1].Origin.Meta), `{"age":3,"data":"x"}{"note":""}`)
 }

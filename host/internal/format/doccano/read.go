@@ -1,5 +1,5 @@
-// Package doccano reads and writes doccano's JSON Lines. It also reads the lists of
-// entities that spaCy's scripts and Label Studio's JSON-MIN write.
+// Package doccano reads and writes doccano's JSON Lines: spans, relations, and labels on
+// whole documents. It also reads the lists of entities that spaCy's scripts write.
 package doccano
 
 import (
@@ -20,18 +20,7 @@ import (
 
 // Format describes the format.
 func Format() codec.Format {
-	return codec.Format{Name: "doccano", ReadRecord: readRecord, Write: write}
-}
-
-func readRecord(r *codec.Record, options codec.Options) (bool, error) {
-	if r.HasSpans {
-		return false, nil
-	}
-	key := entitiesKey(r.Document.Origin.Meta)
-	if key == "" || !r.TakeText(options.TextColumn) {
-		return false, nil
-	}
-	return true, readEntities(&r.Document, key)
+	return codec.Format{Name: "doccano", InlineRecord: true, ReadRecord: readRecord, Write: write}
 }
 
 // doccano keeps unknown keys of a record, but not of a span, so these are keys of the record.
@@ -39,6 +28,69 @@ const (
 	markersKey = "postil"
 	unitKey    = "postil_offsets"
 )
+
+// annotationKeys are those under which doccano's kinds of project, old and new, hold annotations.
+func annotationKeys() []string { return []string{"entities", "label", "labels", "annotations", "cats"} }
+
+func readRecord(r *codec.Record, options codec.Options) (bool, error) {
+	if r.HasSpans {
+		return false, nil
+	}
+	var entities []jsontext.Value
+	var labels []corpus.DocumentLabel
+	var taken []string
+	meta := r.Document.Origin.Meta
+	for _, key := range annotationKeys() {
+		value := meta.Get(key)
+		list := rawjson.Elements(value)
+		if key == "label" && isWord(value) {
+			list = []jsontext.Value{value}
+		}
+		switch {
+		case len(list) == 0 && value.Kind() == '[':
+		case len(list) > 0 && isEntity(list[0]):
+			entities = append(entities, list...)
+		case len(list) > 0 && key != "entities" && areLabels(list, meta):
+			for _, label := range list {
+				labels = append(labels, corpus.DocumentLabel{Label: rawjson.Text(label)})
+			}
+		default:
+			continue
+		}
+		taken = append(taken, key)
+	}
+	if len(taken) == 0 || !r.TakeText(options.TextColumn) {
+		return false, nil
+	}
+	d := &r.Document
+	d.Labels = slices.DeleteFunc(labels, func(l corpus.DocumentLabel) bool { return l.Label == "" })
+	kept := &documentExtra{relations: rawjson.Elements(meta.Get("relations")), extents: map[string]corpus.Extent{}}
+	if meta.Get("relations").Kind() == '[' || slices.Contains(taken, "entities") && !slices.Contains(taken, "cats") && len(entities) > 0 {
+		d.Origin.Extra = kept
+	}
+	err := readEntities(d, entities, kept)
+	d.Origin.Meta = restoreKeys(d.Origin.Meta.Without(append(taken, "relations", markersKey, unitKey)...))
+	return true, err
+}
+
+func isWord(value jsontext.Value) bool { return value.Kind() == '"' || value.Kind() == '0' }
+
+func isEntity(value jsontext.Value) bool {
+	return value.Kind() == '[' || rawjson.Object(value).Get("start_offset") != nil || rawjson.Object(value).Get("start") != nil
+}
+
+// areLabels tells a document's labels from the tags of its tokens, of which there is one for each.
+func areLabels(list []jsontext.Value, meta rawjson.Object) bool {
+	seen := map[string]bool{}
+	for _, value := range list {
+		label := rawjson.Text(value)
+		if !isWord(value) || seen[label] && len(list) > 2 {
+			return false
+		}
+		seen[label] = true
+	}
+	return len(rawjson.Elements(meta.Get("tokens"))) != len(list)
+}
 
 // documentExtra keeps the relations of a record in the "entities" shape.
 type documentExtra struct {
@@ -50,8 +102,7 @@ func (d *documentExtra) Kinds() []string {
 	return corpus.Contents{}.With(len(d.relations) > 0, "relations")
 }
 
-// entityExtra is [start, end, label] or an object, as doccano, spaCy and Label
-// Studio's JSON-MIN write it.
+// entityExtra is [start, end, label] or an object, as doccano and spaCy's scripts write it.
 type entityExtra struct {
 	ID          rawjson.Word   `json:"id"`
 	StartOffset offsetmap.JSON `json:"start_offset"`
@@ -59,25 +110,11 @@ type entityExtra struct {
 	Start       offsetmap.JSON `json:"start"`
 	End         offsetmap.JSON `json:"end"`
 	Label       rawjson.Word   `json:"label"`
-	Labels      []rawjson.Word `json:"labels"`
+	Type        rawjson.Word   `json:"type"`
 	Quote       string         `json:"text"`
 }
 
 func (entityExtra) Kinds() []string { return nil }
-
-// entitiesKey returns the key of a record's list of entities, if it has one.
-func entitiesKey(meta rawjson.Object) (empty string) {
-	for _, key := range []string{"entities", "label", "labels", "annotations"} {
-		value := meta.Get(key)
-		switch list := rawjson.Elements(value); {
-		case len(list) > 0 && (list[0].Kind() == '[' || rawjson.Object(list[0]).Get("start_offset") != nil || rawjson.Object(list[0]).Get("start") != nil):
-			return key
-		case len(list) == 0 && value.Kind() == '[':
-			empty = cmp.Or(empty, key)
-		}
-	}
-	return empty
-}
 
 func parseEntity(value jsontext.Value) (entity entityExtra, err error) {
 	if triple := rawjson.Elements(value); len(triple) >= 3 {
@@ -89,33 +126,32 @@ func parseEntity(value jsontext.Value) (entity entityExtra, err error) {
 	if err != nil || !entity.Start.Given || !entity.End.Given {
 		return entity, errors.New(`an entity is neither [start, end, label] nor an object with "start_offset", "end_offset" and "label"`)
 	}
-	if len(entity.Labels) == 0 {
-		entity.Labels = []rawjson.Word{entity.Label}
-	}
 	return entity, nil
 }
 
-func readEntities(d *corpus.Document, key string) error {
+func readEntities(d *corpus.Document, values []jsontext.Value, kept *documentExtra) error {
 	var entities []entityExtra
 	text, quoted := offsetmap.New(d.Text), false
-	for _, value := range rawjson.Elements(d.Origin.Meta.Get(key)) {
+	for _, value := range values {
 		entity, err := parseEntity(value)
 		if err != nil {
 			return err
 		}
-		for _, label := range entity.Labels {
-			span := corpus.Span{Start: entity.Start.Value, End: entity.End.Value, Label: string(label)}
-			if entity.Quote != "" {
-				quoted, err = true, text.Align(&span, entity.Quote)
-				if err != nil {
-					return err
-				}
-			}
-			d.Spans, entities = append(d.Spans, span), append(entities, entity)
+		span := corpus.Span{Start: entity.Start.Value, End: entity.End.Value, Label: string(cmp.Or(entity.Label, entity.Type))}
+		if span.Start == span.End {
+			d.Warn(0, "an entity is empty, and is skipped")
+			continue
 		}
+		if entity.Quote != "" {
+			quoted, err = true, text.Align(&span, entity.Quote)
+			if err != nil {
+				return err
+			}
+		}
+		d.Spans, entities = append(d.Spans, span), append(entities, entity)
 	}
 	if !quoted {
-		fromUTF16(d.Spans, text, d.Origin.Meta.Get(unitKey) != nil)
+		fromUTF16(d.Spans, text, d.Origin.Meta.Text(unitKey) != "")
 	}
 	marks := map[corpus.SpanKey]corpus.Span{}
 	for _, value := range rawjson.Elements(d.Origin.Meta.Get(markersKey)) {
@@ -123,7 +159,6 @@ func readEntities(d *corpus.Document, key string) error {
 			marks[marked.Key()] = marked
 		}
 	}
-	kept := &documentExtra{relations: rawjson.Elements(d.Origin.Meta.Get("relations")), extents: map[string]corpus.Extent{}}
 	for i := range d.Spans {
 		span := &d.Spans[i]
 		if marked, ok := marks[span.Key()]; ok {
@@ -132,10 +167,6 @@ func readEntities(d *corpus.Document, key string) error {
 		kept.extents[string(entities[i].ID)] = span.Extent()
 		span.SetExtra(entities[i])
 	}
-	if key == "entities" || len(kept.relations) > 0 {
-		d.Origin.Extra = kept
-	}
-	d.Origin.Meta = d.Origin.Meta.Without(key, "relations", markersKey, unitKey)
 	return nil
 }
 

@@ -1,7 +1,9 @@
 package doccano
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,35 +15,87 @@ import (
 	"github.com/postil/postil/host/internal/platform/rawjson"
 )
 
-func write(ctx context.Context, out *codec.Output, documents corpus.Stream) error {
-	return out.WriteEach(ctx, documents, func(buffer []byte, document corpus.Document) ([]byte, error) {
-		units := offsetmap.UTF16(document.Text)
+// shape says which keys the records of one file have, and so which kind of project imports it.
+type shape struct {
+	spans, labels, relations bool
+	marks, wide, recorded    bool // some record has a suggested span, an emoji, or a record of what Postil wrote
+	columns
+}
+
+const capabilities = codec.HoldsMeta | codec.HoldsMarkers | codec.HoldsLabels
+
+func metaOf(document corpus.Document) rawjson.Object {
+	return document.Origin.Meta.Without("id", "text", "spans", markersKey, unitKey, filledKey, codec.RecordKey)
+}
+
+func shapeOf(documents []corpus.Document) *shape {
+	s := &shape{columns: columns{uses: map[string]int{}}}
+	for _, d := range documents {
+		_, relations := corpus.ExtraOf[*documentExtra](d)
+		s.spans, s.labels, s.relations = s.spans || len(d.Spans) > 0, s.labels || len(d.Labels) > 0, s.relations || relations
+		s.marks = s.marks || slices.ContainsFunc(d.Spans, func(span corpus.Span) bool { return span.Suggested })
+		s.wide = s.wide || len(offsetmap.UTF16(d.Text).Steps) > 0
+		s.recorded = s.recorded || codec.RecordFor(d, capabilities) != ""
+		s.add(metaOf(d))
+	}
+	return s
+}
+
+// write sees all documents before it writes one, since all records must have the same keys.
+func write(ctx context.Context, out *codec.Output, stream corpus.Stream) error {
+	documents, err := corpus.Collect(stream)
+	if err != nil {
+		return err
+	}
+	s := shapeOf(documents)
+	return out.WriteEach(ctx, corpus.Of(documents), func(buffer []byte, document corpus.Document) ([]byte, error) {
 		o := codec.AppendID(rawjson.Builder(buffer).Begin(), document).Key("text").Text(document.Text)
-		meta := document.Origin.Meta.Without("id", "text", "spans", "entities", "label", markersKey, unitKey)
-		out.LoseIf(document.Origin.Meta.Get("label") != nil || document.Origin.Meta.Get("entities") != nil, `metadata named "label" or "entities"`)
-		if kept := codec.Begin[*documentExtra, entityExtra](out, document, codec.HoldsMeta|codec.HoldsMarkers); kept != nil {
-			o = kept.appendEntities(o, out, document.Spans, units)
-		} else {
-			o = o.Key("label").List()
+		o = s.appendAnnotations(o, out, document)
+		if s.marks {
+			o = o.Key(markersKey).List()
 			for _, span := range document.Spans {
-				o = o.List().Int(units.ToUTF16(span.Start)).Int(units.ToUTF16(span.End)).Text(span.Label).EndList()
+				if span.Suggested {
+					o = o.Text(marker.Format(span))
+				}
 			}
 			o = o.EndList()
 		}
-		marks := rawjson.Builder{}.List()
-		for _, span := range document.Spans {
-			if span.Suggested {
-				marks = marks.Text(marker.Format(span))
-			}
-		}
-		if len(marks) > 1 {
-			o = append(o.Key(markersKey), marks.EndList()...)
-		}
-		if len(units.Steps) > 0 {
+		if s.wide {
 			o = o.Key(unitKey).Text("UTF-16")
 		}
-		return append(o.Members(meta).End(), '\n'), nil
+		if s.recorded {
+			o = o.Key(codec.RecordKey).Text(out.Record(document))
+		}
+		return append(s.appendTo(o, metaOf(document)).End(), '\n'), nil
 	})
+}
+
+// appendAnnotations uses "label" for spans alone or labels alone, as doccano's projects of
+// sequence labelling and text classification do, and else "entities" and "cats".
+func (s *shape) appendAnnotations(o rawjson.Builder, out *codec.Output, document corpus.Document) rawjson.Builder {
+	kept := codec.Begin[*documentExtra, entityExtra](out, document, capabilities)
+	units, spansKey, labelsKey := offsetmap.UTF16(document.Text), "label", "label"
+	if s.relations || s.spans && s.labels {
+		spansKey, labelsKey = "entities", "cats"
+	}
+	if s.labels {
+		o = o.Key(labelsKey).List()
+		for _, label := range document.Labels {
+			o = o.Text(label.Label)
+		}
+		o = o.EndList()
+	}
+	switch {
+	case s.relations:
+		o = cmp.Or(kept, &documentExtra{}).appendEntities(o, out, document.Spans, units)
+	case s.spans || !s.labels:
+		o = o.Key(spansKey).List()
+		for _, span := range document.Spans {
+			o = o.List().Int(units.ToUTF16(span.Start)).Int(units.ToUTF16(span.End)).Text(span.Label).EndList()
+		}
+		o = o.EndList()
+	}
+	return o
 }
 
 // appendEntities adds the entities, and the relations whose two ends still have one.

@@ -20,23 +20,22 @@ const annotatedTask = `{"id":7,"data":{"note":"a b c","n":1},"meta":{"ward":2},"
 
 func TestLabelStudioKeepsAnnotations(t *testing.T) {
 	document := formattest.Load(t, formattest.Put(t, "a.json", annotatedTask))[0]
-	path, log := formattest.Save(t, "a.json", codec.Options{}, formattest.Rerun(document, formattest.Suggestion(4, 5, "C")))
+	path, log := formattest.Save(t, "a.json", codec.Options{}, document.WithSuggestions([]corpus.Span{formattest.Suggestion(4, 5, "C")}, nil))
 	_, annotations, _ := strings.Cut(annotatedTask, `"annotations"`)
-	formattest.Contains(t, log+formattest.Content(t, path), strings.TrimSuffix(annotations, "}"), `"data":{"note":"a b c","n":1}`, `"meta":{"ward":2}`, "!WARN",
-		`"from_name":"ner","to_name":"t","type":"labels","value":{"start":4,"end":5,"text":"c","labels":["C"]}`)
-	formattest.Equal(t, formattest.Show(formattest.Load(t, path)), `7 "a b c" 0-1:Old 2-3:Old 4-5:C?`)
-	formattest.Equal(t, formattest.Show(formattest.Collect(t, format.ReadReviewed(path, codec.Options{}))), `7 "a b c" 0-1:Old 2-3:Old`)
+	formattest.Contains(t, log+formattest.Content(t, path), strings.TrimSuffix(annotations, "}"), `"data":{"note":"a b c","n":1`, `"meta":{"ward":2}`, "!WARN")
+	formattest.Equal(t, formattest.Show(formattest.Collect(t, format.ReadReviewed(path, codec.Options{}))), `7 "a b c" 0-1:Old 2-3:Old [urgent]`)
 
+	document.Checked = false
 	path, _ = formattest.Save(t, "a.json", codec.Options{}, formattest.Relabel(document, "A", "B"))
-	formattest.Contains(t, formattest.Content(t, path), `"from_id":"r1","to_id":"r2"`, "urgent", "!Old")
-	formattest.Equal(t, formattest.Show(formattest.Load(t, path)), `7 "a b c" 0-1:A? 2-3:B?`)
+	formattest.Contains(t, formattest.Content(t, path), `"from_name":"ner","to_name":"t"`, `"from_id":"r1","to_id":"r2"`, "was_cancelled", "!Old")
+	formattest.Equal(t, formattest.Show(formattest.Load(t, path)), `7 "a b c" 0-1:A? 2-3:B? [urgent]`)
 }
 
 func TestLabelStudioKeepsSpansReviewedElsewhere(t *testing.T) {
 	document := formattest.Load(t, formattest.Put(t, "a.json", annotatedTask))[0]
 	document.Spans = append(document.Spans, formattest.Load(t, formattest.Put(t, "a.json", strings.Replace(annotatedTask, "Old", "New", 1)))[0].Spans[0])
 	path, _ := formattest.Save(t, "a.json", codec.Options{}, document)
-	formattest.Equal(t, formattest.Show(formattest.Load(t, path)), `7 "a b c" 0-1:New 0-1:Old 2-3:Old`)
+	formattest.Equal(t, formattest.Show(formattest.Load(t, path)), `7 "a b c" 0-1:New 0-1:Old 2-3:Old [urgent]`)
 }
 
 func TestAnAnnotationSettlesThePrediction(t *testing.T) {
@@ -50,6 +49,7 @@ func TestAnAnnotationSettlesThePrediction(t *testing.T) {
 		`"meta":{"text":["Postil suggests \"A\" (0.5) at 0-1"]},"value":{"start":0,"end":1,"labels":["A"]}}]}],"data"`, 1))
 	formattest.Equal(t, formattest.Show(formattest.Load(t, path)), `d "a b" 0-1:A | e "c" 0-1:C?`)
 	formattest.Equal(t, formattest.Show(formattest.Collect(t, format.ReadReviewed(path, codec.Options{}))), `d "a b" 0-1:A`)
+	formattest.Equal(t, fmt.Sprint(formattest.Load(t, path)[0].Rejected), "[{2 3 B}]")
 }
 
 func TestLabelConfig(t *testing.T) {
@@ -57,9 +57,9 @@ func TestLabelConfig(t *testing.T) {
 	path, _ := formattest.Save(t, "a.xml", codec.Options{Format: "labelconfig"}, document)
 	formattest.Contains(t, formattest.Content(t, path), `<Label value="&lt;&#34;A&#34;&gt;" hint="First"/>`)
 	config, err := labelstudio.ReadConfig(path)
-	formattest.Equal(t, fmt.Sprint(config, err), "{label text text} <nil>")
+	formattest.Equal(t, fmt.Sprintf("%s %v", config.DataKey, err), "text <nil>")
 
-	mine := formattest.Put(t, "a.xml", `<View><Text name="h" value="$title"/><Choices name="c" toName="t"/><View><Labels name="ner" toName="t"/></View><Text name="t" value="$body"/></View>`)
+	mine := formattest.Put(t, "a.xml", `<View><Text name="h" value="$title"/><Choices name="c" toName="t"/><View><Labels name="ner" toName="t" value="$offered"/></View><Text name="t" value="$body"/></View>`)
 	path, _ = formattest.Save(t, "a.json", codec.Options{LabelConfig: mine}, document)
 	formattest.Contains(t, formattest.Content(t, path), `"body":"a"`, `"from_name":"ner","to_name":"t"`)
 }

@@ -3,35 +3,101 @@ package labelstudio
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/codec"
 	"github.com/postil/postil/host/internal/format/marker"
-	"github.com/postil/postil/host/internal/format/offsetmap"
-	"github.com/postil/postil/host/internal/format/records"
 	"github.com/postil/postil/host/internal/platform/rawjson"
 )
 
-// Format describes a JSON file of tasks.
+// Format describes a JSON file of tasks. Its reader keeps the labelling config from one record to the next.
 func Format() codec.Format {
-	return codec.Format{
-		Name: "labelstudio", Extensions: []string{".json"},
-		ReadRecord: readRecord, RecordOptions: textColumnFromConfig, Write: write,
-	}
+	r := new(reader)
+	return codec.Format{Name: "labelstudio", Extensions: []string{".json"}, InlineRecord: true, ReadRecord: r.readRecord, Write: write}
 }
 
-func readRecord(r *codec.Record, options codec.Options) (bool, error) {
-	if r.Text != nil || r.Document.Origin.Meta.Get("data").Kind() != '{' {
+// ownModel starts the model_version of Postil's predictions.
+const ownModel = "postil"
+
+// ModelVersion returns the model_version for a model's own version, by which
+// its predictions are known for Postil's in an export.
+func ModelVersion(version string) string { return ownModel + "-" + version }
+
+// reader holds the config that was last parsed, and the path or the outline that it came from.
+type reader struct {
+	source string
+	config *Config
+}
+
+// configFor returns the config that the options name, or else the one in a task's data. It may be nil.
+func (r *reader) configFor(data rawjson.Object, options codec.Options) (_ *Config, err error) {
+	source := cmp.Or(options.LabelConfig, data.Text(configKey))
+	switch {
+	case source == "":
+		return nil, nil
+	case source == r.source:
+		return r.config, nil
+	case options.LabelConfig != "":
+		r.config, err = ReadConfig(source)
+	default:
+		r.config, err = ParseConfig([]byte(source), configKey)
+	}
+	r.source = ""
+	if err == nil {
+		r.source = source
+	}
+	return r.config, err
+}
+
+func (r *reader) readRecord(record *codec.Record, options codec.Options) (bool, error) {
+	d := &record.Document
+	whole := d.Origin.Meta
+	isTask := record.Text == nil && whole.Get("data").Kind() == '{'
+	if !isTask && (record.HasSpans || !isMinimal(whole)) {
 		return false, nil
 	}
-	return true, readTask(&r.Document, r.ID, options)
+	data := whole
+	if isTask {
+		data = rawjson.Object(whole.Get("data"))
+	}
+	config, err := r.configFor(data, options)
+	if err != nil {
+		return true, err
+	}
+	t := &task{id: record.ID, config: config, extents: map[string]corpus.Extent{}}
+	if !isTask {
+		whole, t.variant = expand(record, config), whole.Text("annotation_id")
+	}
+	return true, t.read(d, whole, options.TextColumn)
+}
+
+// task is the extra data of a document that was read from a Label Studio task.
+type task struct {
+	corpus.Contents
+	id         jsontext.Value
+	data, rest rawjson.Object
+	config     *Config // if there is none, it is guessed from the task's results
+	page       *page   // nil for plain text
+	variant    string  // the annotation's id, in JSON-MIN
+
+	annotations []jsontext.Value
+	chosen      int                        // the annotation that was read, or -1
+	annotated   map[corpus.Annotation]bool // what that holds
+	predictions []jsontext.Value           // those of other models
+	foreign     map[corpus.Annotation]bool // what was read from one of them
+
+	// Of the results that were read:
+	relations []jsontext.Value
+	others    []otherResult
+	extents   map[string]corpus.Extent // of the regions, by id
 }
 
 // Rebase implements corpus.Rebaser. A task's data holds its id, so it cannot take another.
@@ -42,117 +108,167 @@ func (t *task) Rebase(review *corpus.Document, target corpus.Document) corpus.Ex
 	return t
 }
 
-const (
-	// ownModel starts the model_version of Postil's predictions.
-	ownModel = "postil"
-	// digestKey holds, in a prediction, a digest of the task's annotations at the time.
-	// If they have changed since, a person has reviewed the prediction.
-	digestKey = "postil_beside"
-)
+// Variant implements codec.Variant, since JSON-MIN repeats a task for each of its annotations.
+func (t *task) Variant() string { return t.variant }
 
-// task is the extra data of a document that was read from a Label Studio task.
-type task struct {
-	corpus.Contents
-	config      Config
-	id          jsontext.Value
-	data, rest  rawjson.Object
-	annotations []jsontext.Value
-	predictions []jsontext.Value // those of other models
-	annotated   []corpus.SpanKey // the spans read from an annotation
-	relations   []jsontext.Value // among the spans read
-	extents     map[string]corpus.Extent
+func results(annotation jsontext.Value) []jsontext.Value {
+	return rawjson.Elements(rawjson.Object(annotation).Get("result"))
 }
 
-// spanSource is the part of a task that a span was read from.
-type spanSource uint8
-
-const (
-	inAnnotation spanSource = iota
-	inOwnPrediction
-	inOtherPrediction
-)
-
-// spanExtra keeps a region's id, and where in its task it was.
-type spanExtra struct {
-	id     string
-	source spanSource
+func isSkipped(annotation jsontext.Value) bool {
+	return isSet(annotation, "was_cancelled") || isSet(annotation, "skipped")
 }
 
-func (spanExtra) Kinds() []string { return nil }
-
-// region is an item of the result of an annotation or a prediction.
-type region struct {
-	ID       rawjson.Word   `json:"id"`
-	Type     string         `json:"type"`
-	FromName string         `json:"from_name"`
-	ToName   string         `json:"to_name"`
-	Score    float32        `json:"score"`
-	Meta     jsontext.Value `json:"meta"`
-	Value    struct {
-		Start  offsetmap.JSON `json:"start"`
-		End    offsetmap.JSON `json:"end"`
-		Text   string         `json:"text"`
-		Labels []rawjson.Word `json:"labels"`
-	} `json:"value"`
+func isSet(annotation jsontext.Value, flag string) bool {
+	return rawjson.Object(annotation).Get(flag).Kind() == 't'
 }
 
-func results(holder jsontext.Value) []jsontext.Value {
-	return rawjson.Elements(rawjson.Object(holder).Get("result"))
+func modelOf(prediction jsontext.Value) string {
+	return rawjson.Object(prediction).Text("model_version")
 }
 
-func resultType(result jsontext.Value) string { return rawjson.Object(result).Text("type") }
-
-func isSet(holder jsontext.Value, flag string) bool {
-	return rawjson.Object(holder).Get(flag).Kind() == 't'
-}
-
-// readTask reads the task in the document's metadata. Its spans are those of one annotation
-// and of Postil's prediction, unless a newer annotation has replaced that. Where it has
-// neither, another model's prediction gives suggestions.
-func readTask(d *corpus.Document, id jsontext.Value, options codec.Options) error {
-	whole := d.Origin.Meta
-	t := &task{
-		id: id, data: rawjson.Object(whole.Get("data")), extents: map[string]corpus.Extent{},
-		rest:        whole.Without("data", "annotations", "completions", "predictions"),
-		annotations: append(rawjson.Elements(whole.Get("annotations")), rawjson.Elements(whole.Get("completions"))...),
+// read reads a task. A submitted annotation makes it checked. Without one, it has the spans
+// and labels of Postil's prediction, or else those of another model's, as suggestions.
+func (t *task) read(d *corpus.Document, whole rawjson.Object, textColumn string) error {
+	data := rawjson.Object(whole.Get("data"))
+	t.data, t.rest = data.Without(codec.RecordKey, configKey), whole.Without("data", "annotations", "completions", "predictions")
+	t.annotations = append(rawjson.Elements(whole.Get("annotations")), rawjson.Elements(whole.Get("completions"))...)
+	t.chosen, t.Contents = choose(t.annotations), t.With(len(t.rest.Kinds()) > 0 || len(t.annotations) > 0, "Label Studio's records of a task")
+	record := data.Text(codec.RecordKey)
+	var mine, shown jsontext.Value
+	for _, prediction := range rawjson.Elements(whole.Get("predictions")) {
+		switch model := modelOf(prediction); {
+		case model == ownModel || record == "" && strings.HasPrefix(model, ownModel): // a record is of a file's prediction, not the server's
+			mine = prediction
+		case prediction.Kind() == '{' && !strings.HasPrefix(model, ownModel): // an export may list only their ids
+			t.predictions = append(t.predictions, prediction)
+		}
 	}
-	key, err := textKey(t.data, options.TextColumn)
-	if err != nil {
+	from := inOwnPrediction
+	switch {
+	case t.chosen >= 0:
+		shown, from = t.annotations[t.chosen], inAnnotation
+	case mine != nil:
+		shown = mine
+	case len(t.predictions) > 0:
+		shown, from = t.predictions[len(t.predictions)-1], inOtherPrediction
+	}
+	if err := t.readText(d, results(shown), textColumn); err != nil {
 		return err
 	}
 	if own := t.data.Get("id"); own.Kind() == '"' || own.Kind() == '0' {
 		_ = codec.SetID(d, own) // Label Studio renumbers tasks, but leaves their data alone
 	}
-	t.config.DataKey, t.Contents = key, t.With(len(t.rest.Kinds()) > 0 || len(t.annotations) > 0, "Label Studio's records of a task")
-	d.Text, d.Origin.Meta, d.Origin.Extra, d.Origin.Review = t.data.Text(key), t.data.Without(key, "id"), t, corpus.Pending
-
-	var mine jsontext.Value
-	for _, prediction := range rawjson.Elements(whole.Get("predictions")) {
-		if strings.HasPrefix(rawjson.Object(prediction).Text("model_version"), ownModel) {
-			mine = prediction
-		} else if prediction.Kind() == '{' { // an export may list only their ids
-			t.predictions = append(t.predictions, prediction)
-		}
+	d.Origin.Meta, d.Origin.Extra, d.Origin.Record = t.data.Without(t.config.DataKey, "id"), t, record
+	if from != inAnnotation {
+		d.Origin.Review = corpus.Pending
 	}
-	text, annotation := offsetmap.New(d.Text), t.chosen()
-	if annotation != nil {
-		d.Checked, err = true, t.read(d, text, annotation, inAnnotation)
-		if err != nil {
-			return err
-		}
+	if from != inAnnotation && mine == nil && record != "" {
+		// The export has left out the prediction, which is no rejection of it.
+		marker.Restore(d, record)
+		return nil
 	}
-	switch {
-	case mine != nil && (annotation == nil || rawjson.Object(mine).Text(digestKey) == digest(t.annotations)):
-		d.Checked = false
-		return t.read(d, text, mine, inOwnPrediction)
-	case annotation == nil && len(t.predictions) > 0:
-		return t.read(d, text, t.predictions[len(t.predictions)-1], inOtherPrediction)
+	if err := t.readResults(d, results(shown), from); err != nil {
+		return err
+	}
+	if from == inAnnotation {
+		d.Checked = true
+		t.rejectMissing(d, mine)
 	}
 	return nil
 }
 
-// textKey returns the key of a task's text: the one named, "text", or the only string.
-func textKey(data rawjson.Object, wanted string) (string, error) {
+// choose returns the annotation marked as ground truth, or else the last that was not skipped, or -1.
+func choose(annotations []jsontext.Value) int {
+	chosen := -1
+	for i, candidate := range annotations {
+		if candidate.Kind() == '{' && !isSkipped(candidate) && (chosen < 0 || isSet(candidate, "ground_truth") || !isSet(annotations[chosen], "ground_truth")) {
+			chosen = i
+		}
+	}
+	return chosen
+}
+
+// rejectMissing rejects what the annotation lacks of Postil's prediction. An export has
+// that in the annotation that was made from it.
+func (t *task) rejectMissing(d *corpus.Document, prediction jsontext.Value) {
+	if parent := rawjson.Object(t.annotations[t.chosen]).Get("prediction"); strings.HasPrefix(modelOf(parent), ownModel) {
+		prediction = parent
+	}
+	predicted, scratch := corpus.Document{Text: d.Text}, &task{config: t.config, page: t.page, data: t.data, extents: map[string]corpus.Extent{}}
+	if scratch.readResults(&predicted, results(prediction), inOwnPrediction) == nil { // else the text has changed since
+		d.RejectMissing(predicted.Spans, predicted.Labels)
+	}
+}
+
+// location matches what a task holds in place of its text when the file was uploaded whole or lies in a cloud.
+var location = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:/data/(?:upload/|local-files/?\?d=).+|(?:s3|gs|azure-blob)://\S+|upload/\d+/[0-9a-f]{8}-\S+)$`)
+})
+
+// readText finds the task's text, and guesses a config if there is none.
+func (t *task) readText(d *corpus.Document, results []jsontext.Value, textColumn string) error {
+	onPage, err := inspect(results)
+	if err != nil {
+		return err
+	}
+	if t.config == nil {
+		t.config = DefaultConfig()
+	} else {
+		textColumn = cmp.Or(textColumn, t.config.DataKey)
+	}
+	key, err := textKey(t.data, textColumn, results)
+	if err != nil {
+		return err
+	}
+	config := *t.config
+	config.DataKey, t.config = key, &config
+	text, _ := lookUp(t.data, key)
+	if isLocation(text, results) {
+		return fmt.Errorf("the task's text is a path, %.80q: Label Studio exports only where the file lies. Import the texts themselves, or put each in place of its path", text)
+	}
+	config.hypertext = onPage || config.hypertext || config.guessed && !slices.ContainsFunc(results, hasPlace) && (key == "html" || looksLikeHTML(text))
+	return t.setText(d, text)
+}
+
+// isLocation takes a web address for a text, as in a message, unless a region shows that it is not.
+func isLocation(text string, results []jsontext.Value) bool {
+	isAddress := (strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")) && !strings.ContainsAny(text, " \n")
+	return len(text) < 4096 && location().MatchString(text) || isAddress && slices.ContainsFunc(results, func(result jsontext.Value) bool {
+		quote := valueOf(result).Text("text")
+		return hasPlace(result) && (quote == "" || !strings.Contains(text, quote))
+	})
+}
+
+func (t *task) setText(d *corpus.Document, text string) (err error) {
+	d.Text = text
+	if t.config.hypertext {
+		t.page, err = parsePage(text)
+		if err != nil {
+			return err
+		}
+		d.Text, t.Contents = t.page.text, t.With(true, "the markup of hypertext")
+	}
+	return nil
+}
+
+// lookUp returns a string in a task's data. A key with dots is also tried as a path.
+func lookUp(data rawjson.Object, key string) (string, bool) {
+	value := data.Get(key)
+	if value == nil && strings.Contains(key, ".") {
+		value = jsontext.Value(data)
+		for step := range strings.SplitSeq(key, ".") {
+			value = rawjson.Object(value).Get(step)
+		}
+	}
+	return rawjson.Text(value), value.Kind() == '"'
+}
+
+// textKey returns the key of a task's text: the one wanted, "text", the only string, or the one that a result names.
+func textKey(data rawjson.Object, wanted string, results []jsontext.Value) (string, error) {
+	if _, ok := lookUp(data, wanted); ok && wanted != "" {
+		return wanted, nil
+	}
 	var keys []string
 	for key, value := range data.All {
 		if value.Kind() == '"' && key != "id" {
@@ -160,85 +276,19 @@ func textKey(data rawjson.Object, wanted string) (string, error) {
 		}
 	}
 	switch {
-	case wanted != "" && slices.Contains(keys, wanted):
-		return wanted, nil
 	case slices.Contains(keys, "text"):
 		return "text", nil
 	case len(keys) == 1:
 		return keys[0], nil
 	case len(keys) == 0:
 		return "", errors.New("the task's data holds no text")
+	case slices.Contains(keys, "html"):
+		return "html", nil
 	}
-	return "", fmt.Errorf("the task's text may be under any of %s: name one with --text-column", strings.Join(keys, ", "))
-}
-
-// chosen returns the annotation marked as ground truth, or else the last that was not skipped.
-func (t *task) chosen() (annotation jsontext.Value) {
-	for _, candidate := range t.annotations {
-		if !isSet(candidate, "was_cancelled") && !isSet(candidate, "skipped") && (isSet(candidate, "ground_truth") || !isSet(annotation, "ground_truth")) {
-			annotation = candidate
+	for _, result := range results {
+		if key := rawjson.Object(result).Text("to_name"); slices.Contains(keys, key) {
+			return key, nil
 		}
 	}
-	return annotation
-}
-
-// digest tells one list of annotations from another, however they are indented.
-func digest(annotations []jsontext.Value) string {
-	hash := sha256.New()
-	for _, annotation := range annotations {
-		canonical := annotation.Clone()
-		_ = canonical.Canonicalize(rawjson.Lenient()) // on failure it stays as it is
-		hash.Write(canonical)
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
-}
-
-func (t *task) read(d *corpus.Document, text *offsetmap.Map, holder jsontext.Value, from spanSource) error {
-	for _, result := range results(holder) {
-		if kind := resultType(result); kind != "labels" {
-			if kind == "relation" {
-				t.relations = append(t.relations, result)
-			}
-			t.Contents = t.With(kind == "relation", "relations").With(kind != "relation", "results other than labels on text")
-			continue
-		}
-		r, err := records.Decode[region](rawjson.Object(result))
-		if err == nil && (!r.Value.Start.Given || !r.Value.End.Given) {
-			err = errors.New(`a region lacks its "start" or its "end"`)
-		}
-		if err != nil {
-			return err
-		}
-		at := corpus.Span{Start: r.Value.Start.Value, End: r.Value.End.Value}
-		// The editor writes a line break in a quote as a backslash and an n.
-		if text.Align(&at, r.Value.Text) != nil {
-			if err := text.Align(&at, strings.ReplaceAll(r.Value.Text, `\n`, "\n")); err != nil {
-				return err
-			}
-		}
-		t.extents[string(r.ID)] = at.Extent()
-		t.config.FromName, t.config.ToName = cmp.Or(t.config.FromName, r.FromName), cmp.Or(t.config.ToName, r.ToName)
-		if len(r.Value.Labels) == 0 {
-			r.Value.Labels = []rawjson.Word{""}
-		}
-		for _, label := range r.Value.Labels {
-			d.Spans = append(d.Spans, t.span(r, corpus.Span{Start: at.Start, End: at.End, Label: string(label)}, from))
-		}
-	}
-	return nil
-}
-
-func (t *task) span(r region, span corpus.Span, from spanSource) corpus.Span {
-	switch from {
-	case inAnnotation:
-		t.annotated = append(t.annotated, span.Key())
-	case inOtherPrediction:
-		span.Score, span.Suggested = r.Score, true
-	case inOwnPrediction:
-		for _, value := range rawjson.Elements(rawjson.Object(r.Meta).Get("text")) {
-			marker.Apply(&span, rawjson.Text(value))
-		}
-	}
-	span.SetExtra(spanExtra{string(r.ID), from})
-	return span
+	return "", fmt.Errorf("the task's text may be under any of %s: name one with --text-column, or give --label-config", strings.Join(keys, ", "))
 }
