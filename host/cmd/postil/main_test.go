@@ -9,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
 
+	"github.com/postil/postil/host/internal/nlp/encoder/encodertest"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/platform/files/filestest"
 )
@@ -38,6 +39,12 @@ func TestScripts(t *testing.T) {
 	cache := t.TempDir()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// tinyencoder DIR writes an encoder with random weights.
+			"tinyencoder": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(encodertest.Tiny().Write(ts.MkAbs(args[0])))
+			},
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CHECKOUT", root)
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))

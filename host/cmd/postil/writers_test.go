@@ -46,6 +46,7 @@ var writers = []writer{
 	{name: "rerank", line: "rerank @/examples/rerank/threads.jsonl --language en -o out.trec"},
 	{name: "localise", line: "localise @/examples/localise/anatomy.ttl --from en --to es --parallel @/examples/localise/parallel.en-es.tsv " +
 		"--lexicon @/examples/localise/lexicon.en-es.tsv -o out.ttl --review review.csv --save system"},
+	{name: "embed", line: "embed @/examples/transfer/target.jsonl --encoder @/encoder -o out.jsonl"},
 	{name: "init", line: "init out", bundle: true},
 	{name: "plugin new", line: "plugin new pruner out", bundle: true},
 	{name: "run", line: "run @/quickstart.toml -o out", resumes: true},

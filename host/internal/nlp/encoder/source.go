@@ -94,15 +94,20 @@ func locate(ctx context.Context, use string) (*source, error) {
 		s := &source{name: filepath.Base(dir), dir: dir}
 		return s, s.gather(ctx)
 	}
-	s := &source{name: name}
-	if s.snapshot, err = hub.FromEnvironment().Snapshot(ctx, name, pin); err == nil {
-		s.dir = s.snapshot.Dir()
-		err = s.gather(ctx)
-	}
+	s, err := fromHub(ctx, hub.FromEnvironment(), name, pin)
 	if err != nil {
 		return nil, fmt.Errorf("the encoder %s: %w", name, err)
 	}
 	return s, nil
+}
+
+func fromHub(ctx context.Context, client *hub.Client, name string, pin hub.Pin) (*source, error) {
+	snapshot, err := client.Snapshot(ctx, name, pin)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{name: name, dir: snapshot.Dir(), snapshot: snapshot}
+	return s, s.gather(ctx)
 }
 
 func (s *source) gather(ctx context.Context) error {

@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -34,6 +35,7 @@ func WithTerminal(ctx context.Context, out io.Writer) context.Context {
 
 // Progress counts the steps of one stage.
 type Progress struct {
+	start   time.Time
 	steps   atomic.Int64
 	end     chan struct{}
 	showing sync.WaitGroup
@@ -42,7 +44,7 @@ type Progress struct {
 // Start begins a stage of total steps, or of an unknown number if total is 0.
 // The caller must call Done.
 func Start(ctx context.Context, stage string, total int) *Progress {
-	p := &Progress{end: make(chan struct{})}
+	p := &Progress{start: time.Now(), end: make(chan struct{})}
 	p.showing.Go(func() {
 		if !p.lasts(quietFor) {
 			return
@@ -75,10 +77,20 @@ func (p *Progress) lasts(d time.Duration) bool {
 	}
 }
 
+// timeLeft supposes that the steps to come go at the pace of those so far.
+func (p *Progress) timeLeft(total int) string {
+	done := float64(p.steps.Load())
+	if done == 0 {
+		return "?"
+	}
+	left := float64(time.Since(p.start)) * max(0, float64(total)-done) / done
+	return time.Duration(left).Round(time.Second).String()
+}
+
 func (p *Progress) log(log hclog.Logger, stage string, total int) {
 	for going := true; going; going = p.lasts(logEvery) {
 		if total > 0 {
-			log.Info(stage, "done", p.steps.Load(), "of", total)
+			log.Info(stage, "done", p.steps.Load(), "of", total, "left", p.timeLeft(total))
 		} else {
 			log.Info(stage, "done", p.steps.Load())
 		}
@@ -93,7 +105,9 @@ func (p *Progress) draw(screen *terminal, stage string, total int) {
 	}
 	defer screen.Unlock()
 	var style mpb.BarFillerBuilder = mpb.BarStyle()
-	count := decor.Percentage()
+	count := decor.Any(func(s decor.Statistics) string {
+		return fmt.Sprintf("%d %%, %s left", 100*s.Current/max(s.Total, 1), p.timeLeft(total))
+	})
 	if total == 0 {
 		style, count = mpb.SpinnerStyle().PositionLeft(), decor.CurrentNoUnit("%d")
 	}

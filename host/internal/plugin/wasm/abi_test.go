@@ -17,6 +17,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/sdk"
 )
 
@@ -211,7 +212,7 @@ func TestTheCacheDropsItsOldestEntries(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	trim(dir, 25)
+	files.Trim(dir, "*/*", 25)
 	if left, _ := fs.Glob(os.DirFS(dir), "*/*"); fmt.Sprint(left) != "[v1/b v1/c]" {
 		t.Errorf("left %v", left)
 	}

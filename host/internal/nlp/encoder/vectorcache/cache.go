@@ -75,14 +75,24 @@ func (c *Cache) open() (err error) {
 	if c.current, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600); err != nil {
 		return err
 	}
-	if c.appender, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
+	if c.appender, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
 		return err
 	}
-	size, err := c.appender.Seek(0, io.SeekEnd)
-	if err == nil && size < c.tableSize() {
+	first, err := c.current.Stat()
+	if err != nil {
+		return err
+	}
+	second, err := c.appender.Stat()
+	switch {
+	case err != nil:
+		return err
+	case !os.SameFile(first, second): // Another process has begun a generation in between.
+		c.Close()
+		return c.open()
+	case second.Size() < c.tableSize():
 		return c.current.Truncate(c.tableSize())
 	}
-	return err
+	return nil
 }
 
 // Close releases the files.
@@ -202,6 +212,9 @@ func (c *Cache) rotate() error {
 	c.Close()
 	if named, _ := os.Stat(path); err == nil && os.SameFile(ours, named) {
 		err = os.Rename(path, filepath.Join(c.dir, previousName))
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
 	}
 	return cmp.Or(err, c.open())
 }
