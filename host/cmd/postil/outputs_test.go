@@ -164,6 +164,9 @@ func writerInputs(t *testing.T) string {
 	if err := host.Init(t.Context(), inputs); err != nil {
 		t.Fatal(err)
 	}
+	if err := encodertest.Tiny().Write(filepath.Join(inputs, "encoder")); err != nil {
+		t.Fatal(err)
+	}
 	for _, line := range []string{"train @/examples/transfer/source.jsonl -o @/model", "annotate @/model @/examples/transfer/target.jsonl --fresh -o @/suggested.jsonl"} {
 		trial{T: t, inputs: inputs, writer: writer{line: line}, record: t.TempDir()}.finish(t.TempDir(), "")
 	}

@@ -12,6 +12,9 @@ func softmax16AVX2(x []float32, stride int, rows int, scale float32)
 func int8TileAVX2(c []float32, cStride int, a []byte, aStride int, weights []int8, rowTerms []float32, colTerms []float32, rows int, depth int, ahead []int8, aheadStep int)
 
 //go:noescape
+func peakAVX2(steps int)
+
+//go:noescape
 func geluAVX2(x []float32)
 
 //go:noescape
@@ -49,6 +52,9 @@ func softmax64AVX512(x []float32, stride int, rows int, scale float32)
 
 //go:noescape
 func int8TileAVX512(c []float32, cStride int, a []byte, aStride int, weights []int8, rowTerms []float32, colTerms []float32, rows int, depth int, ahead []int8, aheadStep int)
+
+//go:noescape
+func peakAVX512(steps int)
 
 //go:noescape
 func geluAVX512(x []float32)

@@ -27,6 +27,7 @@ func main() {
 			t.softmax(panels)
 		}
 		t.int8Tile()
+		t.peak()
 		t.gelu()
 		t.addNorm()
 		t.smooth()

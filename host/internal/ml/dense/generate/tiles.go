@@ -146,6 +146,19 @@ func (t *target) dot(weights, levels, sum reg.VecVirtual) {
 	VPADDD(pairs, sum, sum)
 }
 
+// peak does a tile's arithmetic with no loads, which is the most that a core can do.
+func (t *target) peak() {
+	t.begin("peak", "func(steps int)")
+	operands := t.zeros(2)
+	sums := t.zeros(tileRows * t.panels * panelWidth / t.lanes)
+	repeat("step", integer("steps"), 1, func() {
+		for _, sum := range sums {
+			t.dot(operands[0], operands[1], sum)
+		}
+	})
+	end()
+}
+
 // transpose works on squares of 8 × 8. Loading halves of rows into halves of
 // registers leaves two rounds of shuffles to do.
 func (t *target) transpose() {

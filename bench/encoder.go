@@ -1,0 +1,165 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/postil/postil/host"
+)
+
+func init() { suites["encoder"] = encoderSuite }
+
+// firstSentences writes the first 1,500 distinct sentences of a corpus, as the peer
+// cuts them, one to a document. Postil would encode a repeated sentence only once,
+// and the peer would cut off a very long one.
+const firstSentences = `
+import json, sys
+sys.path.insert(0, sys.argv[1])
+from neural import lines, read
+sentences = dict.fromkeys(d["text"][a:b] for d in read(sys.argv[2]) for a, b in lines(d["text"]) if b - a < 500)
+with open(sys.argv[3], "w", encoding="utf-8") as out:
+    for number, text in enumerate(list(sentences)[:1500]):
+        print(json.dumps({"id": str(number), "text": text, "spans": []}), file=out)
+`
+
+// encoderModel is a model with an inner width of four times its width.
+type encoderModel struct {
+	name          string
+	layers, width int
+}
+
+// operations counts the multiplications and additions of the int8 products for one token.
+func (m encoderModel) operations() float64 { return float64(2 * 12 * m.layers * m.width * m.width) }
+
+// encoderPeers holds tokens a second.
+type encoderPeers struct {
+	Tokens   int     `json:"tokens"`
+	PyTorch  float64 `json:"pytorch"`
+	ONNX     float64 `json:"onnxruntime"`
+	ONNXInt8 float64 `json:"onnxruntime-int8"`
+}
+
+func encoderSuite(l *lab) {
+	source, _ := l.pair("attack")
+	corpus := l.generated("sentences.jsonl", func(path string) {
+		must(execute(l.python, "-B", "-c", firstSentences, l.shared("tools"), source, path))
+	})
+	var sentences []string
+	for document, err := range host.ReadCorpus(corpus, host.Format{}) {
+		sentences = append(sentences, must(document, err).Text)
+	}
+	short := l.generated("short.txt", func(path string) { check(os.WriteFile(path, []byte(sentences[0]), 0o666)) })
+	peak := peakOperations()
+	l.begin("model", "case", "time", "tokens a second", "share of peak", "memory", "PyTorch", "ONNX Runtime", "its int8")
+	for _, m := range []encoderModel{{"sentence-transformers/all-MiniLM-L6-v2", 6, 384}, {"distilbert/distilroberta-base", 6, 768}} {
+		e := must(host.OpenEncoder(host.Runtime{}.Context(context.Background()), m.name))
+		report := func(name string, texts []string, t timing, peers encoderPeers) {
+			rate := float64(countTokens(e, texts)) / t.wall.Seconds()
+			l.results.AppendRow(row([]string{
+				path.Base(m.name), name, seconds(t.wall), fmt.Sprintf("%.0f", rate), share(rate*m.operations(), peak), mebibytes(t.memory),
+				beside(rate, peers.PyTorch), beside(rate, peers.ONNX), beside(rate, peers.ONNXInt8),
+			}))
+		}
+		inMemory := func(texts []string) timing {
+			return l.api(func(ctx context.Context) error {
+				_, err := e.Embed(ctx, texts)
+				return err
+			})
+		}
+		peers, long := l.encoderPeers(corpus, m.name), fullWindows(e, sentences)
+		if peers.Tokens > 0 && peers.Tokens != countTokens(e, sentences) {
+			check(fmt.Errorf("the peer read %d tokens, and Postil %d", peers.Tokens, countTokens(e, sentences)))
+		}
+		report("sentences, Go API", sentences, inMemory(sentences), peers)
+		report("sentences, command", sentences, l.embedAnew(corpus, m.name), peers)
+		report("texts of 512 tokens, Go API", long, inMemory(long), encoderPeers{})
+		report("one short text, command", sentences[:1], l.embedAnew(short, m.name), encoderPeers{})
+		check(e.Close())
+	}
+	l.results.SetCaption("The peak is %.0f int8 Gop/s.", peak/1e9)
+}
+
+// embedAnew times the command with the model ready and no vectors cached. Postil's
+// cache is moved, since the user's must not be emptied, and Hugging Face's stays.
+func (l *lab) embedAnew(input, model string) timing {
+	if runtime.GOOS != "linux" {
+		check(errors.New("the encoder's suite can move Postil's cache only on Linux"))
+	}
+	user := must(os.UserCacheDir())
+	moved := []string{"XDG_CACHE_HOME=" + l.scratch("cache"), "HF_HOME=" + cmp.Or(os.Getenv("HF_HOME"), filepath.Join(user, "huggingface")), l.postil}
+	run := func(args ...string) (timing, error) { return execute("env", slices.Concat(moved, args)...) }
+	must(run("encoder", "get", model))
+	return must(l.median(func() (timing, error) {
+		must(run("encoder", "clear"))
+		return run("embed", input, "--encoder", model, "--force", "-o", l.scratch("embedded.jsonl"))
+	}))
+}
+
+func (l *lab) encoderPeers(corpus, model string) (peers encoderPeers) {
+	output, err := exec.Command(l.python, "-B", l.shared("tools/neural.py"), "speed", corpus, model).Output()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench: no peer:", err)
+		return peers
+	}
+	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
+	check(json.Unmarshal([]byte(lines[len(lines)-1]), &peers))
+	return peers
+}
+
+// peakOperations returns the int8 operations a second of all cores, or 0 where that is not measured.
+func peakOperations() float64 {
+	output, _ := exec.Command("go", "test", "-run=^$", "-bench=Peak", "./host/internal/ml/dense").Output()
+	match := regexp.MustCompile(`([0-9.]+) Gop/s`).FindSubmatch(output)
+	if match == nil {
+		return 0
+	}
+	return must(strconv.ParseFloat(string(match[1]), 64)) * 1e9
+}
+
+func countTokens(e *host.Encoder, texts []string) (tokens int) {
+	for _, text := range texts {
+		tokens += e.Tokens(text)
+	}
+	return tokens
+}
+
+// fullWindows joins the words of the sentences into texts of just 512 tokens.
+func fullWindows(e *host.Encoder, sentences []string) (texts []string) {
+	const window = 512
+	text := ""
+	for word := range strings.FieldsSeq(strings.Join(sentences, " ")) {
+		if e.Tokens(text+" "+word) > window {
+			texts = append(texts, text+strings.Repeat(" a", window-e.Tokens(text)))
+			text = ""
+		}
+		text += " " + word
+	}
+	return texts
+}
+
+func share(operations, peak float64) string {
+	if peak == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.0f%%", 100*operations/peak)
+}
+
+// beside gives a peer's rate, and how many times faster Postil was.
+func beside(ours, peer float64) string {
+	if peer == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.0f (%.2f×)", peer, ours/peer)
+}
