@@ -14,6 +14,7 @@ import (
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/codec"
 	"github.com/postil/postil/host/internal/format/jsonl"
+	"github.com/postil/postil/host/internal/format/records"
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
@@ -100,7 +101,7 @@ func readAll(f codec.Format, in files.Input, options Options, emit codec.Emit) e
 		if files.Ext(name) == codec.RecordExtension {
 			continue
 		}
-		if kind, _ := detectInput(file); kind.Name == f.Name || kind.IsJSON() && f.ReadRecord != nil {
+		if kind, _ := detectInput(file); kind.Name == f.Name || kind.IsJSON() && (f.ReadRecord != nil || f.ClaimsJSON != nil) {
 			found = true
 			if err := readOne(f, file, options, emit); err != nil {
 				return err
@@ -132,10 +133,14 @@ func readFile(f codec.Format, in files.Input, options Options, emit codec.Emit) 
 		content, _ := detectContent(in) // the reader meets any error again
 		isJSON = content.IsJSON() || byExtension(in.Path).IsJSON()
 	}
-	if isJSON {
-		return jsonl.Read(in, options, registry(), emit)
+	if !isJSON {
+		return f.Read(in, options, emit)
 	}
-	return f.Read(in, options, emit)
+	outline := records.Outline(in)
+	if whole := find(func(f codec.Format) bool { return f.ClaimsJSON != nil && f.ClaimsJSON(outline) }); whole.Name != "" {
+		return whole.Read(in, options, emit)
+	}
+	return jsonl.Read(in, options, registry(), emit)
 }
 
 // errStop ends a reader whose consumer wants no more.

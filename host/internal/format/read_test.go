@@ -18,7 +18,7 @@ const sharedFormats = "../../../../shared/data/formats/"
 
 func TestOutputsThatAreRefused(t *testing.T) {
 	formattest.Contains(t, fmt.Sprint(format.Write(t.Context(), "a.oie", codec.Options{}, corpus.Of(nil))), "read only")
-	formattest.Contains(t, fmt.Sprint(format.Write(t.Context(), "a", codec.Options{Format: "xml"}, corpus.Of(nil))), "unknown format")
+	formattest.Contains(t, fmt.Sprint(format.Write(t.Context(), "a", codec.Options{Format: "xls"}, corpus.Of(nil))), "unknown format")
 	formattest.Contains(t, fmt.Sprint(format.Write(t.Context(), t.TempDir()+"/a.txt", codec.Options{}, corpus.Of([]corpus.Document{{ID: "d"}}))), "--output-format")
 	formattest.Contains(t, fmt.Sprint(format.Write(t.Context(), t.TempDir()+"/a.csv", codec.Options{}, corpus.Of([]corpus.Document{{Spans: []corpus.Span{{End: 1}}}}))), "ends past the text")
 }

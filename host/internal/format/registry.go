@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/postil/postil/host/internal/format/bioc"
 	"github.com/postil/postil/host/internal/format/brat"
 	"github.com/postil/postil/host/internal/format/codec"
 	"github.com/postil/postil/host/internal/format/conll"
 	"github.com/postil/postil/host/internal/format/doccano"
 	"github.com/postil/postil/host/internal/format/docx"
 	"github.com/postil/postil/host/internal/format/html"
+	"github.com/postil/postil/host/internal/format/huggingface"
 	"github.com/postil/postil/host/internal/format/jsonl"
 	"github.com/postil/postil/host/internal/format/labelstudio"
 	"github.com/postil/postil/host/internal/format/markdown"
@@ -22,6 +24,8 @@ import (
 	"github.com/postil/postil/host/internal/format/pubtator"
 	"github.com/postil/postil/host/internal/format/qdpx"
 	"github.com/postil/postil/host/internal/format/sheet"
+	"github.com/postil/postil/host/internal/format/spacy"
+	"github.com/postil/postil/host/internal/format/webanno"
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
@@ -33,9 +37,15 @@ func registry() []codec.Format {
 		doccano.Format(),
 		labelstudio.Format(),
 		labelstudio.ConfigFormat(),
+		huggingface.Format(),
+		spacy.Format(),
+		spacy.TrainingFormat(),
 		brat.Format(),
 		pubtator.Format(),
+		bioc.Format(),
+		bioc.JSONFormat(),
 		conll.Format(),
+		webanno.Format(),
 		sheet.Format("csv"),
 		sheet.Format("tsv"),
 		sheet.Format("xlsx"),

@@ -79,6 +79,7 @@ func TestRoundTrips(t *testing.T) {
 	for name, options := range map[string]codec.Options{
 		"a.jsonl.gz": {}, "doccano.jsonl": {Format: "doccano"}, "a.json": {}, "brat": {}, "normalised": {LabelFrom: "id"},
 		"a.pubtator": {}, "a.csv": {}, "a.tsv": {}, "a.xlsx": {}, "a.qdpx": {}, "docx": {Format: "docx"},
+		"a.xml": {}, "bioc.json": {Format: "bioc"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), name)

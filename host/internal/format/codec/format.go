@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/platform/files"
 )
@@ -36,6 +38,8 @@ type Format struct {
 	ClaimsFolder func(names []string) bool
 	// Detect recognises such a file by its first lines. The best match wins.
 	Detect func(sample Sample) Match
+	// ClaimsJSON recognises a JSON file that Read must take whole, since it is no list of records.
+	ClaimsJSON func(outline Outline) bool
 	// KeepsTxt reports whether a document with this extra data came from this format,
 	// for formats whose files often end in .txt. An output named so is then written in it.
 	KeepsTxt func(extra corpus.Extra) bool
@@ -72,6 +76,9 @@ var ErrNoText = errors.New("has no text")
 
 // Emit takes a document from a reader. A reader returns Emit's error as it is.
 type Emit func(corpus.Document) error
+
+// Outline holds the kinds of the first values in a JSON file, such as '[' for "/0/paragraphs".
+type Outline = map[jsontext.Pointer]jsontext.Kind
 
 // SampleLines is the most lines in a Sample.
 const SampleLines = 20

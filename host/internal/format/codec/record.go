@@ -19,7 +19,9 @@ type Record struct {
 	Document corpus.Document
 	ID       jsontext.Value
 	Text     *string // nil if there is no "text"
-	HasSpans bool    // "spans" is a list
+	HasSpans bool    // "spans" is a list of spans; any other value is in the metadata
+	// Beside returns the JSON of a file in the same folder as the record's, or nil.
+	Beside func(name string) jsontext.Value
 }
 
 // TakeText sets the document's text from the named key, from "text", or from "data" as

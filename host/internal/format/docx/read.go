@@ -13,7 +13,7 @@ import (
 
 // Format describes the format.
 func Format() codec.Format {
-	return codec.Format{Name: "docx", Extensions: []string{".docx"}, EachFile: ".docx", ReadDocument: read, Write: write}
+	return codec.Format{Name: "docx", Extensions: []string{".docx"}, EachFile: ".docx", InlineRecord: true, ReadDocument: read, Write: write}
 }
 
 // original is the file that a document was read from.
@@ -45,6 +45,6 @@ func read(in files.Input, _ codec.Options, document *corpus.Document) error {
 		}
 	}
 	slices.SortStableFunc(document.Spans, func(a, b corpus.Span) int { return a.Start - b.Start })
-	document.Text, document.Origin.Extra = b.text.String(), kept
+	document.Text, document.Origin.Extra, document.Origin.Record = b.text.String(), kept, a.record().Content()
 	return a.err
 }

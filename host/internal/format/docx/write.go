@@ -15,7 +15,7 @@ import (
 )
 
 func write(ctx context.Context, out *codec.Output, documents corpus.Stream) error {
-	return plaintext.WriteFiles(ctx, out, "docx", ".docx", documents, func(document corpus.Document) ([]byte, error) {
+	return plaintext.WriteFiles(ctx, out, Format(), documents, func(document corpus.Document) ([]byte, error) {
 		return encode(out, document)
 	})
 }
@@ -48,8 +48,9 @@ func encode(out *codec.Output, document corpus.Document) ([]byte, error) {
 			spans = append(spans, fitted)
 		}
 	}
-	document.Spans = corpus.Distinct(spans)
+	document.Text, document.Spans = b.text.String(), corpus.Distinct(spans)
 	addComments(a, removeStale(a, readThreads(a, b), document.Spans))
+	a.setRecord(out.Record(document))
 	return a.bytes()
 }
 

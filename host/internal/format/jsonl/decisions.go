@@ -30,7 +30,8 @@ func takeDecisions(d *corpus.Document) error {
 			d.Origin.Record = rawjson.Text(value)
 		case key == checkedKey && (kind == 't' || kind == 'f'):
 			d.Checked = d.Checked || kind == 't'
-		case key == labelsKey && kind != 'n':
+		case key == labelsKey && kind == 'n': // A data frame fills a missing key with null.
+		case key == labelsKey:
 			err = readLabels(d, value)
 		case key == rejectedKey && isListOfObjects(value):
 			err = readRejections(d, value)

@@ -5,6 +5,7 @@ package jsonl
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -58,16 +59,27 @@ func Read(in files.Input, options codec.Options, formats []codec.Format, emit co
 			}
 		}
 	}
-	r := new(record)
+	r, beside := new(record), siblings(in.Path)
 	return records.Each(in, r, func(line int) error {
 		defer func() { *r = record{Spans: spanList{items: r.Spans.items[:0]}} }()
-		document, err := r.document(options, formats)
+		document, err := r.document(options, formats, beside)
 		if err != nil {
 			return err
 		}
 		document.Origin.Position = corpus.Position{Path: in.Path, Line: line}
 		return emit(document)
 	})
+}
+
+// siblings returns a function that reads each small JSON file beside an input once.
+func siblings(path string) func(name string) jsontext.Value {
+	read := map[string]jsontext.Value{}
+	return func(name string) jsontext.Value {
+		if _, ok := read[name]; !ok && path != files.Standard {
+			read[name], _ = files.Input{Path: filepath.Join(filepath.Dir(path), name)}.ReadFile() // it may be missing
+		}
+		return read[name]
+	}
 }
 
 var errNoText = errors.New(`the document has no "text"`)
@@ -78,7 +90,7 @@ func Parse(data []byte, formats []codec.Format) (corpus.Document, error) {
 	if err := json.Unmarshal(data, &r, rawjson.Lenient()); err != nil {
 		return corpus.Document{}, records.Explain(err)
 	}
-	document, err := r.document(codec.Options{}, formats)
+	document, err := r.document(codec.Options{}, formats, siblings(files.Standard))
 	if errors.Is(err, errNoText) {
 		return document, errNoText // no option can name another key here
 	}
@@ -97,11 +109,43 @@ type record struct {
 type spanList struct {
 	items []recordSpan
 	given bool
+	other rawjson.Builder // a value in another tool's shape, such as spaCy's groups
 }
 
 func (s *spanList) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	s.given = decoder.PeekKind() == '['
+	switch decoder.PeekKind() {
+	case '{':
+		value, err := decoder.ReadValue()
+		s.other = rawjson.Builder(value.Clone())
+		return err
+	case '[':
+		return s.decodeList(decoder)
+	}
 	return json.UnmarshalDecode(decoder, &s.items)
+}
+
+// decodeList takes strings too, which some of Hugging Face's data sets have under this key.
+func (s *spanList) decodeList(decoder *jsontext.Decoder) error {
+	quoted := rawjson.Builder{'['}
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() != ']' {
+		if decoder.PeekKind() == '"' {
+			var value jsontext.Value
+			value, err = decoder.ReadValue()
+			quoted = quoted.Value(value)
+		} else {
+			s.items = append(s.items, recordSpan{})
+			err = json.UnmarshalDecode(decoder, &s.items[len(s.items)-1])
+		}
+	}
+	if err == nil {
+		_, err = decoder.ReadToken()
+	}
+	s.given = len(quoted) == 1
+	if !s.given {
+		s.other = quoted.EndList()
+	}
+	return err
 }
 
 type recordSpan struct {
@@ -117,10 +161,13 @@ type recordSpan struct {
 	Rest         jsontext.Value       `json:",embed"` //nolint:staticcheck // embed takes the unknown keys
 }
 
-func (r *record) document(options codec.Options, formats []codec.Format) (corpus.Document, error) {
-	shared := &codec.Record{ID: r.ID, Text: r.Text, HasSpans: r.Spans.given}
+func (r *record) document(options codec.Options, formats []codec.Format, beside func(string) jsontext.Value) (corpus.Document, error) {
+	shared := &codec.Record{ID: r.ID, Text: r.Text, HasSpans: r.Spans.given, Beside: beside}
 	document := &shared.Document
 	document.Origin.Meta = rawjson.Object(r.Rest)
+	if r.Spans.other != nil {
+		document.Origin.Meta = document.Origin.Meta.With("spans", r.Spans.other)
+	}
 	if err := codec.SetID(document, r.ID); err != nil {
 		return *document, err
 	}
@@ -133,6 +180,9 @@ func (r *record) document(options codec.Options, formats []codec.Format) (corpus
 				return *document, err
 			}
 		}
+	}
+	if r.Spans.other != nil {
+		return *document, errors.New(`bad value for spans: it must be a list of objects with "start", "end" and "label"`)
 	}
 	if !shared.TakeText(options.TextColumn) {
 		return *document, fmt.Errorf("%w: if another key holds it, name that with --text-column", errNoText)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,7 +16,6 @@ import (
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/structs"
 )
 
 const (
@@ -35,8 +35,8 @@ type page struct {
 type line struct {
 	text        string
 	left, right float64
-	y           float64 // of the bottom edge
-	size        float64 // the height of its font
+	y           float64 // of the baseline
+	size        float64 // of its font
 	firstWord   float64 // the width of its first word
 }
 
@@ -170,27 +170,31 @@ func (r *pageReader) appendLine(lines []line, characters []rune, index int) ([]l
 	for wordEnd+1 < len(visible) && visible[wordEnd+1] == visible[wordEnd]+1 && !isUnspaced(characters[visible[wordEnd]]) {
 		wordEnd++
 	}
-	first, err1 := r.box(index + visible[0])
-	word, err2 := r.box(index + visible[wordEnd])
-	middle, err3 := r.box(index + visible[len(visible)/2])
-	last, err4 := r.box(index + visible[len(visible)-1])
+	first, err1 := r.glyph(index + visible[0])
+	word, err2 := r.glyph(index + visible[wordEnd])
+	middle, err3 := r.glyph(index + visible[len(visible)/2])
+	last, err4 := r.glyph(index + visible[len(visible)-1])
 	// The median keeps a raised note mark or a large initial from setting the size.
-	boxes := []structs.FPDF_FS_RECTF{first, middle, last}
-	slices.SortFunc(boxes, func(a, b structs.FPDF_FS_RECTF) int { return cmp.Compare(a.Top-a.Bottom, b.Top-b.Bottom) })
+	bySize := []line{first, middle, last}
+	slices.SortStableFunc(bySize, func(a, b line) int { return cmp.Compare(a.size, b.size) })
 	next := line{
-		text: text, left: float64(min(first.Left, last.Left)), right: float64(max(first.Right, last.Right)),
-		y: float64(boxes[1].Bottom), size: float64(boxes[1].Top - boxes[1].Bottom),
-		firstWord: float64(max(word.Right-first.Left, first.Right-word.Left)),
+		text: text, left: min(first.left, last.left), right: max(first.right, last.right),
+		y: bySize[1].y, size: bySize[1].size, firstWord: max(word.right-first.left, first.right-word.left),
 	}
 	return append(lines, next), cmp.Or(err1, err2, err3, err4)
 }
 
-func (r *pageReader) box(index int) (structs.FPDF_FS_RECTF, error) {
-	box, err := r.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: r.text, Index: index})
-	if err != nil {
-		return structs.FPDF_FS_RECTF{}, err
+// glyph measures one character. Its box varies with its shape, so the size comes from the font.
+func (r *pageReader) glyph(index int) (line, error) {
+	box, err1 := r.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: r.text, Index: index})
+	origin, err2 := r.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: r.text, Index: index})
+	font, err3 := r.FPDFText_GetFontSize(&requests.FPDFText_GetFontSize{TextPage: r.text, Index: index})
+	scale, err4 := r.FPDFText_GetMatrix(&requests.FPDFText_GetMatrix{TextPage: r.text, Index: index})
+	if err := cmp.Or(err1, err2, err3, err4); err != nil {
+		return line{}, err
 	}
-	return box.Rect, nil
+	size := math.Abs(font.FontSize) * math.Hypot(float64(scale.Matrix.C), float64(scale.Matrix.D))
+	return line{left: float64(box.Rect.Left), right: float64(box.Rect.Right), y: origin.Y, size: size}, nil
 }
 
 // spell returns a line's text with single spaces. PDFium gives a character outside the

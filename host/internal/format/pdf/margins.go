@@ -13,8 +13,8 @@ const (
 	marginShare = 0.15
 	// marginLines is the most lines in one such margin.
 	marginLines = 3
-	// marginGap is the least distance from them to the body, in heights of the font.
-	marginGap = 1.5
+	// marginGap is the least distance from them to the body, in ems.
+	marginGap = 1.7
 	// A running head stands on one page in this many, or more. Facing pages may have two heads.
 	headPeriod = 3
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/postil/postil/host/internal/format/codec"
 )
 
-// Lengths are in heights of the font, unless they are shares.
+// Lengths are in ems of the line's font, unless they are shares.
 const (
 	// sizeTolerance is the share by which the type of one paragraph may vary.
 	sizeTolerance = 0.08
@@ -26,7 +26,7 @@ const (
 	// columnSlack is how far apart the lines of one column may start.
 	columnSlack = 5
 	// narrowestColumn is the least width at which running text is wrapped.
-	narrowestColumn = 9
+	narrowestColumn = 10
 	// columnWindow is how many lines before and after a line show its column's edge.
 	columnWindow = 40
 )

@@ -17,14 +17,14 @@ func IsOneFile(path, extension string) bool {
 }
 
 // WriteFiles writes a format that has a file for each document. An output that ends in
-// the extension takes one document, and any other is a folder.
-func WriteFiles(ctx context.Context, out *codec.Output, name, extension string, documents corpus.Stream, encode func(corpus.Document) ([]byte, error)) error {
-	if IsOneFile(out.Path, extension) {
+// the format's extension takes one document, and any other is a folder.
+func WriteFiles(ctx context.Context, out *codec.Output, f codec.Format, documents corpus.Stream, encode func(corpus.Document) ([]byte, error)) error {
+	if IsOneFile(out.Path, f.EachFile) {
 		count := 0
 		return out.WriteEach(ctx, documents, func(_ []byte, document corpus.Document) ([]byte, error) {
 			count++
 			if count > 1 {
-				return nil, files.Errorf(out.Path, 0, "holds only one document, and there are more: name a folder, with --output-format %s", name)
+				return nil, files.Errorf(out.Path, 0, "holds only one document, and there are more: name a folder, with --output-format %s", f.Name)
 			}
 			return encode(document)
 		})
@@ -35,7 +35,7 @@ func WriteFiles(ctx context.Context, out *codec.Output, name, extension string, 
 			if err != nil {
 				return err
 			}
-			file := FileName(document) + extension
+			file := FileName(document) + f.EachFile
 			if other, ok := taken[strings.ToLower(file)]; ok {
 				return document.Errorf("its file would be that of %q on a disk that ignores case", other)
 			}

@@ -19,8 +19,8 @@ var idList = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^` + id + `([,;]` + id + `)+$`)
 })
 
-// splitIDs returns the concepts in a mention's cell of ids.
-func splitIDs(cell string) []string {
+// SplitIDs returns the concepts in a mention's cell of ids.
+func SplitIDs(cell string) []string {
 	cell = strings.TrimSpace(cell)
 	if strings.ContainsAny(cell, "|:") && variant().MatchString(cell) {
 		return []string{cell}

@@ -155,7 +155,7 @@ func (r *reader) addMention(cells []string, line int) error {
 	cells = append(slices.Clone(cells[4:]), "", "", "")
 	kind, ids, note := strings.TrimSpace(cells[0]), cells[1], cells[2]
 	if !r.byType {
-		m.Labels = splitIDs(ids)
+		m.Labels = SplitIDs(ids)
 	}
 	if len(m.Labels) == 0 {
 		m.Labels = []string{kind}

@@ -85,7 +85,7 @@ func newCells(out *codec.Output, span corpus.Span, kind string) []string {
 	out.LoseIf(label != span.Label, "tabs and line breaks in a label, which became spaces")
 	span.Label = strings.TrimSpace(label)
 	cells := []string{label, ""}
-	if out.Options.LabelFrom != "type" && (kind != span.Label || label == codec.Untyped) && slices.Equal(splitIDs(label), []string{span.Label}) {
+	if out.Options.LabelFrom != "type" && (kind != span.Label || label == codec.Untyped) && slices.Equal(SplitIDs(label), []string{span.Label}) {
 		cells = []string{codec.OneLine(kind), label}
 	}
 	if span.Suggested {
