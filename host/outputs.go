@@ -3,11 +3,9 @@ package host
 import (
 	"context"
 	"slices"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/postil/postil/host/internal/corpus"
-	"github.com/postil/postil/host/internal/format/marker"
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
@@ -62,15 +60,28 @@ func watch(stream *corpus.Stream, of func(corpus.Document) []files.Fingerprint) 
 func decisionsIn(stream corpus.Stream) files.Decisions { return watch(&stream, decisions) }
 
 // decisions returns a fingerprint of each person's decision on a document. A document is
-// known by its text without white space, since ids are often only positions.
+// known by its text, since ids are often only positions. Offsets are taken as they are:
+// counting them without white space would double the time that convert takes.
 func decisions(document corpus.Document) []files.Fingerprint {
 	var all []files.Fingerprint
 	var text files.Fingerprint
-	for d := range document.Decisions() {
+	note := func(verdict corpus.Verdict, a corpus.Annotation) {
 		if all == nil {
-			text = files.Fingerprint(marker.TextHash(document.Text))
+			text = text.With(document.Text)
+			all = make([]files.Fingerprint, 0, len(document.Spans)+1)
 		}
-		all = append(all, text.With(strconv.Itoa(int(d.Verdict)), strconv.Itoa(d.Start), strconv.Itoa(d.End), d.Label))
+		all = append(all, text.With(a.Label).WithNumbers(int(verdict), a.Start, a.End))
+	}
+	for annotation, suggested := range document.Annotations {
+		if !suggested {
+			note(corpus.Accepted, annotation)
+		}
+	}
+	for _, rejection := range document.Rejected {
+		note(corpus.Rejected, rejection)
+	}
+	if document.Checked {
+		note(corpus.Checked, corpus.Annotation{})
 	}
 	return all
 }

@@ -24,6 +24,15 @@ func (f Fingerprint) With(texts ...string) Fingerprint {
 	return f
 }
 
+// WithNumbers returns the fingerprint of f followed by some numbers.
+func (f Fingerprint) WithNumbers(numbers ...int) Fingerprint {
+	data := binary.LittleEndian.AppendUint64(make([]byte, 0, 4*fingerprintSize), uint64(f))
+	for _, n := range numbers {
+		data = binary.LittleEndian.AppendUint64(data, uint64(n))
+	}
+	return Fingerprint(xxhash.Sum64(data))
+}
+
 func fingerprintFile(path string) (Fingerprint, error) {
 	file, err := os.Open(path)
 	if err != nil {
