@@ -88,6 +88,12 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 		return Summary{}, err
 	}
 	defer fitted.Close()
+	return j.AnnotateWith(ctx, cfg, &Model{fitted: fitted})
+}
+
+// AnnotateWith is Annotate with a model that is open already.
+func (j TransferJob) AnnotateWith(ctx context.Context, cfg *Config, model *Model) (Summary, error) {
+	fitted := model.fitted
 	in := transfer.Inputs{}
 	in.Target = format.ReadAndWarn(ctx, j.Target, j.In.internal())
 	// The reviews that the model was trained with pass into the output too.
@@ -95,7 +101,7 @@ func (j TransferJob) Annotate(ctx context.Context, cfg *Config) (Summary, error)
 		review, _ := fitted.Reviews.Find(document)
 		return decisions(review)
 	})
-	ctx, err = j.claimCorpus(ctx, "annotate", cfg, &in, reviewed)
+	ctx, err := j.claimCorpus(ctx, "annotate", cfg, &in, reviewed)
 	if err != nil {
 		return Summary{}, err
 	}

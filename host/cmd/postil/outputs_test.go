@@ -22,7 +22,7 @@ import (
 )
 
 // nonWriters are the commands that have no output but what they print.
-var nonWriters = []string{"eval", "serve", "plugin check", "plugin list", "vectors neighbours", "vectors eval"}
+var nonWriters = []string{"eval", "serve", "session", "plugin check", "plugin list", "vectors neighbours", "vectors eval"}
 
 // keepers are the commands that change only a folder of Postil's own, and are given no path to write to.
 var keepers = []string{"plugin install", "plugin remove", "encoder get", "encoder list", "encoder remove", "encoder clear"}
