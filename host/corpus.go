@@ -66,6 +66,8 @@ type ConvertJob struct {
 	Input, Output string
 	// Map is a table of from and to, which renames, merges and drops labels.
 	Map string
+	// Documents is a folder with the full texts, if the input is coded segments.
+	Documents string
 	// In and Out say how the corpus is read and written.
 	In, Out Format
 }
@@ -73,13 +75,13 @@ type ConvertJob struct {
 // Convert writes the input in the output's format.
 func (j ConvertJob) Convert(ctx context.Context) error {
 	in, from, out, to := j.Input, j.In, j.Output, j.Out
-	documents := format.ReadAndWarn(ctx, in, from.internal())
+	documents := inFullTexts(ctx, format.ReadAndWarn(ctx, in, from.internal()), j.Documents, from)
 	held := watch(&documents, decisions)
 	outputs, err := format.Outputs(out, to.internal(), documents, held)
 	if err != nil {
 		return err
 	}
-	ctx, err = files.Claim(ctx, files.Job{Command: "convert", Inputs: []string{in, j.Map, from.LabelConfig, to.LabelConfig}, Outputs: outputs})
+	ctx, err = files.Claim(ctx, files.Job{Command: "convert", Inputs: []string{in, j.Map, j.Documents, from.LabelConfig, to.LabelConfig}, Outputs: outputs})
 	if err != nil {
 		return err
 	}

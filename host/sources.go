@@ -68,7 +68,15 @@ func (j TransferJob) sources(ctx context.Context) (corpus.Stream, []corpus.Label
 		}
 		tables = append(tables, table)
 	}
-	return mapLabels(ctx, j.Map, j.In.Encoding, format.Join(corpora), labels.Merge(tables...))
+	return mapLabels(ctx, j.Map, j.In.Encoding, inFullTexts(ctx, format.Join(corpora), j.Documents, j.In), labels.Merge(tables...))
+}
+
+// inFullTexts places a corpus's coded segments in the texts at path, if one is given.
+func inFullTexts(ctx context.Context, coded corpus.Stream, path string, in Format) corpus.Stream {
+	if path == "" {
+		return coded
+	}
+	return format.LogFlaws(ctx, format.PlaceSegments(coded, format.Read(path, format.Options{Encoding: in.Encoding})))
 }
 
 // mapLabels applies the map at path, if there is one, to a corpus and a table of labels.

@@ -26,6 +26,8 @@ type TransferJob struct {
 	Sources []string
 	// Map is a table of from and to, which renames the labels of the sources and of Labels.
 	Map string
+	// Documents is a folder with the full texts of sources that are coded segments.
+	Documents string
 	// In and Out say how the corpora are read and written.
 	In, Out Format
 	Options
@@ -110,7 +112,7 @@ func (j TransferJob) AnnotateWith(ctx context.Context, cfg *Config, model *Model
 
 // paths returns the files and folders that the job reads.
 func (j TransferJob) paths() []string {
-	return append([]string{j.Source, j.Target, j.Reviewed, j.Labels, j.Model, j.Map, j.In.LabelConfig, j.Out.LabelConfig}, j.Sources...)
+	return append([]string{j.Source, j.Target, j.Reviewed, j.Labels, j.Model, j.Map, j.Documents, j.In.LabelConfig, j.Out.LabelConfig}, j.Sources...)
 }
 
 // claimCorpus starts a job that writes the annotated target, and watches the inputs whose decisions pass into it.

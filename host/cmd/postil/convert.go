@@ -30,6 +30,7 @@ standard input or output.`,
 		},
 	}
 	cmd.Flags().StringVar(&job.Map, "map", "", "rename, merge or drop labels by this table (`FILE`) of from and to")
+	cmd.Flags().StringVar(&job.Documents, "documents", "", "place coded segments in their full texts, which are in this `DIR`")
 	formats.readsAndWrites(cmd)
 	return forceFlag(cmd)
 }

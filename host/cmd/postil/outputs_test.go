@@ -29,7 +29,7 @@ var keepers = []string{"plugin install", "plugin remove", "encoder get", "encode
 
 // nonOutputs are the flags that take a text, and never name something to be written.
 var nonOutputs = strings.Fields(`categories comparable context corpus documents encoder encoding from gold input-format label-column
-	label-config label-from labels lang language language-model lexicon map output-format pairs parallel phrase-table
+	documents label-config label-from labels lang language language-model lexicon map output-format pairs parallel phrase-table
 	reviewed source step system target terms text-column to vectors`)
 
 // TestEveryOutputIsCovered fails for a new command or flag until it is in a

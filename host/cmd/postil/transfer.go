@@ -87,6 +87,7 @@ func learningFlags(cmd *cobra.Command, job *host.TransferJob) {
 	cmd.Flags().StringVar(&job.Labels, "labels", "", "learn from this table of labels, codebook or SKOS, OWL or OBO `FILE` too")
 	cmd.Flags().StringArrayVar(&job.Sources, "source", nil, "learn from this `CORPUS` too; may be repeated")
 	cmd.Flags().StringVar(&job.Map, "map", "", "rename, merge or drop the labels of the sources by this table (`FILE`) of from and to")
+	cmd.Flags().StringVar(&job.Documents, "documents", "", "place coded segments in their full texts, which are in this `DIR`")
 	cmd.Flags().StringVar(&job.Reviewed, "reviewed", "", "learn from the decisions in `CORPUS`: chosen documents that you have checked, or an edited output")
 }
 

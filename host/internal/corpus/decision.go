@@ -153,7 +153,7 @@ func (d Document) Settled() Document {
 		accepted, rejected := d.accepted(), setOf(d.Rejected)
 		d = d.without(func(a Annotation, suggested bool) bool { return suggested && rejected[a] })
 		d.Rejected = slices.DeleteFunc(slices.Clone(d.Rejected), func(r Rejection) bool { return accepted[r] })
-		slices.SortFunc(d.Rejected, compareAnnotations)
+		slices.SortFunc(d.Rejected, Annotation.Compare)
 		d.Rejected = slices.Compact(d.Rejected)
 	}
 	if d.Checked {
@@ -173,7 +173,8 @@ func (d Document) Settled() Document {
 	return d
 }
 
-func compareAnnotations(a, b Annotation) int {
+// Compare orders annotations by their offsets, and then by their labels.
+func (a Annotation) Compare(b Annotation) int {
 	return cmp.Or(a.Start-b.Start, a.End-b.End, strings.Compare(a.Label, b.Label))
 }
 

@@ -20,8 +20,6 @@ type Origin struct {
 
 	// Numbered says that the file gave no id, so that the document's is its position.
 	Numbered bool
-	// Segments says that the text is only coded passages, joined by blank lines.
-	Segments bool
 
 	// Record is set by a reader to the record of what Postil wrote, if the file has one.
 	// format.Read compares it with the document, sets the fields below, and clears it.

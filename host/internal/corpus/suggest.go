@@ -34,7 +34,7 @@ type rejections map[string][]Rejection
 
 func newRejections(all []Rejection) rejections {
 	r := rejections{}
-	for _, next := range slices.SortedFunc(slices.Values(all), compareAnnotations) {
+	for _, next := range slices.SortedFunc(slices.Values(all), Annotation.Compare) {
 		list := r[next.Label]
 		if last := len(list) - 1; last >= 0 && next.Start < list[last].End {
 			list[last].End = max(list[last].End, next.End)

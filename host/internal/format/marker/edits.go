@@ -24,6 +24,8 @@ func (r Record) Compare(d *corpus.Document) {
 		found[at] = true
 		switch {
 		case !visibly:
+		case ok && e.Kind == heldRejection && suggested: // The rejection was taken back.
+			origin.Edited = true
 		case !ok || !e.Kind.inFile():
 			origin.Edited = true
 			return suggested && !sameText, 0 // In an edited text, it may only have been lost track of.

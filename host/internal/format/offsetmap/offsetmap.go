@@ -18,7 +18,8 @@ type Map struct {
 	Text    string
 	Length  int
 	offsets text.Offsets
-	units   []Unit // made on first use
+	units   []Unit  // made on first use
+	folded  *folded // likewise
 }
 
 // New returns the offset map of s.

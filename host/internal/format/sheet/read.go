@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/codec"
-	"github.com/postil/postil/host/internal/format/marker"
 	"github.com/postil/postil/host/internal/format/offsetmap"
 	"github.com/postil/postil/host/internal/format/table"
 	"github.com/postil/postil/host/internal/platform/files"
@@ -21,91 +21,100 @@ import (
 
 // Format describes a corpus in one kind of table: csv, tsv or xlsx.
 func Format(kind string) codec.Format {
-	return codec.Format{
-		Name: kind, Extensions: []string{"." + kind},
-		Ambiguous: kind == "tsv", // CoNLL and OpenIE are often saved so
-		Read: func(in files.Input, options codec.Options, emit codec.Emit) error {
-			return read(in, kind, options, emit)
-		},
-		Write: func(ctx context.Context, out *codec.Output, documents corpus.Stream) error {
-			return write(ctx, out, kind, documents)
-		},
+	f := codec.Format{Name: kind, Extensions: []string{"." + kind}, InlineRecord: true, Read: readWorkbook, Write: writeWorkbook}
+	if kind == "xlsx" {
+		return f
 	}
-}
-
-// over returns the cells, followed by those in columns that only under has.
-func (s extraCells) over(under extraCells) extraCells {
-	all := extraCells{slices.Clone(s.header), slices.Clone(s.cells)}
-	for i, name := range under.header {
-		if !slices.Contains(s.header, name) {
-			all.header, all.cells = append(all.header, name), append(all.cells, under.cells[i])
-		}
-	}
-	return all
-}
-
-// passageGap separates the passages of a document that has no other text.
-const passageGap = "\n\n"
-
-// knownColumns are the columns that Postil reads and writes.
-func knownColumns() []table.Column {
-	return []table.Column{
-		{Name: "id", Aliases: []string{"document id", "doc id", "document", "doc", "document name", "file", "file name"}},
-		{Name: "text", Aliases: []string{"document text", "full text", "sentence", "content", "body"}},
-		{Name: "start", Aliases: []string{"start offset", "begin"}, Number: true},
-		{Name: "end", Aliases: []string{"end offset"}, Number: true},
-		{Name: "passage", Aliases: []string{"quotation content", "quote", "quotation", "segment", "coded segment", "excerpt", "mention", "span", "phrase"}},
-		{Name: "label", Aliases: []string{"labels", "code", "codes", "tag", "category", "class", "theme", "annotation", "type"}},
-		{Name: "label_name"},
-		{Name: "suggested"},
-		{Name: "score", Number: true},
-		{Name: "alternatives"},
-	}
-}
-
-// extraCells are the cells of a row, or those that a document's rows share, in
-// columns that Postil only passes on.
-type extraCells struct{ header, cells []string }
-
-func (s extraCells) Kinds() []string {
-	return corpus.Contents{}.With(slices.ContainsFunc(s.cells, func(cell string) bool { return cell != "" }), "other columns")
-}
-
-// read gathers the rows of each document, which need not be adjacent.
-func read(in files.Input, kind string, options codec.Options, emit codec.Emit) error {
-	columns := knownColumns()
-	for i, column := range columns {
-		columns[i].Chosen = map[string]string{"text": options.TextColumn, "label": options.LabelColumn}[column.Name]
-	}
-	var (
-		groups   [][]table.Row
-		position = map[[2]string]int{}
-	)
-	for row, err := range table.ReadInput(in, table.Options{Columns: columns, Format: kind}) {
+	f.Ambiguous = kind == "tsv" // CoNLL and OpenIE are often saved so
+	f.Read = func(in files.Input, options codec.Options, emit codec.Emit) error {
+		rows, err := readTable(in.Path, "", table.ReadInput(in, table.Options{Columns: wantedColumns(options), Format: kind}), false)
 		if err != nil {
 			return err
 		}
-		if row.Header() == nil || row.Index("text") < 0 && row.Index("passage") < 0 {
-			return files.Errorf(in.Path, row.Line, `found no header that names a column "text" or "passage": add one, or name the column with --text-column`)
-		}
-		if slices.ContainsFunc(row.Overflow(), func(cell string) bool { return strings.TrimSpace(cell) != "" }) {
-			return files.Errorf(in.Path, row.Line, "the row has more cells than the header: put a cell that holds the separator in quotes")
-		}
-		key := [2]string{row.Get("id")}
-		if key[0] == "" {
-			key[1] = cmp.Or(row.Raw("text"), row.Raw("passage"))
-		}
-		if _, ok := position[key]; !ok {
-			position[key], groups = len(groups), append(groups, nil)
-		}
-		groups[position[key]] = append(groups[position[key]], row)
+		return emitAll(group(rows), emit)
 	}
-	var s *layout
-	for _, rows := range groups {
-		if s == nil {
-			s = newLayout(in.Path, rows[0])
+	f.Write = func(ctx context.Context, out *codec.Output, documents corpus.Stream) error {
+		return writeText(ctx, out, kind, documents)
+	}
+	return f
+}
+
+var errNoHeader = errors.New(`found no header that names a column "text" or "passage": add one, or name the column with --text-column`)
+
+// readTable returns the rows of a file or a sheet. beside says that it is one of a workbook's own two sheets.
+func readTable(path, sheet string, from iter.Seq2[table.Row, error], beside bool) ([]row, error) {
+	var read []table.Row
+	for next, err := range from {
+		if err != nil {
+			return nil, err
 		}
-		document, err := s.document(rows)
+		at := row{next, &layout{path: path, sheet: sheet}}
+		if next.Header() == nil || next.Index("text") < 0 && next.Index("passage") < 0 {
+			return nil, at.locate(errNoHeader)
+		}
+		if slices.ContainsFunc(next.Overflow(), func(cell string) bool { return strings.TrimSpace(cell) != "" }) && files.Ext(path) != ".xlsx" {
+			return nil, at.locate(errors.New("the row has more cells than the header: put a cell that holds the separator in quotes"))
+		}
+		read = append(read, next)
+	}
+	if len(read) == 0 {
+		return nil, nil
+	}
+	s := newLayout(path, sheet, read, beside)
+	if s.marked && s.segments && columnOf(read[0].Header(), beforeColumn) >= 0 {
+		return nil, files.Errorf(path, 0, "these are the annotations of a workbook without its sheet %q: give the whole workbook", textsSheet)
+	}
+	s.addUnheaded(read)
+	rows := make([]row, len(read))
+	for i := range read {
+		rows[i] = row{read[i], s}
+	}
+	return rows, nil
+}
+
+// addUnheaded passes on what a person has written to the right of a sheet's header.
+func (s *layout) addUnheaded(rows []table.Row) {
+	width := len(rows[0].Header())
+	for _, r := range rows {
+		for ; width < len(r.Cells) && slices.ContainsFunc(r.Cells[width:], func(cell string) bool { return strings.TrimSpace(cell) != "" }); width++ {
+			s.header, s.others = append(s.header, "column "+strconv.Itoa(width+1)), append(s.others, width)
+		}
+	}
+}
+
+// group gathers the rows of each document, which need not be adjacent. Without ids, rows
+// with one text are one document only as long as each adds an annotation to it.
+func group(rows []row) (groups [][]row) {
+	type identity struct{ id, text, others string }
+	type annotation struct {
+		group                      int
+		start, end, passage, label string
+	}
+	position, seen := map[identity]int{}, map[annotation]bool{}
+	for _, r := range rows {
+		key := identity{id: r.get("id")}
+		if key.id == "" {
+			key.text = cmp.Or(r.raw("text"), r.raw("passage"))
+			if r.segments || r.get("passage") == "" && r.get("end") == "" { // Then they describe the document, not a span.
+				key.others = strings.Join(r.otherCells().values, "\x00")
+			}
+		}
+		at, ok := position[key]
+		adds := annotation{at, r.get("start"), r.get("end"), r.raw("passage"), r.get("label")}
+		if !ok || key.id == "" && (seen[adds] || !r.annotates() || !groups[at][0].annotates() && r.get("end") == "") {
+			at, groups = len(groups), append(groups, nil)
+		}
+		position[key], adds.group, groups[at] = at, at, append(groups[at], r)
+		if key.id == "" {
+			seen[adds] = true
+		}
+	}
+	return groups
+}
+
+func emitAll(groups [][]row, emit codec.Emit) error {
+	for _, rows := range groups {
+		document, err := readDocument(rows)
 		if err == nil {
 			err = emit(document)
 		}
@@ -116,130 +125,109 @@ func read(in files.Input, kind string, options codec.Options, emit codec.Emit) e
 	return nil
 }
 
-// layout knows which columns of a file are Postil's.
-type layout struct {
-	path    string
-	hasText bool
-	marked  bool // it has Postil's columns for suggestions
-	header  []string
-	others  []int
-}
-
-func newLayout(path string, row table.Row) *layout {
-	s := &layout{path: path, hasText: row.Index("text") >= 0, marked: row.Index("suggested") >= 0}
-	used := map[int]bool{}
-	for _, column := range knownColumns() {
-		switch column.Name {
-		case "start", "end": // beside passages alone, they count pages or paragraphs
-			used[row.Index(column.Name)] = s.hasText
-		case "score", "alternatives":
-			used[row.Index(column.Name)] = s.marked
-		default:
-			used[row.Index(column.Name)] = true
-		}
-	}
-	for i, name := range row.Header() {
-		if !used[i] {
-			s.header, s.others = append(s.header, name), append(s.others, i)
-		}
-	}
-	return s
-}
-
-func (s *layout) otherCells(row table.Row) extraCells {
-	cells := make([]string, len(s.others))
-	for i, column := range s.others {
-		if column < len(row.Cells) {
-			cells[i] = row.Cells[column]
-		}
-	}
-	return extraCells{s.header, cells}
-}
-
-func (s *layout) document(rows []table.Row) (corpus.Document, error) {
-	document := corpus.Document{ID: rows[0].Get("id"), Origin: corpus.Origin{Position: corpus.Position{Path: s.path, Line: rows[0].Line}}}
-	var passages map[string]corpus.Fragment
-	if s.hasText {
-		var err error
-		document.Text, err = s.text(rows)
-		if err != nil {
-			return document, err
-		}
+func readDocument(rows []row) (corpus.Document, error) {
+	first := rows[0]
+	d := &reading{extra: &documentExtra{notes: map[corpus.Annotation]cells{}}}
+	d.ID, d.Origin.Position, d.Origin.Record = first.get("id"), corpus.Position{Path: first.path, Line: first.Line}, joinRecord(rows)
+	var err error
+	if first.segments {
+		d.Text, d.passages = joinPassages(rows)
 	} else {
-		document.Text, passages = joinPassages(rows)
+		d.Text, err = joinText(rows)
 	}
-	text, shared := offsetmap.New(document.Text), s.otherCells(rows[0])
-	for _, row := range rows {
-		cells := s.otherCells(row)
-		for i, cell := range cells.cells {
-			shared.cells[i] = cmp.Or(shared.cells[i], cell)
-			if row.Get("label") != "" && cell != shared.cells[i] {
-				shared.cells[i] = differs
+	if err != nil {
+		return d.Document, err
+	}
+	d.text, d.extra.text, d.Origin.Extra = offsetmap.New(d.Text), d.Text, d.extra
+	d.extra.shared, d.extra.repeats = documentCells(rows)
+	for _, r := range rows {
+		checked, _, err := r.answer(checkedColumn)
+		if err == nil && r.annotates() {
+			err = d.add(r)
+		}
+		if err != nil {
+			return d.Document, r.locate(err)
+		}
+		d.Checked = d.Checked || checked
+		if copied := r.raw("text"); r.annotates() && copied != "" && copied != d.Text {
+			d.Warn(r.Line, "the text beside a span is not that of its document's own row, which is the one that counts")
+		}
+	}
+	return d.Document, nil
+}
+
+// documentCells returns the cells of a document's own row, and of those that repeat it with other
+// cells. Without such a row, it returns the cells that are the same in all.
+func documentCells(rows []row) (shared cells, repeats []cells) {
+	own := slices.DeleteFunc(slices.Clone(rows), row.annotates)
+	if len(own) > 0 {
+		shared = own[0].otherCells()
+		for _, r := range own[1:] {
+			if c := r.otherCells(); len(c.Kinds()) > 0 && !slices.Equal(c.values, shared.values) {
+				repeats = append(repeats, c)
 			}
 		}
-		span, found, err := s.span(row, text, passages)
-		if err != nil {
-			return document, files.At(s.path, row.Line, err)
-		}
-		span.SetExtra(cells)
-		if found {
-			document.Spans = append(document.Spans, span)
+		return shared, repeats
+	}
+	shared = rows[0].otherCells()
+	for _, r := range rows[1:] {
+		for i, value := range r.otherCells().in(shared.header) {
+			if value != shared.values[i] {
+				shared.values[i] = ""
+			}
 		}
 	}
-	for i, cell := range shared.cells {
-		if cell == differs {
-			shared.cells[i] = ""
-		}
-	}
-	document.Origin.Extra = shared
-	return document, nil
+	return shared, nil
 }
 
-// differs marks a cell that is not the same in all the rows of a document.
-const differs = "\xff"
-
-// text returns the text that a document's rows repeat, or hold in pieces: a row
+// joinText returns the text that a document's rows repeat, or hold in pieces: a row
 // with a start and no end holds the text from that offset on.
-func (s *layout) text(rows []table.Row) (string, error) {
+func joinText(rows []row) (string, error) {
 	type piece struct {
 		start int
-		row   table.Row
+		row
 	}
 	var pieces []piece
-	for _, row := range rows {
-		if row.Raw("text") != "" {
-			start, _ := offsetmap.Parse(row.Get("start"))
-			if row.Get("end") != "" || row.Get("label") != "" {
-				start = 0
-			}
-			pieces = append(pieces, piece{start, row})
+	// Where Postil gave the text a row of its own, the copies beside the spans are only for reading.
+	hasOwn := slices.ContainsFunc(rows, func(r row) bool { return r.marked && !r.annotates() && r.raw("text") != "" })
+	for _, r := range rows {
+		switch {
+		case r.raw("text") == "":
+		case !r.annotates():
+			start, _ := offsetmap.Parse(r.get("start"))
+			pieces = append(pieces, piece{start, r})
+		case !hasOwn:
+			pieces = append(pieces, piece{0, r})
 		}
 	}
 	slices.SortStableFunc(pieces, func(a, b piece) int { return a.start - b.start })
 	var text strings.Builder
 	length := 0
 	for i, p := range pieces {
-		cell := p.row.Raw("text")
+		cell := p.raw("text")
 		switch {
-		case i > 0 && p.start == pieces[i-1].start && cell != pieces[i-1].row.Raw("text"):
-			return "", files.Errorf(s.path, p.row.Line, `two documents have the id %q: the text on line %d is another. If these are passages of one document, head the column "passage"`,
-				p.row.Get("id"), pieces[i-1].row.Line)
+		case i > 0 && p.start == pieces[i-1].start && cell != pieces[i-1].raw("text"):
+			return "", p.locate(fmt.Errorf(`two documents have the id %q: the text on line %d is another. If these are passages of one document, head the column "passage"`,
+				p.get("id"), pieces[i-1].Line))
 		case i > 0 && p.start == pieces[i-1].start:
-		case p.start != length:
-			return "", files.Errorf(s.path, p.row.Line, "this piece of the text starts at %d, but those before it end at %d", p.start, length)
+		case max(p.start-length, length-p.start) >= textPiece/2 || i == 0 && p.start != 0: // An edit moves the later pieces a little.
+			return "", p.locate(fmt.Errorf("this piece of the text starts at %d, but those before it end at %d", p.start, length))
 		default:
 			text.WriteString(cell)
-			length += utf8.RuneCountInString(cell)
+			length = p.start + utf8.RuneCountInString(cell)
 		}
 	}
 	return text.String(), nil
 }
 
-func joinPassages(rows []table.Row) (string, map[string]corpus.Fragment) {
+// passageGap separates the passages of a document that has no other text.
+const passageGap = "\n\n"
+
+func joinPassages(rows []row) (string, map[string]corpus.Fragment) {
 	var parts []string
 	places, at := map[string]corpus.Fragment{}, 0
-	for _, row := range rows {
-		if passage := row.Raw("passage"); passage != "" && places[passage].End == 0 {
+	for _, r := range rows {
+		if passage := r.raw("passage"); passage != "" && places[passage].End == 0 && !strings.EqualFold(passage, wholeDocument) {
 			places[passage], parts = corpus.Fragment{Start: at, End: at + utf8.RuneCountInString(passage)}, append(parts, passage)
 			at = places[passage].End + len(passageGap)
 		}
@@ -247,53 +235,24 @@ func joinPassages(rows []table.Row) (string, map[string]corpus.Fragment) {
 	return strings.Join(parts, passageGap), places
 }
 
-// span returns a row's span, if it has one: at its offsets, at its passage, or over the whole text.
-func (s *layout) span(row table.Row, text *offsetmap.Map, passages map[string]corpus.Fragment) (span corpus.Span, found bool, err error) {
-	span = corpus.Span{Label: row.Get("label"), Name: row.Get("label_name")}
-	passage, suggested := row.Raw("passage"), row.Get("suggested")
-	switch {
-	case strings.HasPrefix(span.Label, `[{"`):
-		err = errors.New("the label is JSON, as in Label Studio's CSV export: export as JSON instead")
-	case span.Label == "" && (suggested != "" || !s.hasText || passage == "" && row.Get("end") == ""):
-		return span, false, nil
-	case text.Length == 0:
-		err = errors.New("the row has a label, but no row of its document has a text")
-	case !s.hasText:
-		span.Start, span.End = passages[passage].Start, passages[passage].End
-	case row.Get("start") != "" || row.Get("end") != "":
-		var badStart, badEnd error
-		span.Start, badStart = offsetmap.Parse(row.Get("start"))
-		span.End, badEnd = offsetmap.Parse(row.Get("end"))
-		err = cmp.Or(badStart, badEnd)
-		if err != nil {
-			return span, false, fmt.Errorf("bad start or end: %w", err)
-		}
-		err = text.Align(&span, passage)
-	case passage != "":
-		span.Start, span.End, err = text.Find(strings.TrimSpace(passage))
-	default:
-		span.End = text.Length
-	}
-	if s.marked && suggested != "" && suggested != span.Label {
-		span.Name = "" // the name belongs to the label that a person replaced
-	} else if s.marked {
-		score, _ := strconv.ParseFloat(strings.Replace(row.Get("score"), ",", ".", 1), 32) // a score is only a hint
-		span.Score, span.Suggested = float32(score), suggested != ""
-		span.Alternatives = marker.ParseAlternatives(row.Get("alternatives"))
-	}
-	return span, true, err
-}
-
-// TextIndependent implements corpus.TextIndependent.
-func (extraCells) TextIndependent() {}
-
-// Rebase implements corpus.Rebaser. Each row gains the columns that only the target has.
-func (s extraCells) Rebase(review *corpus.Document, target corpus.Document) corpus.Extra {
-	theirs, _ := target.Origin.Extra.(extraCells)
-	for i, span := range review.Spans {
-		if cells, ok := corpus.CurrentExtra[extraCells](span); ok {
-			review.Spans[i].SetExtra(cells.over(theirs))
+// joinRecord undoes splitRecord, in whatever order the rows are.
+func joinRecord(rows []row) string {
+	var pieces []string
+	for _, r := range rows {
+		if piece := r.get(recordColumn); piece != "" {
+			pieces = append(pieces, piece)
 		}
 	}
-	return s.over(theirs)
+	slices.Sort(pieces)
+	pieces = slices.Compact(pieces)
+	if len(pieces) == 0 {
+		return ""
+	}
+	// The first piece starts with a letter, and so comes after those with a number.
+	record := pieces[len(pieces)-1]
+	for _, piece := range pieces[:len(pieces)-1] {
+		_, entries, _ := strings.Cut(piece, " ")
+		record += " " + entries
+	}
+	return record
 }

@@ -28,6 +28,7 @@ type Column struct {
 	Required bool
 	// Number makes the column's cells numbers in a written workbook.
 	Number bool
+	Look   Look
 }
 
 // Options describe a table.
@@ -111,12 +112,16 @@ func Read(path string, options Options) iter.Seq2[Row, error] {
 
 // ReadInput is Read from an input, whose own encoding counts.
 func ReadInput(in files.Input, options Options) iter.Seq2[Row, error] {
+	open := openText
+	if options.format(in.Path) == "xlsx" {
+		open = openWorkbook
+	}
+	return readRows(in.Path, options, func() (source, error) { return open(in, options) })
+}
+
+func readRows(path string, options Options, open func() (source, error)) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		open := openText
-		if options.format(in.Path) == "xlsx" {
-			open = openWorkbook
-		}
-		from, err := open(in, options)
+		from, err := open()
 		if err != nil {
 			yield(Row{}, err)
 			return
@@ -125,7 +130,7 @@ func ReadInput(in files.Input, options Options) iter.Seq2[Row, error] {
 		rows, err := head(from)
 		layout, below := options.findHeader(rows)
 		if err == nil && layout.header == nil && options.NeedHeader && len(rows) > 0 {
-			err = files.Errorf(in.Path, rows[0].Line, "found no header that names %s", options.required())
+			err = files.Errorf(path, rows[0].Line, "found no header that names %s", options.required())
 		}
 		for rows = rows[below:]; err == nil; {
 			var row Row
@@ -143,7 +148,7 @@ func ReadInput(in files.Input, options Options) iter.Seq2[Row, error] {
 			}
 		}
 		if err != nil {
-			yield(Row{}, files.At(in.Path, 0, err))
+			yield(Row{}, files.At(path, 0, err))
 		}
 	}
 }
@@ -245,6 +250,9 @@ func (o Options) match(cells []string) (index []int, found int) {
 	}
 	return index, found
 }
+
+// SameName reports whether two names of a column differ only in case, spaces and punctuation.
+func SameName(a, b string) bool { return fold(a) == fold(b) }
 
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {

@@ -3,25 +3,26 @@ package table
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"iter"
-	"strconv"
-	"strings"
-	"unicode/utf16"
+	"slices"
 
 	"github.com/xuri/excelize/v2"
 
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
-// sheet gives the rows of one sheet of a workbook.
-type sheet struct {
-	book *excelize.File
-	rows *excelize.Rows
-	line int
+// Workbook is an xlsx file that is open for reading.
+type Workbook struct {
+	// Data is the file's content.
+	Data []byte
+
+	path  string
+	book  *excelize.File
+	dates dates
 }
 
-func openWorkbook(in files.Input, options Options) (source, error) {
+// OpenWorkbook reads an xlsx file. The caller must close it.
+func OpenWorkbook(in files.Input) (*Workbook, error) {
 	data, err := in.ReadBinary()
 	if err != nil {
 		return nil, err
@@ -29,41 +30,90 @@ func openWorkbook(in files.Input, options Options) (source, error) {
 	if _, err := files.Unzip(data, in.Path); err != nil {
 		return nil, err
 	}
-	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: files.MaxUnpacked, UnzipXMLSizeLimit: files.MaxUnpacked})
+	book, err := unpack(data)
 	if err != nil {
 		return nil, files.Errorf(in.Path, 0, "not an xlsx workbook: %w", err)
 	}
-	rows, err := book.Rows(chooseSheet(book, options))
-	if err != nil {
-		_ = book.Close()
-		return nil, files.Errorf(in.Path, 0, "not an xlsx workbook: %w", err)
-	}
-	return &sheet{book: book, rows: rows}, nil
+	return &Workbook{data, in.Path, book, datesOf(book)}, nil
 }
 
-func chooseSheet(book *excelize.File, options Options) string {
-	names, filled := book.GetSheetList(), ""
-	if len(names) == 1 {
-		return names[0]
+func unpack(data []byte) (*excelize.File, error) {
+	return excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: files.MaxUnpacked, UnzipXMLSizeLimit: files.MaxUnpacked})
+}
+
+// Close frees the workbook.
+func (w *Workbook) Close() { _ = w.book.Close() }
+
+// Sheets returns the names of the sheets, in order.
+func (w *Workbook) Sheets() []string { return w.book.GetSheetList() }
+
+// Hidden reports whether a spreadsheet program would not show a sheet.
+func (w *Workbook) Hidden(name string) bool {
+	visible, _ := w.book.GetSheetVisible(name)
+	return !visible && len(w.Sheets()) > 1
+}
+
+// Header returns a sheet's header, or nil, and whether the sheet has any cells.
+func (w *Workbook) Header(name string, options Options) (header []string, filled bool) {
+	from, err := w.open(name)
+	if err != nil {
+		return nil, true // It may be a chart.
 	}
+	defer from.close()
+	top, err := head(from) // The sheet that is read reports its own errors.
+	layout, _ := options.findHeader(top)
+	return layout.header, len(top) > 0 || err != nil
+}
+
+// Rows is Read for one sheet.
+func (w *Workbook) Rows(name string, options Options) iter.Seq2[Row, error] {
+	return readRows(w.path, options, func() (source, error) { return w.open(name) })
+}
+
+func (w *Workbook) open(name string) (*sheet, error) {
+	rows, err := w.book.Rows(name)
+	if err != nil {
+		return nil, files.Errorf(w.path, 0, "not an xlsx workbook: %w", err)
+	}
+	return &sheet{in: w, name: name, rows: rows}, nil
+}
+
+// openWorkbook returns the first sheet with a header, or else the first with cells.
+func openWorkbook(in files.Input, options Options) (source, error) {
+	w, err := OpenWorkbook(in)
+	if err != nil {
+		return nil, err
+	}
+	names, chosen := slices.DeleteFunc(w.Sheets(), w.Hidden), ""
 	for _, name := range names {
-		rows, err := book.Rows(name)
-		if visible, _ := book.GetSheetVisible(name); err != nil || !visible {
-			continue
+		header, filled := w.Header(name, options)
+		if header != nil {
+			chosen = name
+			break
 		}
-		top, _ := head(&sheet{rows: rows}) // the sheet that is read reports its own errors
-		_ = rows.Close()
-		if layout, _ := options.findHeader(top); layout.header != nil {
-			return name
-		}
-		if filled == "" && len(top) > 0 {
-			filled = name
+		if filled && chosen == "" {
+			chosen = name
 		}
 	}
-	if filled == "" {
-		return book.GetSheetName(0)
+	if chosen == "" {
+		chosen = w.book.GetSheetName(0)
 	}
-	return filled
+	s, err := w.open(chosen)
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	s.ownsBook = true
+	return s, nil
+}
+
+// sheet gives the rows of one sheet of a workbook.
+type sheet struct {
+	in       *Workbook
+	name     string
+	rows     *excelize.Rows
+	line     int
+	ownsBook bool
 }
 
 var errManyRows = fmt.Errorf("the sheet has more rows than xlsx's limit of %d: use .csv instead", excelize.TotalRows)
@@ -76,68 +126,15 @@ func (s *sheet) next() (Row, error) {
 	if s.line > excelize.TotalRows {
 		return Row{}, errManyRows
 	}
+	// A number as it is displayed may have lost digits, so cells are read raw.
 	cells, err := s.rows.Columns(excelize.Options{RawCellValue: true})
+	s.in.dates.spell(s.name, s.line, cells)
 	return Row{Line: s.line, Cells: cells}, err
 }
 
 func (s *sheet) close() {
 	_ = s.rows.Close()
-	_ = s.book.Close()
-}
-
-func writeWorkbook(w io.Writer, path string, columns []Column, rows iter.Seq2[[]string, error]) error {
-	book := excelize.NewFile()
-	defer book.Close()
-	stream, err := book.NewStreamWriter(book.GetSheetName(0))
-	if err != nil {
-		return err
+	if s.ownsBook {
+		s.in.Close()
 	}
-	// Cells formatted as text stay text when someone edits them.
-	asText, err := book.NewStyle(&excelize.Style{NumFmt: 49})
-	if err != nil {
-		return err
-	}
-	line := 0
-	for cells, err := range rows {
-		if err != nil {
-			return err
-		}
-		line++
-		if line > excelize.TotalRows {
-			return files.At(path, 0, errManyRows)
-		}
-		values := make([]any, len(cells))
-		for i, cell := range cells {
-			if !fitsCell(cell) {
-				return files.Errorf(path, line, "a cell is longer than xlsx's limit of %d characters: write .csv instead", excelize.TotalCellChars)
-			}
-			if value, ok := number(cell); ok && i < len(columns) && columns[i].Number {
-				values[i] = value
-			} else if cell != "" {
-				values[i] = excelize.Cell{StyleID: asText, Value: Printable(cell)}
-			}
-		}
-		if err := stream.SetRow("A"+strconv.Itoa(line), values); err != nil {
-			return files.At(path, line, err)
-		}
-	}
-	if err := stream.Flush(); err != nil {
-		return files.At(path, 0, err)
-	}
-	return book.Write(w)
-}
-
-// Printable returns a text as a workbook holds it: with a space for each control
-// character other than a tab or a line end.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
-func fitsCell(text string) bool {
-	return len(text) <= excelize.TotalCellChars || len(utf16.Encode([]rune(text))) <= excelize.TotalCellChars
 }

@@ -13,24 +13,28 @@ import (
 // or not at all. No cell becomes a formula: in CSV and TSV, one that looks like a
 // formula gets a leading apostrophe, which Read takes off again.
 func Write(ctx context.Context, path string, options Options, rows iter.Seq2[[]string, error]) error {
-	header := make([]string, len(options.Columns))
-	for i, column := range options.Columns {
+	return files.Write(ctx, path, func(w io.Writer) error {
+		switch options.format(path) {
+		case "xlsx":
+			return writeWorkbook(w, path, nil, Sheet{Name: "Sheet1", Columns: options.Columns, Rows: rows})
+		case "csv":
+			return writeText(w, ',', headed(options.Columns, rows))
+		}
+		return writeText(w, '\t', headed(options.Columns, rows))
+	})
+}
+
+// headed returns the names of the columns, if there are any, and then the rows.
+func headed(columns []Column, rows iter.Seq2[[]string, error]) iter.Seq2[[]string, error] {
+	header := make([]string, len(columns))
+	for i, column := range columns {
 		header[i] = column.Name
 	}
-	all := func(yield func([]string, error) bool) {
+	return func(yield func([]string, error) bool) {
 		if len(header) == 0 || yield(header, nil) {
 			rows(yield)
 		}
 	}
-	return files.Write(ctx, path, func(w io.Writer) error {
-		switch options.format(path) {
-		case "xlsx":
-			return writeWorkbook(w, path, options.Columns, all)
-		case "csv":
-			return writeText(w, ',', all)
-		}
-		return writeText(w, '\t', all)
-	})
 }
 
 // Of returns rows for Write.
