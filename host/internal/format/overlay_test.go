@@ -52,7 +52,7 @@ func TestAReviewHasTheFieldsOfBothFiles(t *testing.T) {
 		{rich[3], rich[4], "brat", []string{"R1\tOf Arg1:T4 Arg2:T7"}},
 		{rich[3], []string{"x.txt", "a b"}, "brat", []string{"x.ann\n", "R1\tOf", "!d.ann"}},
 		{rich[3], []string{"a.pubtator", "d|t|a  b\nd\tCID\tD1\tD2\n"}, "pubtator", []string{"d|t|a  b\n", "d\t3\t4\tb\t", "CID", "relations: left_out=1"}},
-		{rich[6], []string{"a.csv", "id,text,ward,bed\nd,a b,1,2\n"}, "csv", []string{"ward,by,bed\n", ",7,Al,2\n", ",7,Bo,2\n", "!WARN"}},
+		{rich[6], []string{"a.csv", "id,text,ward,bed\nd,a b,1,2\n"}, "csv", []string{"ward,by,bed,", ",7,Al,2,", ",7,Bo,2,", "!WARN"}},
 		{rich[5], []string{"a.conll", "c O\n"}, "conll", []string{"!a X B-A", "c O"}},
 		{rich[2], []string{"a.json", `[{"data":{"id":"x","text":"a b"}}]`}, "labelstudio", []string{`"id":"x"`, "records of a task"}},
 	} {

@@ -18,7 +18,7 @@ func TestASheetIsReadUpToItsLastRow(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := sheet{rows: rows, line: excelize.TotalRows - 1}
+	s := sheet{in: &Workbook{}, rows: rows, line: excelize.TotalRows - 1}
 	for _, want := range []string{"<nil>", "limit of 1048576"} {
 		if _, err := s.next(); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("row %d: got %v, want %s", s.line, err, want)
