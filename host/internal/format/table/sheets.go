@@ -172,6 +172,12 @@ func (s *sheetWriter) prepare(sheet Sheet) (err error) {
 			return err
 		}
 	}
+	// A printed sheet is one page wide.
+	err = cmp.Or(s.book.SetSheetProps(sheet.Name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
+		s.book.SetPageLayout(sheet.Name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}))
+	if err != nil {
+		return err
+	}
 	if sheet.Locked {
 		return s.book.ProtectSheet(sheet.Name, &excelize.SheetProtectionOptions{SelectLockedCells: true, SelectUnlockedCells: true, FormatColumns: true})
 	}
