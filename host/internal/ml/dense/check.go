@@ -73,7 +73,7 @@ func checkFloatProducts(k *kernels, random *rand.Rand) (all []float32) {
 }
 
 // checkInt8Product uses inputs that lie on their 256 levels, so that every kernel
-// must round them alike, and the largest weights, which would show saturation.
+// must round them alike, and the largest weights, which would show an overflow.
 func checkInt8Product(k *kernels, random *rand.Rand) []float32 {
 	l := &Linear{In: rowStep, Out: maxTileWidth}
 	l.Weights = make([]int8, l.In*l.Out)
@@ -82,7 +82,7 @@ func checkInt8Product(k *kernels, random *rand.Rand) []float32 {
 		l.Terms[(3*(out/panelWidth)+1)*panelWidth+out%panelWidth] = 0
 	}
 	for i := range l.Weights {
-		l.Weights[i] = int8(largestWeight * (random.IntN(3) - 1))
+		l.Weights[i] = int8(largestSum / 4 * (random.IntN(3) - 1))
 		panel, lane := i/(l.In*panelWidth), i/dotLength%panelWidth
 		l.Terms[(3*panel+1)*panelWidth+lane] += float32(l.Weights[i])
 	}
@@ -97,7 +97,7 @@ func checkInt8Product(k *kernels, random *rand.Rand) []float32 {
 		for j := range row {
 			row[j] = float32(random.IntN(256))
 		}
-		copy(row[i:], []float32{0, 255, 255, 255})
+		copy(row[i*runLength:], []float32{255, 255, 255, 255, 255, 255, 255, 255, 0})
 	}
 	k.apply(l, y, x, new(Scratch))
 	return y.Data

@@ -127,6 +127,18 @@ func TestLinearIsCloseToFloat32AndTreatsRowsAlone(t *testing.T) {
 	})
 }
 
+func TestEqualWeightsAndTheLargestInputsDoNotOverflow(t *testing.T) {
+	eachKernels(t, func(t *testing.T, k *kernels) {
+		const in = 64
+		w := Of(2, in, slices.Concat(slices.Repeat([]float32{1}, in), slices.Repeat([]float32{-1}, in)))
+		x, y := Of(1, in, slices.Repeat([]float32{1}, in)), New(1, 2)
+		k.apply(NewLinear(w, []float32{0, 0}, New(1, in)), y, x, new(Scratch))
+		if largestDifference(y.Data, []float32{in, -in}) > 0.02*in {
+			t.Errorf("got %v", y.Data)
+		}
+	})
+}
+
 func TestGELUIsAccurateEverywhere(t *testing.T) {
 	eachKernels(t, func(t *testing.T, k *kernels) {
 		x := make([]float32, 100*rowStep)

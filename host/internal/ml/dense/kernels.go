@@ -23,8 +23,8 @@ const (
 // width is fixed. Element i, j of a is a[i*aRow+j*aStep].
 type floatTile func(c []float32, cStride int, a []float32, aRow, aStep int, b []float32, bStride, rows, depth int, add bool)
 
-// int8Tile computes up to TileRows rows of a Linear, over a fixed number of panels
-// of the given depth. rowTerms has a scale and an offset for each of TileRows, and
+// int8Tile computes up to int8Rows rows and int8Width columns of a Linear of the
+// given depth. rowTerms has a scale and an offset for each of TileRows, and
 // colTerms is laid out as in Linear. It prefetches from ahead, by aheadStep bytes
 // for each dotLength of depth.
 type int8Tile func(c []float32, cStride int, a []byte, aStride int, weights []int8, rowTerms, colTerms []float32, rows, depth int, ahead []int8, aheadStep int)
@@ -37,6 +37,7 @@ type kernels struct {
 	floatTiles []floatTile
 	softmaxes  []func(x []float32, stride, rows int, scale float32)
 	int8Tile   int8Tile
+	int8Rows   int // TileRows, or a divisor of it
 	int8Width  int
 	// lowestLevel is 0 if int8Tile reads a as unsigned, and -128 if as signed.
 	lowestLevel float32

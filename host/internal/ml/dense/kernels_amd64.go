@@ -12,6 +12,7 @@ func supported() []*kernels {
 		floatTiles:     []floatTile{floatTile16AVX2},
 		softmaxes:      []func([]float32, int, int, float32){softmax16AVX2},
 		int8Tile:       int8TileAVX2,
+		int8Rows:       TileRows / 2,
 		int8Width:      panelWidth,
 		transposeStrip: transposeAVX2,
 		gelu:           geluAVX2,
@@ -29,6 +30,7 @@ func supported() []*kernels {
 	avx512.floatTiles = []floatTile{floatTile16AVX512, floatTile32AVX512, floatTile48AVX512, floatTile64AVX512}
 	avx512.softmaxes = []func([]float32, int, int, float32){softmax16AVX512, softmax32AVX512, softmax48AVX512, softmax64AVX512}
 	avx512.int8Tile = int8TileAVX512
+	avx512.int8Rows = TileRows
 	avx512.int8Width = maxTileWidth
 	avx512.gelu = geluAVX512
 	avx512.addNorm = addNormAVX512

@@ -12,6 +12,7 @@ func supported() []*kernels {
 		floatTiles:     []floatTile{floatTileNEON},
 		softmaxes:      []func([]float32, int, int, float32){softmaxNEON},
 		int8Tile:       int8TileNEON,
+		int8Rows:       TileRows,
 		int8Width:      panelWidth,
 		lowestLevel:    -128,
 		transposeStrip: transposeNEON,

@@ -5,10 +5,15 @@ import (
 	"slices"
 )
 
-// largestWeight keeps weights to 7 bits, so that the sum of two products with
-// unsigned bytes fits the 16 bits of AVX2's VPMADDUBSW. One packing then serves
-// every instruction set.
-const largestWeight = 63
+// AVX2 multiplies bytes into 16 bits, and widening those takes as long as the
+// multiplication. So its kernel first sums four products: of each run of 8 inputs,
+// those of 0, 1, 4 and 5, and those of 2, 3, 6 and 7. Such a sum fits if the
+// positive weights among the four add up to at most 128, and the negative ones
+// likewise. That leaves typical weights over 7 bits, and one packing serves every CPU.
+const (
+	runLength  = 2 * dotLength
+	largestSum = 128
+)
 
 // Linear is the map y = W·x + b with W in int8. Its arrays are the same on every
 // CPU, and may be views of a file.
@@ -20,7 +25,7 @@ const largestWeight = 63
 type Linear struct {
 	In, Out int
 	// Weights holds panels of 16 outputs. A panel has, for each 4 inputs in turn,
-	// their weights for each of its outputs. In is padded to 4, and Out to 64.
+	// their weights for each of its outputs. In is padded to 8, and Out to 64.
 	Weights []int8
 	// Terms holds, for each panel, 16 scales, 16 sums of weights and 16 biases;
 	// then a scale for each input channel; then a shift for each.
@@ -39,16 +44,16 @@ func NewLinear(weights Matrix, bias []float32, sample Matrix) *Linear {
 		scale[j] = 1 / factor
 		shift[j] = -means[j] / factor
 	}
-	smoothed, zeros := make([]float32, l.In), make([]float32, l.In)
+	smoothed, zeros := make([]float32, l.depth()), make([]float32, l.In)
 	for out := range l.Out {
 		row := weights.Row(out)
-		lowest, highest := best().smoothRow(smoothed, row, factors, zeros)
-		step := max(-lowest, highest, smallestRange) / largestWeight
+		best().smoothRow(smoothed, row, factors, zeros)
+		step := weightStep(smoothed)
 		panel, lane := out/panelWidth, out%panelWidth
 		packed := l.Weights[panel*panelWidth*l.depth()+lane*dotLength:]
 		var sum int32
 		var atMean float64
-		for j, w := range smoothed {
+		for j, w := range smoothed[:l.In] {
 			level := nearest(w / step)
 			packed[j/dotLength*dotLength*panelWidth+j%dotLength] = int8(level)
 			sum += level
@@ -61,6 +66,22 @@ func NewLinear(weights Matrix, bias []float32, sample Matrix) *Linear {
 	}
 	return l
 }
+
+// weightStep returns the finest step at which the rounded weights keep to largestSum.
+func weightStep(weights []float32) float32 {
+	const rounding = 4 * 0.5
+	largest := float32(smallestRange)
+	for run := range slices.Chunk(weights, runLength) {
+		for _, w := range [][]float32{run, run[2:]} {
+			// The greater of the positive and the negative part is half of Σ|w| + |Σw|.
+			part := (abs(w[0]) + abs(w[1]) + abs(w[4]) + abs(w[5]) + abs(w[0]+w[1]+w[4]+w[5])) / 2
+			largest = max(largest, part)
+		}
+	}
+	return largest / (largestSum - rounding)
+}
+
+func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) & math.MaxInt32) }
 
 // smoothing returns the mean of each input channel, and the factor that shares its
 // range with its weights: √(its standard deviation / its largest weight). The
@@ -81,7 +102,7 @@ func smoothing(weights, sample Matrix) (means, factors []float32) {
 	}
 	for i := range weights.Rows {
 		for j, w := range weights.Row(i) {
-			largest[j] = max(largest[j], w, -w)
+			largest[j] = max(largest[j], abs(w))
 		}
 	}
 	raiseToMedian(variances)
@@ -102,7 +123,7 @@ func raiseToMedian(sizes []float32) {
 	}
 }
 
-func (l *Linear) depth() int { return roundUp(l.In, dotLength) }
+func (l *Linear) depth() int { return roundUp(l.In, runLength) }
 func (l *Linear) width() int { return roundUp(l.Out, maxTileWidth) }
 
 func (l *Linear) inputTerms() (scale, shift []float32) {
@@ -141,13 +162,13 @@ func (k *kernels) apply(l *Linear, y, x Matrix, s *Scratch) {
 	// While the rows pass over one group of panels, each tile prefetches its share
 	// of the next group, so that no tile waits for memory.
 	const cacheLine = 64
-	tiles := roundUp(x.Rows, TileRows) / TileRows
+	tiles := roundUp(x.Rows, k.int8Rows) / k.int8Rows
 	aheadStep := min((k.int8Width*dotLength+tiles-1)/tiles, cacheLine)
 	for col := 0; col < l.Out; col += k.int8Width {
 		weights, terms := l.Weights[col*depth:], l.Terms[3*col:]
 		for tile := range tiles {
-			row := tile * TileRows
-			rows := min(TileRows, x.Rows-row)
+			row := tile * k.int8Rows
+			rows := min(k.int8Rows, x.Rows-row)
 			ahead := weights[min(k.int8Width*depth+tile*aheadStep*depth/dotLength, len(weights)-1):]
 			if col+k.int8Width <= l.Out {
 				k.int8Tile(y.Data[row*y.Stride+col:], y.Stride, s.levels[row*stride:], stride, weights, s.rowTerms[2*row:], terms, rows, depth, ahead, aheadStep)

@@ -12,6 +12,7 @@ func portable() *kernels {
 		floatTiles: []floatTile{floatTileGo},
 		softmaxes:  []func([]float32, int, int, float32){softmaxGo},
 		int8Tile:   int8TileGo,
+		int8Rows:   TileRows,
 		int8Width:  panelWidth,
 		transposeStrip: func(dst []float32, dstStride int, src []float32, srcStride, cols int) {
 			transposeGo(dst, dstStride, src, srcStride, transposeSide, cols)
@@ -136,7 +137,7 @@ func compressGo(dst []byte, x []float32) {
 		x = x[len(block):]
 		largest := float32(smallestRange)
 		for _, v := range block {
-			largest = max(largest, v, -v)
+			largest = max(largest, abs(v))
 		}
 		// The scale is rounded up, so that no value passes 127.
 		bits := (math.Float32bits(largest*(1.0/127)) + 0xffff) >> 16

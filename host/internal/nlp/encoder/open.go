@@ -22,7 +22,7 @@ const MaxPacked = 2 << 30
 
 // packedFormat's version must rise with any change to the stored form, the
 // quantiser or the calibration text.
-var packedFormat = store.Format{Kind: "packed encoder", Version: 2}
+var packedFormat = store.Format{Kind: "packed encoder", Version: 3}
 
 const packedSection = "encoder"
 

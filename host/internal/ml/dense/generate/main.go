@@ -19,8 +19,8 @@ const (
 const floatSize = 4
 
 func main() {
-	avx2 := &target{name: "AVX2", lanes: 8, panels: 1}
-	avx512 := &target{name: "AVX512", lanes: 16, panels: 4}
+	avx2 := &target{name: "AVX2", lanes: 8, panels: 1, int8Rows: tileRows / 2, dots: 2}
+	avx512 := &target{name: "AVX512", lanes: 16, panels: 4, int8Rows: tileRows, dots: 1}
 	for _, t := range []*target{avx2, avx512} {
 		for panels := 1; panels <= t.panels; panels++ {
 			t.floatTile(panels)

@@ -14,6 +14,8 @@ type target struct {
 	name   string
 	lanes  int // float32 values in a register
 	panels int // in the widest tile
+	// An int8 tile has int8Rows rows, and each of its steps covers dots × dotLength inputs.
+	int8Rows, dots int
 }
 
 // unroll is how many registers a pass over a row works on at once, to hide the

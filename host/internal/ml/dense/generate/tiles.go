@@ -10,10 +10,10 @@ import (
 
 // rowAddresses returns the address of each row of a tile's left operand. Rows
 // beyond the parameter rows repeat the first, so that nothing is read out of bounds.
-func rowAddresses(a, step reg.Register) []Mem {
+func rowAddresses(a, step reg.Register, count int) []Mem {
 	rows := integer("rows")
 	addresses := []Mem{{Base: a}}
-	for i := 1; i < tileRows; i++ {
+	for i := 1; i < count; i++ {
 		offset := GP64()
 		IMUL3Q(U8(i), step, offset)
 		label := fmt.Sprintf("row%d", i)
@@ -26,8 +26,8 @@ func rowAddresses(a, step reg.Register) []Mem {
 	return addresses
 }
 
-func (t *target) sums(width int) [][]reg.VecVirtual {
-	sums := make([][]reg.VecVirtual, tileRows)
+func (t *target) sums(rows, width int) [][]reg.VecVirtual {
+	sums := make([][]reg.VecVirtual, rows)
 	for i := range sums {
 		sums[i] = t.zeros(width)
 	}
@@ -56,9 +56,9 @@ func (t *target) floatTile(panels int) {
 		"func(c []float32, cStride int, a []float32, aRow, aStep int, b []float32, bStride, rows, depth int, add bool)")
 	width := panels * panelWidth / t.lanes
 	a := base("a")
-	left := rowAddresses(a, stride("aRow"))
+	left := rowAddresses(a, stride("aRow"), tileRows)
 	aStep, b, bStep := stride("aStep"), base("b"), stride("bStride")
-	sums := t.sums(width)
+	sums := t.sums(tileRows, width)
 	repeat("step", integer("depth"), 1, func() {
 		right := t.load(Mem{Base: b}, width)
 		for i, row := range sums {
@@ -88,7 +88,7 @@ func (t *target) int8Tile() {
 		"func(c []float32, cStride int, a []byte, aStride int, weights []int8, rowTerms, colTerms []float32, rows, depth int, ahead []int8, aheadStep int)")
 	width := t.panels * panelWidth / t.lanes
 	a := base("a")
-	left := rowAddresses(a, integer("aStride"))
+	left := rowAddresses(a, integer("aStride"), t.int8Rows)
 	weights, depth := base("weights"), integer("depth")
 	right := []Mem{{Base: weights}, {Base: weights, Disp: t.size()}}
 	if t.wide() {
@@ -99,23 +99,28 @@ func (t *target) int8Tile() {
 		right = []Mem{{Base: weights}, {Base: weights, Index: one, Scale: 1}, {Base: weights, Index: one, Scale: 2}, {Base: weights, Index: three, Scale: 1}}
 	}
 	ahead, aheadStep := base("ahead"), integer("aheadStep")
-	sums := t.sums(width)
-	repeat("step", depth, dotLength, func() {
-		w := t.vectors(width)
-		for j, v := range w {
-			VMOVUPS(right[j], v)
+	sums, dot := t.sums(t.int8Rows, width), t.dot()
+	repeat("step", depth, t.dots*dotLength, func() {
+		columns := make([][]reg.VecVirtual, width)
+		for j := range columns {
+			columns[j] = t.vectors(t.dots)
+			for d, w := range columns[j] {
+				VMOVUPS(right[j].Offset(d*dotLength*panelWidth), w)
+			}
 		}
 		PREFETCHT1(Mem{Base: ahead})
 		for i, row := range sums {
-			x := t.vector()
-			VPBROADCASTD(left[i], x)
+			levels := t.vectors(t.dots)
+			for d, x := range levels {
+				VPBROADCASTD(left[i].Offset(d*dotLength), x)
+			}
 			for j, sum := range row {
-				t.dot(w[j], x, sum)
+				dot(columns[j], levels, sum)
 			}
 		}
-		ADDQ(aheadStep, ahead)
-		ADDQ(U8(dotLength), a)
-		ADDQ(U8(dotLength*panelWidth), weights)
+		LEAQ(Mem{Base: ahead, Index: aheadStep, Scale: uint8(t.dots)}, ahead)
+		ADDQ(U8(t.dots*dotLength), a)
+		ADDQ(U32(t.dots*dotLength*panelWidth), weights)
 	})
 	rowTerms, colTerms := base("rowTerms"), base("colTerms")
 	t.storeRows(sums, func(row int, _ Mem) {
@@ -134,26 +139,32 @@ func (t *target) int8Tile() {
 	})
 }
 
-// dot adds to each lane of sum the products of four signed weights and four unsigned levels.
-func (t *target) dot(weights, levels, sum reg.VecVirtual) {
+// dot returns a function that emits the adding, to each lane of sum, of the
+// products of signed weights and unsigned levels. Each has t.dots registers.
+func (t *target) dot() func(weights, levels []reg.VecVirtual, sum reg.VecVirtual) {
 	if t.wide() {
-		VPDPBUSD(weights, levels, sum)
-		return
+		return func(weights, levels []reg.VecVirtual, sum reg.VecVirtual) { VPDPBUSD(weights[0], levels[0], sum) }
 	}
-	pairs := t.vector()
-	VPMADDUBSW(weights, levels, pairs)
-	VPMADDWD(t.bits(0x00010001), pairs, pairs)
-	VPADDD(pairs, sum, sum)
+	ones := t.vector()
+	VMOVUPS(t.bits(0x00010001), ones)
+	return func(weights, levels []reg.VecVirtual, sum reg.VecVirtual) {
+		first, second := t.vector(), t.vector()
+		VPMADDUBSW(weights[0], levels[0], first)
+		VPMADDUBSW(weights[1], levels[1], second)
+		VPADDW(second, first, first)
+		VPMADDWD(ones, first, first)
+		VPADDD(first, sum, sum)
+	}
 }
 
-// peak does a tile's arithmetic with no loads, which is the most that a core can do.
+// peak does an int8 tile's arithmetic with no loads, which is the most that a core can do.
 func (t *target) peak() {
 	t.begin("peak", "func(steps int)")
-	operands := t.zeros(2)
-	sums := t.zeros(tileRows * t.panels * panelWidth / t.lanes)
+	weights, levels, dot := t.zeros(t.dots), t.zeros(t.dots), t.dot()
+	sums := t.zeros(t.int8Rows * t.panels * panelWidth / t.lanes)
 	repeat("step", integer("steps"), 1, func() {
 		for _, sum := range sums {
-			t.dot(operands[0], operands[1], sum)
+			dot(weights, levels, sum)
 		}
 	})
 	end()
