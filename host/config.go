@@ -5,6 +5,7 @@ import (
 
 	"github.com/postil/postil/host/internal/app/experiment"
 	"github.com/postil/postil/host/internal/ml/topic"
+	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
@@ -22,6 +23,7 @@ type Config struct {
 	Text              text.Settings       `toml:"text"`
 	strategy.Choices                      // a strategy of each kind, such as Similarity, and the guards on Plugins
 	transfer.Transfer                     // Windows, Columns, Training, Guard and Suggest
+	Encoder           encoder.Settings    `toml:"encoder"`
 	Topics            topic.Settings      `toml:"topics"`
 	Triage            triage.Settings     `toml:"triage"`
 	Vectors           wordvec.Settings    `toml:"vectors"`

@@ -61,7 +61,12 @@ func Train(ctx context.Context, cfg *Config, t Training) (*Model, error) {
 	if err := gatherDecisions(ctx, &in, t.Fresh); err != nil {
 		return nil, err
 	}
-	return fit(ctx, cfg, in)
+	model, err := fit(ctx, cfg, in)
+	if err == nil {
+		// Like a loaded model, it may be given texts that their owner keeps off the disk.
+		model.fitted.Embedder.StopCaching()
+	}
+	return model, err
 }
 
 func (t Training) internal() (in transfer.Inputs) {

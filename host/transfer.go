@@ -37,6 +37,8 @@ type TransferJob struct {
 type Summary struct {
 	Documents   int `json:"documents"`
 	Suggestions int `json:"suggestions"`
+	// Encoder names the encoder that ran, or is "none".
+	Encoder string `json:"encoder"`
 	// ReviewNext lists the documents whose review would teach the most, best first.
 	ReviewNext []string `json:"review_next"`
 }
@@ -161,7 +163,7 @@ func (j TransferJob) write(ctx context.Context, model *transfer.Model, target co
 		id    string
 		doubt float64
 	}
-	var summary Summary
+	summary := Summary{Encoder: model.Embedder.Name()}
 	var next []uncertain
 	err := format.Write(ctx, j.Output, j.Out.internal(), func(yield func(corpus.Document, error) bool) {
 		for document, err := range markEnd(model.Annotate(ctx, j.annotatable(target), transfer.Options(j.Options))) {

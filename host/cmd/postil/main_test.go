@@ -49,6 +49,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("CHECKOUT", root)
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("XDG_CACHE_HOME", cache)
+			env.Setenv("HF_HUB_OFFLINE", "1")
 			env.Setenv("POSTIL_PLUGINS", filepath.Join(env.WorkDir, ".plugins"))
 			env.Setenv(files.RecordVariable, filepath.Join(env.WorkDir, ".writes"))
 			return nil

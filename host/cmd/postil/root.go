@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
@@ -38,6 +39,14 @@ func (g *globals) withConfig(run func(cmd *cobra.Command, cfg *host.Config, args
 		}
 		return run(cmd, cfg, args)
 	}
+}
+
+// encoderFlag adds --encoder, which sets encoder.use.
+func (g *globals) encoderFlag(cmd *cobra.Command) {
+	cmd.Flags().Func("encoder", "use this `ENCODER`: auto (the default), none, a model's name on the hub, or a folder", func(use string) error {
+		g.sets = append(g.sets, "encoder.use="+strconv.Quote(use))
+		return nil
+	})
 }
 
 // outputFlag adds a required -o, and --force.

@@ -32,7 +32,7 @@ func transferCommand(g *globals) *cobra.Command {
 			return g.printSummary(cmd, job, summary)
 		}),
 	}
-	learningFlags(cmd, &job)
+	learningFlags(cmd, g, &job)
 	annotatingFlags(cmd, &job)
 	formats.readsAndWrites(cmd)
 	return cmd
@@ -52,7 +52,7 @@ func trainCommand(g *globals) *cobra.Command {
 			return job.Train(cmd.Context(), cfg)
 		}),
 	}
-	learningFlags(cmd, &job)
+	learningFlags(cmd, g, &job)
 	cmd.Flags().StringVar(&job.Target, "target", "", "adapt to this `CORPUS`, and learn the decisions in it")
 	cmd.Flags().BoolVar(&job.Fresh, "fresh", false, "read no decision from the target")
 	cmd.Flags().BoolVar(&job.Explain, "explain", false, "keep passages of the source in the model, for explanations to show")
@@ -83,7 +83,8 @@ func annotateCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-func learningFlags(cmd *cobra.Command, job *host.TransferJob) {
+func learningFlags(cmd *cobra.Command, g *globals, job *host.TransferJob) {
+	g.encoderFlag(cmd)
 	cmd.Flags().StringVar(&job.Labels, "labels", "", "learn from this table of labels, codebook or SKOS, OWL or OBO `FILE` too")
 	cmd.Flags().StringArrayVar(&job.Sources, "source", nil, "learn from this `CORPUS` too; may be repeated")
 	cmd.Flags().StringVar(&job.Map, "map", "", "rename, merge or drop the labels of the sources by this table (`FILE`) of from and to")

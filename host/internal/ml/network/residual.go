@@ -46,12 +46,12 @@ type Residual struct {
 }
 
 // maxFeatures is the most features that a Residual takes.
-const maxFeatures = 47
+const maxFeatures = 63
 
 // Fits reports whether the network takes that many features.
 func (r *Residual) Fits(features int) bool {
 	return len(r.Weights) == 0 ||
-		len(r.Mean) == features && len(r.Scale) == features && len(r.Weights) == (hidden+1)*(features+1)+hidden
+		features <= maxFeatures && len(r.Mean) == features && len(r.Scale) == features && len(r.Weights) == (hidden+1)*(features+1)+hidden
 }
 
 // pass is the state of the network for one sample.
@@ -152,4 +152,10 @@ func (r *Residual) standardise(samples *Samples) {
 			r.Scale[feature] = float32(1 / math.Sqrt(variance+0.01))
 		}
 	}
+}
+
+// Shrink multiplies the network's correction by a factor.
+func (r *Residual) Shrink(factor float32) {
+	output := r.Weights[hidden*(len(r.Mean)+1):]
+	f32.Scale(output, output, factor)
 }

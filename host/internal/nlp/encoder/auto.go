@@ -8,7 +8,7 @@ import (
 )
 
 // Defaults returns the models among which Auto chooses.
-func Defaults() []string { return []string{MiniLM, DistilRoBERTa, MultilingualMiniLM} }
+func Defaults() []string { return []string{MiniLM, RoBERTa, MultilingualMiniLM, XLMRoBERTa} }
 
 // ForPassages returns the model that Auto stands for where whole texts like the sample are embedded.
 func ForPassages(sample []string) string {

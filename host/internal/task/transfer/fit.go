@@ -123,7 +123,8 @@ func newFitter(ctx context.Context, cfg *Config, in Inputs) (*fitter, error) {
 		return nil, err
 	}
 	f := &fitter{cfg: cfg, strategies: chosen, log: hclog.FromContext(ctx)}
-	if !in.Diagnostics && !chosen.readTarget(cfg, in.Given) {
+	in.OwnLanguage = wantsEncoder(cfg)
+	if !in.Diagnostics && !wantsEncoder(cfg) && !chosen.readTarget(cfg, in.Given) {
 		if in.Find {
 			in.Unlabelled = in.Target
 		}
@@ -155,11 +156,15 @@ func (f *fitter) prepare(ctx context.Context, in dataset.Inputs) error {
 		f.note("read the review", "checked_documents", checked, "single_decisions", single)
 	}
 	data.Inspect(f.log)
+	embedder, data, err := f.fitEmbedder(ctx, data)
+	if err != nil {
+		return err
+	}
 	f.completer.Note = f.note
 	f.model = &model.Model{
 		Provenance: model.Provenance{Settings: cfg.Transfer, Topics: cfg.Topics, Seed: cfg.Seed, Strategies: f.strategies.keys()},
 		Analyzer:   data.Analyzer, Influence: f.strategies.influence, Similarity: f.strategies.similarity,
-		Labels: store.NewStrings(data.Labels), Names: store.NewStrings(data.Names), Types: data.Types, Reviews: data.Reviews,
+		Labels: store.NewStrings(data.Labels), Names: store.NewStrings(data.Names), Types: data.Types, Reviews: data.Reviews, Embedder: embedder,
 	}
 	f.inputs = train.Inputs{Data: data, Space: f.model.NewSpace(), InfluenceKey: f.strategies.influence.Key(), Settings: cfg.Transfer, Seed: cfg.Seed}
 	f.inputs.Weights = slices.Repeat([]float32{1}, len(data.Training))
@@ -224,6 +229,13 @@ func (f *fitter) fitHead(ctx context.Context, plan train.Plan) (*train.Trainer, 
 	inputs, plan, err := f.completer.Inputs(ctx, f.inputs, plan)
 	if err != nil {
 		return nil, adapt.State{}, err
+	}
+	inputs, examples, err := adapt.Bootstrap(ctx, inputs, plan)
+	if err != nil {
+		return nil, adapt.State{}, err
+	}
+	if examples > 0 {
+		f.note("found examples of the codebook's labels in the target", "candidates", plan.Kind.Name, "examples", examples)
 	}
 	trainer, err := train.Fit(ctx, inputs, plan)
 	if err != nil {

@@ -4,10 +4,12 @@ import (
 	"context"
 	"io"
 	"maps"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/platform/store"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/host/internal/task/transfer/model"
@@ -63,6 +65,8 @@ func refuseChanges(ctx context.Context, m *model.Model, cfg *Config) error {
 		"windows":           cfg.Windows == m.Settings.Windows,
 		"columns":           reflect.DeepEqual(columns, m.Settings.Columns),
 		"training":          cfg.Training == m.Settings.Training,
+		"adaptation":        cfg.Adaptation == m.Settings.Adaptation,
+		"encoder":           cfg.Encoder.Use == encoder.Auto || filepath.Base(cfg.Encoder.Use) == filepath.Base(m.Embedder.Name()),
 		"guard":             cfg.Guard == m.Settings.Guard,
 		"seed":              cfg.Seed == m.Seed,
 		"topics":            reflect.DeepEqual(cfg.Topics, m.Topics),

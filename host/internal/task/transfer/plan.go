@@ -92,9 +92,14 @@ const (
 // on the whole.
 func phraseLabels(data *dataset.Dataset) []bool {
 	counts := make([][passageShape + 1]float64, len(data.Labels))
+	onlyTable := data.OnlyTable()
 	short, all := 0.5, 0.5 // With nothing but names to go by, labels sit on phrases.
 	for _, document := range data.Training {
 		if document.Origin == dataset.LabelName {
+			// With nothing else to go by, definitions speak for passages, and so do long examples.
+			if onlyTable && (document.Definition || len(document.Words) > phraseWords && len(data.Labels) <= dataset.MaxDefined) {
+				all++
+			}
 			continue
 		}
 		for _, annotation := range document.Annotations {

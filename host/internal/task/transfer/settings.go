@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"github.com/postil/postil/host/internal/ml/topic"
+	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/plugin/strategy"
@@ -14,7 +15,8 @@ type Config struct {
 	Text text.Settings `toml:"text"`
 	strategy.Choices
 	Transfer
-	Topics topic.Settings `toml:"topics"`
+	Encoder encoder.Settings `toml:"encoder"`
+	Topics  topic.Settings   `toml:"topics"`
 }
 
 // Transfer is the name under which a config embeds a model's settings, whose tables stand at its top level.

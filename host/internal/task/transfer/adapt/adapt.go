@@ -44,7 +44,7 @@ type Chain struct {
 // Run asks each adapter in turn for advice, takes what the guard allows, and returns the last state.
 func (c Chain) Run(ctx context.Context) (State, error) {
 	state := State{Head: c.Head, Source: c.Source}
-	target := sample(c.Target)
+	target := sample(slices.DeleteFunc(slices.Clone(c.Target), func(b feature.Batch) bool { return !c.Space.Embedder.Covers(b.Doc) }))
 	if len(c.Adapters) == 0 || !slices.ContainsFunc(target, func(b feature.Batch) bool { return len(b.Spans) > 0 }) {
 		return state, nil
 	}

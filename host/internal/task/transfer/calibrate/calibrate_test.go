@@ -54,7 +54,7 @@ func TestTrainingLearnsHowOftenAnAnswerIsRight(t *testing.T) {
 	}
 	var trained bool
 	c.Network, trained = learner.Train()
-	if !trained || !c.Fits(2, 1, false) || c.Fits(2, 0, false) {
+	if !trained || !c.Fits(2, 1, nil) || c.Fits(2, 0, nil) {
 		t.Fatalf("trained is %v, with %d features", trained, len(c.Network.Mean))
 	}
 	for second, right := range tenths {

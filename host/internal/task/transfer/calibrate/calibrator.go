@@ -20,6 +20,9 @@ const (
 	logOddsPerScore = 4
 	// minPositives is the number of right held-out answers below which the network would learn noise.
 	minPositives = 20
+	// An ensemble's prior is so good that a network does better only with hundreds of right
+	// answers to learn from. Its correction counts in proportion to their number, up to fullTrust.
+	fullTrust = 600
 	// Wrong answers far outnumber right ones. Training keeps one with negativeSampling times
 	// its prior probability, or minNegativeRate if that is more, and weights it by the inverse.
 	negativeSampling, minNegativeRate = 10, 0.05
@@ -86,12 +89,10 @@ func (c Calibrator) Probabilities(candidates propose.Batch, ranking score.Rankin
 	return probabilities
 }
 
-// Fits reports whether a loaded calibrator suits a head with that many labels and further scorers.
-func (c Calibrator) Fits(labels, others int, phrases bool) bool {
-	f := Features{Others: make([]float32, others)}
-	if phrases {
-		f.Phrase = &phrase.Evidence{}
-	}
+// Fits reports whether a loaded calibrator suits a head with that many labels and further scorers,
+// whose candidates have evidence like this.
+func (c Calibrator) Fits(labels, others int, evidence *phrase.Evidence) bool {
+	f := Features{Others: make([]float32, others), Phrase: evidence}
 	return len(c.Support) == labels && (len(c.Bias) == 0 || len(c.Bias) == labels) &&
 		(c.Network == nil || c.Network.Fits(len(f.vector(nil, c.Prior))))
 }
@@ -118,6 +119,7 @@ type Learner struct {
 	random    *rand.Rand
 	samples   network.Samples
 	positives int
+	ensemble  bool
 }
 
 // NewLearner returns a learner with no predictions.
@@ -127,6 +129,7 @@ func NewLearner(seed uint64) *Learner {
 
 // Add takes candidates with their gold, as scorers ranked them that had not seen them. c is the calibrator of those scorers' head.
 func (l *Learner) Add(c Calibrator, candidates propose.Batch, ranking score.Ranking) {
+	l.ensemble = l.ensemble || ranking.Others != nil
 	var vector []float32
 	c.describe(candidates, ranking, func(i, rank int, f *Features) {
 		if rank >= Depth || candidates.Weight(i) == 0 {
@@ -150,5 +153,9 @@ func (l *Learner) Train() (_ *network.Residual, trained bool) {
 	if l.positives < minPositives {
 		return &network.Residual{}, false
 	}
-	return new(network.TrainResidual(&l.samples, l.seed)), true
+	trainedNetwork := network.TrainResidual(&l.samples, l.seed)
+	if l.ensemble {
+		trainedNetwork.Shrink(min(1, float32(l.positives)/fullTrust))
+	}
+	return &trainedNetwork, true
 }

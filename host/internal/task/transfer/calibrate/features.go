@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/postil/postil/host/internal/ml/network"
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/task/transfer/propose"
 	"github.com/postil/postil/host/internal/task/transfer/propose/phrase"
@@ -55,8 +56,15 @@ func ForcedChoicePrior(f *Features) float32 { return 2*f.Score - 0.5 + f.LogShar
 // SentencePrior suits candidates that may have any number of labels, and mostly have none.
 func SentencePrior(f *Features) float32 { return 4.5*f.Score - 4 }
 
-// PhrasePrior takes the less sure of the proposer and the scorer.
-func PhrasePrior(f *Features) float32 { return min(f.Phrase.Prior, 2*f.Score-1) + f.LogShare }
+// PhrasePrior is the probability of the span times that of the label, where a tagger on
+// an encoder's vectors gives the first. Otherwise it takes the less sure of the proposer and the scorer.
+func PhrasePrior(f *Features) float32 {
+	if f.Phrase.Tagged == nil {
+		return min(f.Phrase.Prior, 2*f.Score-1) + f.LogShare
+	}
+	probability := network.Sigmoid(f.Phrase.Tagged.Span) * exp(f.LogShare)
+	return log(probability / (1 - probability))
+}
 
 // labelSummary is what a whole document's candidates say of one label.
 type labelSummary struct {

@@ -33,6 +33,10 @@ func (a Analyzer) form(spelling string, word text.Word) window.Form {
 	return form
 }
 
+func (a Analyzer) describe(spelling string) window.Form {
+	return a.form(spelling, a.Text.Word(spelling))
+}
+
 // Scanner analyses one text after another, and remembers the spellings that it has met. It serves one goroutine.
 type Scanner struct {
 	features window.Settings
@@ -42,8 +46,7 @@ type Scanner struct {
 
 // NewScanner returns a new Scanner.
 func (a Analyzer) NewScanner() *Scanner {
-	describe := func(spelling string) window.Form { return a.form(spelling, a.Text.Word(spelling)) }
-	words := text.NewScanner(describe)
+	words := text.NewScanner(a.describe)
 	words.Affixes = a.Affixes
 	return &Scanner{features: a.Features, words: words}
 }

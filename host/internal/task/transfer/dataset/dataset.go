@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/ml/dense"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/cache"
@@ -42,7 +43,14 @@ type Document struct {
 	// Annotations are sorted by span, then label. Those of a target document have no labels.
 	Annotations []Annotation
 	Knowledge
+	// Definition says that the text is a label's definition, and so no phrase to look for.
+	Definition bool
+	// Vectors has an encoder's vector for each word, or no rows if the document was not encoded.
+	Vectors dense.Compact
 }
+
+// InTarget reports whether the document's text is from the target's domain.
+func (d *Document) InTarget() bool { return d.Origin == Target || d.Origin == Reviewed }
 
 // Annotation is a span with the number of its label.
 type Annotation struct {
@@ -53,8 +61,10 @@ type Annotation struct {
 // Dataset is the analysed inputs. It never changes, since the trials of an experiment share it.
 type Dataset struct {
 	Key      cache.Key // It is set only where there is a cache.
-	Analyzer Analyzer
-	Words    *text.Corpus
+	Analyzer Analyzer  // It is that of the target's language.
+	// Languages is set only with Inputs.OwnLanguage.
+	Languages Languages
+	Words     *text.Corpus
 
 	Types  map[string]string // The entity type of each label that has one.
 	Labels []string          // They are sorted, and a label's number is its position.
@@ -114,7 +124,7 @@ func New(ctx context.Context, language text.Settings, features window.Settings, 
 		for i, review := range d.Reviews.Documents {
 			raw.documents[Reviewed][i] = review.WithoutPrior()
 		}
-		if d.sourceDocuments == 0 {
+		if d.sourceDocuments == 0 && len(raw.table) == 0 {
 			return nil, ErrEmptySource
 		}
 		raw.documents[Target] = slices.DeleteFunc(raw.documents[Target], func(document corpus.Document) bool {
@@ -153,7 +163,14 @@ func (d *Dataset) analyse(ctx context.Context, language text.Settings, raw *rawI
 	}
 	training := len(documents) - len(raw.documents[Target])
 	d.Training, d.Target = documents[:training], documents[training:]
-	d.Analyzer.Text, err = text.New(language, texts[:d.sourceDocuments]...)
+	for i, row := range raw.table {
+		d.Table()[i].Definition = row.definition
+	}
+	source := texts[:cmp.Or(d.sourceDocuments, training)]
+	if raw.ownLanguage {
+		d.Languages = languagesOf(language, source, texts[training:])
+	}
+	d.Analyzer.Text, err = text.New(language, source...)
 	if err != nil {
 		return err
 	}
@@ -177,7 +194,22 @@ func (d *Dataset) analyse(ctx context.Context, language text.Settings, raw *rawI
 	if err != nil {
 		return err
 	}
+	targetForms := forms
+	if d.Languages.Differ() && language.Language != "none" {
+		d.Analyzer, err = d.Analyzer.forTarget(d.Languages)
+		if err != nil {
+			return err
+		}
+		targetForms, err = window.NewForms(ctx, d.Words, func(spelling string, _ text.Word) window.Form { return d.Analyzer.describe(spelling) })
+		if err != nil {
+			return err
+		}
+	}
 	return work.For(ctx, len(documents), func(_, i int) error {
+		forms := forms
+		if documents[i].InTarget() {
+			forms = targetForms
+		}
 		documents[i].Document = window.NewDocument(texts[i], d.Words.Tokens[i], forms, d.Analyzer.Features)
 		documents[i].Annotations = Locate(documents[i].Document, read[i].Spans, labels[i])
 		if i < training {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"unicode/utf8"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -29,8 +28,10 @@ type Inputs struct {
 	Unlabelled corpus.Stream
 	// Reviewed holds the target documents with a person's decisions. Only those that are Checked are complete.
 	Reviewed corpus.Stream
-	// Labels adds names and synonyms as examples.
+	// Labels adds names, synonyms, definitions and examples. With it, the source may be empty.
 	Labels []corpus.Label
+	// OwnLanguage detects the target's language apart from the source's, and analyses the target by it.
+	OwnLanguage bool
 }
 
 // rawInputs holds the inputs as they were read.
@@ -39,13 +40,15 @@ type rawInputs struct {
 	labels    []corpus.Label
 	words     *text.Corpus // of the first texts, which were tokenised as they were read
 
-	onlySegments bool
+	table []tableDocument
+
+	onlySegments, ownLanguage bool
 }
 
 func read(ctx context.Context, in Inputs) (*rawInputs, error) {
 	progress := work.Start(ctx, "reading", 0)
 	defer progress.Done()
-	raw := &rawInputs{labels: in.Labels, words: &text.Corpus{}}
+	raw := &rawInputs{labels: in.Labels, table: tableDocuments(in.Labels), ownLanguage: in.OwnLanguage, words: &text.Corpus{}}
 	streams := [...]corpus.Stream{Source: in.Source, Reviewed: in.Reviewed, Target: in.Target}
 	err := work.For(ctx, len(streams), func(_, origin int) error {
 		if streams[origin] == nil {
@@ -74,13 +77,8 @@ func read(ctx context.Context, in Inputs) (*rawInputs, error) {
 			}
 		}
 	}
-	for _, label := range in.Labels {
-		for _, name := range append([]string{label.Name}, label.Synonyms...) {
-			if name != "" {
-				span := corpus.Span{End: utf8.RuneCountInString(name), Label: label.ID}
-				raw.documents[LabelName] = append(raw.documents[LabelName], corpus.Document{Text: name, Spans: []corpus.Span{span}})
-			}
-		}
+	for _, row := range raw.table {
+		raw.documents[LabelName] = append(raw.documents[LabelName], row.document())
 	}
 	return raw, nil
 }
@@ -144,7 +142,7 @@ func WithoutSuggestions(source corpus.Stream, log hclog.Logger) corpus.Stream {
 
 // key identifies all of the inputs that fitting may read.
 func (raw *rawInputs) key() cache.Key {
-	key := cache.NewKey("analysis", raw.labels)
+	key := cache.NewKey("analysis", raw.labels, raw.ownLanguage)
 	for origin, documents := range raw.documents {
 		for _, document := range documents {
 			var offsets []int

@@ -3,12 +3,21 @@ package decode
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
+	"github.com/postil/postil/host/internal/ml/network"
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/task/transfer/propose"
+	"github.com/postil/postil/host/internal/task/transfer/score"
 )
+
+// Undecided is the number of the label dataset.Undecided in a suggestion.
+const Undecided = math.MaxUint32
+
+// minUndecided is the probability from which a phrase is suggested without a label.
+const minUndecided = 0.4
 
 // Suggestion is a label for a stretch of text.
 type Suggestion struct {
@@ -16,6 +25,14 @@ type Suggestion struct {
 	text.Range
 	// Candidate is the number of the candidate that it comes from.
 	Candidate int
+}
+
+// priority ranks suggestions by their scores, but any with a label above all that are undecided.
+func (s Suggestion) priority() float32 {
+	if s.Row == Undecided {
+		return s.Score - 1
+	}
+	return s.Score
 }
 
 // Decoder thresholds the candidates' labels, and resolves overlaps by greedy non-maximum suppression.
@@ -26,6 +43,8 @@ type Decoder struct {
 	SeveralLabels bool
 	// SuppressOverlaps keeps only the likeliest of overlapping candidates, and Nested exempts those whose labels differ.
 	SuppressOverlaps, Nested bool
+	// OpenSet suggests the label Undecided for a phrase that the tagger is sure of, and that no label reaches the threshold for.
+	OpenSet bool
 	// MergeAdjacent joins the suggestions of one label on candidates in a row.
 	MergeAdjacent bool
 	// Edges, if it is not nil, gives each suggestion the punctuation that belongs to it.
@@ -36,6 +55,11 @@ type Decoder struct {
 func (d Decoder) Decode(candidates propose.Batch, labels [][]sparse.Hit) []Suggestion {
 	suggestions := make([]Suggestion, 0, len(candidates.Spans))
 	for i, hits := range labels {
+		if d.OpenSet && score.Best(hits) < d.Threshold && candidates.Evidence[i].Tagged != nil {
+			if probability := network.Sigmoid(candidates.Evidence[i].Tagged.Span); probability >= minUndecided {
+				suggestions = append(suggestions, Suggestion{sparse.Hit{Row: Undecided, Score: probability}, candidates.Spans[i].Range, i})
+			}
+		}
 		for rank, hit := range hits {
 			if d.Threshold > 0 && hit.Score < d.Threshold || rank > 0 && !d.SeveralLabels {
 				break
@@ -56,7 +80,7 @@ func (d Decoder) Decode(candidates propose.Batch, labels [][]sparse.Hit) []Sugge
 }
 
 func (d Decoder) suppressOverlaps(candidates propose.Batch, suggestions []Suggestion) []Suggestion {
-	slices.SortStableFunc(suggestions, func(a, b Suggestion) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(suggestions, func(a, b Suggestion) int { return cmp.Compare(b.priority(), a.priority()) })
 	kept := suggestions[:0]
 	over := make([][]int, len(candidates.Doc.Words)) // The kept suggestions over each word.
 	for _, s := range suggestions {

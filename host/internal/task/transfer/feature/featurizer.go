@@ -10,6 +10,7 @@ import (
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/store"
+	"github.com/postil/postil/host/internal/task/transfer/embed"
 	"github.com/postil/postil/host/internal/task/transfer/propose"
 	"github.com/postil/postil/sdk"
 	"github.com/postil/postil/sdk/conform"
@@ -37,11 +38,27 @@ func (b Batch) WithoutRationales() Batch {
 	return b
 }
 
+// Select returns some of the candidates, without their gold.
+func (b Batch) Select(candidates []int) Batch {
+	some := Batch{Batch: propose.Batch{Doc: b.Doc}, Raw: sdk.Matrix{Width: b.Raw.Width}, Vectors: sdk.Matrix{Width: b.Vectors.Width}}
+	for _, i := range candidates {
+		some.Spans = append(some.Spans, b.Spans[i])
+		some.Raw.Append(b.Raw.Row(i))
+		some.Vectors.Append(b.Vectors.Row(i))
+		if b.Evidence != nil {
+			some.Evidence = append(some.Evidence, b.Evidence[i])
+		}
+	}
+	return some
+}
+
 // Space is what the featurizers of one model share: the settings and strategies that define features.
 type Space struct {
 	Settings   window.Settings
 	Influence  func(context.Context) sdk.Influence
 	Similarity func(context.Context) sdk.Similarity
+	// Embedder is nil if the model has no encoder.
+	Embedder *embed.Embedder
 
 	idle sync.Pool // of *scratch
 }

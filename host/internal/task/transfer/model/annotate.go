@@ -10,6 +10,7 @@ import (
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/decode"
 )
 
 // Options say how documents are annotated.
@@ -63,13 +64,19 @@ func (m *Model) annotate(ctx context.Context, scanner *dataset.Scanner, document
 	if document.Checked {
 		return document.WithSuggestions(nil, nil), nil
 	}
-	suits := func(h Head) bool { return (h.Kind == Given) == options.Given }
+	suits := func(h Head) bool { return h.Kind.Given == options.Given }
 	if !slices.ContainsFunc(m.Heads, suits) {
 		return document, errors.New("the model was not fitted for these options")
 	}
 	doc := &dataset.Document{Document: m.Analysed[document.Text], Origin: dataset.Target}
 	if doc.Document == nil {
 		doc.Document = scanner.Analyse(document.Text)
+	}
+	if m.Embedder.HasWords() {
+		// The caller is one of many workers, and has a progress bar of its own.
+		if err := m.Embedder.EncodeWords(work.WithThreads(ctx, 1), []*dataset.Document{doc}, &work.Progress{}); err != nil {
+			return document, err
+		}
 	}
 	var given, spans []corpus.Span
 	var labels []corpus.DocumentLabel
@@ -127,6 +134,9 @@ func (m *Model) suggest(ctx context.Context, head int, doc *dataset.Document, gi
 		}
 		span.Label, span.Name, span.Score = labels.At(int(s.Row)), names.At(int(s.Row)), Round(s.Score)
 		span.Alternatives, span.Suggested, span.Explanation = nil, true, nil
+		if s.Row == decode.Undecided {
+			span.Label, span.Name = dataset.Undecided, ""
+		}
 		first := len(alternatives)
 		for _, hit := range prediction.Labels()[s.Candidate] {
 			if hit.Row != s.Row && hit.Score <= s.Score && len(alternatives)-first < h.Top-1 {
@@ -136,7 +146,7 @@ func (m *Model) suggest(ctx context.Context, head int, doc *dataset.Document, gi
 		if len(alternatives) > first {
 			span.Alternatives = slices.Clip(alternatives[first:])
 		}
-		if explain {
+		if explain && s.Row != decode.Undecided {
 			span.Explanation, err = m.explain(ctx, head, prediction.Slice(s.Candidate, s.Candidate+1), s.Row)
 			if err != nil {
 				return nil, err

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
 	"github.com/postil/postil/host/internal/task/transfer/decode"
+	"github.com/postil/postil/host/internal/task/transfer/embed"
 	"github.com/postil/postil/host/internal/task/transfer/feature"
 	"github.com/postil/postil/host/internal/task/transfer/propose"
 	"github.com/postil/postil/host/internal/task/transfer/propose/phrase"
@@ -46,6 +48,7 @@ type contents struct {
 }
 
 // headContents holds the small parts of a head. Its arrays have sections of their own.
+// Stored models fix the keys, which is why some differ from the fields.
 type headContents struct {
 	Kind          string            `json:"kind"`
 	Network       *network.Residual `json:"judge,omitempty"`
@@ -56,7 +59,12 @@ type headContents struct {
 	Nested        bool              `json:"nested"`
 	Edges         decode.Edges      `json:"edges,omitzero"`
 	Projections   int               `json:"projections"`
-	Scorers       []string          `json:"scorers,omitempty"`
+	Scorers       []scorerContents  `json:"scorers,omitempty"`
+}
+
+type scorerContents struct {
+	Name   string  `json:"name"`
+	Weight float32 `json:"weight"`
 }
 
 // Save writes the model. It holds text only if it has Examples.
@@ -71,6 +79,9 @@ func (m *Model) Save(out io.Writer) error {
 	for _, h := range m.Heads {
 		c.Heads = append(c.Heads, h.save(w))
 	}
+	if m.Embedder != nil {
+		m.Embedder.Save(w)
+	}
 	w.JSON("contents", c)
 	w.Strings("labels", m.Labels)
 	w.Strings("names", m.Names)
@@ -83,7 +94,7 @@ func (m *Model) Save(out io.Writer) error {
 func (h Head) save(w *store.Writer) headContents {
 	prefix := h.Kind.Name + "/"
 	if phrases, ok := h.Proposer.(propose.Phrases); ok {
-		phrases.Save(w, prefix+"finder")
+		phrases.Save(w, prefix)
 	}
 	h.Featurizer.Vocabulary.Save(w, prefix+"columns")
 	h.Scorers.Sparse.Save(w, prefix)
@@ -96,7 +107,7 @@ func (h Head) save(w *store.Writer) headContents {
 	}
 	for _, member := range h.Scorers.Others {
 		member.Save(w, prefix+member.Method.Name+"/")
-		c.Scorers = append(c.Scorers, member.Method.Name)
+		c.Scorers = append(c.Scorers, scorerContents{member.Method.Name, member.Method.Weight})
 	}
 	return c
 }
@@ -113,7 +124,9 @@ func Load(ctx context.Context, path string, file *store.File, guards wasm.Guards
 
 func (m *Model) load(ctx context.Context, path string, guards wasm.Guards) error {
 	var c contents
-	c.Settings.Training.SetDefaults() // An older model lacks the newer keys.
+	// An older model lacks the newer keys.
+	c.Settings.Training.SetDefaults()
+	c.Settings.Adaptation.SetDefaults()
 	m.file.JSON("contents", &c)
 	m.Provenance = Provenance{c.Settings, c.Topics, c.Seed, c.Strategies}
 	m.Types = c.Types
@@ -139,44 +152,59 @@ func (m *Model) load(ctx context.Context, path string, guards wasm.Guards) error
 	if err := cmp.Or(errs[:]...); err != nil {
 		return files.At(path, 0, err)
 	}
+	var err error
+	m.Embedder, err = embed.Load(m.file)
+	if err != nil {
+		return err
+	}
 	space := m.NewSpace()
 	for _, head := range c.Heads {
-		m.Heads = append(m.Heads, m.loadHead(head, space))
+		h, err := m.loadHead(head, space)
+		if err != nil {
+			return files.At(path, 0, err)
+		}
+		m.Heads = append(m.Heads, h)
 	}
 	return m.file.Err()
 }
 
 // NewSpace returns a feature space for the model's heads to share.
 func (m *Model) NewSpace() *feature.Space {
-	return &feature.Space{Settings: m.Settings.Features(), Influence: m.Influence.With, Similarity: m.Similarity.With}
+	return &feature.Space{Settings: m.Settings.Features(), Influence: m.Influence.With, Similarity: m.Similarity.With, Embedder: m.Embedder}
 }
 
-func (m *Model) loadHead(c headContents, space *feature.Space) Head {
+func (m *Model) loadHead(c headContents, space *feature.Space) (Head, error) {
 	kind := slices.IndexFunc(kinds, func(k *Kind) bool { return k.Name == c.Kind })
 	if kind < 0 {
 		m.file.Damaged("it has an unknown kind of head")
-		return Head{}
+		return Head{}, nil
 	}
 	prefix, labels := c.Kind+"/", m.Labels.Len()
 	h := kinds[kind].NewHead(m.Settings, c.SeveralLabels, c.Nested)
+	var evidence *phrase.Evidence
 	if h.Kind.LearnsProposer() {
-		h.Proposer = propose.Phrases{Finder: phrase.LoadFinder(m.file, prefix+"finder")}
+		h.Proposer = propose.LoadPhrases(m.file, prefix, m.Embedder)
+		evidence = &phrase.Evidence{}
+		if m.Embedder.HasWords() {
+			evidence.Tagged = &phrase.Tagged{}
+		}
 	}
 	h.Featurizer = feature.Load(m.file, prefix, space, c.Projections)
 	h.Scorers.Sparse = score.LoadSparse(m.file, prefix, labels, space.Similarity)
-	for _, name := range c.Scorers {
-		i := slices.IndexFunc(Scorers, func(method score.Method) bool { return method.Name == name })
+	for _, stored := range c.Scorers {
+		i := slices.IndexFunc(Scorers, func(method score.Method) bool { return method.Name == stored.Name })
 		if i < 0 {
-			m.file.Damaged("it has an unknown scorer")
-			return h
+			return h, fmt.Errorf("the model needs the scorer %q, which this build lacks", stored.Name)
 		}
-		h.Scorers.Others = append(h.Scorers.Others, score.Member{Scorer: Scorers[i].Load(m.file, prefix+name+"/", labels), Method: Scorers[i]})
+		method := Scorers[i]
+		method.Weight = stored.Weight
+		h.Scorers.Others = append(h.Scorers.Others, score.Member{Scorer: method.Load(m.file, prefix+stored.Name+"/", labels, m.Embedder), Method: method})
 	}
 	h.Calibrator.Network, h.Calibrator.UnseenPenalty, h.Calibrator.MinScore = c.Network, c.UnseenPenalty, c.MinScore
 	h.Calibrator.Support, h.Calibrator.Bias = m.file.Float32s(prefix+"support"), m.file.Float32s(prefix+"bias")
-	if !h.Calibrator.Fits(labels, len(c.Scorers), h.Kind.LearnsProposer()) {
+	if !h.Calibrator.Fits(labels, len(c.Scorers), evidence) {
 		m.file.Damaged("the parts of its calibrator differ in size")
 	}
 	h.Decoder.Threshold, h.Decoder.Edges = c.Threshold, c.Edges
-	return h
+	return h, nil
 }

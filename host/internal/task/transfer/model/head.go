@@ -58,7 +58,7 @@ func (h Head) Predict(ctx context.Context, doc *dataset.Document) (Prediction, e
 		if err != nil {
 			return p, err
 		}
-		ranking, err := h.Scorers.Rank(ctx, batch, h.depth())
+		ranking, err := h.Scorers.Rank(ctx, batch, h.depth(), h.Calibrator.MinScore)
 		if err := cmp.Or(context.Cause(ctx), err); err != nil {
 			return p, err
 		}
@@ -70,7 +70,7 @@ func (h Head) Predict(ctx context.Context, doc *dataset.Document) (Prediction, e
 
 // Score is Predict for candidates that have their feature vectors, which the prediction keeps.
 func (h Head) Score(ctx context.Context, batch feature.Batch) (Prediction, error) {
-	ranking, err := h.Scorers.Rank(ctx, batch, h.depth())
+	ranking, err := h.Scorers.Rank(ctx, batch, h.depth(), h.Calibrator.MinScore)
 	if err != nil {
 		return Prediction{}, err
 	}
@@ -94,6 +94,12 @@ func (h Head) Calibrate(p Prediction) Prediction {
 
 // Decode returns a prediction's suggestions.
 func (h Head) Decode(p Prediction) []decode.Suggestion {
+	// There is a penalty where held-out documents keep bringing new labels.
+	h.Decoder.OpenSet = h.Calibrator.UnseenPenalty > 0 && p.Evidence != nil
+	return h.decode(p)
+}
+
+func (h Head) decode(p Prediction) []decode.Suggestion {
 	// Raw scores cannot say whether a second label applies.
 	h.Decoder.SeveralLabels = h.Decoder.SeveralLabels && p.Probabilities != nil
 	return h.Decoder.Decode(p.Batch.Batch, p.Labels())
@@ -102,5 +108,5 @@ func (h Head) Decode(p Prediction) []decode.Suggestion {
 // Select is Decode with one suggestion for each candidate and label, as validation counts them.
 func (h Head) Select(p Prediction, threshold float32) []decode.Suggestion {
 	h.Decoder.Threshold, h.Decoder.MergeAdjacent = threshold, false
-	return h.Decode(p)
+	return h.decode(p)
 }

@@ -9,10 +9,11 @@ import (
 	"github.com/postil/postil/host/internal/task/transfer/decode"
 	"github.com/postil/postil/host/internal/task/transfer/propose"
 	"github.com/postil/postil/host/internal/task/transfer/score"
+	"github.com/postil/postil/host/internal/task/transfer/score/semantic"
 )
 
-// Scorers lists the scorers that every head has beside the sparse one. A new scorer is one more entry.
-var Scorers = []score.Method{}
+// Scorers lists the scorers that a head may have beside the sparse one. A new scorer is one more entry.
+var Scorers = []score.Method{semantic.Classifier, semantic.Linear, semantic.Nearest, semantic.Centroid}
 
 // Kind is all that tells the heads for different candidates apart. No other code asks which kind a head is.
 type Kind struct {
@@ -20,6 +21,8 @@ type Kind struct {
 	Name string
 	// CanAbstain says that the head has learned candidates without a label, and so has a threshold.
 	CanAbstain bool
+	// Given says that the head labels the spans that a document has, and so is used only when that is asked for.
+	Given bool
 	// OnDocuments says that the one candidate is the whole document, whose labels are no spans.
 	OnDocuments bool
 
@@ -29,8 +32,10 @@ type Kind struct {
 	// Examples returns the candidates that the scorers learn from in a training document.
 	Examples func(*dataset.Document, []dataset.Annotation) propose.Batch
 
-	// FoldStands is score.TrainingSet.Stands in a validation fold.
-	FoldStands float32
+	// HasNegatives says that Examples has candidates without a label.
+	HasNegatives bool
+	// FoldScale is score.TrainingSet.WeightScale in a validation fold.
+	FoldScale float32
 	// MinScore is a trained score that the calibrator would never lift over a threshold, so that it need not be asked.
 	MinScore float32
 	Prior    calibrate.Prior
@@ -48,22 +53,22 @@ const NoMinScore = -math.MaxFloat32
 var (
 	// Given labels the spans that a document has.
 	Given = &Kind{
-		Name:     "given",
+		Name: "given", Given: true,
 		Proposer: func(window.Windows) propose.Proposer { return propose.Given{} },
-		Examples: propose.SpanExamples, FoldStands: 1,
+		Examples: propose.SpanExamples, FoldScale: 1,
 		MinScore: NoMinScore, Prior: calibrate.ForcedChoicePrior,
 	}
 	// Tumbling labels every tumbling window, as the published method does.
 	Tumbling = &Kind{
 		Name:     "runs",
 		Proposer: func(settings window.Windows) propose.Proposer { return propose.Tumbling(settings) },
-		Examples: propose.Annotated, FoldStands: 1,
+		Examples: propose.Annotated, FoldScale: 1,
 		MinScore: NoMinScore, Prior: calibrate.ForcedChoicePrior,
 	}
 	// Phrases finds exact spans of a few words.
 	Phrases = &Kind{
 		Name: "phrases", CanAbstain: true,
-		Examples: propose.SpanExamples, FoldStands: 1,
+		Examples: propose.SpanExamples, FoldScale: 1,
 		MinScore: NoMinScore, Prior: calibrate.PhrasePrior,
 		Threshold: decode.PhraseThreshold, Decoder: decode.Decoder{SuppressOverlaps: true},
 	}
@@ -71,7 +76,7 @@ var (
 	Sentences = &Kind{
 		Name: "sentences", CanAbstain: true,
 		Proposer: func(window.Windows) propose.Proposer { return propose.Sentences{} },
-		Examples: propose.SentenceExamples, FoldStands: 2,
+		Examples: propose.SentenceExamples, HasNegatives: true, FoldScale: 2,
 		MinScore: 0.2, Prior: calibrate.SentencePrior,
 		SeveralLabels: true, Threshold: decode.SentenceThreshold, Decoder: decode.Decoder{MergeAdjacent: true},
 	}
@@ -79,14 +84,14 @@ var (
 	Documents = &Kind{
 		Name: "documents", CanAbstain: true, OnDocuments: true,
 		Proposer: func(window.Windows) propose.Proposer { return propose.Whole{} },
-		Examples: propose.DocumentExamples, FoldStands: 2,
+		Examples: propose.DocumentExamples, HasNegatives: true, FoldScale: 2,
 		MinScore: NoMinScore, Prior: calibrate.SentencePrior, Threshold: decode.SentenceThreshold,
 	}
 	// Classes gives a document one label, as each training document has.
 	Classes = &Kind{
 		Name: "classes", OnDocuments: true,
 		Proposer: func(window.Windows) propose.Proposer { return propose.Whole{} },
-		Examples: propose.DocumentExamples, FoldStands: 1,
+		Examples: propose.DocumentExamples, FoldScale: 1,
 		MinScore: NoMinScore, Prior: calibrate.ForcedChoicePrior,
 	}
 

@@ -11,6 +11,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/store"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/embed"
 	"github.com/postil/postil/sdk"
 )
 
@@ -20,6 +21,7 @@ type Model struct {
 	Analyzer      dataset.Analyzer
 	Influence     *strategy.Handle[sdk.Influence]
 	Similarity    *strategy.Handle[sdk.Similarity]
+	Embedder      *embed.Embedder // It is nil if the model has no encoder.
 	Labels, Names *store.Strings
 	Types         map[string]string // It has the entity types that the source gives to concept ids.
 	Heads         []Head
@@ -57,6 +59,7 @@ func (m *Model) labelLists() (labels, names store.List) {
 func (m *Model) Close() {
 	m.Influence.Close()
 	m.Similarity.Close()
+	m.Embedder.Close()
 	if m.file != nil {
 		_ = m.file.Close() // It was only read.
 	}

@@ -128,7 +128,7 @@ func TestASecondScorersLabelCanWinAlsoInASavedModel(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	model.Scorers = nil // AddScorer's cleanup restores it.
-	if _, err := transfertest.Reloaded(t, m); err == nil || !strings.Contains(err.Error(), "unknown scorer") {
+	if _, err := transfertest.Reloaded(t, m); err == nil || !strings.Contains(err.Error(), `needs the scorer "fixed"`) {
 		t.Errorf("without its scorer, the model gave %v", err)
 	}
 }

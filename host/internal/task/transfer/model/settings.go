@@ -7,11 +7,12 @@ import (
 
 // Settings holds the tables that only annotation transfer reads. A model file stores them.
 type Settings struct {
-	Windows  window.Windows `toml:"windows"`
-	Columns  window.Columns `toml:"columns"`
-	Training Training       `toml:"training"`
-	Guard    Guard          `toml:"guard"`
-	Suggest  Suggest        `toml:"suggest"`
+	Windows    window.Windows `toml:"windows"`
+	Columns    window.Columns `toml:"columns"`
+	Training   Training       `toml:"training"`
+	Adaptation Adaptation     `toml:"adaptation"`
+	Guard      Guard          `toml:"guard"`
+	Suggest    Suggest        `toml:"suggest"`
 }
 
 // Features returns the part of the settings that package window takes.
@@ -42,6 +43,15 @@ const (
 	Complete  = "complete"
 	Partial   = "partial"
 )
+
+// Adaptation says how a model adapts an encoder's word vectors to the target.
+type Adaptation struct {
+	// Centre standardises the target's vectors around their own mean.
+	Centre bool `toml:"centre"`
+}
+
+// SetDefaults gives every setting its default.
+func (a *Adaptation) SetDefaults() { *a = Adaptation{Centre: true} }
 
 // Guard says whether an adapter's advice is tested before it is taken.
 type Guard struct {

@@ -2,8 +2,6 @@
 package propose
 
 import (
-	"slices"
-
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
 	"github.com/postil/postil/host/internal/task/transfer/propose/phrase"
@@ -64,34 +62,4 @@ func (t Tumbling) Propose(doc *dataset.Document) Batch {
 	default:
 		return Batch{Doc: doc, Spans: doc.RunsOf(t.Size)}
 	}
-}
-
-// Phrases proposes the phrases that were annotated in training, and those that look like them.
-type Phrases struct{ *phrase.Finder }
-
-// FitPhrases learns to propose phrases from the documents whose weight is not 0. of returns the annotations to learn.
-func FitPhrases(documents []dataset.Document, weights []float32, of func(*dataset.Document) []dataset.Annotation, seed uint64) Phrases {
-	var texts []phrase.Text
-	for i := range documents {
-		if weights[i] == 0 {
-			continue
-		}
-		t := phrase.Text{Doc: documents[i].Document, Weight: weights[i], Listed: documents[i].Origin == dataset.LabelName, NegativeWeight: documents[i].NegativeWeight}
-		for _, annotation := range of(&documents[i]) {
-			t.Phrases = append(t.Phrases, annotation.Run)
-		}
-		t.Phrases = slices.Compact(t.Phrases)
-		texts = append(texts, t)
-	}
-	return Phrases{phrase.NewFinder(texts, seed)}
-}
-
-// Propose implements Proposer.
-func (p Phrases) Propose(doc *dataset.Document) Batch {
-	runs, evidence := p.Find(doc.Document)
-	batch := Batch{Doc: doc, Spans: make([]window.Span, len(runs)), Evidence: evidence}
-	for i, run := range runs {
-		batch.Spans[i] = doc.Over(run)
-	}
-	return batch
 }

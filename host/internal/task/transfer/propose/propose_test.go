@@ -81,7 +81,7 @@ func TestSentencesTakeLabelsByOverlapAndSmallAnnotationsAreRationales(t *testing
 func TestPhrasesAreLearnedOnlyFromDocumentsWithWeight(t *testing.T) {
 	documents := transfertest.Analysed(t, "He has a [cough|A] today.", "She has a [rash|B] today.", "A cough and a rash.")
 	annotations := func(doc *dataset.Document) []dataset.Annotation { return doc.Annotations }
-	batch := propose.FitPhrases(documents, []float32{1, 0, 0}, annotations, 1).Propose(&documents[2])
+	batch := transfertest.Must(propose.PhraseLearner{Documents: documents, Annotations: annotations, Seed: 1}.Fit(t.Context(), []float32{1, 0, 0})).Propose(&documents[2])
 	var known []string
 	for i, span := range batch.Spans {
 		if batch.Evidence[i].Known() {

@@ -30,44 +30,63 @@ type Ranking struct {
 	Others [][]float32
 }
 
-// Rank finds up to depth labels for each candidate. Every scorer is asked about every label that any of them names.
-func (e Ensemble) Rank(ctx context.Context, candidates feature.Batch, depth int) (Ranking, error) {
+// Rank finds up to depth labels for each candidate. Every scorer is asked about every label
+// that any of them names. It is a cascade: a candidate whose best sparse score is below
+// minScore gets no labels from the ensemble, and costs the other scorers nothing.
+func (e Ensemble) Rank(ctx context.Context, candidates feature.Batch, depth int, minScore float32) (Ranking, error) {
 	first, err := e.Sparse.Score(ctx, candidates, depth)
 	if err != nil || len(e.Others) == 0 {
 		return Ranking{Best: first.Best}, err
 	}
-	all, weights, total := []Scores{first}, []float32{1}, float32(1)
-	for _, member := range e.Others {
-		scores, err := member.Score(ctx, candidates, depth)
+	var open []int
+	for i, hits := range first.Best {
+		if Best(hits) >= minScore {
+			open = append(open, i)
+		}
+	}
+	if len(open) < len(candidates.Spans) {
+		candidates = candidates.Select(open)
+	}
+	others, total := make([]Scores, len(e.Others)), float32(1)
+	for k, member := range e.Others {
+		others[k], err = member.Score(ctx, candidates, depth)
 		if err != nil {
 			return Ranking{}, fmt.Errorf("scorer %s: %w", member.Method.Name, err)
 		}
-		all = append(all, scores)
-		weights = append(weights, member.Method.Weight)
 		total += member.Method.Weight
 	}
 	ranking := Ranking{make([][]sparse.Hit, len(first.Best)), make([][]float32, len(first.Best))}
-	for i := range ranking.Best {
-		var union []sparse.Hit
-		for _, scores := range all {
-			for _, hit := range scores.Best[i] {
+	for row, i := range open {
+		union := slices.Clone(first.Best[i])
+		for _, scores := range others {
+			for _, hit := range scores.Best[row] {
 				if _, listed := Find(union, hit.Row); !listed {
-					union = append(union, sparse.Hit{Row: hit.Row})
+					union = append(union, sparse.Hit{Row: hit.Row, Score: first.Of(i, hit.Row)})
 				}
 			}
 		}
-		for j := range union {
-			for k, scores := range all {
-				union[j].Score += weights[k] / total * scores.Of(i, union[j].Row)
+		for j, hit := range union {
+			sum := hit.Score
+			for k, scores := range others {
+				sum += e.Others[k].Method.Weight * scores.Of(row, hit.Row)
 			}
+			union[j].Score = sum / total
 		}
 		slices.SortFunc(union, BestFirst)
 		ranking.Best[i] = union[:min(depth, len(union))]
 		for _, hit := range ranking.Best[i] {
-			for _, scores := range all[1:] {
-				ranking.Others[i] = append(ranking.Others[i], scores.Of(i, hit.Row))
+			for _, scores := range others {
+				ranking.Others[i] = append(ranking.Others[i], scores.Of(row, hit.Row))
 			}
 		}
 	}
 	return ranking, nil
+}
+
+// Best returns the first score of a candidate's hits, or 0 if it has none.
+func Best(hits []sparse.Hit) float32 {
+	if len(hits) == 0 {
+		return 0
+	}
+	return hits[0].Score
 }

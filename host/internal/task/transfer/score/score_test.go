@@ -36,7 +36,7 @@ func oneEach(vectors ...[]float32) score.TrainingSet {
 	for label := range vectors {
 		examples.Gold.Append([]uint32{uint32(label)}, []float32{1})
 	}
-	return score.TrainingSet{Batches: []score.Examples{examples}, Labels: len(vectors), Width: examples.Raw.Width, Stands: 1}
+	return score.TrainingSet{Batches: []score.Examples{examples}, Labels: len(vectors), Width: examples.Raw.Width, WeightScale: 1}
 }
 
 func sameHits(got []sparse.Hit, want ...sparse.Hit) bool {
@@ -63,7 +63,7 @@ func TestTheSVMMovesAScoreTowardItsMarginByCostAndCount(t *testing.T) {
 	// With one example, ½(w − 1)² + c(2 − w)² is least at w = (1 + 4c) / (1 + 2c).
 	for stands, want := range map[float32]float64{1: 3.0 / 2, 2: 5.0 / 3} {
 		set := oneEach([]float32{1})
-		set.Stands = stands
+		set.WeightScale = stands
 		if got := transfertest.Must(learner(dot{}, 1, 0.5).Fit(t.Context(), set)).Rows.Values[0]; !transfertest.Near(got, want) {
 			t.Errorf("standing for %v: got %v, want %v", stands, got, want)
 		}
@@ -157,7 +157,7 @@ func TestAnEnsembleRanksByTheWeightedMeanOfAllScorers(t *testing.T) {
 		"only the first names the winner":   {[]float32{4, 0, 0}, []sparse.Hit{{Row: 0, Score: 1.15}}, []float32{0.2}},
 		"two labels":                        {[]float32{2, 1, 0}, []sparse.Hit{{Row: 2, Score: 0.75}, {Row: 0, Score: 0.65}}, []float32{1, 0.2}},
 	} {
-		got := transfertest.Must(score.Ensemble{Sparse: first, Others: []score.Member{second}}.Rank(t.Context(), batch(c.vector), len(c.want)))
+		got := transfertest.Must(score.Ensemble{Sparse: first, Others: []score.Member{second}}.Rank(t.Context(), batch(c.vector), len(c.want), -9))
 		if !sameHits(got.Best[0], c.want...) || !slices.Equal(got.Others[0], c.others) {
 			t.Errorf("%s: got %v", name, got)
 		}

@@ -69,7 +69,7 @@ func (l SparseLearner) Train(ctx context.Context, start Centroids, set TrainingS
 	rows := start.rows
 	if l.Cost > 0 {
 		rows.Width = set.Width
-		problem := linear.Problem{Examples: set.examples(false), Start: rows, HardNegativesOnly: set.Labels > ManyLabels, Cost: l.Cost * set.Stands, Seed: set.Seed}
+		problem := linear.Problem{Examples: set.examples(false), Start: rows, HardNegativesOnly: set.Labels > ManyLabels, Cost: l.Cost * set.WeightScale, Seed: set.Seed}
 		rows, err = linear.TrainSVM(ctx, problem)
 		if err != nil {
 			return nil, err

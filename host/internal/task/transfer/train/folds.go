@@ -45,47 +45,70 @@ func (f *Fold) Training(source []score.Examples) (examples []score.Examples) {
 	return examples
 }
 
-// validate runs the folds, if the plan asks for them and there are two documents to part.
-func (t *Trainer) validate(ctx context.Context) error {
+// weights returns the documents' weights, with 0 for those that the fold holds out.
+func (f *Fold) weights(all []float32) []float32 {
+	weights := slices.Clone(all)
+	for i, held := range f.Held {
+		if held {
+			weights[i] = 0
+		}
+	}
+	return weights
+}
+
+// split makes the folds, if the plan asks for them and there are two documents to part.
+func (t *Trainer) split(context.Context) error {
 	halves := t.Data.Halves(t.Seed)
 	if !t.plan.Validate || !slices.Contains(halves, 0) || !slices.Contains(halves, 1) {
 		return nil
 	}
-	candidates := 0
-	for _, examples := range t.Source {
-		candidates += len(examples.Spans)
-	}
 	t.Folds = make([]Fold, 2)
-	if candidates > maxTwoFolds && !t.plan.BothFolds {
-		t.Folds = t.Folds[:1]
+	for i := range t.Folds {
+		for _, half := range halves {
+			t.Folds[i].Held = append(t.Folds[i].Held, half == i)
+		}
 	}
+	// A proposer is fitted to each fold before any features are, so its examples are counted here.
+	examples := 0
+	for i := 0; t.plan.Kind.LearnsProposer() && i < len(t.Data.Training); i++ {
+		doc := &t.Data.Training[i]
+		examples += len(t.plan.Kind.Examples(doc, t.plan.annotations(doc)).Spans)
+	}
+	t.limitFolds(examples)
+	return nil
+}
+
+func (t *Trainer) limitFolds(examples int) {
+	if examples > maxTwoFolds && !t.plan.BothFolds {
+		t.Folds = t.Folds[:min(1, len(t.Folds))]
+	}
+}
+
+// validate fits and scores the folds.
+func (t *Trainer) validate(ctx context.Context) error {
+	examples := 0
+	for _, batch := range t.Source {
+		examples += len(batch.Spans)
+	}
+	t.limitFolds(examples)
 	return work.For(ctx, len(t.Folds), func(_, i int) error {
 		fold := &t.Folds[i]
-		for _, half := range halves {
-			fold.Held = append(fold.Held, half == i)
-		}
 		if err := t.fitFold(ctx, fold); err != nil {
 			return err
 		}
+		fold.Head.Proposer = t.proposers[1+i]
 		return t.scoreFold(ctx, fold)
 	})
 }
 
 func (t *Trainer) fitFold(ctx context.Context, fold *Fold) (err error) {
 	set := t.trainingSet(t.Head, fold.Training(t.Source))
-	set.Stands = t.plan.Kind.FoldStands
+	set.WeightScale = t.plan.Kind.FoldScale
 	fold.Head, err = t.refit(ctx, t.Head, set)
 	fold.Head.Calibrator.Support = set.Support()
 	if t.Settings.Suggest.Calibrate {
 		fold.Head.Calibrator.Network = &network.Residual{} // So that as many labels are ranked as the calibrator reads.
 	}
-	weights := slices.Clone(t.Weights)
-	for i, held := range fold.Held {
-		if held {
-			weights[i] = 0
-		}
-	}
-	fold.Head.Proposer = t.proposer(weights)
 	return err
 }
 
@@ -94,7 +117,7 @@ func (t *Trainer) scoreFold(ctx context.Context, fold *Fold) error {
 	var held []int
 	annotations := 0
 	for i, examples := range t.Source {
-		if fold.Held[i] {
+		if fold.Held[i] && t.Space.Embedder.Covers(examples.Doc) {
 			held = append(held, i)
 			annotations += len(examples.Gold.Columns)
 		}

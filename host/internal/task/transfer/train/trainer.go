@@ -68,15 +68,16 @@ type Trainer struct {
 	Target []feature.Batch
 	Folds  []Fold
 
-	plan    Plan
-	learner score.SparseLearner
+	plan      Plan
+	learner   score.SparseLearner
+	proposers []propose.Proposer // The head's, then each fold's.
 }
 
 // Fit fits the head of a plan.
 func Fit(ctx context.Context, in Inputs, plan Plan) (*Trainer, error) {
 	t := &Trainer{Inputs: in, plan: plan}
 	t.plan.Validate = plan.Validate || in.Settings.Suggest.Calibrate
-	for _, step := range []func(context.Context) error{t.fitFeaturizer, t.fitScorers, t.validate, t.calibrate} {
+	for _, step := range []func(context.Context) error{t.split, t.fitProposers, t.fitFeaturizer, t.fitScorers, t.validate, t.calibrate} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -84,17 +85,27 @@ func Fit(ctx context.Context, in Inputs, plan Plan) (*Trainer, error) {
 	return t, nil
 }
 
-// proposer returns the head's proposer for training documents of these weights.
-func (t *Trainer) proposer(weights []float32) propose.Proposer {
-	if t.plan.Kind.LearnsProposer() {
-		return propose.FitPhrases(t.Data.Training, weights, t.plan.annotations, t.Seed)
-	}
-	return t.plan.Kind.Proposer(t.Settings.Windows)
+// fitProposers fits the head's proposer and each fold's, all at once, since a tagger trains on one thread.
+func (t *Trainer) fitProposers(ctx context.Context) error {
+	learner := propose.PhraseLearner{Documents: t.Data.Training, Annotations: t.plan.annotations, Embedder: t.Space.Embedder, Seed: t.Seed}
+	t.proposers = make([]propose.Proposer, 1+len(t.Folds))
+	return work.For(ctx, len(t.proposers), func(_, i int) (err error) {
+		weights := t.Weights
+		if i > 0 {
+			weights = t.Folds[i-1].weights(t.Weights)
+		}
+		if t.plan.Kind.LearnsProposer() {
+			t.proposers[i], err = learner.Fit(ctx, weights)
+		} else {
+			t.proposers[i] = t.plan.Kind.Proposer(t.Settings.Windows)
+		}
+		return err
+	})
 }
 
 // fitFeaturizer starts the head with its proposer and vocabulary, and gives Source and Target their Raw values.
 func (t *Trainer) fitFeaturizer(ctx context.Context) error {
-	kind, proposer := t.plan.Kind, t.proposer(t.Weights)
+	kind, proposer := t.plan.Kind, t.proposers[0]
 	key := cache.NewKey("features", t.Data.Key, kind.Name, t.plan.Labels, t.plan.WithTarget, t.Settings.Windows, t.Settings.Columns, t.InfluenceKey)
 	if kind.LearnsProposer() {
 		key = key.With(t.Weights, t.Seed)
@@ -174,7 +185,10 @@ func annotationStyle(batches []feature.Batch) (several, nested bool) {
 
 // trainingSet returns examples as the scorers of a head take them.
 func (t *Trainer) trainingSet(h model.Head, examples []score.Examples) score.TrainingSet {
-	return score.TrainingSet{Batches: examples, Labels: len(t.Data.Labels), Width: h.Featurizer.Width(), Seed: t.Seed, Stands: 1}
+	return score.TrainingSet{
+		Batches: examples, Labels: len(t.Data.Labels), Width: h.Featurizer.Width(), Seed: t.Seed, WeightScale: 1,
+		HasNegatives: t.plan.Kind.HasNegatives, Embedder: t.Space.Embedder,
+	}
 }
 
 // fitScorers fits the scorers to all of Source. The sparse scorer's two steps are taken
@@ -213,6 +227,11 @@ func (t *Trainer) fitScorers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if set.HasNegatives && set.Embedder != nil {
+		if err := score.MarkEasy(ctx, h.Scorers.Sparse, t.Source); err != nil {
+			return err
+		}
+	}
 	h.Scorers.Others, err = t.fitOthers(ctx, set)
 	return err
 }
@@ -227,7 +246,9 @@ func (t *Trainer) fitOthers(ctx context.Context, set score.TrainingSet) (members
 		if err != nil {
 			return nil, fmt.Errorf("scorer %s: %w", method.Name, err)
 		}
-		members = append(members, score.Member{Scorer: scorer, Method: method})
+		if scorer != nil {
+			members = append(members, score.Member{Scorer: scorer, Method: method})
+		}
 	}
 	return members, nil
 }

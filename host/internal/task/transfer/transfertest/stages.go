@@ -17,6 +17,7 @@ import (
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/embed"
 	"github.com/postil/postil/host/internal/task/transfer/feature"
 	"github.com/postil/postil/host/internal/task/transfer/model"
 	"github.com/postil/postil/host/internal/task/transfer/score"
@@ -125,7 +126,7 @@ func AddScorer(t *testing.T, fit func(score.TrainingSet) Fixed) {
 	model.Scorers = append(slices.Clip(before), score.Method{
 		Name: "fixed", Weight: 1,
 		Fit: func(_ context.Context, set score.TrainingSet) (score.Scorer, error) { return fit(set), nil },
-		Load: func(file *store.File, prefix string, _ int) score.Scorer {
+		Load: func(file *store.File, prefix string, _ int, _ *embed.Embedder) score.Scorer {
 			return Fixed(file.Float32s(prefix + "scores"))
 		},
 	})

@@ -28,10 +28,16 @@ type Evidence struct {
 	// These are the best Prior of a longer candidate that overlaps this one, and of a shorter one.
 	BestLonger, BestShorter float32
 
+	// Tagged is the evidence of the tagger on an encoder's vectors, if the model has one.
+	Tagged *Tagged
+
 	// MinLogOdds is no feature but a lower bound. It is high for a name from a table of
 	// labels, which need not look like anything that was annotated.
 	MinLogOdds float32
 }
+
+// Tagged holds log-odds: that exactly this phrase is annotated, that one starts where it does, and that one ends where it does.
+type Tagged struct{ Span, Start, End float32 }
 
 // Entry is what the lexicon knows of a phrase.
 type Entry struct {
@@ -42,10 +48,14 @@ type Entry struct {
 
 // AppendFeatures appends the evidence in the order that stored calibrators expect.
 func (e *Evidence) AppendFeatures(features []float32) []float32 {
-	return append(features, e.Prior,
+	features = append(features, e.Prior,
 		e.Terms.Annotated, e.Terms.LogOdds, e.Terms.LogSeen, e.Spelling.Annotated, e.Spelling.LogOdds, e.Spelling.LogSeen,
 		e.Begins, e.Ends, e.Inside, e.InsideBefore, e.InsideAfter, e.Abbreviation, e.LowerCase,
 		e.LeastPrefix, e.LastPrefix, e.PrefixBefore, e.PrefixAfter, e.BestLonger, e.BestShorter)
+	if e.Tagged != nil {
+		features = append(features, e.Tagged.Span, e.Tagged.Start, e.Tagged.End)
+	}
+	return features
 }
 
 // Known reports whether the phrase's stems were annotated in training.

@@ -30,7 +30,7 @@ func learned(t *testing.T, marked []string, names ...string) *phrase.Finder {
 func candidates(t *testing.T, finder *phrase.Finder, s string) map[string]phrase.Evidence {
 	doc := transfertest.Analysed(t, s, "[x|A]")[0]
 	all := map[string]phrase.Evidence{}
-	runs, evidence := finder.Find(doc.Document)
+	runs, evidence := finder.Find(doc.Document, nil)
 	for i, run := range runs {
 		all[doc.Over(run).Of(s)] = evidence[i]
 	}
@@ -112,7 +112,7 @@ func TestAnAbbreviationIsProposedOnlyWhereItIsDefined(t *testing.T) {
 	// The added sentences teach the tagger to reject the second CP.
 	finder := learned(t, slices.Concat(notes, slices.Repeat([]string{"He left today. The CP was cold again."}, 20)))
 	for s, want := range map[string]bool{"He has chest pain (CP) today. The CP was cold again.": true, "He has chest pain (XY) today. The CP was cold again.": false} {
-		runs, _ := finder.Find(transfertest.Analysed(t, s, "[x|A]")[0].Document)
+		runs, _ := finder.Find(transfertest.Analysed(t, s, "[x|A]")[0].Document, nil)
 		if got := slices.Contains(runs, window.Run{Lo: 7, Hi: 8}); got != want {
 			t.Errorf("%s: got %v", s, runs)
 		}

@@ -64,15 +64,15 @@ type taggedDocument struct {
 	prefixes []float32 // The log-odds of each word's prefix, with one more at each edge.
 }
 
-// Find returns the candidates of a document in order, and the evidence for each.
-func (f *Finder) Find(doc *window.Document) ([]window.Run, []Evidence) {
+// Find returns the candidates of a document in order, and the evidence for each. It takes over
+// runs, which another proposer has found.
+func (f *Finder) Find(doc *window.Document, runs []window.Run) ([]window.Run, []Evidence) {
 	tagged := taggedDocument{doc, f.tagger.tag(doc), slices.Repeat([]float32{unknownPrefix}, len(doc.Words)+2)}
 	for i := range doc.Words {
 		if known := f.lexicon.record(prefixKey(doc.Form(i))); known.annotated > 0 {
 			tagged.prefixes[i+1] = known.logOdds()
 		}
 	}
-	var runs []window.Run
 	f.lexicon.matches(doc, func(run window.Run, keys chain) {
 		if f.lexicon.record(keys.terms).logOdds() > minKnown || f.lexicon.record(keys.spelling).annotated > 0 {
 			runs = append(runs, run)

@@ -33,7 +33,7 @@ func TestItProposesKnownPhrasesAndNewOnesThatLookLikeThem(t *testing.T) {
 	} {
 		doc := analysed(s)
 		var got []string
-		runs, _ := finder.Find(doc)
+		runs, _ := finder.Find(doc, nil)
 		for _, run := range runs {
 			got = append(got, doc.Over(run).Of(s))
 		}

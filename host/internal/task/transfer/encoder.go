@@ -1,0 +1,110 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/postil/postil/host/internal/nlp/encoder"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/embed"
+	"github.com/postil/postil/host/internal/task/transfer/model"
+	"github.com/postil/postil/host/internal/task/transfer/score"
+)
+
+// wantsEncoder reports whether the settings ask for an encoder, by name or by auto.
+func wantsEncoder(cfg *Config) bool {
+	return cfg.Encoder.Use != encoder.None && (cfg.Encoder.Use != encoder.Auto || cfg.Training.Enabled)
+}
+
+// encoderNeeds is what the choice of an encoder goes by.
+type encoderNeeds struct {
+	// words says that most annotations are phrases, which are tagged from word vectors. Passages need only pooled vectors.
+	words bool
+	// manyLabels says that phrases are labelled by their nearest examples, which takes a model that was trained to embed.
+	manyLabels bool
+	english    bool
+}
+
+func needsOf(data *dataset.Dataset) encoderNeeds {
+	onPhrases, phrases, all := phraseLabels(data), 0, 0
+	for _, document := range data.Training[:len(data.Training)-len(data.Table())] {
+		for _, annotation := range document.Annotations {
+			all++
+			if onPhrases[annotation.Label] {
+				phrases++
+			}
+		}
+	}
+	return encoderNeeds{words: 2*phrases > all, manyLabels: len(data.Labels) > score.ManyLabels, english: data.Languages.English()}
+}
+
+// encoder returns the model that auto stands for. docs/accuracy.md compares them.
+func (n encoderNeeds) encoder() string {
+	switch {
+	case n.words && !n.manyLabels && n.english:
+		return encoder.RoBERTa
+	case n.words && !n.manyLabels:
+		return encoder.XLMRoBERTa
+	case n.english:
+		return encoder.MiniLM
+	default:
+		return encoder.MultilingualMiniLM
+	}
+}
+
+// openEncoder returns the encoder that the settings ask for, or nil if the model is to have none.
+func (f *fitter) openEncoder(ctx context.Context, data *dataset.Dataset, needs encoderNeeds) (*encoder.Encoder, error) {
+	switch use := f.cfg.Encoder.Use; {
+	case !wantsEncoder(f.cfg):
+		return nil, nil
+	case !f.cfg.Training.Enabled:
+		return nil, f.cfg.Errorf("encoder.use", "would have no effect: training is off")
+	case use != encoder.Auto:
+		return encoder.Open(ctx, use)
+	}
+	name := needs.encoder()
+	opened, err := encoder.Open(ctx, name)
+	if !errors.Is(err, encoder.ErrUnavailable) {
+		return opened, err
+	}
+	remedy := "run `postil encoder get " + name + "` with a network, or name a folder with --encoder"
+	switch languages := data.Languages; {
+	case languages.Differ():
+		return nil, fmt.Errorf("the source's language (%s) is not the target's (%s), which takes a multilingual encoder: %s: %w", languages.Source, languages.Target, remedy, err)
+	case data.OnlyTable() && slices.ContainsFunc(data.Table(), func(d dataset.Document) bool { return d.Definition }):
+		return nil, fmt.Errorf("a codebook as the only source takes an encoder: %s: %w", remedy, err)
+	}
+	f.log.Warn("running without an encoder, which is less accurate: "+remedy, "reason", err)
+	f.note("chose the encoder", "encoder", encoder.None, "wanted", name)
+	return nil, nil
+}
+
+// fitEmbedder opens the encoder, if there is to be one, and returns the dataset with its vectors.
+func (f *fitter) fitEmbedder(ctx context.Context, data *dataset.Dataset) (*embed.Embedder, *dataset.Dataset, error) {
+	if !wantsEncoder(f.cfg) {
+		return nil, data, nil
+	}
+	needs := needsOf(data)
+	opened, err := f.openEncoder(ctx, data, needs)
+	if opened == nil {
+		return nil, data, err
+	}
+	e := embed.New(opened, needs.words)
+	sample := e.Sample(data)
+	f.note("chose the encoder", "encoder", opened.Name(), "revision", opened.Commit())
+	f.log.Info("encoding what the cache lacks", "at_most", e.Estimate(ctx, sample))
+	if err := e.Fit(ctx, sample); err != nil {
+		e.Close()
+		return nil, nil, err
+	}
+	if f.cfg.Adaptation.Centre && e.HasWords() && len(data.Target) > 0 {
+		distance, centred := e.CentreTarget(sample, f.cfg.Guard.Enabled)
+		if centred {
+			f.note("centred the target's vectors", "distance", model.Round(distance))
+		}
+	}
+	sample.Data.Key = data.Key.With(opened.ID(), f.cfg.Adaptation.Centre, f.cfg.Guard.Enabled)
+	return e, sample.Data, nil
+}
