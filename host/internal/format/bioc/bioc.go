@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/postil/postil/host/internal/format/codec"
+	"github.com/postil/postil/host/internal/format/offsetmap"
 	"github.com/postil/postil/host/internal/platform/rawjson"
 )
 
@@ -41,7 +42,7 @@ type document struct {
 
 type passage struct {
 	Infons    infons     `json:"infons"    xml:"infon"`
-	Offset    int        `json:"offset"    xml:"offset"`
+	Offset    count      `json:"offset"    xml:"offset"`
 	Text      string     `json:"text"      xml:"text,omitempty"`
 	Sentences []sentence `json:"sentences" xml:"sentence"`
 	markup
@@ -49,7 +50,7 @@ type passage struct {
 
 type sentence struct {
 	Infons infons `json:"infons" xml:"infon"`
-	Offset int    `json:"offset" xml:"offset"`
+	Offset count  `json:"offset" xml:"offset"`
 	Text   string `json:"text"   xml:"text"`
 	markup
 }
@@ -68,8 +69,17 @@ type annotation struct {
 }
 
 type location struct {
-	Offset int `json:"offset" xml:"offset,attr"`
-	Length int `json:"length" xml:"length,attr"`
+	Offset count `json:"offset" xml:"offset,attr"`
+	Length count `json:"length" xml:"length,attr"`
+}
+
+// count is a whole number, which some programs write in JSON as a string or with a point.
+type count int
+
+func (c *count) UnmarshalJSON(data []byte) error {
+	value, err := offsetmap.Parse(rawjson.Text(data))
+	*c = count(value)
+	return err
 }
 
 type relation struct {
@@ -149,13 +159,13 @@ func (d *document) parts() (parts []part, all []*markup) {
 		p := &d.Passages[i]
 		all = append(all, &p.markup)
 		if p.Text != "" {
-			parts = append(parts, part{p.Offset, p.Text, &p.markup})
+			parts = append(parts, part{int(p.Offset), p.Text, &p.markup})
 		}
 		for j := range p.Sentences {
 			s := &p.Sentences[j]
 			all = append(all, &s.markup)
 			if p.Text == "" && s.Text != "" {
-				parts = append(parts, part{s.Offset, s.Text, &s.markup})
+				parts = append(parts, part{int(s.Offset), s.Text, &s.markup})
 			}
 		}
 	}

@@ -21,7 +21,7 @@ const (
 </document></collection>`
 
 	exported = `{"PubTator3":[{"_id":"9|None","id":"9","infons":{},"passages":[{"infons":{"type":"title"},"offset":0,"text":"On seasonal flu","sentences":[],` +
-		`"annotations":[{"id":"1","infons":{"identifier":"MESH:D3","type":"Disease","valid":true,"normalized":["D3"]},"text":"flu","locations":[{"offset":12,"length":3}]}],"relations":[]}],"pmid":9}]}`
+		`"annotations":[{"id":"1","infons":{"identifier":"MESH:D3","type":"Disease","valid":true,"normalized":["D3"]},"text":"flu","locations":[{"offset":"12","length":3.0}]}],"relations":[]}],"pmid":9}]}`
 
 	want = `9 "On flu\nα cold or cough" 9-13:D1 9-13:D2 17-22:Sign`
 )

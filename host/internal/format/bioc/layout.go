@@ -54,7 +54,7 @@ func (l *layout) span(a annotation, home int) (corpus.Span, error) {
 		return corpus.Span{}, errors.New("it is in a document without text")
 	}
 	if home < 0 {
-		home = max(0, sort.Search(len(l.parts), func(i int) bool { return l.parts[i].offset > a.Locations[0].Offset })-1)
+		home = max(0, sort.Search(len(l.parts), func(i int) bool { return l.parts[i].offset > int(a.Locations[0].Offset) })-1)
 	}
 	p, start := l.parts[home], l.starts[home]
 	inPoints := func(offset int) int { return start + offset - p.offset }
@@ -84,7 +84,7 @@ func (l *layout) span(a annotation, home int) (corpus.Span, error) {
 
 func locate(locations []location, convert func(int) int) (span corpus.Span) {
 	for _, at := range locations {
-		span.Fragments = append(span.Fragments, corpus.Fragment{Start: convert(at.Offset), End: convert(at.Offset + at.Length)})
+		span.Fragments = append(span.Fragments, corpus.Fragment{Start: convert(int(at.Offset)), End: convert(int(at.Offset + at.Length))})
 	}
 	sort.Slice(span.Fragments, func(i, j int) bool { return span.Fragments[i].Start < span.Fragments[j].Start })
 	span.Start, span.End = span.Fragments[0].Start, span.Fragments[len(span.Fragments)-1].End
@@ -104,7 +104,7 @@ func (l *layout) locations(span corpus.Span) (locations []location, home part) {
 		return l.parts[i].offset + point - l.starts[i]
 	}
 	for _, piece := range span.Pieces() {
-		locations = append(locations, location{convert(piece.Start), convert(piece.End) - convert(piece.Start)})
+		locations = append(locations, location{count(convert(piece.Start)), count(convert(piece.End) - convert(piece.Start))})
 	}
 	return locations, l.parts[i]
 }

@@ -1,7 +1,6 @@
 package formattest
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/postil/postil/host/internal/corpus"
@@ -9,19 +8,13 @@ import (
 	"github.com/postil/postil/host/internal/format/codec"
 )
 
-// Reading returns Show of a corpus, followed by its documents' own labels, or else its error.
+// Reading returns Show of a corpus, or else its error.
 func Reading(path string, options codec.Options) string {
 	documents, err := corpus.Collect(format.Read(path, options))
 	if err != nil {
 		return err.Error()
 	}
-	shown := Show(documents)
-	for _, document := range documents {
-		for _, label := range document.Labels {
-			shown += fmt.Sprintf(" [%s]", label.Label)
-		}
-	}
-	return shown
+	return Show(documents)
 }
 
 // FuzzRewrite checks that what is read from a file of the given name can be written in a

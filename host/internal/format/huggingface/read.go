@@ -63,7 +63,8 @@ func readRecord(r *codec.Record, options codec.Options) (bool, error) {
 	if r.TakeText(options.TextColumn) {
 		kept.tokens = iob.Locate(d.Text, words)
 		if len(kept.tokens) < len(words) {
-			d.Warn(0, "the tokens are not those of the text, so they are joined to make the text")
+			d.Warn(0, `the tokens are not those of the text, so they are joined, and the text is kept as "original_text"`)
+			d.Origin.Meta = d.Origin.Meta.With("original_text", rawjson.Builder{}.Text(d.Text))
 		}
 	}
 	if len(kept.tokens) < len(words) {

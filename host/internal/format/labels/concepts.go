@@ -67,6 +67,11 @@ func concepts(triples []rdf.Triple) []corpus.Label {
 		graph[t.Subject][t.Predicate] = append(graph[t.Subject][t.Predicate], t.Object)
 	}
 	subjects = slices.DeleteFunc(subjects, func(s rdf.Term) bool { return !graph.isConcept(s) })
+	// A thesaurus may declare classes for its own concepts, and those are no labels.
+	isThesaurus := slices.ContainsFunc(subjects, func(s rdf.Term) bool { return graph.isA(s, skos+"Concept") })
+	subjects = slices.DeleteFunc(subjects, func(s rdf.Term) bool {
+		return isThesaurus && graph.isA(s, owl+"Class", rdfs+"Class") && len(graph[s][skos+"prefLabel"]) == 0 && !graph.isA(s, skos+"Concept")
+	})
 	names := make([][]rdf.Term, len(subjects))
 	uses := map[string]int{}
 	for i, subject := range subjects {
@@ -110,13 +115,14 @@ func primaryLanguage(literal rdf.Term) string {
 	return language
 }
 
-// mainLanguage returns the language that names the most concepts. English wins a tie.
+// mainLanguage returns the language that names the most concepts, or English if that names half as many.
 func mainLanguage(names [][]rdf.Term) string {
 	count := map[string]int{}
 	for _, name := range slices.Concat(names...) {
 		count[primaryLanguage(name)]++
 	}
 	best := "en"
+	count[best] *= 2
 	for _, language := range slices.Sorted(maps.Keys(count)) {
 		if count[language] > count[best] {
 			best = language

@@ -15,6 +15,7 @@ const (
 :scheme a skos:ConceptScheme ; skos:prefLabel "Signs"@en .
 :c1 a skos:Concept ; skos:prefLabel "Fieber"@de, "Fever"@en-GB ; skos:altLabel "pyrexia"@en ;
   skos:definition "Zu warm."@de, "Too warm."@en ; skos:example "She ran a temperature." .
+:Descriptor a <http://www.w3.org/2000/01/rdf-schema#Class> .
 :c2 a :Descriptor ; skos:notation "R05" ; xl:prefLabel [ xl:literalForm "Cough"@en ] .`
 
 	ontology = `<?xml version="1.0"?>

@@ -3,6 +3,8 @@ package pdf
 import (
 	"math"
 	"slices"
+	"sort"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -15,43 +17,64 @@ const (
 	marginLines = 3
 	// marginGap is the least distance from them to the body, in ems.
 	marginGap = 1.7
-	// A running head stands on one page in this many, or more. Facing pages may have two heads.
-	headPeriod = 3
+	// A running head stands on headRepeats pages among those within headWindow of one of them.
+	// Facing pages may have two heads, and each chapter its own.
+	headRepeats, headWindow = 3, 4
 )
 
-// runningHead is a line by its height on the page, and its text without digits.
+// runningHead is what the lines of one header or footer share from page to page: their
+// height on the page, and either their text without digits or their numbering.
 type runningHead struct {
-	y    int
-	text string
+	y      int
+	text   string
+	offset int // of the printed number from the page's own
 }
 
-func headOf(l line) runningHead {
-	return runningHead{int(math.Round(l.y)), strings.Map(func(r rune) rune {
+// headsOf returns the heads that a line on a page may belong to.
+func headsOf(l line, pageIndex int) []runningHead {
+	y := int(math.Round(l.y))
+	heads := []runningHead{{y: y, text: "=" + strings.Map(func(r rune) rune {
 		if unicode.IsDigit(r) {
 			return -1
 		}
 		return r
-	}, l.text)}
+	}, l.text)}}
+	words := strings.Fields(l.text)
+	for _, word := range slices.Compact([]string{words[0], words[len(words)-1]}) {
+		if number, err := strconv.Atoi(word); err == nil {
+			heads = append(heads, runningHead{y: y, offset: number - pageIndex})
+		}
+	}
+	return heads
 }
 
 // dropRunningHeads removes headers, footers and page numbers, which would otherwise stand
 // in the middle of each sentence that goes on to the next page.
 func dropRunningHeads(pages []page) {
 	candidates := make([][]line, len(pages))
-	count := map[runningHead]int{}
+	seen := map[runningHead][]int{} // on which pages
 	for i, p := range pages {
-		candidates[i] = slices.Concat(p.inMargin(func(l line) float64 { return p.height - l.y - l.size }), p.inMargin(func(l line) float64 { return l.y }))
+		fromTop := func(l line) float64 { return p.height - l.y - l.size }
+		candidates[i] = slices.Concat(p.inMargin(fromTop), p.inMargin(func(l line) float64 { return l.y }))
 		for _, l := range candidates[i] {
-			count[headOf(l)]++
+			for _, head := range headsOf(l, i) {
+				if on := seen[head]; len(on) == 0 || on[len(on)-1] != i {
+					seen[head] = append(on, i)
+				}
+			}
 		}
 	}
 	for i := range pages {
 		pages[i].lines = slices.DeleteFunc(pages[i].lines, func(l line) bool {
-			if !slices.Contains(candidates[i], l) {
+			if len(pages) == 1 || !slices.Contains(candidates[i], l) {
 				return false
 			}
-			repeats := count[headOf(l)]
-			return repeats > 1 && repeats*headPeriod >= len(pages) || len(pages) > 1 && isPageNumber(l.text)
+			return isPageNumber(l.text) || slices.ContainsFunc(headsOf(l, i), func(head runningHead) bool {
+				on := seen[head]
+				nearby := sort.SearchInts(on, i+headWindow+1) - sort.SearchInts(on, i-headWindow)
+				// A sentence that recurs, such as an answer in an interview, must do so on most pages.
+				return len(on) > 1 && 2*len(on) > len(pages) || nearby >= headRepeats && !endsSentence(l.text)
+			})
 		})
 	}
 }

@@ -56,6 +56,21 @@ func TestLinesAreJoinedIntoParagraphs(t *testing.T) {
 	}, "\n\n"))
 }
 
+func TestTextBesideAPictureIsOneParagraph(t *testing.T) {
+	path := formattest.Put(t, "a.pdf", file(lines(10, 300,
+		"The ship was built", "in a small yard at", "Bergen, and she was", "the last of a kind.", "",
+		"She sailed for forty years without a loss.")))
+	formattest.Contains(t, formattest.Load(t, path)[0].Text, "built in a small yard at Bergen, and she was the last of a kind.\n\nShe")
+}
+
+func TestHeadsThatChangeAreKnownByTheirNumbers(t *testing.T) {
+	var pages []string
+	for i, chapter := range []string{"North", "South", "East"} {
+		pages = append(pages, lines(10, 380, fmt.Sprint(chapter, " ", 11+i))+lines(10, 300, "Rain."))
+	}
+	formattest.Equal(t, formattest.Load(t, formattest.Put(t, "a.pdf", file(pages...)))[0].Text, "Rain.\n\nRain.\n\nRain.")
+}
+
 func TestAScanIsNamed(t *testing.T) {
 	dir := formattest.Put(t, "scan.pdf", file(picture), "some.pdf", file(lines(10, 300, "Rain."), picture, ""))
 	_, err := corpus.Collect(format.Read(filepath.Join(dir, "scan.pdf"), format.Options{}))

@@ -29,6 +29,8 @@ const (
 	narrowestColumn = 10
 	// columnWindow is how many lines before and after a line show its column's edge.
 	columnWindow = 40
+	// neighbours is how many lines before and after it show the edge of its own paragraph.
+	neighbours = 2
 )
 
 // reflow returns the text of the pages with a paragraph to a line, and a blank line between
@@ -76,12 +78,15 @@ func (p page) place(number int, lines []line) []placed {
 			if math.Abs(lines[j].left-l.left) < columnSlack*l.size && sameSize(l, lines[j]) {
 				edge = max(edge, lines[j].right)
 			}
-			if j != i && max(i-j, j-i) <= 2 && math.Abs(lines[j].right-l.right) < l.size/10 {
+			if j != i && max(i-j, j-i) <= neighbours && math.Abs(lines[j].right-l.right) < l.size/10 {
 				flush++
 			}
 		}
 		all[i] = placed{l, number, edge, max(edge, p.width-2*leftmost)}
+		local, wraps := localEdge(lines, i)
 		switch {
+		case wraps > 1 && local < edge-columnSlack*l.size: // text that is narrowed, as beside a picture
+			all[i].edge, all[i].margin = local, local
 		case flush > 1: // justified text shows its own edge, as in an indented quotation
 			all[i].edge, all[i].margin = l.right, l.right
 		case edge < p.width/2 && len(lines) > columnWindow: // the left one of two columns
@@ -89,6 +94,22 @@ func (p page) place(number int, lines []line) []placed {
 		}
 	}
 	return all
+}
+
+// localEdge returns how far a line and its neighbours reach, and how many of those plainly
+// end in the middle of a sentence.
+func localEdge(lines []line, at int) (edge float64, wraps int) {
+	edge = lines[at].right
+	if at+1 < len(lines) && runsOn(lines[at], lines[at+1]) {
+		wraps++
+	}
+	for _, step := range []int{-1, 1} {
+		for i := at + step; max(i-at, at-i) <= neighbours && i >= 0 && i+1 < len(lines) && runsOn(lines[i], lines[i+1]); i += step {
+			edge = max(edge, lines[i].right)
+			wraps++
+		}
+	}
+	return edge, wraps
 }
 
 // paragraphs is text that is being joined.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -85,6 +86,9 @@ func readAnnotations(d *corpus.Document) error {
 	applyMarks(d.Spans, rawjson.Object(meta.Get("spans")).Get(marksGroup))
 	kept.cats = rawjson.Object(meta.Get("cats"))
 	for name, value := range kept.cats.All {
+		if _, err := valueOf(value); err != nil {
+			return fmt.Errorf("the category %q has the value %.40s: expected a number from 0 to 1", name, value)
+		}
 		if applies(value) {
 			d.Labels = append(d.Labels, corpus.DocumentLabel{Label: name})
 		}
@@ -124,8 +128,19 @@ func isAnalysed(token jsontext.Value) bool {
 
 // applies reports whether a category's value, which may be a model's probability, says yes.
 func applies(value jsontext.Value) bool {
-	number, _ := strconv.ParseFloat(string(value), 64) // what is no number counts as 0
-	return value.Kind() == 't' || number >= 0.5
+	number, _ := valueOf(value) // it was checked when it was read
+	return number >= 0.5
+}
+
+// valueOf reads a category's value: a number, which may be in quotes, true, false or null.
+func valueOf(value jsontext.Value) (float64, error) {
+	switch value.Kind() {
+	case 't':
+		return 1, nil
+	case 'f', 'n':
+		return 0, nil
+	}
+	return strconv.ParseFloat(strings.TrimSpace(rawjson.Text(value)), 64)
 }
 
 // addSpans reads a list of objects with start, end and label, or of triples of those.

@@ -23,7 +23,7 @@ func TestRead(t *testing.T) {
 		"[\n" + pair + "\n]": rain,
 		paragraphs:           rain,
 		`{"classes":["LOC"],"annotations":[null,` + pair + `]}`:                         rain,
-		`{"text":"Rain in Tromsø","entities":[[8,14,"LOC"]],"cats":{"weather":1}}`:      rain,
+		`{"text":"Rain in Tromsø","entities":[[8,14,"LOC"]],"cats":{"weather":"1.0"}}`:  rain,
 		`[{"paragraphs":[{"sentences":[{"tokens":[{"orth":"Oslo","ner":"U-LOC"}]}]}]}]`: `1 "Oslo" 0-4:LOC`,
 	} {
 		formattest.Equal(t, formattest.Reading(formattest.Put(t, "a.json", content), format.Options{}), want)
@@ -32,6 +32,7 @@ func TestRead(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	for content, want := range map[string]string{
+		`["a",{"cats":{"A":"n/a"}}]`:                           `the category "A"`,
 		"[" + pair + ",\n" + `["a",{"entities":[[0,9,"A"]]}]]`: "a.json:2: document \"2\": the span 0..9 ends past",
 		"[" + pair + ",\n" + `["a",{"entities":["U-A"]}]]`:     "a.json:2: the entity \"U-A\" is neither",
 		"[" + pair + ",\n" + `["a"]]`:                          "a.json:2: expected a pair",

@@ -91,6 +91,14 @@ func (l layer) feature(name string) int {
 	return slices.IndexFunc(l.features, func(feature string) bool { return name != "" && strings.EqualFold(feature, name) })
 }
 
+// slotPrefix starts the name of a slot's column of roles. The next column has its targets,
+// with the numbers of other annotations.
+const slotPrefix = "ROLE_"
+
+func (l layer) isSlotTarget(feature int) bool {
+	return feature > 0 && strings.HasPrefix(l.features[feature-1], slotPrefix)
+}
+
 // labelFeatures returns the features in the order in which they are asked for a label.
 func (l layer) labelFeatures(options codec.Options) (order []int) {
 	if chosen := l.feature(options.LabelColumn); chosen >= 0 {
@@ -101,8 +109,7 @@ func (l layer) labelFeatures(options codec.Options) (order []int) {
 	}
 	order = append(order, l.feature("value"), l.feature("label"))
 	for i, name := range l.features {
-		isSlot := strings.HasPrefix(name, "ROLE_") || i > 0 && strings.HasPrefix(l.features[i-1], "ROLE_")
-		if !isSlot && name != identifierFeature && name != "" {
+		if !strings.HasPrefix(name, slotPrefix) && !l.isSlotTarget(i) && name != identifierFeature && name != "" {
 			order = append(order, i)
 		}
 	}
@@ -139,7 +146,7 @@ func (s *sheet) annotations(layer int) (all []*annotation) {
 	for r := range s.rows {
 		columns := r.cells[layer]
 		for depth := range len(slices.MaxFunc(columns, func(a, b []string) int { return len(a) - len(b) })) {
-			values, number := entriesAt(columns, depth)
+			values, number := s.layers[layer].entriesAt(columns, depth)
 			a := numbered[number]
 			if a == nil {
 				a = &annotation{Fragment: r.Fragment, layer: layer, values: values}
@@ -166,10 +173,10 @@ func (a *annotation) add(r *row, depth int) {
 	a.entries = append(a.entries, entry{r, depth})
 }
 
-func entriesAt(columns [][]string, depth int) (values []string, number int) {
+func (l layer) entriesAt(columns [][]string, depth int) (values []string, number int) {
 	values = make([]string, len(columns))
 	for i, column := range columns {
-		if depth < len(column) {
+		if depth < len(column) && !l.isSlotTarget(i) {
 			value, own := cutEntry(column[depth])
 			number = cmp.Or(number, own)
 			if value != blank && value != none {

@@ -46,6 +46,12 @@ func TestRead(t *testing.T) {
 	formattest.Contains(t, read(strings.Replace(export, "13-22", "9000-9009", 1), format.Options{}), "limit")
 }
 
+func TestASlotsTargetDoesNotJoinTwoAnnotations(t *testing.T) {
+	const slots = "#FORMAT=WebAnno TSV 3.2\n#T_SP=custom.Event|ROLE_custom.Event:args_custom.Link|custom.Event\n\n\n#Text=It hit\n" +
+		"1-1\t0-2\tIt\t*[1]\t*\n1-2\t3-6\thit\tagent\t1-1[1]\n"
+	formattest.Equal(t, formattest.Reading(formattest.Put(t, "a.tsv", slots), format.Options{}), `a "It hit" 0-2:Event 3-6:Event`)
+}
+
 func TestAProjectsExportIsAFolder(t *testing.T) {
 	dir := formattest.Put(t, "one.txt/kim.tsv", export, "two.txt/kim.tsv", export)
 	formattest.Contains(t, formattest.Reading(dir, format.Options{}), `one.txt/kim "🙂`, `two.txt/kim "🙂`)
