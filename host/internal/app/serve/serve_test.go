@@ -217,3 +217,20 @@ func FuzzRequests(f *testing.F) {
 		}
 	})
 }
+
+// classifier suggests a label for each document as a whole.
+type classifier struct{}
+
+func (classifier) AnnotateOne(_ context.Context, d corpus.Document, _ transfer.Options) (corpus.Document, error) {
+	d.Labels = []corpus.DocumentLabel{{Label: "travel", Score: 0.5, Suggested: true}, {Label: "unlisted", Score: 0.25, Suggested: true}}
+	return d, nil
+}
+
+func TestPredictChoices(t *testing.T) {
+	var log bytes.Buffer
+	_, body := call(newHandler(logging(t, &log), classifier{}, "v1", ""), "POST", "/predict", `{"tasks": [{"data": {"text": "To Rome"}}],
+		"label_config": "<View><Text name='t' value='$text'/><Choices name='topic' toName='t'><Choice value='travel'/></Choices></View>"}`)
+	if !strings.Contains(body, `"from_name":"topic","to_name":"t","type":"choices","value":{"choices":["travel"]}`) || !strings.Contains(log.String(), "left_out=1") {
+		t.Errorf("got %s, and logged %s", body, &log)
+	}
+}

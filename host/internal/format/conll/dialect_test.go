@@ -68,6 +68,7 @@ func TestTextsLabelsAndDocuments(t *testing.T) {
 		"flu B\nshot I\nnow O\n":                                                  `1 "flu shot now" 0-8:Entity`,
 		"Bank B-ORG\nof I-ORG\nRome I-ORG|B-LOC\n":                                `1 "Bank of Rome" 0-12:ORG 8-12:LOC`,
 		"a,O\n,,O\n1,000,B-N\n\",O\n":                                             `1 "a , 1,000 \"" 4-9:N`,
+		"to|IN|O Rome|NNP|I-P\nPisa|NNP|I-P\n":                                    `1 "to Rome" 3-7:P | 2 "Pisa" 0-4:P`,
 		"1 O\n2 B-N\n":                                                            `1 "1 2" 2-3:N`,
 		"# sent_id = s\n# text = Rome, O\n1\tRome\tB-P\n2\t,\tO\n3\tO\tO\n":       `s "Rome, O" 0-4:P`,
 		"# newdoc id = a\n" + universal("1", "Rome", "NE=U-P|SpaceAfter=No") + universal("2", ".", "_") + "\n" + universal("1", "Go", "_") +

@@ -28,6 +28,7 @@ type layout struct {
 	notation
 	header      string // the line that names the columns, if any
 	otherTags   bool   // another column has spans too
+	inline      bool   // a line is a sentence, as in "To|O Rome|B-LOC"
 	labelStudio bool   // one DOCSTART line heads the file, and each block of lines is a task
 }
 
@@ -39,6 +40,10 @@ func inferLayout(lines []string, tagColumn int) *layout {
 	tokens := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return isBlank(line) || isDocStart(line) || line[0] == '#' })
 	if len(tokens) == 0 {
 		tokens = slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !strings.HasPrefix(line, "#") || IsComment(line) })
+	}
+	l.inline = isInline(tokens)
+	if l.inline {
+		tokens = strings.Fields(strings.Join(tokens, " "))
 	}
 	l.delimiter = findDelimiter(tokens)
 	if len(tokens) > 1 && isHeader(l.split(tokens[0])) {
@@ -60,6 +65,30 @@ func inferLayout(lines []string, tagColumn int) *layout {
 }
 
 func isBlank(line string) bool { return strings.Trim(line, " \t\r\u00a0\u3000") == "" }
+
+// isInline reports whether lines hold several tokens, each joined to its tag by "|", as in WikiNER and for spaCy.
+func isInline(lines []string) bool {
+	several := false
+	for _, line := range lines {
+		tokens := strings.Fields(line)
+		for _, token := range tokens {
+			bar := strings.LastIndexByte(token, '|')
+			if _, isTag := iob.Parse(token[bar+1:]); bar < 0 || !isTag {
+				return false
+			}
+		}
+		several = several || len(tokens) > 1
+	}
+	return several
+}
+
+// tokenLines returns a line as it is or, if it is a sentence, as a line for each token and a blank one.
+func (l *layout) tokenLines(line string) []string {
+	if !l.inline || isBlank(line) || isDocStart(line) || IsComment(line) {
+		return []string{line}
+	}
+	return append(strings.Fields(line), "")
+}
 
 // findDelimiter returns the character that parts the cells, if white space does not.
 func findDelimiter(lines []string) string {

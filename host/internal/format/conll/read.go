@@ -31,6 +31,9 @@ func detect(sample codec.Sample) codec.Match {
 		return codec.Certain
 	}
 	l, tagged := inferLayout(sample.Lines, 0), 0
+	if l.inline {
+		return codec.Likely
+	}
 	for _, line := range sample.Lines {
 		cells := l.split(line)
 		column := l.tagIn(cells)
@@ -117,33 +120,50 @@ func read(in files.Input, options codec.Options, emit codec.Emit) error {
 	if err != nil {
 		return err
 	}
-	r, ids := &reader{documentExtra: documentExtra{layout: l}}, map[string]bool{}
+	f := &file{&reader{documentExtra: documentExtra{layout: l}}, map[string]bool{}, emit}
 	for line, err := range in.Lines() {
 		if err != nil {
 			return err
 		}
-		blank, starts := isBlank(line.Text) || l.delimiter != "" && isBlank(strings.ReplaceAll(line.Text, l.delimiter, "")), startsDocument(line.Text)
-		if len(r.tokens) > 0 && (starts || !blank && !r.hasStart && r.gap == "\n") {
-			if err := r.finish(emit, ids); err != nil {
+		for _, text := range l.tokenLines(line.Text) {
+			if err := f.addLine(text, corpus.Position{Path: in.Path, Line: line.Number}); err != nil {
 				return err
-			}
-			r = &reader{documentExtra: documentExtra{layout: l}}
-		}
-		r.document.Origin.Position = cmp.Or(r.document.Origin.Position, corpus.Position{Path: in.Path, Line: line.Number})
-		r.lines, r.hasStart = append(r.lines, line.Text), r.hasStart || starts && !l.labelStudio
-		switch {
-		case isDocStart(line.Text) || line.Text == l.header && !blank:
-		case blank:
-			r.endSentence()
-		case starts || l.isComment(line.Text):
-			r.addComment(line.Text)
-		default:
-			if err := r.add(l.cells(line.Text), line.Number); err != nil {
-				return files.At(in.Path, line.Number, err)
 			}
 		}
 	}
-	return r.finish(emit, ids)
+	return f.current.finish(emit, f.ids)
+}
+
+// file cuts a file's lines into documents.
+type file struct {
+	current *reader
+	ids     map[string]bool
+	emit    codec.Emit
+}
+
+func (f *file) addLine(line string, at corpus.Position) error {
+	r, l := f.current, f.current.layout
+	blank := isBlank(line) || l.delimiter != "" && isBlank(strings.ReplaceAll(line, l.delimiter, ""))
+	starts := startsDocument(line)
+	if len(r.tokens) > 0 && (starts || !blank && !r.hasStart && r.gap == "\n") {
+		if err := r.finish(f.emit, f.ids); err != nil {
+			return err
+		}
+		r = &reader{documentExtra: documentExtra{layout: l}}
+		f.current = r
+	}
+	r.document.Origin.Position = cmp.Or(r.document.Origin.Position, at)
+	r.lines, r.hasStart = append(r.lines, line), r.hasStart || starts && !l.labelStudio
+	switch {
+	case isDocStart(line) || line == l.header && !blank:
+	case blank:
+		r.endSentence()
+	case starts || l.isComment(line):
+		r.addComment(line)
+	default:
+		return files.At(at.Path, at.Line, r.add(l.cells(line), at.Line))
+	}
+	return nil
 }
 
 func readLayout(in files.Input, options codec.Options) (*layout, error) {

@@ -41,6 +41,7 @@ func Parse(tag string) (Tag, bool) {
 	case last < 2:
 	case roleOf(tag[0]) != Outside && strings.IndexByte(separators, tag[1]) >= 0:
 		return Tag{roleOf(tag[0]), tag[2:]}, true
+	case strings.Contains(tag, "="): // an attribute, such as NE=B-LOC
 	case isUpper(tag[last]) && roleOf(tag[last]) != Outside && strings.IndexByte("-_", tag[last-1]) >= 0:
 		return Tag{roleOf(tag[last]), tag[:last-1]}, true
 	}

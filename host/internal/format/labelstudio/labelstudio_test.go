@@ -62,4 +62,6 @@ func TestLabelConfig(t *testing.T) {
 	mine := formattest.Put(t, "a.xml", `<View><Text name="h" value="$title"/><Choices name="c" toName="t"/><View><Labels name="ner" toName="t" value="$offered"/></View><Text name="t" value="$body"/></View>`)
 	path, _ = formattest.Save(t, "a.json", codec.Options{LabelConfig: mine}, document)
 	formattest.Contains(t, formattest.Content(t, path), `"body":"a"`, `"from_name":"ner","to_name":"t"`)
+	plain := formattest.Put(t, "a.jsonl", `{"title":"x","body":"y"}`)
+	formattest.Equal(t, formattest.Show(formattest.Collect(t, format.Read(plain, codec.Options{LabelConfig: mine}))), `1 "y"`)
 }

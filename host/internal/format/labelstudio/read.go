@@ -21,7 +21,20 @@ import (
 // Format describes a JSON file of tasks. Its reader keeps the labelling config from one record to the next.
 func Format() codec.Format {
 	r := new(reader)
-	return codec.Format{Name: "labelstudio", Extensions: []string{".json"}, InlineRecord: true, ReadRecord: r.readRecord, Write: write}
+	return codec.Format{
+		Name: "labelstudio", Extensions: []string{".json"}, InlineRecord: true,
+		ReadRecord: r.readRecord, RecordOptions: r.textColumnFromConfig, Write: write,
+	}
+}
+
+// textColumnFromConfig takes the key of the text from the labelling config, unless one is named.
+// That holds for plain records too, which Label Studio imports as tasks.
+func (r *reader) textColumnFromConfig(options codec.Options) (codec.Options, error) {
+	config, err := r.configFor(nil, options)
+	if config != nil {
+		options.TextColumn = cmp.Or(options.TextColumn, config.DataKey)
+	}
+	return options, err
 }
 
 // ownModel starts the model_version of Postil's predictions.

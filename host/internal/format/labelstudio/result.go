@@ -61,8 +61,18 @@ type regionValue struct {
 
 func (v regionValue) quote() string { return rawjson.Text(v.Text) }
 
+// typeOf returns a result's type. Where that is missing or misspelt, the key of its labels tells.
 func typeOf(result jsontext.Value) string {
-	return strings.ToLower(rawjson.Object(result).Text("type"))
+	kind := strings.ToLower(rawjson.Object(result).Text("type"))
+	if holdsLabels(kind) || strings.HasSuffix(kind, labelsType) {
+		return kind
+	}
+	for key := range valueOf(result).All {
+		if holdsLabels(key) {
+			return key
+		}
+	}
+	return kind
 }
 
 func valueOf(result jsontext.Value) rawjson.Object {

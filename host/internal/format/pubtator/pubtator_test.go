@@ -50,6 +50,7 @@ func flawed() [][3]string {
 		{"1|t|α or β flu\n1\t14\t17\tflu\tT\tA\n", `1 "α or β flu" 7-10:A`, "moved"},
 		{"1|t|Hi.  \n1|a|A (flu)\n1\t7\t10\tflu\tT\tA\n", `1 "Hi.   A (flu)" 9-12:A`, "moved"},
 		{"1|t|flu\n1\t0\t4\tflu \tT\tA \n", `1 "flu" 0-3:A`, "moved"},
+		{"1|t|Hi. \n1|a|A flu  \n1\t6\t9\tflu\tT\tA \n", `1 "Hi. A flu" 6-9:A`, ""},
 		{"1|t|flu\n1\t2\t2\t\tT\tA\n", `1 "flu"`, "empty"},
 	}
 }

@@ -48,12 +48,16 @@ type reader struct {
 }
 
 func read(in files.Input, options codec.Options, emit codec.Emit) error {
-	emit, err := mergeRepeats(in, emit)
+	copies, padded, err := survey(in)
 	if err != nil {
 		return err
 	}
+	emit = mergeRepeats(copies, emit)
 	var r *reader
 	for line, err := range in.Lines() {
+		if padded {
+			line.Text = strings.TrimRight(line.Text, " ")
+		}
 		id, kind, passage, isPassage := cutPassage(line.Text)
 		cells := strings.Split(line.Text, "\t")
 		switch {
@@ -88,18 +92,32 @@ func read(in files.Input, options codec.Options, emit codec.Emit) error {
 	return emit(r.document)
 }
 
-// mergeRepeats returns an Emit that holds back an article which the file repeats, and
-// passes it on once, with the mentions and relations of all copies.
-func mergeRepeats(in files.Input, emit codec.Emit) (codec.Emit, error) {
-	left, held := map[string]int{}, map[string]corpus.Document{}
+// survey counts the copies of each article. It also reports whether all lines end in a
+// space: then an editor has added those, and they are no part of the text.
+func survey(in files.Input) (copies map[string]int, padded bool, err error) {
+	copies = map[string]int{}
+	lines, spaced := 0, 0
 	for line, err := range in.Lines() {
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		if id, kind, _, ok := cutPassage(line.Text); ok && kind == "t" {
-			left[strings.Clone(id)]++
+			copies[strings.Clone(id)]++
+		}
+		if strings.TrimSpace(line.Text) != "" {
+			lines++
+			if strings.HasSuffix(line.Text, " ") {
+				spaced++
+			}
 		}
 	}
+	return copies, lines > 1 && spaced == lines, nil
+}
+
+// mergeRepeats returns an Emit that holds back an article while copies of it are left, and
+// passes it on once, with the mentions and relations of all.
+func mergeRepeats(left map[string]int, emit codec.Emit) codec.Emit {
+	held := map[string]corpus.Document{}
 	return func(document corpus.Document) error {
 		if first, ok := held[document.ID]; ok {
 			if strings.TrimRight(first.Text, " ") != strings.TrimRight(document.Text, " ") {
@@ -114,7 +132,7 @@ func mergeRepeats(in files.Input, emit codec.Emit) (codec.Emit, error) {
 		}
 		delete(held, document.ID)
 		return emit(document)
-	}, nil
+	}
 }
 
 func merge(first, repeat corpus.Document) corpus.Document {

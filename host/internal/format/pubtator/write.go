@@ -86,7 +86,7 @@ func newCells(out *codec.Output, span corpus.Span, kind string) []string {
 	span.Label = strings.TrimSpace(label)
 	cells := []string{label, ""}
 	if out.Options.LabelFrom != "type" && (kind != span.Label || label == codec.Untyped) && slices.Equal(SplitIDs(label), []string{span.Label}) {
-		cells = []string{codec.OneLine(kind), label}
+		cells = []string{codec.OneLine(kind), span.Label}
 	}
 	if span.Suggested {
 		cells = append(cells, marker.Format(span))
