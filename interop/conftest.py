@@ -21,7 +21,9 @@ def postil(tmp_path: Path) -> Postil:
 
     def run(*arguments: str | Path) -> str:
         variables = os.environ | {"XDG_CACHE_HOME": str(tmp_path / ".cache"), "HF_HUB_OFFLINE": "1"}
-        done = subprocess.run([BINARY, *arguments], cwd=tmp_path, env=variables, capture_output=True, text=True)
+        done = subprocess.run(
+            [BINARY, *arguments], cwd=tmp_path, env=variables, capture_output=True, text=True, check=False
+        )
         assert done.returncode == 0, done.stderr
         return done.stderr
 
