@@ -39,9 +39,8 @@ func comment(id int, text string) string {
 	return fmt.Sprintf(`<w:comment w:id="%d" w:author="A"><w:p x:paraId="P%[1]d">%s</w:p></w:comment>`, id, run(text))
 }
 
-func reply(id, to int) string {
-	return fmt.Sprintf(`<x:commentEx x:paraId="P%d" x:paraIdParent="P%d"/>`, id, to)
-}
+// secondAnswersFirst makes comment 2 a reply to comment 1.
+const secondAnswersFirst = `<x:commentEx x:paraId="P2" x:paraIdParent="P1"/>`
 
 func part(t *testing.T, path, name string) string {
 	t.Helper()
@@ -68,12 +67,12 @@ var (
 )
 
 func TestCommentsAreAnnotations(t *testing.T) {
-	path := formattest.Put(t, "log.docx", wordFile(voyage, notes, reply(2, 1)))
+	path := formattest.Put(t, "log.docx", wordFile(voyage, notes, secondAnswersFirst))
 	formattest.Equal(t, formattest.Show(formattest.Load(t, path)), `log "We left Bergen\t🙂\n\nBox\n\nRain" 8-14:city 8-14:port 23-27:weather?`)
 }
 
 func TestSuggestionsGoIntoACopy(t *testing.T) {
-	document := formattest.Load(t, formattest.Put(t, "log.docx", wordFile(voyage, notes, reply(2, 1))))[0]
+	document := formattest.Load(t, formattest.Put(t, "log.docx", wordFile(voyage, notes, secondAnswersFirst)))[0]
 	path, _ := formattest.Save(t, "log.docx", format.Options{}, formattest.Rerun(document, formattest.Suggestion(3, 10, "A"), formattest.Suggestion(14, 21, "B")))
 	formattest.Equal(t, formattest.Show(formattest.Load(t, path)), `log "We left Bergen\t🙂\n\nBox\n\nRain" 3-10:A? 8-14:city 8-14:port 14-16:B?`)
 	formattest.Contains(t, part(t, path, "word/document.xml"), `<w:rPr><w:b/></w:rPr><w:t xml:space="preserve">left </w:t>`, "Oslo", `<w:p><w:r><w:t>Rain</w:t></w:r></w:p>`)
@@ -83,7 +82,7 @@ func TestSuggestionsGoIntoACopy(t *testing.T) {
 
 func TestAReplyDecidesASuggestion(t *testing.T) {
 	for answer, want := range map[string]string{"Yes.": ` 0-4:A`, "no": ``, "Ask Kim": ` 0-4:A?`} {
-		file := wordFile("<w:p>"+on(1, run("Rain"))+"</w:p>", comment(1, `Postil suggests "A" (0.5) at 0-4`)+comment(2, answer), reply(2, 1))
+		file := wordFile("<w:p>"+on(1, run("Rain"))+"</w:p>", comment(1, `Postil suggests "A" (0.5) at 0-4`)+comment(2, answer), secondAnswersFirst)
 		documents := formattest.Load(t, formattest.Put(t, "a.docx", file))
 		formattest.Equal(t, formattest.Show(documents), `a "Rain"`+want)
 
@@ -91,6 +90,16 @@ func TestAReplyDecidesASuggestion(t *testing.T) {
 		formattest.Equal(t, formattest.Show(formattest.Load(t, path)), `a "Rain"`+strings.TrimSuffix(want, ` 0-4:A?`))
 		formattest.Contains(t, part(t, path, "word/comments.xml"), answer)
 	}
+}
+
+func TestADeletedSuggestionIsRejected(t *testing.T) {
+	first, _ := formattest.Save(t, "a.docx", format.Options{}, corpus.Document{ID: "a", Text: "Rain fell", Spans: []corpus.Span{formattest.Suggestion(0, 4, "A")}})
+	var edited []string
+	for _, name := range []string{"_rels/.rels", "word/_rels/document.xml.rels", "word/document.xml", "customXml/item1.xml"} {
+		edited = append(edited, name, part(t, first, name))
+	}
+	document := formattest.Load(t, formattest.Put(t, "a.docx", formattest.Zipped(edited...)))[0]
+	formattest.Equal(t, fmt.Sprint(document.Spans, document.Rejected), "[] [{0 4 A}]")
 }
 
 func TestFaults(t *testing.T) {
@@ -111,7 +120,7 @@ func TestFaults(t *testing.T) {
 func FuzzCopy(f *testing.F) {
 	f.Add(voyage, notes, uint8(3), uint8(9))
 	f.Fuzz(func(t *testing.T, body, comments string, start, length uint8) {
-		documents, err := corpus.Collect(format.Read(formattest.Put(t, "a.docx", wordFile(body, comments, reply(2, 1))), format.Options{}))
+		documents, err := corpus.Collect(format.Read(formattest.Put(t, "a.docx", wordFile(body, comments, secondAnswersFirst)), format.Options{}))
 		if err != nil {
 			return
 		}

@@ -30,7 +30,7 @@ const (
 	// columnWindow is how many lines before and after a line show its column's edge.
 	columnWindow = 40
 	// neighbours is how many lines before and after it show the edge of its own paragraph.
-	neighbours = 2
+	neighbours = 3
 )
 
 // reflow returns the text of the pages with a paragraph to a line, and a blank line between
@@ -78,7 +78,7 @@ func (p page) place(number int, lines []line) []placed {
 			if math.Abs(lines[j].left-l.left) < columnSlack*l.size && sameSize(l, lines[j]) {
 				edge = max(edge, lines[j].right)
 			}
-			if j != i && max(i-j, j-i) <= neighbours && math.Abs(lines[j].right-l.right) < l.size/10 {
+			if j != i && max(i-j, j-i) < neighbours && math.Abs(lines[j].right-l.right) < l.size/10 {
 				flush++
 			}
 		}
@@ -96,15 +96,16 @@ func (p page) place(number int, lines []line) []placed {
 	return all
 }
 
-// localEdge returns how far a line and its neighbours reach, and how many of those plainly
-// end in the middle of a sentence.
+// localEdge returns how far a line and the neighbours in its sentence reach, and how many of
+// those are plainly wrapped.
 func localEdge(lines []line, at int) (edge float64, wraps int) {
 	edge = lines[at].right
-	if at+1 < len(lines) && runsOn(lines[at], lines[at+1]) {
-		wraps++
+	first := at
+	for first > max(0, at-neighbours) && !endsSentence(lines[first-1].text) {
+		first--
 	}
-	for _, step := range []int{-1, 1} {
-		for i := at + step; max(i-at, at-i) <= neighbours && i >= 0 && i+1 < len(lines) && runsOn(lines[i], lines[i+1]); i += step {
+	for i := first; i <= at+neighbours && i+1 < len(lines) && !endsSentence(lines[i].text); i++ {
+		if sameSize(lines[i], lines[at]) && runsOn(lines[i], lines[i+1]) {
 			edge = max(edge, lines[i].right)
 			wraps++
 		}

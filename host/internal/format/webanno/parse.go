@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -153,9 +154,9 @@ func (p *parser) locate(s *sentence, start, end int, r row) (corpus.Fragment, er
 		return found == word || found == r.word
 	}
 	last := p.start
-	for i := len(s.rows) - 1; i >= 0; i-- {
-		if s.rows[i].isToken() {
-			last = s.rows[i].End
+	for _, above := range slices.Backward(s.rows) {
+		if above.isToken() {
+			last = above.End
 			break
 		}
 	}
