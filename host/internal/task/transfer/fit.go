@@ -160,7 +160,7 @@ func (f *fitter) prepare(ctx context.Context, in dataset.Inputs) error {
 	if err != nil {
 		return err
 	}
-	f.completer.Note = f.note
+	f.completer = partial.Completer{Note: f.note, Train: f.train}
 	f.model = &model.Model{
 		Provenance: model.Provenance{Settings: cfg.Transfer, Topics: cfg.Topics, Seed: cfg.Seed, Strategies: f.strategies.keys()},
 		Analyzer:   data.Analyzer, Influence: f.strategies.influence, Similarity: f.strategies.similarity,
@@ -226,18 +226,7 @@ func (f *fitter) fitHead(ctx context.Context, plan train.Plan) (*train.Trainer, 
 	adapters := f.strategies.chain(plan.Kind)
 	plan.WithTarget = len(adapters) > 0
 	plan.Validate = plan.Validate || plan.WithTarget && f.cfg.Guard.Enabled
-	inputs, plan, err := f.completer.Inputs(ctx, f.inputs, plan)
-	if err != nil {
-		return nil, adapt.State{}, err
-	}
-	inputs, examples, err := adapt.Bootstrap(ctx, inputs, plan)
-	if err != nil {
-		return nil, adapt.State{}, err
-	}
-	if examples > 0 {
-		f.note("found examples of the codebook's labels in the target", "candidates", plan.Kind.Name, "examples", examples)
-	}
-	trainer, err := train.Fit(ctx, inputs, plan)
+	trainer, err := f.completer.Fit(ctx, f.inputs, plan)
 	if err != nil {
 		return nil, adapt.State{}, err
 	}
@@ -249,6 +238,18 @@ func (f *fitter) fitHead(ctx context.Context, plan train.Plan) (*train.Trainer, 
 	f.note("fitted", facts...)
 	state, err := adapt.Chain{Trainer: trainer, Adapters: adapters, Note: f.note}.Run(ctx)
 	return trainer, state, err
+}
+
+// train fits the head of a plan, with examples from the target if the only source is a codebook.
+func (f *fitter) train(ctx context.Context, inputs train.Inputs, plan train.Plan) (*train.Trainer, error) {
+	inputs, examples, err := adapt.Bootstrap(ctx, inputs, plan)
+	if err != nil {
+		return nil, err
+	}
+	if examples > 0 {
+		f.note("found examples of the codebook's labels in the target", "candidates", plan.Kind.Name, "examples", examples)
+	}
+	return train.Fit(ctx, inputs, plan)
 }
 
 // note logs what a step did, and keeps that among the diagnostics.

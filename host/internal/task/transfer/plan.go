@@ -104,6 +104,9 @@ func phraseLabels(data *dataset.Dataset) []bool {
 		}
 		for _, annotation := range document.Annotations {
 			shape := shapeOf(document.Document, annotation.Span)
+			if data.OnlySegments && shape == eitherShape && annotation.Len() <= phraseWords {
+				shape = phraseShape // It stands alone only because it was cut out.
+			}
 			counts[annotation.Label][shape]++
 			all++
 			if shape == phraseShape {

@@ -9,6 +9,7 @@ import (
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/task/transfer/calibrate"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
 	"github.com/postil/postil/host/internal/task/transfer/propose"
 	"github.com/postil/postil/host/internal/task/transfer/propose/phrase"
 	"github.com/postil/postil/host/internal/task/transfer/score"
@@ -29,7 +30,7 @@ func ranked(rows ...[]float32) (propose.Batch, score.Ranking) {
 			ranking.Best[i] = append(ranking.Best[i], sparse.Hit{Row: uint32(label), Score: value})
 		}
 	}
-	return propose.Batch{Spans: make([]window.Span, len(rows))}, ranking
+	return propose.Batch{Doc: &dataset.Document{}, Spans: make([]window.Span, len(rows))}, ranking
 }
 
 func TestTrainingLearnsHowOftenAnAnswerIsRight(t *testing.T) {

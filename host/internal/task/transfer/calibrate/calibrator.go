@@ -141,9 +141,13 @@ func (l *Learner) Add(c Calibrator, candidates propose.Batch, ranking score.Rank
 			l.positives++
 			return
 		}
+		weight := candidates.Weight(i)
+		if c.SeveralLabels { // Then a candidate with one label can lack another.
+			weight = 1 - candidates.Doc.Missing
+		}
 		rate := max(minNegativeRate, min(1, negativeSampling*network.Sigmoid(c.Prior(f))))
 		if l.random.Float32() < rate {
-			l.samples.Add(vector, false, 1/rate)
+			l.samples.Add(vector, false, weight/rate)
 		}
 	})
 }

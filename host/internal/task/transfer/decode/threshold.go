@@ -27,6 +27,8 @@ var (
 type Outcome struct {
 	Probability float32
 	Right       bool
+	// Missing is the share of the true labels that its document lacks. A wrong one counts that much less.
+	Missing float32
 }
 
 // Choose returns the threshold, given the suggestions at MinThreshold and the number of gold labels.
@@ -35,9 +37,11 @@ func (r ThresholdRule) Choose(outcomes []Outcome, gold int) float32 {
 	counts := Counts{Gold: float64(gold)}
 	var best float64
 	for _, outcome := range slices.SortedStableFunc(slices.Values(outcomes), likeliestFirst) {
-		counts.Suggested++
 		if outcome.Right {
+			counts.Suggested++
 			counts.Right++
+		} else {
+			counts.Suggested += float64(1 - outcome.Missing)
 		}
 		best = max(best, counts.F1())
 	}

@@ -19,9 +19,14 @@ import (
 type Completer struct {
 	// Note records a choice that was made.
 	Note func(step string, facts ...any)
+	// Train fits a head to documents as they are.
+	Train Train
 
 	judged, untouched bool // Whether the source's documents without spans have been judged, and how.
 }
+
+// Train is train.Fit, or a function that calls it.
+type Train func(context.Context, train.Inputs, train.Plan) (*train.Trainer, error)
 
 // document is a training document with its weight.
 type document struct {
@@ -32,25 +37,27 @@ type document struct {
 // trainingSet is the documents of one head, while they are being prepared.
 type trainingSet struct {
 	train.Inputs
+	train     Train
 	plan      train.Plan
 	documents []document
 	steps     []any // What has been done to them, for the keys of an experiment's cache.
+
+	targetSentences int // The number of the target's sentences among the documents, if it stands in.
 }
 
-// Inputs returns what the head of a plan is to be fitted from. It returns the plan too,
-// since only those documents show whether a head for whole documents can abstain.
-func (c *Completer) Inputs(ctx context.Context, in train.Inputs, plan train.Plan) (train.Inputs, train.Plan, error) {
+// Fit calls Train on the documents that the head is to learn from. It can fit several times to find those.
+func (c *Completer) Fit(ctx context.Context, in train.Inputs, plan train.Plan) (*train.Trainer, error) {
 	if !plan.Kind.CanAbstain {
-		return in, plan, nil
+		return c.Train(ctx, in, plan)
 	}
-	s := &trainingSet{Inputs: in, plan: plan, documents: make([]document, len(in.Data.Training))}
+	s := &trainingSet{Inputs: in, train: c.Train, plan: plan, documents: make([]document, len(in.Data.Training))}
 	s.steps = []any{plan.Kind.Name, plan.Labels, in.Settings, in.Seed, in.Weights, in.TermWeights, in.InfluenceKey}
 	for i, doc := range in.Data.Training {
 		s.documents[i] = document{doc, in.Weights[i]}
 	}
 	if plan.Kind.OnDocuments {
-		plan.Kind = c.classified(s)
-		return s.inputs(), plan, nil
+		s.plan.Kind = c.classified(s)
+		return s.fit(ctx)
 	}
 	for i := range s.documents {
 		s.restrict(&s.documents[i].Document)
@@ -58,18 +65,27 @@ func (c *Completer) Inputs(ctx context.Context, in train.Inputs, plan train.Plan
 	if c.emptyAreUntouched(in) {
 		s.dropUntouched()
 	}
-	return s.inputs(), plan, nil
+	switch {
+	case in.Settings.Training.Annotation == model.Complete || !in.Settings.Suggest.Calibrate:
+		return s.fit(ctx)
+	case in.Data.OnlySegments && s.standIn():
+		return c.fitSegments(ctx, s)
+	case s.onPhrases():
+		return c.fitPhrases(ctx, s)
+	default:
+		return c.fitPassages(ctx, s)
+	}
 }
 
-// inputs returns the documents as a head is fitted from them.
-func (s *trainingSet) inputs() train.Inputs {
+// fit fits the head to the documents as they are now.
+func (s *trainingSet) fit(ctx context.Context) (*train.Trainer, error) {
 	in, training := s.Inputs, make([]dataset.Document, len(s.documents))
 	in.Weights = make([]float32, len(s.documents))
 	for i, doc := range s.documents {
 		training[i], in.Weights[i] = doc.Document, doc.weight
 	}
 	in.Data = in.Data.WithTraining(training, s.steps...)
-	return in
+	return s.train(ctx, in, s.plan)
 }
 
 func (s *trainingSet) onPhrases() bool { return s.plan.Kind == model.Phrases }

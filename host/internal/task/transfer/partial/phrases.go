@@ -68,9 +68,9 @@ func (p *phraseCounts) add(doc *window.Document, run window.Run) *phraseCount {
 	return &p.counts[number]
 }
 
-// eachUnmarked visits, from left to right, the longest known phrases of a document that touch no decision.
+// eachUnmarked visits, from left to right, the longest known phrases of a document that touch no decision and no unlabelled word.
 func (p *phraseCounts) eachUnmarked(doc *dataset.Document, visit func(window.Run, *phraseCount)) {
-	taken := decided(doc)
+	taken := dataset.Union(append(decided(doc), doc.Unlabelled...))
 	for lo := 0; lo < len(doc.Words); lo++ {
 		var key uint64
 		var longest *phraseCount
@@ -95,4 +95,67 @@ func (p *phraseCounts) eachUnmarked(doc *dataset.Document, visit func(window.Run
 // decided returns the words of a document that are annotated or rejected.
 func decided(doc *dataset.Document) []window.Run {
 	return dataset.Union(append(dataset.Runs(doc.Annotations), dataset.Runs(doc.Rejections)...))
+}
+
+// countPhrases is knownPhrases with the unmarked occurrences in the same documents.
+func (s *trainingSet) countPhrases(stride int) *phraseCounts {
+	p := s.knownPhrases(stride)
+	for i := 0; i < len(s.documents); i += stride {
+		if doc := &s.documents[i].Document; mayLack(doc) {
+			p.eachUnmarked(doc, func(_ window.Run, count *phraseCount) { count.unmarked++ })
+		}
+	}
+	return p
+}
+
+// repeatRate returns the chance that another occurrence of an annotated phrase is annotated too, or 1 if no phrase occurs twice.
+func (s *trainingSet) repeatRate() float32 {
+	words := 0
+	for _, doc := range s.documents {
+		words += len(doc.Words)
+	}
+	var sum, count float32
+	for _, c := range s.countPhrases(1 + words/maxCountedWords).counts {
+		if others := c.marked + c.unmarked - 1; c.marked > 0 && others > 0 {
+			sum += c.marked * (c.marked - 1) / others
+			count += c.marked
+		}
+	}
+	if count == 0 {
+		return 1
+	}
+	return sum / count
+}
+
+// markRepeats annotates the other occurrences of each phrase that is annotated at half the given
+// rate or more, and returns their number. Those of a phrase with several labels become unlabelled.
+func (s *trainingSet) markRepeats(rate float32) (marked int) {
+	known, uses := s.countPhrases(1), map[uint64]int{}
+	for _, doc := range s.documents {
+		for i := 0; doc.Origin != dataset.LabelName && i < len(doc.Words); i++ {
+			uses[doc.Form(i).Exact.Hash]++
+		}
+	}
+	for i := range s.documents {
+		doc := &s.documents[i].Document
+		if !mayLack(doc) {
+			continue
+		}
+		var added []dataset.Annotation
+		var doubtful []window.Run
+		known.eachUnmarked(doc, func(run window.Run, count *phraseCount) {
+			switch {
+			case count.marked == 0 && run.Len() == 1 && uses[doc.Form(run.Lo).Lower.Hash] > uses[doc.Form(run.Lo).Exact.Hash]:
+				// A listed "Reading" is more likely the common word at the start of a sentence.
+			case !count.listed && 2*count.marked < rate*(count.marked+count.unmarked):
+			case count.ambiguous:
+				doubtful = append(doubtful, run)
+			default:
+				added = append(added, dataset.Annotation{Span: doc.Over(run), Label: count.label})
+			}
+		})
+		amend(doc, added, doubtful)
+		marked += len(added)
+	}
+	return marked
 }

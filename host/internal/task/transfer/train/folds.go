@@ -195,7 +195,7 @@ func (t *Trainer) outcomes() (outcomes []decode.Outcome, gold int) {
 		for _, p := range fold.Predictions {
 			for _, s := range fold.Head.Select(p, decode.MinThreshold) {
 				if p.Weight(s.Candidate) > 0 {
-					outcomes = append(outcomes, decode.Outcome{Probability: s.Score, Right: p.IsGold(s.Candidate, s.Row)})
+					outcomes = append(outcomes, decode.Outcome{Probability: s.Score, Right: p.IsGold(s.Candidate, s.Row), Missing: p.Doc.Missing})
 				}
 			}
 		}
