@@ -11,6 +11,8 @@ import (
 const (
 	// Only spans of up to this many words show affixes. A longer one that ends within a word is a slip of the mouse.
 	maxAffixedWords = 8
+	// Where a smaller share of the spans cut a word, the gain is not worth analysing all texts again.
+	rareCuts = 0.005
 	// One cut is enough to show an affix where this share of the spans cut a word. Elsewhere it takes two.
 	usualCuts = 0.1
 	// Of the spans whose outer word has an affix, at least this share must leave it out.
@@ -50,7 +52,7 @@ func affixesAt(documents []Document, has func(word, affix string) bool, edge fun
 			cutSpans++
 		}
 	})
-	if len(cuts) == 0 {
+	if cutSpans == 0 || cutSpans < rareCuts*spans {
 		return nil
 	}
 	kept := map[string]float64{}
