@@ -45,12 +45,14 @@ type Document struct {
 	Knowledge
 	// Definition says that the text is a label's definition, and so no phrase to look for.
 	Definition bool
+	// StandsIn says that it is a document of the target, which is learned from as one of the source.
+	StandsIn bool
 	// Vectors has an encoder's vector for each word, or no rows if the document was not encoded.
 	Vectors dense.Compact
 }
 
 // InTarget reports whether the document's text is from the target's domain.
-func (d *Document) InTarget() bool { return d.Origin == Target || d.Origin == Reviewed }
+func (d *Document) InTarget() bool { return d.Origin == Target || d.Origin == Reviewed || d.StandsIn }
 
 // Annotation is a span with the number of its label.
 type Annotation struct {

@@ -63,6 +63,7 @@ func (s *trainingSet) pilot(ctx context.Context, weight float32) ([]guess, error
 	trial := *s
 	trial.documents, trial.steps = slices.Clone(s.documents), append(slices.Clip(s.steps), "pilot")
 	trial.plan = train.Plan{Kind: s.plan.Kind, Labels: s.plan.Labels, BothFolds: true}
+	trial.train = train.Fit
 	trial.weightNegatives(weight)
 	for i, doc := range trial.documents {
 		// Segments are never held out, so with them every annotated phrase would be a known one.
@@ -83,7 +84,7 @@ func (s *trainingSet) guessAll(ctx context.Context, trainer *train.Trainer) ([]g
 	for _, fold := range trainer.Folds {
 		err := work.For(ctx, len(found), func(_, i int) error {
 			doc := &trainer.Data.Training[i]
-			if !fold.Held[i] {
+			if !fold.Held[i] || !s.Space.Embedder.Covers(doc) {
 				return nil
 			}
 			p, err := fold.Head.Predict(ctx, doc)

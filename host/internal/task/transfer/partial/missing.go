@@ -56,6 +56,8 @@ func (c *Completer) fitPassages(ctx context.Context, s *trainingSet) (*train.Tra
 		return nil, err
 	}
 	completeness, enough := precision(heldOutGuesses(trainer), surest)
+	// Examples that a codebook has lent its labels to say nothing of how complete people were.
+	enough = enough && len(trainer.Source) == len(s.documents)
 	if s.Settings.Training.Annotation == model.Auto && (!enough || completeness > maxPartial) {
 		return trainer, nil
 	}
@@ -63,7 +65,7 @@ func (c *Completer) fitPassages(ctx context.Context, s *trainingSet) (*train.Tra
 		completeness = usualCompleteness
 	}
 	var guesses []guess
-	if len(trainer.Folds) == 2 {
+	if enough && len(trainer.Folds) == 2 {
 		guesses, err = s.guessAll(ctx, trainer)
 	} else {
 		guesses, err = s.pilot(ctx, 1)

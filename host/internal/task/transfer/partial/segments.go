@@ -43,15 +43,21 @@ func (s *trainingSet) standIn() bool {
 	if targetWords == 0 || len(segments) == 0 || targetWords*len(segments) < minLengthRatio*segmentWords*len(s.Data.Target) {
 		return false
 	}
-	parts := s.targetParts(1 + targetWords/maxStandInWords)
-	rest := s.documents[len(source):]
+	stride, rest := 1+targetWords/maxStandInWords, s.documents[len(source):]
+	s.documents = nil
 	if s.onPhrases() {
+		for i := 0; i < len(s.Data.Target); i += stride {
+			doc := s.Data.Target[i]
+			doc.Origin, doc.StandsIn, doc.Annotations = dataset.Source, true, nil
+			s.documents = append(s.documents, document{doc, 1})
+		}
 		for i := range source {
 			source[i].Origin = dataset.LabelName
 		}
-		rest, segments = slices.Concat(rest, source), nil
+		s.documents = slices.Concat(s.documents, rest, source)
+		return true
 	}
-	s.documents = nil
+	parts := s.targetParts(stride)
 	random := rand.New(rand.NewPCG(s.Seed, 4))
 	for i, sentences := range parts {
 		s.targetSentences += len(sentences)
@@ -128,5 +134,5 @@ func (s *trainingSet) join(excerpts []excerpt) dataset.Document {
 		content.WriteString("\n\n")
 	}
 	doc := window.NewDocument(content.String(), tokens, excerpts[0].doc.Forms, s.Data.Analyzer.Features)
-	return dataset.Document{Document: doc, Origin: dataset.Source, Annotations: annotations}
+	return dataset.Document{Document: doc, Origin: dataset.Source, StandsIn: true, Annotations: annotations}
 }
