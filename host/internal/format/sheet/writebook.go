@@ -26,7 +26,7 @@ const (
 
 const (
 	// contextLength is the most characters shown on each side of a passage: about two lines of its cell.
-	contextLength = 60
+	contextLength = 56
 	// maxCounted is the most labels that get a column in the table of counts.
 	maxCounted = 200
 )
@@ -168,7 +168,7 @@ func (c *labelCounts) add(document corpus.Document) {
 func (c *labelCounts) byDocument() table.Sheet {
 	labels := slices.SortedFunc(maps.Keys(c.total), func(a, b string) int { return cmp.Or(c.total[b]-c.total[a], strings.Compare(a, b)) })
 	labels = labels[:min(len(labels), maxCounted)]
-	columns := []table.Column{{Name: "document", Look: table.Look{Width: 24}}, {Name: "all labels", Number: true, Look: table.Look{Width: 11}}}
+	columns := []table.Column{{Name: "document", Look: table.Look{Width: 24}}, {Name: "all labels", Number: true, Look: table.Look{Width: 11, AlignRight: true}}}
 	for _, label := range labels {
 		columns = append(columns, table.Column{Name: label, Number: true, Look: table.Look{Width: float64(min(max(len(label)+2, 8), 20)), AlignRight: true}})
 	}

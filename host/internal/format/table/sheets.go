@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
 
@@ -86,6 +88,11 @@ func newBook(base *Base, sheets []Sheet) (book *excelize.File, err error) {
 	if err != nil {
 		return nil, err
 	}
+	// A name that belongs to a sheet, such as its print area, knows that by its position, which is about to change.
+	local := slices.DeleteFunc(book.GetDefinedName(), func(name excelize.DefinedName) bool { return name.Scope == "Workbook" })
+	for _, name := range local {
+		_ = book.DeleteDefinedName(&name) // It has just been listed.
+	}
 	// A workbook cannot lose its last visible sheet, so this one stands in while the old ones go.
 	const placeholder = "postil-placeholder"
 	_, err = book.NewSheet(placeholder)
@@ -100,6 +107,11 @@ func newBook(base *Base, sheets []Sheet) (book *excelize.File, err error) {
 		err = cmp.Or(err, bad, book.MoveSheet(sheet.Name, book.GetSheetName(0)))
 	}
 	err = cmp.Or(err, book.DeleteSheet(placeholder))
+	for _, name := range local {
+		if !slices.Contains(replaced, name.Scope) {
+			_ = book.SetDefinedName(&name) // One that the library does not know is only a convenience.
+		}
+	}
 	book.SetActiveSheet(0)
 	return book, err
 }
@@ -130,6 +142,7 @@ func (s *sheetWriter) style(look Look, format string, header bool) int {
 	} else if format != "" {
 		style.CustomNumFmt = &format
 	}
+	style.Alignment.Horizontal = "left"
 	if look.AlignRight {
 		style.Alignment.Horizontal = "right"
 	}
@@ -172,19 +185,15 @@ func (s *sheetWriter) prepare(sheet Sheet) (err error) {
 			return err
 		}
 	}
-	// A printed sheet is one page wide.
-	err = cmp.Or(s.book.SetSheetProps(sheet.Name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
-		s.book.SetPageLayout(sheet.Name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}))
-	if err != nil {
-		return err
-	}
 	if sheet.Locked {
-		return s.book.ProtectSheet(sheet.Name, &excelize.SheetProtectionOptions{SelectLockedCells: true, SelectUnlockedCells: true, FormatColumns: true})
+		err = s.book.ProtectSheet(sheet.Name, &excelize.SheetProtectionOptions{SelectLockedCells: true, SelectUnlockedCells: true, FormatColumns: true})
+	} else if sheet.Count > 0 {
+		all := fmt.Sprintf("A1:%s%d", last, min(sheet.Count+1, excelize.TotalRows))
+		err = cmp.Or(s.book.AutoFilter(sheet.Name, all, nil), s.book.SetSheetDimension(sheet.Name, all))
 	}
-	if sheet.Count > 0 {
-		return s.book.AutoFilter(sheet.Name, fmt.Sprintf("A1:%s%d", last, min(sheet.Count+1, excelize.TotalRows)), nil)
-	}
-	return nil
+	// A printed sheet is one page wide.
+	return cmp.Or(err, s.book.SetSheetProps(sheet.Name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
+		s.book.SetPageLayout(sheet.Name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}))
 }
 
 // begin opens a sheet, and sets its columns.
@@ -234,11 +243,36 @@ func (s *sheetWriter) write(sheet Sheet) error {
 				values[i] = s.cell(cell, column, line == 1 && len(sheet.Columns) > 0)
 			}
 		}
-		if err := stream.SetRow("A"+strconv.Itoa(line), values); err != nil {
+		if err := stream.SetRow("A"+strconv.Itoa(line), values, excelize.RowOpts{Height: heightOf(cells, sheet.Columns)}); err != nil {
 			return files.At(s.path, line, err)
 		}
 	}
 	return files.At(s.path, 0, stream.Flush())
+}
+
+// heightOf returns the height that a row's wrapped cells need, in points, or 0 if one line
+// will do. LibreOffice does not work it out when it opens a file.
+func heightOf(cells []string, columns []Column) float64 {
+	const (
+		lineHeight = 15
+		filled     = 0.95 // Lines break between words, and so fall short of the width.
+	)
+	most := 1.0
+	for i, cell := range cells[:min(len(cells), len(columns))] {
+		look, lines := columns[i].Look, 0.0
+		if look.Width == 0 || look.Hidden {
+			continue
+		}
+		for paragraph := range strings.Lines(cell) {
+			// A character of three bytes or more is mostly a wide one.
+			lines += math.Ceil(float64(len(paragraph)+utf8.RuneCountInString(paragraph)) / 2 / (filled * look.Width))
+		}
+		most = max(most, lines)
+	}
+	if most == 1 {
+		return 0
+	}
+	return min(most*lineHeight, excelize.MaxRowHeight)
 }
 
 // exactDigits is how many digits of a number a spreadsheet keeps.
