@@ -33,7 +33,7 @@ func gatherDecisions(ctx context.Context, in *transfer.Inputs, fresh bool) error
 	}
 	warn("reviewed documents differ from the target's text: their decisions hold where the words still stand, and they are not checked", review.Changed)
 	warn("the target has annotations that its checked review lacks: the review counts, so they are left out", review.Overruled)
-	in.Reviewed = corpus.Of(review.Documents)
+	in.Reviewed, in.Target = corpus.Of(review.Documents), review.WithNotes(in.Target)
 	return nil
 }
 

@@ -2,7 +2,6 @@ package corpus
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 )
@@ -74,46 +73,6 @@ func (d Document) HasSuggestions() bool {
 // may be the gold standard of a test.
 func (d Document) InReview() bool {
 	return d.Origin.Annotated || d.Checked || len(d.Rejected) > 0 || d.HasSuggestions()
-}
-
-// Verdict is what a person has decided.
-type Verdict uint8
-
-// The verdicts. The last is of a whole document, and has no annotation.
-const (
-	Accepted Verdict = iota
-	Rejected
-	Checked
-)
-
-// Decision is one thing that a person has said of a document. Its offsets count
-// [Visible] characters, so that it is the same in every format.
-type Decision struct {
-	Annotation
-	Verdict Verdict
-}
-
-// Decisions yields people's spans and labels, their rejections, and the checked mark.
-func (d Document) Decisions() iter.Seq[Decision] {
-	return func(yield func(Decision) bool) {
-		visible := NewVisible(d.Text)
-		decide := func(a Annotation, verdict Verdict) bool {
-			return yield(Decision{Annotation{visible.Offset(a.Start), visible.Offset(a.End), a.Label}, verdict})
-		}
-		for annotation, suggested := range d.Annotations {
-			if !suggested && !decide(annotation, Accepted) {
-				return
-			}
-		}
-		for _, rejection := range d.Rejected {
-			if !decide(rejection, Rejected) {
-				return
-			}
-		}
-		if d.Checked {
-			yield(Decision{Verdict: Checked})
-		}
-	}
 }
 
 // Accept makes a suggestion a person's.

@@ -49,6 +49,28 @@ type Review struct {
 	Unmatched, Changed []string
 	// Overruled has the ids of target documents with an annotation that their checked review lacks.
 	Overruled []string
+
+	// undecided holds, by id, the reviews without a decision.
+	undecided map[string]Document
+}
+
+// WithNotes returns the target with what else the file of its review holds, such as a column of
+// notes, for the documents that have no decision. The others get it with their decisions.
+func (r Review) WithNotes(target Stream) Stream {
+	if len(r.undecided) == 0 {
+		return target
+	}
+	return func(yield func(Document, error) bool) {
+		for document, err := range target {
+			if review, ok := r.undecided[document.ID]; ok && review.Text == document.Text {
+				review.Origin.NumericID, review.Origin.Position = document.Origin.NumericID, document.Origin.Position
+				document = document.Over(review)
+			}
+			if !yield(document, err) {
+				return
+			}
+		}
+	}
 }
 
 func (r *Review) add(d Document) {
@@ -72,6 +94,7 @@ func Gather(target, reviewed Stream, fresh bool) (r Review, err error) {
 		return r, err
 	}
 	paired, left := m.pair()
+	r.undecided = map[string]Document{}
 	r.WholeOutput = isWholeOutput(reviews) || m.coversOutput(paired)
 	for i, own := range m.kept {
 		if review, ok := paired[i]; ok {
@@ -96,6 +119,9 @@ func (r *Review) merge(own, review Document) Document {
 	}
 	review = review.reviewed(!r.WholeOutput)
 	if !review.isDecided() {
+		if review.ID == own.ID {
+			r.undecided[own.ID] = review
+		}
 		return own
 	}
 	merged := own.WithReview(review)

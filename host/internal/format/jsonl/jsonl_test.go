@@ -1,6 +1,7 @@
 package jsonl_test
 
 import (
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -71,5 +72,80 @@ func BenchmarkWriteNative(b *testing.B) {
 	for document := benchmarkDocument(); b.Loop(); b.SetBytes(int64(len(line))) {
 		line = jsonl.Append(line[:0], document)
 		_, _ = io.Discard.Write(line)
+	}
+}
+
+func parse(t *testing.T, record string) corpus.Document {
+	t.Helper()
+	document, err := format.ParseJSON([]byte(record))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return document
+}
+
+func TestNativeDecisionsAndLabels(t *testing.T) {
+	const line = `{"id":"d","text":"a b","spans":[],"document_labels":[{"label":"C"},{"label":"E","score":0.5,"suggested":true}],` +
+		`"rejected":[{"label":"D"},{"start":2,"end":3,"label":"B"}],"checked":"by Al"}` + "\n"
+	formattest.Equal(t, string(jsonl.Append(nil, parse(t, line))), line)
+	checked := parse(t, strings.Replace(line, `"by Al"`, "true", 1))
+	formattest.Contains(t, string(jsonl.Append(nil, checked)), `[{"label":"C"},{"label":"E"}]`, `"checked":true`)
+}
+
+func TestAnEditedSuggestionIsAPersonsThoughItKeepsItsMark(t *testing.T) {
+	document := corpus.Document{ID: "d", Text: "ab cd ef"}.WithSuggestions([]corpus.Span{
+		formattest.Suggestion(0, 2, "A"), formattest.Suggestion(3, 5, "B"), formattest.Suggestion(6, 8, "C"),
+	}, nil)
+	edited := parse(t, strings.NewReplacer(`"label":"A"`, `"label":"Mine"`, `"start":3`, `"start":4`).Replace(string(jsonl.Append(nil, document))))
+	formattest.Equal(t, formattest.Show([]corpus.Document{edited})+fmt.Sprint(edited.Rejected), `d "ab cd ef" 0-2:Mine 4-5:B 6-8:C?[{0 2 A} {3 5 B}]`)
+}
+
+func TestProdigysAnswers(t *testing.T) {
+	const span = `"text":"a b","spans":[{"start":0,"end":1,"label":"A"}]`
+	for task, want := range map[string]string{
+		`{` + span + `,"answer":"accept"}`:                                     "true [] []",
+		`{` + span + `,"answer":"accept","_view_id":"ner"}`:                    "false [] []",
+		`{` + span + `,"answer":"reject","_view_id":"ner"}`:                    "false [] [{0 1 A}]",
+		`{` + span + `,"answer":"reject","_view_id":"ner_manual"}`:             "false [] []",
+		`{"text":"a","label":"L","answer":"accept"}`:                           "false [{L  0 false}] []",
+		`{"text":"a","label":"L","answer":"reject"}`:                           "false [] [{0 0 L}]",
+		`{"text":"a","options":[{"id":1}],"accept":[1],"answer":"accept"}`:     "true [{1  0 false}] []",
+		`{"text":"a","options":[{"id":"L"}],"accept":[],"answer":"accept"}`:    "true [] []",
+		`{"text":"a","options":[{"id":"L"}],"accept":["L"],"answer":"ignore"}`: "false [{L  0 true}] []",
+	} {
+		document := parse(t, task)
+		for range 2 { // as Prodigy wrote it, and then as Postil does
+			if got := fmt.Sprint(document.Checked, document.Labels, document.Rejected); got != want {
+				t.Errorf("%s: got %s, want %s", task, got, want)
+			}
+			document = parse(t, string(jsonl.Append(nil, document)))
+		}
+	}
+}
+
+func TestLabelsAreProdigysChoices(t *testing.T) {
+	document := corpus.Document{ID: "d", Text: "a"}.WithSuggestions(nil, []corpus.DocumentLabel{{Label: "L", Score: 0.5, Suggested: true}})
+	path, _ := formattest.Save(t, "a.jsonl", codec.Options{Format: "prodigy"}, document)
+	formattest.Contains(t, formattest.Content(t, path), `"options":[{"id":"L","text":"L"}],"accept":["L"]`)
+	answered := parse(t, strings.Replace(formattest.Content(t, path), `"accept":["L"]`, `"accept":[],"answer":"accept"`, 1))
+	formattest.Equal(t, fmt.Sprint(answered.Checked, answered.Labels, answered.Rejected), "true [] [{0 0 L}]")
+}
+
+func TestAnnotationsInAnUnknownShapeAreRefused(t *testing.T) {
+	for members, want := range map[string]string{
+		`"marks":[{"begin":0,"stop":1,"type":"A"}]`:                 `"marks" holds objects with the keys begin, stop, type`,
+		`"gold":{"ner":[["A",0,1]]}`:                                `"gold.ner" holds a list of lists`,
+		`"found":[["A",0,1]]`:                                       "two offsets and a label",
+		`"answers":{"text":["a"],"answer_start":[0]}`:               `"answers" holds objects`,
+		`"bio":["B-A","O"]`:                                         "a tag for each token",
+		`"mentions":[{"surface":"a","category":"A"}]`:               "the keys surface, category",
+		`"entities":"[(0, 1, 'A')]"`:                                "written as a string",
+		`"tokens":[{"start":0,"end":1,"text":"a"}]`:                 "<nil>",
+		`"trip":{"start":"May","type":"ferry"},"date":[2024,3,1]`:   "<nil>",
+		`"marks":[{"begin":0,"stop":1,"type":"A"}],"spans":[]`:      "<nil>",
+		`"rejected":[{"start":0,"end":1,"label":"A"}],"tags":["x"]`: "<nil>",
+	} {
+		_, err := format.ParseJSON([]byte(`{"text":"a b",` + members + `}`))
+		formattest.Contains(t, fmt.Sprint(err), want)
 	}
 }

@@ -205,5 +205,8 @@ func (r *record) document(options codec.Options, formats []codec.Format, beside 
 		return *document, err
 	}
 	applyAnswer(document)
+	if !r.Spans.given {
+		return *document, refuseUnread(document.Origin.Meta)
+	}
 	return *document, nil
 }

@@ -117,11 +117,15 @@ func (d *reading) add(r row) error {
 		if suggested != "" && suggested != label && d.Origin.Record == "" { // A record would tell.
 			d.Rejected = append(d.Rejected, corpus.Rejection{Start: at.Start, End: at.End, Label: suggested})
 		}
-		if rejected && annotation.Label != "" {
+		// Beside another label, "reject" is said of the one that was suggested.
+		replaced := suggested != "" && label != "" && label != suggested
+		if rejected && replaced {
+			d.Rejected = append(d.Rejected, corpus.Rejection{Start: at.Start, End: at.End, Label: suggested})
+		} else if rejected && annotation.Label != "" {
 			d.Rejected = append(d.Rejected, annotation)
 		}
 		switch {
-		case rejected || label == "" && (suggested != "" || at.End == 0):
+		case rejected && !replaced || label == "" && (suggested != "" || at.End == 0):
 			d.extra.note(annotation, others)
 		case at.End == 0:
 			d.Labels = append(d.Labels, corpus.DocumentLabel{Label: label, Name: span.Name, Score: span.Score, Suggested: span.Suggested})

@@ -185,3 +185,24 @@ func BenchmarkOpen30MB(b *testing.B) {
 		_ = f.Close()
 	}
 }
+
+func TestALoadedFileOutlivesBeingOverwritten(t *testing.T) {
+	format, path := Format{Kind: "model", Version: 2, Oldest: 1}, filepath.Join(t.TempDir(), "a")
+	w, want := NewWriter(Format{Kind: "model", Version: 1}), slices.Repeat([]uint32{7}, copiedAtOnce/2)
+	w.Uint32s("numbers", want)
+	var saved bytes.Buffer
+	if err := errors.Join(w.Save(&saved), os.WriteFile(path, saved.Bytes(), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	file, err := Load(path, format)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if err := os.WriteFile(path, []byte("short"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(file.Uint32s("numbers"), want) {
+		t.Error("the section changed with the file")
+	}
+}
