@@ -63,25 +63,26 @@ func decisionsIn(stream corpus.Stream) files.Decisions { return watch(&stream, d
 // known by its text, since ids are often only positions. Offsets are taken as they are:
 // counting them without white space would double the time that convert takes.
 func decisions(document corpus.Document) []files.Fingerprint {
+	const accepted, rejected, checked = 0, 1, 2
 	var all []files.Fingerprint
 	var text files.Fingerprint
-	note := func(verdict corpus.Verdict, a corpus.Annotation) {
+	note := func(verdict int, a corpus.Annotation) {
 		if all == nil {
 			text = text.With(document.Text)
 			all = make([]files.Fingerprint, 0, len(document.Spans)+1)
 		}
-		all = append(all, text.With(a.Label).WithNumbers(int(verdict), a.Start, a.End))
+		all = append(all, text.With(a.Label).WithNumbers(verdict, a.Start, a.End))
 	}
 	for annotation, suggested := range document.Annotations {
 		if !suggested {
-			note(corpus.Accepted, annotation)
+			note(accepted, annotation)
 		}
 	}
 	for _, rejection := range document.Rejected {
-		note(corpus.Rejected, rejection)
+		note(rejected, rejection)
 	}
 	if document.Checked {
-		note(corpus.Checked, corpus.Annotation{})
+		note(checked, corpus.Annotation{})
 	}
 	return all
 }

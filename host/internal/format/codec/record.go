@@ -24,6 +24,12 @@ type Record struct {
 	Beside func(name string) jsontext.Value
 }
 
+// IsAnswered reports whether the record is a task that someone has answered in Prodigy.
+func (r *Record) IsAnswered() bool { return IsAnswer(r.Document.Origin.Meta.Text("answer")) }
+
+// IsAnswer reports whether a word is one of Prodigy's answers.
+func IsAnswer(word string) bool { return word == "accept" || word == "reject" || word == "ignore" }
+
 // TakeText sets the document's text from the named key, from "text", or from "data" as
 // older doccano has it. It reports whether there was a text.
 func (r *Record) TakeText(key string) bool {

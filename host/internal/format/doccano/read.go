@@ -33,7 +33,7 @@ const (
 func annotationKeys() []string { return []string{"entities", "label", "labels", "annotations", "cats"} }
 
 func readRecord(r *codec.Record, options codec.Options) (bool, error) {
-	if r.HasSpans {
+	if r.HasSpans || r.IsAnswered() {
 		return false, nil
 	}
 	var entities []jsontext.Value

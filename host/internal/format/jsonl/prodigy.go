@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/codec"
 	"github.com/postil/postil/host/internal/format/records"
 	"github.com/postil/postil/host/internal/platform/rawjson"
 )
@@ -30,7 +31,7 @@ func applyAnswer(d *corpus.Document) {
 		}
 	}
 	answer, view := meta.Text("answer"), meta.Text("_view_id")
-	if !isAnswer(answer) {
+	if !codec.IsAnswer(answer) {
 		return
 	}
 	d.Origin.Review, d.Origin.Meta = corpus.Pending, meta.Without(answerSeen)
@@ -67,10 +68,6 @@ func applyAnswer(d *corpus.Document) {
 	}
 }
 
-func isAnswer(answer string) bool {
-	return answer == "accept" || answer == "reject" || answer == "ignore"
-}
-
 // hasChoices reports whether a task is one of Prodigy's choice interface, which lists the chosen labels under "accept".
 func hasChoices(meta rawjson.Object) bool { return meta.Get("accept").Kind() == '[' }
 
@@ -95,7 +92,7 @@ func withChoices(meta rawjson.Object, labels []corpus.DocumentLabel) rawjson.Obj
 // prodigyMeta returns the metadata to write beside the document's present spans.
 func prodigyMeta(d corpus.Document) rawjson.Object {
 	meta := d.Origin.Meta
-	if answer := meta.Text("answer"); isAnswer(answer) && !d.Checked && (answer == "accept" || d.Origin.Annotated) {
+	if answer := meta.Text("answer"); codec.IsAnswer(answer) && !d.Checked && (answer == "accept" || d.Origin.Annotated) {
 		meta = meta.With(answerSeen, rawjson.Builder{}.Text(answerTime(meta)))
 	}
 	relations := rawjson.Elements(meta.Get("relations"))

@@ -138,7 +138,7 @@ func TestDecisionsInAWorkbook(t *testing.T) {
 	}
 	b.must(b.RemoveRow("Annotations", 10))
 	documents := b.read()
-	formattest.Equal(t, formattest.Show(documents), `d0 "aa bb cc dd ee ff gg" 0-2:A 9-11:B 12-17:A 15-17:A? 18-20:A? | d1 "hh" 0-2:A | d2 "ii"`)
+	formattest.Equal(t, formattest.Show(documents), `d0 "aa bb cc dd ee ff gg" 0-2:A 9-11:B 12-17:A 15-17:A? 18-20:A? [W] | d1 "hh" 0-2:A | d2 "ii"`)
 	formattest.Equal(t, fmt.Sprint(documents[0].Rejected, documents[0].Labels, documents[0].Checked, documents[1].Checked, documents[2].Rejected),
 		"[{3 5 A} {6 8 A} {9 11 A} {12 14 A}] [{W  0 false}] false true [{0 2 A}]")
 }

@@ -64,8 +64,6 @@ func corpusOf(ctx context.Context, t task.Trial, role string) corpus.Stream {
 	switch {
 	case path == "":
 		return nil
-	case role == "reviewed":
-		return format.ReadReviewed(path, t.Format)
 	case !fitsInMemory(path):
 		return format.Read(path, t.Format)
 	}
@@ -112,6 +110,11 @@ func inputsOf(ctx context.Context, t task.Trial) (in transfer.Inputs, err error)
 			return in, cmp.Or(err, files.Errorf(t.Inputs.One("target"), 0, `has no spans to take as places: set places = "found"`))
 		}
 	}
+	review, err := corpus.Gather(in.Target, in.Reviewed, true) // The target is the gold, so nothing in it is a decision.
+	if err != nil {
+		return in, err
+	}
+	in.Reviewed = corpus.Of(review.Documents)
 	in.Labels, err = labelsOf(t)
 	return in, err
 }
