@@ -35,6 +35,9 @@ type documentExtra struct {
 func (*documentExtra) Kinds() []string { return nil }
 
 func readRecord(r *codec.Record, options codec.Options) (bool, error) {
+	if r.HasSpans && r.Text != nil {
+		return false, nil
+	}
 	meta := r.Document.Origin.Meta
 	kept := &documentExtra{}
 	var sentences [][]jsontext.Value
@@ -43,7 +46,7 @@ func readRecord(r *codec.Record, options codec.Options) (bool, error) {
 			kept.tokensKey, sentences = key, list
 		}
 	}
-	if kept.tokensKey == "" || r.HasSpans && r.Text != nil {
+	if kept.tokensKey == "" {
 		return false, nil
 	}
 	words := texts(slices.Concat(sentences...))

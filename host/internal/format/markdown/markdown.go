@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
 	renderer "github.com/yuin/goldmark/renderer/html"
 
 	"github.com/postil/postil/host/internal/corpus"
@@ -38,12 +37,9 @@ func read(in files.Input, _ codec.Options, document *corpus.Document) error {
 		return err
 	}
 	// Raw HTML is passed on for the sake of its text. No browser sees the page.
-	converter := goldmark.New(
-		goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList),
-		goldmark.WithRendererOptions(renderer.WithUnsafe()),
-	)
+	converter := goldmark.New(goldmark.WithRendererOptions(renderer.WithUnsafe()))
 	var page bytes.Buffer
-	if err := converter.Convert([]byte(withoutFrontMatter(source)), &page); err != nil {
+	if err := converter.Convert([]byte(splitTables(withoutFrontMatter(source))), &page); err != nil {
 		return err
 	}
 	document.Text, err = html.Text(page.Bytes(), in.Path)
@@ -73,6 +69,31 @@ func checkLimits(source, path string) error {
 		}
 	}
 	return nil
+}
+
+// splitTables makes a paragraph of each cell of GitHub's tables. Importing goldmark's
+// extension for those would compile its patterns at the start of every command.
+func splitTables(source string) string {
+	lines := strings.Split(source, "\n")
+	// An empty element keeps a cell such as "1." or "#" from starting a block.
+	const cellStart = "\n\n<i></i>"
+	cells := strings.NewReplacer(`\|`, `\|`, "|", cellStart)
+	inTable := false
+	for i, line := range lines {
+		starts := i+1 < len(lines) && isDelimiterRow(lines[i+1])
+		inTable = (inTable || starts) && strings.Contains(line, "|")
+		switch {
+		case inTable && isDelimiterRow(line):
+			lines[i] = ""
+		case inTable:
+			lines[i] = cellStart + cells.Replace(line) + "\n"
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func isDelimiterRow(line string) bool {
+	return strings.Contains(line, "|") && strings.Contains(line, "-") && strings.Trim(line, "|-: \t") == ""
 }
 
 // withoutFrontMatter drops the YAML that site generators and note takers put at the top.

@@ -11,10 +11,10 @@ import (
 )
 
 func TestMarkupIsLeftOut(t *testing.T) {
-	source := "---\ntitle: Notes\n---\n# Log\n\nWe *left*\n[Bergen](https://example.org) <b>early</b>.\n\n- one\n- two\n\n| a | b |\n|---|---|\n| `c` | d \\* |\n"
+	source := "---\ntitle: Notes\n---\n# Log\n\nWe *left*\n[Bergen](https://example.org) <b>early</b>.\n\n- one\n- two\n\n| # | b\\|c |\n|---|---|\n| `c` | d \\* |\n"
 	for _, lineEnd := range []string{"\n", "\r\n"} {
 		path := formattest.Put(t, "a.md", strings.ReplaceAll(source, "\n", lineEnd))
-		formattest.Equal(t, formattest.Load(t, path)[0].Text, "Log\n\nWe left Bergen early.\n\none\n\ntwo\n\na\n\nb\n\nc\n\nd *")
+		formattest.Equal(t, formattest.Load(t, path)[0].Text, "Log\n\nWe left Bergen early.\n\none\n\ntwo\n\n#\n\nb|c\n\nc\n\nd *")
 	}
 }
 

@@ -194,7 +194,11 @@ func (r *pageReader) glyph(index int) (line, error) {
 		return line{}, err
 	}
 	size := math.Abs(font.FontSize) * math.Hypot(float64(scale.Matrix.C), float64(scale.Matrix.D))
-	return line{left: float64(box.Rect.Left), right: float64(box.Rect.Right), y: origin.Y, size: size}, nil
+	// Measure along the baseline, which on a landscape page may run upward.
+	sin, cos := math.Sincos(math.Atan2(float64(scale.Matrix.B), float64(scale.Matrix.A)))
+	from := cos*float64(box.Rect.Left) + sin*float64(box.Rect.Bottom)
+	to := cos*float64(box.Rect.Right) + sin*float64(box.Rect.Top)
+	return line{left: min(from, to), right: max(from, to), y: cos*origin.Y - sin*origin.X, size: size}, nil
 }
 
 // spell returns a line's text with single spaces. PDFium gives a character outside the

@@ -12,7 +12,7 @@ import (
 const (
 	// marginShare is the share of a page's height, at its top and at its bottom, in which
 	// running heads and page numbers are looked for.
-	marginShare = 0.15
+	marginShare = 0.2
 	// marginLines is the most lines in one such margin.
 	marginLines = 3
 	// marginGap is the least distance from them to the body, in ems.

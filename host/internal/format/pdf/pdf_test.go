@@ -63,6 +63,12 @@ func TestTextBesideAPictureIsOneParagraph(t *testing.T) {
 	formattest.Contains(t, formattest.Load(t, path)[0].Text, "built in a small yard at Bergen, and she was the last of a kind.\n\nShe")
 }
 
+func TestALandscapePageIsReadAlongItsLines(t *testing.T) {
+	turned := "0 1 -1 0 340 0 cm " + lines(10, 300, "We left the harbour of Bergen early for", "Oslo, where it rained.", "", "Nobody slept.")
+	path := formattest.Put(t, "a.pdf", strings.Replace(file(turned), "/MediaBox", "/Rotate 90/MediaBox", 1))
+	formattest.Equal(t, formattest.Load(t, path)[0].Text, "We left the harbour of Bergen early for Oslo, where it rained.\n\nNobody slept.")
+}
+
 func TestHeadsThatChangeAreKnownByTheirNumbers(t *testing.T) {
 	var pages []string
 	for i, chapter := range []string{"North", "South", "East"} {

@@ -53,11 +53,14 @@ func (s spanExtra) Kinds() []string {
 }
 
 func readRecord(r *codec.Record, options codec.Options) (bool, error) {
+	if r.HasSpans {
+		return false, nil
+	}
 	meta := r.Document.Origin.Meta
 	tokens := rawjson.Elements(meta.Get("tokens"))
 	bareTokens := len(tokens) > 0 && rawjson.Object(tokens[0]).Get("start") != nil && rawjson.Object(tokens[0]).Get("text") == nil
 	isDoc := meta.Get("ents").Kind() == '[' || meta.Get("spans").Kind() == '{' || meta.Get("cats").Kind() == '{' || bareTokens && meta.Get("entities") == nil
-	if r.HasSpans || !isDoc || !r.TakeText(options.TextColumn) {
+	if !isDoc || !r.TakeText(options.TextColumn) {
 		return false, nil
 	}
 	return true, readAnnotations(&r.Document)
