@@ -27,8 +27,6 @@ type Encoder struct {
 	model     *bert.Model
 	centres   []float32   // of each layer in turn
 	file      *store.File // that Close releases, if any
-
-	workspaces sync.Pool
 }
 
 // description is what is stored beside the tokenizer and the weights.
@@ -84,13 +82,13 @@ func (e *Encoder) Estimate(ctx context.Context, tokens, depth int) time.Duration
 	return time.Duration(slowdown * float64(fastest) / bert.BlockRows * float64(tokens) * float64(depth) / float64(work.Threads(ctx)))
 }
 
+// workspaces lies outside Encoder, since the runtime holds on to a pool, and would hold the weights with it.
+var workspaces = sync.Pool{New: func() any { return new(bert.Workspace) }}
+
 func (e *Encoder) forward(batch []bert.Sequence, depth int, visit func(layer int, states dense.Matrix)) {
-	w, ok := e.workspaces.Get().(*bert.Workspace)
-	if !ok {
-		w = new(bert.Workspace)
-	}
+	w := workspaces.Get().(*bert.Workspace)
 	e.model.Forward(w, batch, depth, visit)
-	e.workspaces.Put(w)
+	workspaces.Put(w)
 }
 
 // Put adds the encoder to a file, as sections whose names begin with name. They

@@ -65,8 +65,8 @@ func open(ctx context.Context, use string) (e *Encoder, unsaved, err error) {
 	if unsaved != nil {
 		return e, unsaved, context.Cause(ctx)
 	}
-	// Weights on the heap would let as much garbage gather again before a collection.
-	// The file is read only after that memory is given back.
+	// Weights on the heap would let as much garbage gather again before a collection,
+	// so they are given back, and the file is used in their place.
 	debug.FreeOSMemory()
 	e, err = openPacked(path)
 	return e, nil, err
