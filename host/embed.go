@@ -79,7 +79,7 @@ func survey(ctx context.Context, documents corpus.Stream) (size int, sample []st
 	const mostOpenings, openingBytes = 256, 1024
 	number, every := 0, 1
 	for document, err := range documents {
-		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 			return 0, nil, err
 		}
 		size += len(document.Text)

@@ -102,6 +102,7 @@ A long document is read whole, in overlapping windows. Vectors from different
 encoders cannot be compared, so name one when you embed several corpora.`,
 		Example: "  postil embed corpus.jsonl -o vectors.jsonl\n  postil embed notes/ -o vectors.jsonl --encoder ./my-model",
 		Args:    takes("CORPUS"),
+		PreRun:  tuneHeap,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.Input, job.In = args[0], formats.in
 			return job.Embed(cmd.Context())

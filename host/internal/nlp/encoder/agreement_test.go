@@ -44,7 +44,7 @@ var awkward = []string{
 	"a [SEP] b[MASK]c <s> x <mask> y  <mask></s><pad>[UNK]", "İstanbul ΟΔΥΣΣΕΥΣ Straße ǅ ﬁne ½ ㍿ ｆｕｌｌ ｶﾞｷﾞ",
 	"Z\u0351\u036b\u0343a\u0300\u0323lgo e\u0301\u0301 \u0301alone Vie\u0323\u0302t", "한국어 \u1112\u1161\u11ab हिन्दी ภาษาไทย עִבְרִית ﷺ ﻻ",
 	"zero\u200bwidth soft\u00adhyphen no\u00a0break \u2028 nul\x00 bell\a \ufffd \ufeff \ue000 \u202ertl\u0085next",
-	"𠀀𪜀 ☃☃☃ 𝔘𝔫𝔦 🫠🫨 ❤️ 1️⃣ ▁mark a▁b Ġ", strings.Repeat("abcdefghij", 11) + " " + strings.Repeat("=", 300),
+	"𠀀𪜀 ☃☃☃ 𝔘𝔫𝔦 🫠🫨 ❤️ 1️⃣ ▁mark a▁b Ġ a\u061db a\u08d5b a\u08e2b", strings.Repeat("abcdefghij", 11) + " " + strings.Repeat("=", 300),
 }
 
 // referenceJob is the input of testdata/reference.py.
@@ -163,7 +163,8 @@ func compareTokens(t *testing.T, e *Encoder, texts []string, rest []uint32) {
 		for len(got) > 1 && len(want) > 1 && got[0] == want[0] {
 			got, want = got[1:], want[1:]
 		}
-		if faults++; faults <= 8 {
+		faults++
+		if faults <= 8 {
 			t.Errorf("at %+.20q: got %v, want %v", s[slices.Concat(got, want)[0].Start:], got[:min(len(got), 3)], want[:min(len(want), 3)])
 		}
 	}

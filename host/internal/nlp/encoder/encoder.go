@@ -105,10 +105,12 @@ func Load(f *store.File, name string) (*Encoder, error) {
 	e := &Encoder{centres: f.Float32s(name + "/centres")}
 	f.JSON(name, &e.about)
 	var err error
-	if e.tokenizer, err = subword.Load(f, name+"/tokenizer"); err != nil {
+	e.tokenizer, err = subword.Load(f, name+"/tokenizer")
+	if err != nil {
 		return nil, err
 	}
-	if e.model, err = bert.Load(f, name+"/model"); err != nil {
+	e.model, err = bert.Load(f, name+"/model")
+	if err != nil {
 		return nil, err
 	}
 	if err := compatible(e.tokenizer, &e.model.Config); err != nil {

@@ -193,7 +193,7 @@ func TestScoreReadsAllOfALongPassage(t *testing.T) {
 	}
 	dir, long := model.Folder(t), strings.Repeat("ab cd ", 200)
 	pairs := []Pair{{"a query", "its answer"}, {"its answer", "a query"}, {long, long}, {"", ""}}
-	for _, end := range strings.Fields("ef gh ij kl mn op qr st") {
+	for end := range strings.FieldsSeq("ef gh ij kl mn op qr st") {
 		pairs = append(pairs, Pair{"a query", long + strings.Repeat(end+" ", 200)})
 	}
 	got, want := must(opened(t, dir).Score(t.Context(), pairs))(t), must(must(OpenFloat32(t.Context(), dir))(t).Score(t.Context(), pairs))(t)

@@ -51,7 +51,9 @@ func (e *Encoder) encodeGroup(ctx context.Context, group []*job, request *Reques
 			request.Progress.Add(len(j.Text.Text))
 			return nil
 		}
-		tokens[worker] = e.tokenizer.Append(tokens[worker][:0], j.Text.Text)
+		const bytesPerToken = 3 // or more, in most text
+		room := slices.Grow(tokens[worker][:0], len(j.Text.Text)/bytesPerToken)
+		tokens[worker] = e.tokenizer.Append(room, j.Text.Text)
 		e.plan(j, tokens[worker])
 		return nil
 	})

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/postil/postil/host/internal/nlp/encoder/hub"
@@ -39,7 +38,7 @@ func List(ctx context.Context) []Entry {
 	client.Offline = true
 	models := Pinned()
 	for _, name := range client.Names() {
-		if !slices.ContainsFunc(models, func(p PinnedModel) bool { return p.Name == name }) {
+		if pinnedAs(name) == nil {
 			models = append(models, PinnedModel{Name: name})
 		}
 	}

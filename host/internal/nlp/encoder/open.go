@@ -48,6 +48,9 @@ func open(ctx context.Context, use string) (e *Encoder, unsaved, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if s.poolingUnknown {
+		hclog.FromContext(ctx).Warn("the model's pooling settings are not in the cache, so a text's vector is the mean of its tokens", "model", s.name)
+	}
 	path, unsaved := s.packedPath()
 	if unsaved == nil {
 		if e, err := openPacked(path); err == nil {
@@ -56,7 +59,8 @@ func open(ctx context.Context, use string) (e *Encoder, unsaved, err error) {
 		}
 	}
 	hclog.FromContext(ctx).Info("quantising the encoder for its first use", "model", s.name)
-	if e, err = s.quantise(ctx); err != nil {
+	e, err = s.quantise(ctx)
+	if err != nil {
 		return nil, nil, err
 	}
 	if unsaved == nil {
@@ -116,6 +120,9 @@ func (s *source) packedPath() (string, error) {
 	hash := sha256.New()
 	fmt.Fprintln(hash, packedFormat.Version, s.dir)
 	for _, file := range s.present {
+		if s.pinned != nil && (file == modulesFile || file == poolingFile) {
+			continue
+		}
 		info, err := os.Stat(s.path(file))
 		if err != nil {
 			return "", err

@@ -21,12 +21,15 @@ type PinnedModel struct {
 	Licence   string
 	Megabytes int // to download
 	Pin       hub.Pin
+	// normalises repeats what its modules.json says, so that it runs without that file.
+	// All pinned models pool by the mean.
+	normalises bool
 }
 
 // Pinned returns the pinned models.
 func Pinned() []PinnedModel {
 	return []PinnedModel{
-		{Name: MiniLM, Purpose: "English sentences", Licence: "Apache-2.0", Megabytes: 91, Pin: hub.Pin{
+		{Name: MiniLM, Purpose: "English sentences", Licence: "Apache-2.0", Megabytes: 91, normalises: true, Pin: hub.Pin{
 			Commit: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 			SHA256: map[string]string{
 				configFile:    "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
@@ -36,7 +39,7 @@ func Pinned() []PinnedModel {
 				poolingFile:   "4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23",
 			},
 		}},
-		{Name: E5Small, Purpose: "English sentences and words", Licence: "MIT", Megabytes: 134, Pin: hub.Pin{
+		{Name: E5Small, Purpose: "English sentences and words", Licence: "MIT", Megabytes: 134, normalises: true, Pin: hub.Pin{
 			Commit: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
 			SHA256: map[string]string{
 				configFile:    "5dfb0363cd0243be179c03bcaafd1542d0fbb95e8cbcf575fff3e229342adc2f",
@@ -97,4 +100,14 @@ func Pinned() []PinnedModel {
 			},
 		}},
 	}
+}
+
+// pinnedAs returns the pinned model of exactly that name, or nil.
+func pinnedAs(name string) *PinnedModel {
+	for _, p := range Pinned() {
+		if p.Name == name {
+			return &p
+		}
+	}
+	return nil
 }

@@ -27,13 +27,17 @@ const (
 )
 
 func (s *source) readPooling() (pooling, error) {
-	var modules []struct{ Type, Path string }
+	if s.pinned != nil {
+		return pooling{Mode: meanPooling, Normalise: s.pinned.normalises}, nil
+	}
+	var modules []struct{ Type string }
 	if err := s.parse(modulesFile, into(&modules)); err != nil {
 		return pooling{}, err
 	}
 	p := pooling{Mode: meanPooling}
 	for _, module := range modules {
-		switch kind := module.Type[strings.LastIndex(module.Type, ".")+1:]; {
+		kind := module.Type[strings.LastIndex(module.Type, ".")+1:]
+		switch {
 		case kind == "Normalize":
 			p.Normalise = true
 		case kind == "Pooling" && !s.has(poolingFile):

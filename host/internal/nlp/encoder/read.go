@@ -54,10 +54,12 @@ func (s *source) read(readModel func(e *Encoder, weights io.ReaderAt, size int64
 		e.about.Commit = s.snapshot.Commit
 	}
 	var err error
-	if e.about.Pooling, err = s.readPooling(); err != nil {
+	e.about.Pooling, err = s.readPooling()
+	if err != nil {
 		return nil, err
 	}
-	if e.tokenizer, err = s.readTokenizer(); err != nil {
+	e.tokenizer, err = s.readTokenizer()
+	if err != nil {
 		return nil, err
 	}
 	if err := compatible(e.tokenizer, &s.config); err != nil {
@@ -75,7 +77,8 @@ func (s *source) read(readModel func(e *Encoder, weights io.ReaderAt, size int64
 	if err != nil {
 		return nil, err
 	}
-	if e.model, err = readModel(e, weights, info.Size()); err != nil {
+	e.model, err = readModel(e, weights, info.Size())
+	if err != nil {
 		return nil, files.At(weights.Name(), 0, err)
 	}
 	e.findCentres()

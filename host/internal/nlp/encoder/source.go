@@ -39,8 +39,11 @@ type source struct {
 	name     string
 	dir      string
 	snapshot *hub.Snapshot // nil for a folder
+	pinned   *PinnedModel  // or nil
 	config   bert.Config
 	present  []string // the files that are read
+	// poolingUnknown is set if the hub could not say whether the model has pooling files.
+	poolingUnknown bool
 }
 
 // identify returns the hub's name for use and its pin, or "" if use is a folder.
@@ -106,7 +109,7 @@ func fromHub(ctx context.Context, client *hub.Client, name string, pin hub.Pin) 
 	if err != nil {
 		return nil, err
 	}
-	s := &source{name: name, dir: snapshot.Dir(), snapshot: snapshot}
+	s := &source{name: name, dir: snapshot.Dir(), snapshot: snapshot, pinned: pinnedAs(name)}
 	return s, s.gather(ctx)
 }
 
@@ -124,19 +127,31 @@ func (s *source) gather(ctx context.Context) error {
 	if err := s.need(ctx, tokenizerFile, vocabularyFile); err != nil {
 		return err
 	}
+	// Hugging Face's transformers leaves the pooling files out of the cache. Where it has
+	// fetched a pinned model, they are not needed.
+	if s.pinned == nil || !present(s.path(weightsFile)) {
+		if err := s.fetchOptional(ctx); err != nil {
+			return err
+		}
+	}
+	return s.need(ctx, weightsFile)
+}
+
+func (s *source) fetchOptional(ctx context.Context) error {
 	optional := []string{modulesFile, poolingFile}
 	if s.has(vocabularyFile) {
 		optional = append(optional, tokenizerConfigFile)
 	}
 	for _, file := range optional {
-		// Hugging Face's own libraries leave these out of the cache if they have no use for them.
 		err := s.fetch(ctx, file)
-		unknown := errors.Is(err, ErrUnavailable) && s.snapshot.SHA256 == nil
-		if err != nil && !errors.Is(err, fs.ErrNotExist) && !unknown {
+		switch {
+		case errors.Is(err, ErrUnavailable) && file != tokenizerConfigFile:
+			s.poolingUnknown = true
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return err
 		}
 	}
-	return s.need(ctx, weightsFile)
+	return nil
 }
 
 // need fetches the first of the files that the model has.
@@ -146,7 +161,8 @@ func (s *source) need(ctx context.Context, choices ...string) error {
 		failure = fmt.Errorf("%s: there is no %s: an encoder's folder holds %s, %s and %s", s.dir, choices[0], configFile, tokenizerFile, weightsFile)
 	}
 	for _, file := range choices {
-		switch err := s.fetch(ctx, file); {
+		err := s.fetch(ctx, file)
+		switch {
 		case errors.Is(err, ErrUnavailable):
 			failure = err
 		case !errors.Is(err, fs.ErrNotExist):

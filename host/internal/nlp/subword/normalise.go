@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/unicode/rangetable"
 )
 
 type normaliser func(aligned) aligned
@@ -73,7 +74,7 @@ func (n bertNormaliser) addPlain(out *aligned, r rune, from origin) {
 		return
 	}
 	for _, part := range norm.NFD.String(string(r)) {
-		if !unicode.Is(unicode.Mn, part) {
+		if !unicode.Is(unicode.Mn, part) || isRecent(part) {
 			n.addCased(out, part, from)
 		}
 	}
@@ -94,8 +95,12 @@ func isControl(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsControl(r) && r != '\t' && r != '\n' && r != '\r'
 	}
-	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co)
+	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co) && !isRecent(r)
 }
+
+// isRecent reports whether r came after Unicode 8. Hugging Face's BERT tokenizer has
+// the categories of that version, and takes any later character for a letter.
+func isRecent(r rune) bool { return !unicode.Is(rangetable.Assigned("8.0.0"), r) }
 
 // isChinese reports whether r lies in the blocks of ideographs that BERT reads one by one.
 func isChinese(r rune) bool {

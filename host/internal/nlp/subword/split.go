@@ -48,7 +48,10 @@ func splitAtSpaces(alone func(rune) bool) splitter {
 }
 
 func isPunctuation(r rune) bool {
-	return unicode.IsPunct(r) || r < utf8.RuneSelf && unicode.IsSymbol(r)
+	if r < utf8.RuneSelf {
+		return unicode.IsPunct(r) || unicode.IsSymbol(r)
+	}
+	return unicode.IsPunct(r) && !isRecent(r)
 }
 
 // metaspace writes spaces as a visible mark, and begins a word at each mark.

@@ -65,10 +65,12 @@ type tables struct {
 func assemble(s spec, tab tables) (*Tokenizer, error) {
 	t := &Tokenizer{spec: s, tables: tab, cutsAtSpaces: s.cutsAtSpaces()}
 	var err error
-	if t.normalisers, err = build(s.Normalisers, newNormaliser); err != nil {
+	t.normalisers, err = build(s.Normalisers, newNormaliser)
+	if err != nil {
 		return nil, err
 	}
-	if t.splitters, err = build(s.Splitters, newSplitter); err != nil {
+	t.splitters, err = build(s.Splitters, newSplitter)
+	if err != nil {
 		return nil, err
 	}
 	switch {
@@ -132,8 +134,8 @@ func (t *Tokenizer) Append(tokens []Token, text string) []Token {
 		tokens = t.cut(tokens, word)
 		t.trim(tokens[first:], text, func(r rune) bool { return r == ' ' })
 	}
-	for i := len(t.splitters) - 1; i >= 0; i-- {
-		split, next := t.splitters[i], words
+	for _, split := range slices.Backward(t.splitters) {
+		next := words
 		words = func(piece aligned) { split(piece, next) }
 	}
 	for start := 0; start < len(text); {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/build"   //nolint:revive // avo is meant to read as assembly.
+	. "github.com/mmcloughlin/avo/operand" //nolint:revive // avo is meant to read as assembly.
 	"github.com/mmcloughlin/avo/reg"
 )
 

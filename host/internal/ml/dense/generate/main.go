@@ -4,7 +4,7 @@
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/build" //nolint:revive // avo is meant to read as assembly.
 )
 
 // These equal the constants of the same names in package dense.

@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/build"   //nolint:revive // avo is meant to read as assembly.
+	. "github.com/mmcloughlin/avo/operand" //nolint:revive // avo is meant to read as assembly.
 	"github.com/mmcloughlin/avo/reg"
 )
 

@@ -36,7 +36,8 @@ func (b textbook) addNorm(name string, x, y []float64) []float64 {
 		mean += (x[i] + y[i]) / float64(len(x))
 	}
 	for i := range x {
-		variance += math.Pow(x[i]+y[i]-mean, 2) / float64(len(x))
+		deviation := x[i] + y[i] - mean
+		variance += deviation * deviation / float64(len(x))
 	}
 	terms, out := b.norm(name+".LayerNorm", len(x)), make([]float64, len(x))
 	for i := range x {
@@ -155,7 +156,8 @@ func rootMeanSquareError(m *Model, batch []Sequence, want []float64) float64 {
 		squares = 0
 		for i := range states.Rows {
 			for j, v := range states.Row(i) {
-				squares += math.Pow(float64(v)-want[i*states.Cols+j], 2)
+				difference := float64(v) - want[i*states.Cols+j]
+				squares += difference * difference
 			}
 		}
 	})
@@ -165,7 +167,8 @@ func rootMeanSquareError(m *Model, batch []Sequence, want []float64) float64 {
 func TestHalfPrecisionIsDecoded(t *testing.T) {
 	for kind, data := range map[string][]byte{"F16": {0x00, 0x3e, 0x00, 0xc4}, "BF16": {0xc0, 0x3f, 0x80, 0xc0}} {
 		got := make([]float32, 2)
-		if decode(got, data, kind); got[0] != 1.5 || got[1] != -4 {
+		decode(got, data, kind)
+		if got[0] != 1.5 || got[1] != -4 {
 			t.Errorf("%s: got %v", kind, got)
 		}
 	}

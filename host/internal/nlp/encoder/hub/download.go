@@ -87,7 +87,8 @@ func (s *Snapshot) fetchBlob(ctx context.Context, file, blob, want string, size 
 		if err != nil {
 			return err
 		}
-		if err = check(partial, want); err == nil {
+		err = check(partial, want)
+		if err == nil {
 			return os.Rename(partial, blob)
 		}
 		_ = os.Remove(partial)
@@ -143,7 +144,8 @@ func (s *Snapshot) fetchRest(ctx context.Context, file, partial string, size int
 	if body.err != nil {
 		return fmt.Errorf("%w, and the download of %s broke off (run again to go on): %w", ErrUnavailable, file, body.err)
 	}
-	if err = cmp.Or(err, out.Sync(), out.Close()); err != nil {
+	err = cmp.Or(err, out.Sync(), out.Close())
+	if err != nil {
 		_ = os.Remove(partial) // a full disk is given its space back
 	}
 	return files.At(partial, 0, err)

@@ -72,10 +72,12 @@ func (c *Cache) open() (err error) {
 		return err
 	}
 	path := filepath.Join(c.dir, currentName)
-	if c.current, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600); err != nil {
+	c.current, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
 		return err
 	}
-	if c.appender, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+	c.appender, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
 		return err
 	}
 	first, err := c.current.Stat()
