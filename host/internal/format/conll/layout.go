@@ -64,7 +64,7 @@ func inferLayout(lines []string, tagColumn int) *layout {
 	return l
 }
 
-func isBlank(line string) bool { return strings.Trim(line, " \t\r\u00a0\u3000") == "" }
+func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
 
 // isInline reports whether lines hold several tokens, each joined to its tag by "|", as in WikiNER and for spaCy.
 func isInline(lines []string) bool {
@@ -82,12 +82,12 @@ func isInline(lines []string) bool {
 	return several
 }
 
-// tokenLines returns a line as it is or, if it is a sentence, as a line for each token and a blank one.
-func (l *layout) tokenLines(line string) []string {
+// tokenLines appends a line as it is or, if it is a sentence, as a line for each token and a blank one.
+func (l *layout) tokenLines(to []string, line string) []string {
 	if !l.inline || isBlank(line) || isDocStart(line) || IsComment(line) {
-		return []string{line}
+		return append(to, line)
 	}
-	return append(strings.Fields(line), "")
+	return append(append(to, strings.Fields(line)...), "")
 }
 
 // findDelimiter returns the character that parts the cells, if white space does not.

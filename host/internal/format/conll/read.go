@@ -121,11 +121,13 @@ func read(in files.Input, options codec.Options, emit codec.Emit) error {
 		return err
 	}
 	f := &file{&reader{documentExtra: documentExtra{layout: l}}, map[string]bool{}, emit}
+	var lines []string
 	for line, err := range in.Lines() {
 		if err != nil {
 			return err
 		}
-		for _, text := range l.tokenLines(line.Text) {
+		lines = l.tokenLines(lines[:0], line.Text)
+		for _, text := range lines {
 			if err := f.addLine(text, corpus.Position{Path: in.Path, Line: line.Number}); err != nil {
 				return err
 			}

@@ -124,10 +124,6 @@ func (t *task) Rebase(review *corpus.Document, target corpus.Document) corpus.Ex
 // Variant implements codec.Variant, since JSON-MIN repeats a task for each of its annotations.
 func (t *task) Variant() string { return t.variant }
 
-func results(annotation jsontext.Value) []jsontext.Value {
-	return rawjson.Elements(rawjson.Object(annotation).Get("result"))
-}
-
 func isSkipped(annotation jsontext.Value) bool {
 	return isSet(annotation, "was_cancelled") || isSet(annotation, "skipped")
 }
@@ -166,7 +162,11 @@ func (t *task) read(d *corpus.Document, whole rawjson.Object, textColumn string)
 	case len(t.predictions) > 0:
 		shown, from = t.predictions[len(t.predictions)-1], inOtherPrediction
 	}
-	if err := t.readText(d, results(shown), textColumn); err != nil {
+	results, err := parseResults(shown)
+	if err != nil {
+		return err
+	}
+	if err := t.readText(d, results, textColumn); err != nil {
 		return err
 	}
 	if own := t.data.Get("id"); own.Kind() == '"' || own.Kind() == '0' {
@@ -181,7 +181,7 @@ func (t *task) read(d *corpus.Document, whole rawjson.Object, textColumn string)
 		marker.Restore(d, record)
 		return nil
 	}
-	if err := t.readResults(d, results(shown), from); err != nil {
+	if err := t.readResults(d, results, from); err != nil {
 		return err
 	}
 	if from == inAnnotation {
@@ -209,7 +209,8 @@ func (t *task) rejectMissing(d *corpus.Document, prediction jsontext.Value) {
 		prediction = parent
 	}
 	predicted, scratch := corpus.Document{Text: d.Text}, &task{config: t.config, page: t.page, data: t.data, extents: map[string]corpus.Extent{}}
-	if scratch.readResults(&predicted, results(prediction), inOwnPrediction) == nil { // else the text has changed since
+	results, _ := parseResults(prediction)                                // a damaged prediction rejects nothing
+	if scratch.readResults(&predicted, results, inOwnPrediction) == nil { // else the text has changed since
 		d.RejectMissing(predicted.Spans, predicted.Labels)
 	}
 }
@@ -220,7 +221,7 @@ var location = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // readText finds the task's text, and guesses a config if there is none.
-func (t *task) readText(d *corpus.Document, results []jsontext.Value, textColumn string) error {
+func (t *task) readText(d *corpus.Document, results []result, textColumn string) error {
 	onPage, err := inspect(results)
 	if err != nil {
 		return err
@@ -240,16 +241,16 @@ func (t *task) readText(d *corpus.Document, results []jsontext.Value, textColumn
 	if isLocation(text, results) {
 		return fmt.Errorf("the task's text is a path, %.80q: Label Studio exports only where the file lies. Import the texts themselves, or put each in place of its path", text)
 	}
-	config.hypertext = onPage || config.hypertext || config.guessed && !slices.ContainsFunc(results, hasPlace) && (key == "html" || looksLikeHTML(text))
+	config.hypertext = onPage || config.hypertext || config.guessed && !slices.ContainsFunc(results, result.hasPlace) && (key == "html" || looksLikeHTML(text))
 	return t.setText(d, text)
 }
 
 // isLocation takes a web address for a text, as in a message, unless a region shows that it is not.
-func isLocation(text string, results []jsontext.Value) bool {
+func isLocation(text string, results []result) bool {
 	isAddress := (strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")) && !strings.ContainsAny(text, " \n")
-	return len(text) < 4096 && location().MatchString(text) || isAddress && slices.ContainsFunc(results, func(result jsontext.Value) bool {
-		quote := valueOf(result).Text("text")
-		return hasPlace(result) && (quote == "" || !strings.Contains(text, quote))
+	return len(text) < 4096 && location().MatchString(text) || isAddress && slices.ContainsFunc(results, func(r result) bool {
+		quote := r.Value.quote()
+		return r.hasPlace() && (quote == "" || !strings.Contains(text, quote))
 	})
 }
 
@@ -278,7 +279,7 @@ func lookUp(data rawjson.Object, key string) (string, bool) {
 }
 
 // textKey returns the key of a task's text: the one wanted, "text", the only string, or the one that a result names.
-func textKey(data rawjson.Object, wanted string, results []jsontext.Value) (string, error) {
+func textKey(data rawjson.Object, wanted string, results []result) (string, error) {
 	if _, ok := lookUp(data, wanted); ok && wanted != "" {
 		return wanted, nil
 	}
@@ -298,9 +299,9 @@ func textKey(data rawjson.Object, wanted string, results []jsontext.Value) (stri
 	case slices.Contains(keys, "html"):
 		return "html", nil
 	}
-	for _, result := range results {
-		if key := rawjson.Object(result).Text("to_name"); slices.Contains(keys, key) {
-			return key, nil
+	for _, r := range results {
+		if slices.Contains(keys, r.ToName) {
+			return r.ToName, nil
 		}
 	}
 	return "", fmt.Errorf("the task's text may be under any of %s: name one with --text-column, or give --label-config", strings.Join(keys, ", "))

@@ -35,7 +35,7 @@ type otherResult struct {
 	region string // the id of the region that it describes, if any
 }
 
-// result is an item of an annotation or a prediction that holds labels.
+// result is an item of an annotation or a prediction.
 type result struct {
 	ID       rawjson.Word   `json:"id"`
 	Type     string         `json:"type"`
@@ -44,7 +44,31 @@ type result struct {
 	Score    float32        `json:"score"`
 	Meta     jsontext.Value `json:"meta"`
 	Value    regionValue    `json:"value"`
+
+	raw jsontext.Value
 }
+
+// parseResults returns the results of an annotation or a prediction, which may be nil.
+func parseResults(annotation jsontext.Value) ([]result, error) {
+	var results []result
+	for _, raw := range rawjson.Elements(rawjson.Object(annotation).Get("result")) {
+		r, err := records.Decode[result](rawjson.Object(raw))
+		if err != nil {
+			return nil, err
+		}
+		r.raw, r.Type = raw, strings.ToLower(r.Type)
+		if !holdsLabels(r.Type) && !strings.HasSuffix(r.Type, labelsType) {
+			r.Type = cmp.Or(r.Value.labelsKey(), r.Type) // the type may be missing or misspelt
+		}
+		results = append(results, r)
+	}
+	return results, nil
+}
+
+func (r result) hasPlace() bool { return len(r.Value.Start) > 0 }
+
+// isRegion is false for choices, which may describe a region but do not make one.
+func (r result) isRegion() bool { return r.Type == labelsType || r.Type == hypertextType }
 
 // regionValue is where a result is. In hypertext, Start and End are XPaths.
 type regionValue struct {
@@ -57,48 +81,38 @@ type regionValue struct {
 		End   offsetmap.JSON `json:"end"`
 	} `json:"globalOffsets"`
 	Text jsontext.Value `json:"text"`
+	Rest jsontext.Value `json:",embed"` //nolint:staticcheck // embed takes the unknown keys
 }
 
-func (v regionValue) quote() string { return rawjson.Text(v.Text) }
-
-// typeOf returns a result's type. Where that is missing or misspelt, the key of its labels tells.
-func typeOf(result jsontext.Value) string {
-	kind := strings.ToLower(rawjson.Object(result).Text("type"))
-	if holdsLabels(kind) || strings.HasSuffix(kind, labelsType) {
-		return kind
-	}
-	for key := range valueOf(result).All {
+func (v regionValue) labelsKey() string {
+	for key := range rawjson.Object(v.Rest).All {
 		if holdsLabels(key) {
 			return key
 		}
 	}
-	return kind
+	return ""
 }
 
-func valueOf(result jsontext.Value) rawjson.Object {
-	return rawjson.Object(rawjson.Object(result).Get("value"))
-}
-
-func hasPlace(result jsontext.Value) bool { return valueOf(result).Get("start") != nil }
+func (v regionValue) quote() string { return rawjson.Text(v.Text) }
 
 // inspect reports whether results lie in hypertext, and refuses those that label something else than a text.
-func inspect(results []jsontext.Value) (onPage bool, err error) {
-	for _, result := range results {
-		kind, value := typeOf(result), valueOf(result)
-		if !holdsLabels(kind) && strings.HasSuffix(kind, "labels") || value.Get("x") != nil || value.Get("points") != nil {
-			return false, fmt.Errorf("the task has results of the type %.40q, which Postil does not read: it reads labels, hypertextlabels, choices and taxonomy, on a text", kind)
+func inspect(results []result) (onPage bool, err error) {
+	for _, r := range results {
+		rest := rawjson.Object(r.Value.Rest)
+		isShape := !r.hasPlace() && (rest.Get("x") != nil || rest.Get("points") != nil)
+		if isShape || !holdsLabels(r.Type) && strings.HasSuffix(r.Type, labelsType) {
+			return false, fmt.Errorf("the task has results of the type %.40q, which Postil does not read: it reads labels, hypertextlabels, choices and taxonomy, on a text", r.Type)
 		}
-		onPage = onPage || kind == hypertextType || value.Get("startOffset") != nil
+		onPage = onPage || r.Type == hypertextType || r.Value.StartOffset.Given
 	}
 	return onPage, nil
 }
 
-// pathsOf returns the labels in a result. Each is a path, which is longer than one in a hierarchy.
-func pathsOf(result jsontext.Value) (paths [][]string) {
-	value := valueOf(result)
-	list := value.Get(typeOf(result))
+// paths returns the labels in a result. Each is a path, which is longer than one in a hierarchy.
+func (r result) paths() (paths [][]string) {
+	list := rawjson.Object(r.Value.Rest).Get(r.Type)
 	if list == nil {
-		list = value.Get("htmllabels") // as hypertextlabels were once called
+		list = rawjson.Object(r.Value.Rest).Get("htmllabels") // as hypertextlabels were once called
 	}
 	for _, item := range rawjson.Elements(list) {
 		levels := []jsontext.Value{item}
@@ -115,27 +129,25 @@ func pathsOf(result jsontext.Value) (paths [][]string) {
 }
 
 // readResults gives a document the spans and labels of an annotation or a prediction.
-func (t *task) readResults(d *corpus.Document, values []jsontext.Value, from holder) error {
-	text, regions := offsetmap.New(d.Text), map[string]bool{}
-	for _, value := range values {
-		if kind := typeOf(value); kind == labelsType || kind == hypertextType {
-			regions[rawjson.Object(value).Text("id")] = true
+func (t *task) readResults(d *corpus.Document, results []result, from holder) error {
+	text, regions := offsetmap.New(d.Text), map[rawjson.Word]bool{}
+	for _, r := range results {
+		if r.isRegion() && r.ID != "" {
+			regions[r.ID] = true
 		}
 	}
 	unread := ""
-	for _, value := range values {
-		kind, id := typeOf(value), rawjson.Object(value).Text("id")
-		describes := hasPlace(value) && id != "" && regions[id] && kind != labelsType && kind != hypertextType
+	for _, r := range results {
 		switch {
-		case kind == "relation":
-			t.relations, t.Contents = append(t.relations, value), t.With(true, "relations")
-		case describes:
-			t.keep(otherResult{value, id}, from)
-		case !holdsLabels(kind):
-			t.keep(otherResult{value: value}, from)
-			unread = kind
+		case r.Type == "relation":
+			t.relations, t.Contents = append(t.relations, r.raw), t.With(true, "relations")
+		case !r.isRegion() && r.hasPlace() && regions[r.ID]:
+			t.keep(otherResult{r.raw, string(r.ID)}, from)
+		case !holdsLabels(r.Type):
+			t.keep(otherResult{value: r.raw}, from)
+			unread = cmp.Or(r.Type, "none")
 		default:
-			if err := t.readResult(d, text, value, from); err != nil {
+			if err := t.readResult(d, text, r, from); err != nil {
 				return err
 			}
 		}
@@ -164,25 +176,20 @@ func (t *task) keep(other otherResult, from holder) {
 	t.Contents = t.With(true, "results other than labels on text")
 }
 
-func (t *task) readResult(d *corpus.Document, text *offsetmap.Map, value jsontext.Value, from holder) error {
-	r, err := records.Decode[result](rawjson.Object(value))
-	if err != nil {
-		return err
-	}
-	kind, paths := typeOf(value), pathsOf(value)
-	onSpan := hasPlace(value) || kind == labelsType || kind == hypertextType
+func (t *task) readResult(d *corpus.Document, text *offsetmap.Map, r result, from holder) (err error) {
+	paths, onSpan := r.paths(), r.hasPlace() || r.isRegion()
 	var at corpus.Span
 	if onSpan {
 		at, err = t.place(r.Value, text)
 		switch {
 		case t.isOnOtherText(r, err):
-			t.keep(otherResult{value: value}, from)
+			t.keep(otherResult{value: r.raw}, from)
 			d.Warn(0, "regions lie in another text of the task, and are not read: --text-column chooses the text")
 			return nil
 		case err != nil:
 			return err
 		case at.Start == at.End:
-			t.keep(otherResult{value: value}, from)
+			t.keep(otherResult{value: r.raw}, from)
 			d.Warn(0, "a region is empty, and is skipped")
 			return nil
 		case len(paths) == 0:
@@ -190,7 +197,7 @@ func (t *task) readResult(d *corpus.Document, text *offsetmap.Map, value jsontex
 		}
 		t.extents[string(r.ID)] = at.Extent()
 	}
-	seen := newControl(r.FromName, r.ToName, kind, onSpan)
+	seen := newControl(r.FromName, r.ToName, r.Type, onSpan)
 	for _, path := range paths {
 		span := corpus.Span{Start: at.Start, End: at.End, Label: t.config.label(r.FromName, path)}
 		seen.add(span.Label, path)

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -70,12 +71,18 @@ func Elements(list jsontext.Value) (values []jsontext.Value) {
 	return values
 }
 
+// decoders saves making one for each look-up. A decoder reads a bytes.Buffer in place, so
+// the values that it returns outlive it.
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
 // All yields the members in order.
 func (m Object) All(yield func(string, jsontext.Value) bool) {
 	if jsontext.Value(m).Kind() != '{' {
 		return
 	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(m), Lenient())
+	decoder := decoders.Get().(*jsontext.Decoder)
+	defer decoders.Put(decoder)
+	decoder.Reset(bytes.NewBuffer(m), Lenient())
 	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
 		key, _ := decoder.ReadToken() // m has been decoded once
 		name := key.String()
