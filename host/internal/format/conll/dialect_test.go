@@ -33,6 +33,9 @@ func dialects() map[string]string {
 		"chunks":           "To IN B-PP O\nLa NNP B-NP B-P\nPaz NNP I-NP I-P\n",
 		"commas":           "word,tag\nTo,O\n\"La\",B-P\nPaz,I-P\n",
 		"bars":             "To|IN|O\nLa|NNP|B-P\nPaz|NNP|I-P\n",
+		"named":            "d\tTo\tO\nd\tLa\tB-P\nd\tPaz\tI-P\n",
+		"CoNLL-U Plus":     "# global.columns = ID FORM NE\n1\tTo\t*\n2\tLa\tB-P\n3\tPaz\tI-P\n",
+		"bare in MISC":     universal("1", "To", "O") + universal("2", "La", "Lang=es|B-P") + universal("3", "Paz", "I-P"),
 		"header":           "TOKEN\tNE\nTo\tO\nLa\tB-P\nPaz\tI-P\n",
 		"from zero":        "0 To O\n1 La B-P\n2 Paz I-P\n",
 		"numbered chunks":  "1 To IN B-PP O\n2 La NNP B-NP B-P\n3 Paz NNP I-NP I-P\n",
@@ -69,8 +72,10 @@ func TestTextsLabelsAndDocuments(t *testing.T) {
 		"Bank B-ORG\nof I-ORG\nRome I-ORG|B-LOC\n":                                `1 "Bank of Rome" 0-12:ORG 8-12:LOC`,
 		"a,O\n,,O\n1,000,B-N\n\",O\n":                                             `1 "a , 1,000 \"" 4-9:N`,
 		"to|IN|O Rome|NNP|I-P\nPisa|NNP|I-P\n":                                    `1 "to Rome" 3-7:P | 2 "Pisa" 0-4:P`,
-		"1 O\n2 B-N\n":                                                            `1 "1 2" 2-3:N`,
-		"# sent_id = s\n# text = Rome, O\n1\tRome\tB-P\n2\t,\tO\n3\tO\tO\n":       `s "Rome, O" 0-4:P`,
+		"Sentence,Word,Tag\ns1,to,O\n,go,O\n,Rome,B-P\ns2,Pisa,B-P\n":             `1 "to go Rome" 6-10:P | 2 "Pisa" 0-4:P`,
+		"1990 CD B-N\n": `1 "1990" 0-4:N`,
+		"1 O\n2 B-N\n":  `1 "1 2" 2-3:N`,
+		"# sent_id = s\n# text = Rome, O\n1\tRome\tB-P\n2\t,\tO\n3\tO\tO\n": `s "Rome, O" 0-4:P`,
 		"# newdoc id = a\n" + universal("1", "Rome", "NE=U-P|SpaceAfter=No") + universal("2", ".", "_") + "\n" + universal("1", "Go", "_") +
 			"\n# newdoc id = a\n" + universal("1", "No", "_"): `a "Rome.\nGo" 0-4:P | a-2 "No"`,
 	} {

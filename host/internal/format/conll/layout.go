@@ -25,6 +25,7 @@ type layout struct {
 	width     int
 	word, tag int
 	numbered  bool // the column before the word counts the tokens
+	grouped   bool // the first column names the sentence or the document
 	notation
 	header      string // the line that names the columns, if any
 	otherTags   bool   // another column has spans too
@@ -48,12 +49,13 @@ func inferLayout(lines []string, tagColumn int) *layout {
 	l.delimiter = findDelimiter(tokens)
 	if len(tokens) > 1 && isHeader(l.split(tokens[0])) {
 		l.header, tokens = tokens[0], tokens[1:]
+		l.word = slices.IndexFunc(l.split(l.header), namesWords)
 	}
 	rows := make([][]string, len(tokens))
 	for i, line := range tokens {
 		rows[i] = l.split(line)
 	}
-	l.width = commonWidth(rows)
+	l.width = max(commonWidth(rows), l.word+1)
 	l.findWord(rows)
 	for i, line := range tokens {
 		if len(rows[i]) > l.width {
@@ -109,15 +111,16 @@ func findDelimiter(lines []string) string {
 	return ""
 }
 
+func namesWords(cell string) bool {
+	return slices.Contains([]string{"token", "tokens", "word", "words", "form", "text"}, strings.ToLower(cell))
+}
+
 func isHeader(cells []string) bool {
-	isName := func(cell string) bool {
-		return slices.Contains([]string{"token", "tokens", "word", "words", "form", "text"}, strings.ToLower(cell))
-	}
 	isTag := func(cell string) bool {
 		_, ok := iob.Parse(cell)
 		return ok || isNumber(cell)
 	}
-	return len(cells) > 1 && slices.ContainsFunc(cells, isName) && !slices.ContainsFunc(cells, isTag)
+	return len(cells) > 1 && slices.ContainsFunc(cells, namesWords) && !slices.ContainsFunc(cells, isTag)
 }
 
 // commonWidth returns the commonest number of cells. Lines with the tag O go first, since
@@ -162,10 +165,17 @@ func isNumber(cell string) bool {
 	return cell != "" && '0' <= cell[0] && cell[0] <= '9' && strings.Trim(cell, "0123456789-.") == ""
 }
 
-// findWord skips the columns that number the tokens, if a column of words follows them.
+// findWord skips the columns that number the tokens or name their sentence, if a column of words follows them.
 func (l *layout) findWord(rows [][]string) {
+	names, last := 0, ""
+	for _, row := range rows {
+		if row[0] != last && row[0] != "" {
+			names, last = names+1, row[0]
+		}
+	}
+	seldomChanges := len(rows) > 1 && 2*names <= len(rows)
 	for column := range min(indexColumns, l.width-1) {
-		numbers, words, steps, last := 0, 0, 0, ""
+		numbers, words := 0, 0
 		for _, row := range rows {
 			if len(row) < column+2 {
 				continue
@@ -173,19 +183,28 @@ func (l *layout) findWord(rows [][]string) {
 			if isNumber(row[column]) {
 				numbers++
 			}
-			if _, isTag := iob.Parse(row[column+1]); !isTag {
+			if _, isTag := iob.Parse(row[column+1]); !isTag && !isEmpty(row[column+1]) {
 				words++
 			}
-			if row[0] != last {
-				steps, last = steps+1, row[0]
-			}
 		}
-		// Before the numbers may stand the name of a document, which seldom changes.
-		afterWords := column > 0 && !l.numbered && 2*steps > len(rows)
-		if 10*numbers > 9*len(rows) && (2*words >= len(rows) || l.width > column+2) && !afterWords && (column == 0 || len(rows) > 1 && l.width > column+2) {
+		tagsFollow := l.width > column+2
+		counts := 10*numbers > 9*len(rows) && (len(rows) > 1 || rows[0][column] == "0" || rows[0][column] == "1")
+		switch {
+		case l.header != "":
+			l.numbered = l.numbered || counts && column == l.word-1
+		case counts && (tagsFollow || column == 0 && 2*words >= len(rows)) && (column == 0 || l.numbered || seldomChanges):
 			l.word, l.numbered = column+1, true
+		case column == 0 && seldomChanges && tagsFollow && len(rows) > 2 && 2*words >= len(rows) && varies(rows, 1):
+			l.word = 1
 		}
 	}
+	l.grouped = l.word > 0 && seldomChanges
+}
+
+func varies(rows [][]string, column int) bool {
+	return slices.ContainsFunc(rows, func(row []string) bool {
+		return len(row) > column && len(rows[0]) > column && row[column] != rows[0][column]
+	})
 }
 
 // findTags chooses the column of tags: the last, as in CoNLL-2003, but where tokens are
@@ -226,7 +245,8 @@ func (l *layout) findTags(rows [][]string, given int) {
 	l.otherTags = given == 0 && slices.ContainsFunc(withSpans, func(i int) bool { return i != l.tag })
 	if l.tag != noColumn && l.tag < l.width {
 		l.notation = columns[l.tag].notation()
-		if !columns[l.tag].holdsTags() && (universal && l.tag == l.width-1 || columns[l.tag].attribute() != "") {
+		isMISC := universal && l.tag == l.width-1 && (len(columns[l.tag].keys) > 0 || !columns[l.tag].holdsTags())
+		if isMISC || !columns[l.tag].holdsTags() && columns[l.tag].attribute() != "" {
 			l.notation = notation{scheme: inAttribute, key: columns[l.tag].attribute()}
 		}
 	}
@@ -234,7 +254,10 @@ func (l *layout) findTags(rows [][]string, given int) {
 
 // split cuts a line at each separator.
 func (l *layout) split(line string) (cells []string) {
-	line = strings.Trim(line, " \t\r")
+	line = strings.TrimRight(line, " \t\r")
+	if l.header == "" || l.word == 0 { // else the first cell may be empty
+		line = strings.TrimLeft(line, " \t")
+	}
 	switch {
 	case l.delimiter != "":
 		cells = strings.Split(line, l.delimiter)

@@ -51,13 +51,13 @@ func (n notation) parse(cell string) ([]iob.Tag, error) {
 		if i < 0 {
 			return nil, nil
 		}
-		_, cell, _ = strings.Cut(attributes[i], "=")
+		cell = attributes[i][strings.IndexByte(attributes[i], '=')+1:]
 		if strings.ContainsAny(cell, "()") && !isTyped(cell) {
 			return nil, fmt.Errorf("%.40q is in CorefUD's bracket notation, which is not read: give the entities as tags such as NE=B-LOC", attributes[i])
 		}
 	}
 	switch {
-	case isEmpty(cell) || cell == "O":
+	case isEmpty(cell) || cell == "O" || cell == "*" && n.scheme != bracketed:
 		return nil, nil
 	case n.scheme == labelOnly:
 		return []iob.Tag{{Role: iob.Inside, Label: cell}}, nil
@@ -90,31 +90,35 @@ func isBracketed(cell string) bool {
 func (n notation) find(attributes []string) int {
 	return slices.IndexFunc(attributes, func(attribute string) bool {
 		key, _, found := strings.Cut(attribute, "=")
-		if n.key != "" {
-			return found && key == n.key
+		switch {
+		case !found:
+			return attribute == "O" || isTyped(attribute)
+		case n.key != "":
+			return key == n.key
 		}
-		return found && slices.ContainsFunc(entityKeys(), func(known string) bool { return strings.EqualFold(known, key) })
+		return slices.ContainsFunc(entityKeys(), func(known string) bool { return strings.EqualFold(known, key) })
 	})
 }
 
 // spell returns the cell that replaces old, for a token with the given tag.
 func (n notation) spell(tag iob.Tag, old string) string {
-	switch {
-	case n.scheme == inAttribute:
+	switch n.scheme {
+	case inAttribute:
 		attributes := slices.DeleteFunc(strings.Split(old, "|"), isEmpty)
-		attribute := cmp.Or(n.key, entityKeys()[0]) + "=" + strings.ReplaceAll(n.affix(tag), "|", "/")
+		value := strings.ReplaceAll(n.affix(tag), "|", "/")
 		if i := n.find(attributes); i >= 0 {
-			attributes[i] = attribute
+			attributes[i] = attributes[i][:strings.IndexByte(attributes[i], '=')+1] + value
 		} else if tag.Role != iob.Outside {
-			attributes = append(attributes, attribute)
+			attributes = append(attributes, cmp.Or(n.key, entityKeys()[0])+"="+value)
 		}
 		return cmp.Or(strings.Join(attributes, "|"), "_")
-	case n.scheme == bracketed:
+	case bracketed:
 		return map[iob.Role]string{iob.Outside: "*", iob.Inside: "*", iob.End: "*)", iob.Begin: "(" + tag.Label + "*", iob.Single: "(" + tag.Label + ")"}[tag.Role]
-	case n.scheme == labelOnly:
+	case labelOnly:
 		return cmp.Or(tag.Label, "O")
+	default:
+		return n.affix(tag)
 	}
-	return n.affix(tag)
 }
 
 // affix spells a tag like the file's others of its role. Without any, it is IOB2.
@@ -202,7 +206,7 @@ func (c *columnTags) notation() notation {
 }
 
 func (c *columnTags) holdsTags() bool {
-	return c.notation().scheme != affixed || c.outside+c.spans > c.others+c.brackets
+	return c.notation().scheme != affixed || c.outside+c.spans > c.others
 }
 
 // holdsEntities is false for a column of O alone, and for one of syntactic chunks.

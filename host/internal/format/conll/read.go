@@ -120,7 +120,7 @@ func read(in files.Input, options codec.Options, emit codec.Emit) error {
 	if err != nil {
 		return err
 	}
-	f := &file{&reader{documentExtra: documentExtra{layout: l}}, map[string]bool{}, emit}
+	f := &file{current: &reader{documentExtra: documentExtra{layout: l}}, ids: map[string]bool{}, emit: emit}
 	var lines []string
 	for line, err := range in.Lines() {
 		if err != nil {
@@ -141,12 +141,19 @@ type file struct {
 	current *reader
 	ids     map[string]bool
 	emit    codec.Emit
+	group   string // what the first column last named
 }
 
 func (f *file) addLine(line string, at corpus.Position) error {
 	r, l := f.current, f.current.layout
 	blank := isBlank(line) || l.delimiter != "" && isBlank(strings.ReplaceAll(line, l.delimiter, ""))
 	starts := startsDocument(line)
+	if l.grouped && !blank && line[0] != '#' {
+		if name := l.split(line)[0]; name != "" && name != f.group {
+			f.group = name
+			r.endSentence()
+		}
+	}
 	if len(r.tokens) > 0 && (starts || !blank && !r.hasStart && r.gap == "\n") {
 		if err := r.finish(f.emit, f.ids); err != nil {
 			return err
@@ -226,7 +233,7 @@ func (r *reader) add(cells []string, line int) error {
 	} else if l.tag != noColumn {
 		r.document.Warn(line, "a token has no tag, and is taken as O")
 	}
-	at := r.addWord(cells[l.word], l.numbered && strings.Contains(cells[len(cells)-1], "SpaceAfter=No"))
+	at := r.addWord(cells[l.word], l.numbered && strings.Contains(cells[min(len(cells), universalWidth)-1], "SpaceAfter=No"))
 	r.Contents = r.With(len(cells) > l.word+2, "other columns")
 	if l.scheme == bracketed {
 		tags = r.followBracket(tags)

@@ -20,9 +20,10 @@ func TestDoccano(t *testing.T) {
 
 func TestLabelsOnWholeDocuments(t *testing.T) {
 	for line, want := range map[string][2]string{
-		`{"text":"ab","label":["x","y"]}`:                   {`1 "ab" [x] [y]`, `"label":["x","y"]}`},
-		`{"text":"ab","label":"x"}`:                         {`1 "ab" [x]`, `"label":["x"]}`},
-		`{"text":"ab","cats":["x"],"entities":[[0,1,"A"]]}`: {`1 "ab" 0-1:A [x]`, `"cats":["x"],"entities":[[0,1,"A"]]}`},
+		`{"text":"ab","label":["x","y"]}`:                    {`1 "ab" [x] [y]`, `"label":["x","y"]}`},
+		`{"text":"ab","annotations":[{"label":4,"user":1}]}`: {`1 "ab" [4]`, `"label":["4"]}`},
+		`{"text":"ab","label":"x"}`:                          {`1 "ab" [x]`, `"label":["x"]}`},
+		`{"text":"ab","cats":["x"],"entities":[[0,1,"A"]]}`:  {`1 "ab" 0-1:A [x]`, `"cats":["x"],"entities":[[0,1,"A"]]}`},
 	} {
 		documents := formattest.Load(t, formattest.Put(t, "a.jsonl", line))
 		formattest.Equal(t, formattest.Show(documents), want[0])

@@ -52,7 +52,7 @@ func readRecord(r *codec.Record, options codec.Options) (bool, error) {
 			entities = append(entities, list...)
 		case len(list) > 0 && key != "entities" && areLabels(list, meta):
 			for _, label := range list {
-				labels = append(labels, corpus.DocumentLabel{Label: rawjson.Text(label)})
+				labels = append(labels, corpus.DocumentLabel{Label: labelOf(label)})
 			}
 		default:
 			continue
@@ -79,12 +79,17 @@ func isEntity(value jsontext.Value) bool {
 	return value.Kind() == '[' || rawjson.Object(value).Get("start_offset") != nil || rawjson.Object(value).Get("start") != nil
 }
 
+// labelOf returns a label of a document. Older versions wrote an object for each person who gave it.
+func labelOf(value jsontext.Value) string {
+	return cmp.Or(rawjson.Text(value), rawjson.Object(value).Text("label"))
+}
+
 // areLabels tells a document's labels from the tags of its tokens, of which there is one for each.
 func areLabels(list []jsontext.Value, meta rawjson.Object) bool {
 	seen := map[string]bool{}
 	for _, value := range list {
-		label := rawjson.Text(value)
-		if !isWord(value) || seen[label] && len(list) > 2 {
+		label := labelOf(value)
+		if label == "" && !isWord(value) || isWord(value) && seen[label] && len(list) > 2 {
 			return false
 		}
 		seen[label] = true

@@ -144,8 +144,19 @@ func (s *spanList) decodeList(decoder *jsontext.Decoder) error {
 	s.given = len(quoted) == 1
 	if !s.given {
 		s.other = quoted.EndList()
+	} else if len(s.items) > 0 && s.items[0].Label == "" && rawjson.Object(s.items[0].Rest).Get("labels").Kind() == '[' {
+		s.given, s.other = false, regions(s.items)
 	}
 	return err
+}
+
+// regions encodes the spans again that Label Studio has exported for a tag named "spans".
+func regions(items []recordSpan) rawjson.Builder {
+	list := rawjson.Builder{}.List()
+	for _, item := range items {
+		list = list.Begin().Key("start").Int(item.Start.Value).Key("end").Int(item.End.Value).Members(rawjson.Object(item.Rest)).End()
+	}
+	return list.EndList()
 }
 
 type recordSpan struct {

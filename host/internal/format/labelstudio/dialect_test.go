@@ -46,6 +46,7 @@ func exports() map[string]string {
 		`{"id":1,"data":` + page + `}`: shown,
 
 		`{"id":1,"body":"to Rome","ner":[{"start":3,"end":7,"labels":["P"]}],"tone":{"choices":["a","b"]}` + facts:                                                `1 "to Rome" 3-7:P [a] [b]`,
+		`{"id":1,"text":"to Rome","spans":[{"start":3,"end":7,"labels":["P","Q"]}]` + facts:                                                                       `1 "to Rome" 3-7:P 3-7:Q`,
 		`{"id":1,"text":"to Rome","sentiment":"good","by":"Al"` + facts:                                                                                           `1 "to Rome" [good]`,
 		`{"id":1,"text":"to Rome","tree":[{"taxonomy":[["a","b"]]}]` + facts:                                                                                      `1 "to Rome" [a::b]`,
 		`{"id":1,"html":"<p>to Rome</p>","l":[{"start":"/p[1]/text()[1]","end":"/p[1]/text()[1]","startOffset":3,"endOffset":7,"hypertextlabels":["P"]}]` + facts: `1 "to Rome" 3-7:P`,

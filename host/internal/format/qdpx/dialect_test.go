@@ -80,7 +80,9 @@ func TestDeletingASuggestionRejectsIt(t *testing.T) {
 	path, _ := formattest.Save(t, "a.qdpx", codec.Options{}, corpus.Document{ID: "d", Text: "a b", Spans: []corpus.Span{formattest.Suggestion(0, 1, "A"), formattest.Suggestion(2, 3, "B")}})
 	index := strings.Replace(projectXML(t, path), "plainTextPath=", "richTextPath=", 1)
 	index = strings.Replace(index, "</Description><PlainTextSelection", "</Description><PlainTextContent>a b</PlainTextContent><PlainTextSelection", 1)
-	index = index[:strings.Index(index, "<Coding ")] + index[strings.Index(index, "</Coding>")+len("</Coding>"):]
+	before, _, _ := strings.Cut(index, "<Coding ")
+	_, after, _ := strings.Cut(index, "</Coding>")
+	index = before + after
 	documents := formattest.Load(t, formattest.Put(t, "a.qdpx", formattest.Zipped("project.qde", index)))
 	formattest.Equal(t, fmt.Sprint(documents[0].Rejected, len(documents[0].Spans)), "[{0 1 A}] 1")
 }
