@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
@@ -140,6 +142,9 @@ func refuseFolder(model string) error {
 
 // Save writes the model, whole or not at all. Like os.WriteFile, it replaces the file that it is given.
 func (m *Model) Save(ctx context.Context, path string) error {
+	if size := m.fitted.SavedBytes(); size > 0 {
+		hclog.FromContext(ctx).Warn("the model holds bytes that a scorer plugin saved, which may be text of the source", "bytes", size)
+	}
 	return files.Write(ctx, path, m.fitted.Save)
 }
 

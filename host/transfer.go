@@ -1,10 +1,8 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -42,9 +40,6 @@ type Summary struct {
 	// ReviewNext lists the documents whose review would teach the most, best first.
 	ReviewNext []string `json:"review_next"`
 }
-
-// reviewBatch is the most documents in Summary.ReviewNext.
-const reviewBatch = 20
 
 // Transfer trains on the source, adapts to the target, and writes it annotated.
 func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error) {
@@ -159,12 +154,8 @@ func (j TransferJob) locate(err error) error {
 }
 
 func (j TransferJob) write(ctx context.Context, model *transfer.Model, target corpus.Stream) (Summary, error) {
-	type uncertain struct {
-		id    string
-		doubt float64
-	}
 	summary := Summary{Encoder: model.Embedder.Name()}
-	var next []uncertain
+	queue := model.NewQueue()
 	err := format.Write(ctx, j.Output, j.Out.internal(), func(yield func(corpus.Document, error) bool) {
 		for document, err := range markEnd(model.Annotate(ctx, j.annotatable(target), transfer.Options(j.Options))) {
 			summary.Documents++
@@ -178,21 +169,20 @@ func (j TransferJob) write(ctx context.Context, model *transfer.Model, target co
 					summary.Suggestions++
 				}
 			}
-			if doubt := transfer.Uncertainty(document); doubt > 0 {
-				next = append(next, uncertain{document.ID, doubt})
-				slices.SortStableFunc(next, func(a, b uncertain) int { return cmp.Compare(b.doubt, a.doubt) })
-				next = next[:min(len(next), reviewBatch)]
-			}
-			if !yield(document, err) {
+			queue.Add(document)
+			if !yield(document, err) || err != nil {
 				return
 			}
+		}
+		// The selector runs before the output is complete, so that its failure leaves none.
+		var err error
+		summary.ReviewNext, err = queue.Next(ctx, transfer.ReviewBatch)
+		if err != nil {
+			yield(corpus.Document{}, err)
 		}
 	})
 	if err != nil {
 		return Summary{}, err
-	}
-	for _, d := range next {
-		summary.ReviewNext = append(summary.ReviewNext, d.id)
 	}
 	hclog.FromContext(ctx).Info("annotated", "documents", summary.Documents, "suggestions", summary.Suggestions)
 	return summary, nil

@@ -129,3 +129,157 @@ func exportAdapt(at unsafe.Pointer) uint32 {
 	putList(r, advice.Bias)
 	return status(cmp.Or(err, r.err))
 }
+
+//go:wasmexport maps
+func exportMaps() int32 {
+	if s, ok := strategy.(Mapper); ok {
+		return int32(min(s.Maps(), math.MaxInt32))
+	}
+	return 0
+}
+
+//go:wasmexport map
+func exportMap(at unsafe.Pointer) uint32 {
+	r := newRecord(at)
+	source := getDense(r)
+	target := getDense(r)
+	mapping := getDense(r)
+	return status(strategy.(Mapper).Map(source, target, mapping))
+}
+
+//go:wasmexport tokenize
+func exportTokenize(at unsafe.Pointer) uint32 {
+	r := newRecord(at)
+	var document Document
+	document.Text = getText(r)
+	document.Words = getList[Range](r)
+	document.Sentences = getList[Range](r)
+	tokens, err := strategy.(Tokenizer).Tokenize(document)
+	putList(r, tokens.Words)
+	putList(r, tokens.Sentences)
+	return status(cmp.Or(err, r.err))
+}
+
+//go:wasmexport propose
+func exportPropose(at unsafe.Pointer) uint32 {
+	r := newRecord(at)
+	var document Document
+	document.Text = getText(r)
+	document.Words = getList[Range](r)
+	document.Sentences = getList[Range](r)
+	spans, err := strategy.(Proposer).Propose(document)
+	putRecords(r, spans, 5, func(r *record, item *Span) {
+		putWord(r, item.Start)
+		putWord(r, item.End)
+		putText(r, item.Label)
+		putFloat(r, item.Score)
+	})
+	return status(cmp.Or(err, r.err))
+}
+
+//go:wasmexport extract
+func exportExtract(at unsafe.Pointer) uint32 {
+	r := newRecord(at)
+	var document Document
+	document.Text = getText(r)
+	document.Words = getList[Range](r)
+	document.Sentences = getList[Range](r)
+	candidates := getList[Candidate](r)
+	features, err := strategy.(Features).Extract(document, candidates)
+	putRecords(r, features, 4, func(r *record, item *Feature) {
+		putWord(r, item.Candidate)
+		putText(r, item.Name)
+		putFloat(r, item.Value)
+	})
+	return status(cmp.Or(err, r.err))
+}
+
+//go:wasmexport scorer_embeds
+func exportScorerEmbeds() int32 {
+	if s, ok := strategy.(EmbeddingScorer); ok {
+		return int32(min(s.ScorerEmbeds(), math.MaxInt32))
+	}
+	return 0
+}
+
+//go:wasmexport fit
+func exportFit(at unsafe.Pointer) uint32 {
+	r := newRecord(at)
+	var training Training
+	training.Seed = getLong(r)
+	training.Labels = getStrings(r)
+	training.Instances.Texts = getStrings(r)
+	training.Instances.Features = getMatrix(r)
+	training.Instances.Embeddings = getDense(r)
+	training.Gold = getMatrix(r)
+	training.Weights = getList[float32](r)
+	saved, err := strategy.(Scorer).Fit(training)
+	putList(r, saved)
+	return status(cmp.Or(err, r.err))
+}
+
+//go:wasmexport score
+func exportScore(at unsafe.Pointer) uint32 {
+	r := newRecord(at)
+	saved := getList[byte](r)
+	var instances Instances
+	instances.Texts = getStrings(r)
+	instances.Features = getMatrix(r)
+	instances.Embeddings = getDense(r)
+	votes, err := strategy.(Scorer).Score(saved, instances)
+	putList(r, votes)
+	return status(cmp.Or(err, r.err))
+}
+
+//go:wasmexport decode
+func exportDecode(at unsafe.Pointer) uint32 {
+	r := newRecord(at)
+	var document Document
+	document.Text = getText(r)
+	document.Words = getList[Range](r)
+	document.Sentences = getList[Range](r)
+	candidates := getRecords(r, func(r *record, item *Span) {
+		item.Start = getWord[uint32](r)
+		item.End = getWord[uint32](r)
+		item.Label = getText(r)
+		item.Score = getFloat(r)
+	})
+	suggested := getRecords(r, func(r *record, item *Span) {
+		item.Start = getWord[uint32](r)
+		item.End = getWord[uint32](r)
+		item.Label = getText(r)
+		item.Score = getFloat(r)
+	})
+	spans, err := strategy.(Decoder).Decode(document, candidates, suggested)
+	putRecords(r, spans, 5, func(r *record, item *Span) {
+		putWord(r, item.Start)
+		putWord(r, item.End)
+		putText(r, item.Label)
+		putFloat(r, item.Score)
+	})
+	return status(cmp.Or(err, r.err))
+}
+
+//go:wasmexport selector_embeds
+func exportSelectorEmbeds() int32 {
+	if s, ok := strategy.(EmbeddingSelector); ok {
+		return int32(min(s.SelectorEmbeds(), math.MaxInt32))
+	}
+	return 0
+}
+
+//go:wasmexport select
+func exportSelect(at unsafe.Pointer) uint32 {
+	r := newRecord(at)
+	var pool Pool
+	pool.Seed = getLong(r)
+	pool.Texts = getStrings(r)
+	pool.Uncertainty = getList[float32](r)
+	pool.Labels = getStrings(r)
+	pool.Scores = getMatrix(r)
+	pool.Embeddings = getDense(r)
+	count := getWord[int](r)
+	chosen, err := strategy.(Selector).Select(pool, count)
+	putList(r, chosen)
+	return status(cmp.Or(err, r.err))
+}

@@ -11,11 +11,17 @@ const (
 	KindAlignment  Kind = "alignment"
 	KindPruner     Kind = "pruner"
 	KindAdapter    Kind = "adapter"
+	KindTokenizer  Kind = "tokenizer"
+	KindProposer   Kind = "proposer"
+	KindFeatures   Kind = "features"
+	KindScorer     Kind = "scorer"
+	KindDecoder    Kind = "decoder"
+	KindSelector   Kind = "selector"
 )
 
 // Kinds returns every kind.
 func Kinds() []Kind {
-	return []Kind{KindInfluence, KindSimilarity, KindWeighting, KindDistance, KindAlignment, KindPruner, KindAdapter}
+	return []Kind{KindInfluence, KindSimilarity, KindWeighting, KindDistance, KindAlignment, KindPruner, KindAdapter, KindTokenizer, KindProposer, KindFeatures, KindScorer, KindDecoder, KindSelector}
 }
 
 // KindOf returns the kind whose interface is S, or "" if there is none.
@@ -35,6 +41,18 @@ func KindOf[S any]() Kind {
 		return KindPruner
 	case *Adapter:
 		return KindAdapter
+	case *Tokenizer:
+		return KindTokenizer
+	case *Proposer:
+		return KindProposer
+	case *Features:
+		return KindFeatures
+	case *Scorer:
+		return KindScorer
+	case *Decoder:
+		return KindDecoder
+	case *Selector:
+		return KindSelector
 	}
 	return ""
 }

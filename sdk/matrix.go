@@ -1,5 +1,7 @@
 package sdk
 
+import "slices"
+
 // Matrix is a sparse matrix in compressed sparse row (CSR) form. Row i holds the
 // entries Offsets[i] to Offsets[i+1] of Columns and Values. A matrix with no rows
 // may have no offsets either.
@@ -34,6 +36,30 @@ func (m *Matrix) Append(columns []uint32, values []float32) {
 // Reset drops all rows and keeps their memory for reuse.
 func (m *Matrix) Reset() {
 	m.Offsets, m.Columns, m.Values = m.Offsets[:0], m.Columns[:0], m.Values[:0]
+}
+
+// Transposed returns a new matrix whose rows are the columns of m, which is an inverted index of m.
+func (m Matrix) Transposed() Matrix {
+	t := Matrix{Width: m.Len(), Offsets: make([]uint32, m.Width+1)}
+	for i := range m.Len() {
+		columns, _ := m.Row(i)
+		for _, column := range columns {
+			t.Offsets[column+1]++
+		}
+	}
+	for column := range m.Width {
+		t.Offsets[column+1] += t.Offsets[column]
+	}
+	t.Columns, t.Values = make([]uint32, t.Offsets[m.Width]), make([]float32, t.Offsets[m.Width])
+	next := slices.Clone(t.Offsets)
+	for i := range m.Len() {
+		columns, values := m.Row(i)
+		for j, column := range columns {
+			t.Columns[next[column]], t.Values[next[column]] = uint32(i), values[j]
+			next[column]++
+		}
+	}
+	return t
 }
 
 // Dense is a dense matrix, stored row after row.

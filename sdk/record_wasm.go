@@ -4,6 +4,7 @@ package sdk
 
 import (
 	"errors"
+	"math"
 	"unsafe"
 )
 
@@ -85,4 +86,40 @@ func putMatrix(r *record, m Matrix) {
 		r.err = errors.New("wrong length: a matrix's last offset must be the number of its columns and of its values")
 	}
 	r.put(uint32(m.Len()), uint32(m.Width), pin(m.Offsets), pin(m.Columns), pin(m.Values))
+}
+
+func getFloat(r *record) float32 { return math.Float32frombits(*r.next()) }
+
+func getText(r *record) string { return string(getList[byte](r)) }
+
+// getRecords returns a list of structs that hold texts, each of which get decodes.
+func getRecords[T any](r *record, get func(*record, *T)) []T {
+	items := make([]T, getWord[int](r))
+	if at := getWord[uint32](r); len(items) > 0 {
+		inner := &record{at: unsafe.Add(nil, at)}
+		for i := range items {
+			get(inner, &items[i])
+		}
+	}
+	return items
+}
+
+func putWord(r *record, word uint32) { r.put(word) }
+
+func putFloat(r *record, value float32) { r.put(math.Float32bits(value)) }
+
+// putText does not pin the text, since putRecords pins all items at once.
+func putText(r *record, text string) {
+	r.put(uint32(len(text)), uint32(uintptr(unsafe.Pointer(unsafe.StringData(text)))))
+}
+
+// putRecords adds a list of structs that hold texts, each of which put encodes in so many words.
+func putRecords[T any](r *record, items []T, size int, put func(*record, *T)) {
+	words := make([]uint32, size*len(items)+1) // The spare word keeps the cursor inside the array.
+	inner := &record{at: unsafe.Pointer(&words[0])}
+	for i := range items {
+		put(inner, &items[i])
+	}
+	pin(items)
+	r.put(uint32(len(items)), pin(words))
 }

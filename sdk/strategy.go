@@ -130,3 +130,14 @@ type Adapter interface {
 	// Adapt returns the advice for one round.
 	Adapt(situation Situation) (Advice, error)
 }
+
+// Mapper is an Adapter that also moves the source's embeddings toward the target's.
+type Mapper interface {
+	Adapter
+	// Maps returns 1 to have Map called, or 0.
+	Maps() int
+	// Map gets the encoder's vectors of a sample of each corpus's candidates, and writes
+	// an affine map: a source vector x becomes [x 1] times mapping. So mapping has one
+	// more row than columns, and starts as the identity above a row of zeros.
+	Map(source, target, mapping Dense) error
+}

@@ -5,7 +5,7 @@
  * A plugin uses POSTIL_PLUGIN once, and defines the functions of its kind. Each
  * returns NULL or an error message. Pointers in a call's argument are valid only
  * during that call, and outputs start as zeros. To give a result that is marked
- * "returned", point it at memory that outlives the call, such as postil_alloc's.
+ * "returned", point it at memory that outlives the call, such as postil_reserve's.
  */
 #ifndef POSTIL_H
 #define POSTIL_H
@@ -42,6 +42,14 @@ typedef struct {
   const uint32_t *offsets;
   const char *bytes;
 } postil_strings;
+
+/* A text in UTF-8, which need not end in a 0. */
+typedef struct {
+  uint32_t size;
+  const char *bytes;
+} postil_text;
+
+#define POSTIL_TEXT(literal) ((postil_text){sizeof(literal) - 1, literal})
 
 /* ---- Parameters ---- */
 
@@ -233,12 +241,214 @@ typedef struct {
 /* Adapt returns the advice for one round. */
 POSTIL_EXPORT("adapt") const char *postil_adapt(postil_adapt_call *call);
 
+/* Maps returns 1 to have Map called, or 0. It is optional. */
+POSTIL_EXPORT("maps") uint32_t postil_maps(void);
+
+typedef struct {
+  postil_dense source;
+  postil_dense target;
+  postil_dense mapping; /* write its values */
+} postil_map_call;
+
+/* Map gets the encoder's vectors of a sample of each corpus's candidates, and writes
+ * an affine map: a source vector x becomes [x 1] times mapping. So mapping has one
+ * more row than columns, and starts as the identity above a row of zeros. It is optional. */
+POSTIL_EXPORT("map") const char *postil_map(postil_map_call *call);
+
+/* ---- tokenizer ----
+ * Tokenizer cuts a text into words and sentences. */
+
+/* Range is the bytes of a text from Start up to End. */
+typedef struct {
+  uint32_t start;
+  uint32_t end;
+} postil_range;
+
+/* Document is a text with its words and its sentences, both in order. */
+typedef struct {
+  postil_text text;
+  struct { uint32_t count; postil_range *values; } words;
+  struct { uint32_t count; postil_range *values; } sentences;
+} postil_document;
+
+/* Tokens is a Tokenizer's answer. Each part is in order and has no overlaps. A part left empty stays as the document had it. */
+typedef struct {
+  struct { uint32_t count; postil_range *values; } words;
+  struct { uint32_t count; postil_range *values; } sentences;
+} postil_tokens;
+
+typedef struct {
+  postil_document document;
+  postil_tokens tokens; /* returned */
+} postil_tokenize_call;
+
+/* Tokenize gets a document as Postil would cut it, and returns another cut. */
+POSTIL_EXPORT("tokenize") const char *postil_tokenize(postil_tokenize_call *call);
+
+/* ---- proposer ----
+ * Proposer finds the spans that might have a label. */
+
+/* Span is the bytes of a text from Start up to End, perhaps with a label. */
+typedef struct {
+  uint32_t start;
+  uint32_t end;
+  postil_text label; /* one of the model's labels, or empty */
+  float score; /* the label's probability, from 0 to 1 */
+} postil_span;
+
+typedef struct {
+  postil_document document;
+  struct { uint32_t count; postil_span *values; } spans; /* returned */
+} postil_propose_call;
+
+/* Propose returns spans in any order. Postil scores each that has no label. One
+ * with a label is a suggestion with its score, which is 1 if it is left at 0. */
+POSTIL_EXPORT("propose") const char *postil_propose(postil_propose_call *call);
+
+/* ---- features ----
+ * Features describes candidates to the scorers. */
+
+/* Candidate is a span that is to be scored. */
+typedef struct {
+  uint32_t start; /* its bytes */
+  uint32_t end; /* its bytes */
+  uint32_t lo; /* it touches the document's words from Lo up to Hi, perhaps none */
+  uint32_t hi; /* it touches the document's words from Lo up to Hi, perhaps none */
+} postil_candidate;
+
+/* Feature is a named value of one candidate. */
+typedef struct {
+  uint32_t candidate; /* the candidate's position in the call */
+  postil_text name;
+  float value; /* may be negative; 1 counts about as much as a built-in group of features */
+} postil_feature;
+
+typedef struct {
+  postil_document document;
+  struct { uint32_t count; postil_candidate *values; } candidates;
+  struct { uint32_t count; postil_feature *values; } features; /* returned */
+} postil_extract_call;
+
+/* Extract returns features in any order, and treats each candidate on its own.
+ * Values of the same candidate and name are summed. */
+POSTIL_EXPORT("extract") const char *postil_extract(postil_extract_call *call);
+
+/* ---- scorer ----
+ * Scorer is a classifier of candidates. */
+
+/* Instances describes candidates to a Scorer, a row for each. */
+typedef struct {
+  postil_strings texts;
+  postil_matrix features;
+  postil_dense embeddings; /* no rows unless ScorerEmbeds asks for them and there is an encoder */
+} postil_instances;
+
+/* Training is what a Scorer learns from. */
+typedef struct {
+  uint64_t seed;
+  postil_strings labels;
+  postil_instances instances;
+  postil_matrix gold; /* instances by labels: strengths in (0, 1]; an empty row has no label */
+  postil_floats weights; /* of each instance, above 0 */
+} postil_training;
+
+/* Vote is the probability of one label for one instance. */
+typedef struct {
+  uint32_t instance; /* the instance's row */
+  uint32_t label; /* the label's position in training */
+  float probability;
+} postil_vote;
+
+/* ScorerEmbeds returns 1 to be given embeddings, or 0. It is optional. */
+POSTIL_EXPORT("scorer_embeds") uint32_t postil_scorer_embeds(void);
+
+typedef struct {
+  uint64_t seed;
+  postil_strings labels;
+  postil_instances instances;
+  postil_matrix gold; /* instances by labels: strengths in (0, 1]; an empty row has no label */
+  postil_floats weights; /* of each instance, above 0 */
+  struct { uint32_t count; uint8_t *values; } saved; /* returned */
+} postil_fit_call;
+
+/* Fit returns all that Score must know, as bytes that a model stores. */
+POSTIL_EXPORT("fit") const char *postil_fit(postil_fit_call *call);
+
+typedef struct {
+  struct { uint32_t count; uint8_t *values; } saved;
+  postil_instances instances;
+  struct { uint32_t count; postil_vote *values; } votes; /* returned */
+} postil_score_call;
+
+/* Score returns the likely labels of each instance, in any order and each at most
+ * once. A label that is left out has probability 0. */
+POSTIL_EXPORT("score") const char *postil_score(postil_score_call *call);
+
+/* ---- decoder ----
+ * Decoder has the last word on a document's suggestions. */
+
+typedef struct {
+  postil_document document;
+  struct { uint32_t count; postil_span *values; } candidates;
+  struct { uint32_t count; postil_span *values; } suggested;
+  struct { uint32_t count; postil_span *values; } spans; /* returned */
+} postil_decode_call;
+
+/* Decode gets every candidate with each of its likely labels, and the spans that
+ * would be suggested. It returns the spans to suggest, each with a label. */
+POSTIL_EXPORT("decode") const char *postil_decode(postil_decode_call *call);
+
+/* ---- selector ----
+ * Selector chooses the documents whose review would teach the most. */
+
+/* Pool describes the annotated documents that a person could review, a row for each. */
+typedef struct {
+  uint64_t seed;
+  postil_strings texts; /* the start of each text */
+  postil_floats uncertainty; /* the sum of the entropies of its suggestions, in bits */
+  postil_strings labels;
+  postil_matrix scores; /* documents by labels: the best score of each label that is suggested */
+  postil_dense embeddings; /* no rows unless SelectorEmbeds asks for them and there is an encoder */
+} postil_pool;
+
+/* SelectorEmbeds returns 1 to be given embeddings, or 0. It is optional. */
+POSTIL_EXPORT("selector_embeds") uint32_t postil_selector_embeds(void);
+
+typedef struct {
+  uint64_t seed;
+  postil_strings texts; /* the start of each text */
+  postil_floats uncertainty; /* the sum of the entropies of its suggestions, in bits */
+  postil_strings labels;
+  postil_matrix scores; /* documents by labels: the best score of each label that is suggested */
+  postil_dense embeddings; /* no rows unless SelectorEmbeds asks for them and there is an encoder */
+  uint32_t count;
+  struct { uint32_t count; uint32_t *values; } chosen; /* returned */
+} postil_select_call;
+
+/* Select returns the rows of up to count documents, the best first. */
+POSTIL_EXPORT("select") const char *postil_select(postil_select_call *call);
+
 /* END GENERATED */
 
 /* ---- Helpers ---- */
 
 /* Returns zeroed memory that is never freed, or traps. */
 POSTIL_EXPORT("alloc") void *postil_alloc(uint32_t size);
+
+/* Memory for the result of a call that is made many times. Declare it static. */
+typedef struct {
+  void *at;
+  uint32_t size;
+} postil_buffer;
+
+/* Returns the buffer with room for size bytes. It keeps its content, but may move. */
+static inline void *postil_reserve(postil_buffer *buffer, uint32_t size) {
+  if (size > buffer->size) {
+    uint32_t grown = size > 2 * buffer->size ? size : 2 * buffer->size;
+    *buffer = (postil_buffer){__builtin_memcpy(postil_alloc(grown), buffer->at, buffer->size), grown};
+  }
+  return buffer->at;
+}
 
 /* Declares the manifest, and defines postil_alloc. fields is the text of the
  * manifest's JSON members but "abi", as POSTIL_JSON("kind": "pruner", ...). */

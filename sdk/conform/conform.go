@@ -22,7 +22,7 @@ const timeFor = 50 * time.Millisecond
 
 // Checked returns s with each of its results checked, and with name in front of
 // each error. S is the interface of a kind. A checked Similarity is a Rescorer
-// only if s is one whose depth is above 0.
+// only if s is one whose depth is above 0, and a checked Adapter is a Mapper likewise.
 func Checked[S any](s S, name string) S {
 	if contract, ok := kind.ContractOf[S](); ok {
 		return contract.Check(s, name)

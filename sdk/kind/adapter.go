@@ -21,8 +21,10 @@ func init() {
 		Calls: []Call{
 			{Method: "Rounds", Min: 1, Max: MaxRounds},
 			{Method: "Adapt", Inline: "situation", Work: "adapterWork * float64(r.layOut())"},
+			{Method: "Maps", Max: 1},
+			{Method: "Map", Needs: "maps", Out: "mapping", Work: "allPairs(mapping, source.Len()+target.Len()+mapping.Len())"},
 		},
-	}, tryAdapter, func(c checked[sdk.Adapter]) sdk.Adapter { return adapter(c) })
+	}, tryAdapter, checkAdapter)
 }
 
 type adapter checked[sdk.Adapter]
@@ -35,6 +37,32 @@ func (c adapter) Adapt(s sdk.Situation) (sdk.Advice, error) {
 		return sdk.Advice{}, err
 	}
 	return advice, nil
+}
+
+type mapper struct {
+	adapter
+	second sdk.Mapper
+}
+
+func (c mapper) Maps() int { return 1 }
+
+func (c mapper) Map(source, target, mapping sdk.Dense) error {
+	clear(mapping.Values)
+	for i := range mapping.Width {
+		mapping.Row(i)[i] = 1
+	}
+	return c.blame(c.second.Map(source, target, mapping), within(-maxMapping, maxMapping, "mapping value", mapping.Values))
+}
+
+// maxMapping is lower than MaxValue, since a mapped vector's squared length must fit a float32 too.
+const maxMapping = 1e6
+
+// checkAdapter returns a Mapper only for one that maps, so that the host can decide by a type assertion.
+func checkAdapter(c checked[sdk.Adapter]) sdk.Adapter {
+	if m, ok := c.inner.(sdk.Mapper); ok && m.Maps() > 0 {
+		return mapper{adapter(c), m}
+	}
+	return adapter(c)
 }
 
 func checkAdvice(s sdk.Situation, a sdk.Advice) error {
@@ -61,8 +89,16 @@ func checkAdvice(s sdk.Situation, a sdk.Advice) error {
 
 func tryAdapter(s sdk.Adapter, n int) Trial {
 	situation := newSampler(n).situation(n, n/2+1)
+	source, target := newSampler(n).vectors(n), newSampler(n+1).vectors(n/2+1)
 	return Trial{Units: n + n/2 + 1, Whole: func() ([]float32, error) {
 		var results []float32
+		if m, ok := s.(sdk.Mapper); ok {
+			mapping := sdk.NewDense(embeddingWidth+1, embeddingWidth)
+			if err := m.Map(source, target, mapping); err != nil {
+				return nil, err
+			}
+			results = mapping.Values
+		}
 		for round := range s.Rounds() {
 			now := situation
 			now.Round = round

@@ -10,8 +10,10 @@
 package kind
 
 import (
+	"cmp"
 	"reflect"
 	"strings"
+	"unicode"
 
 	"github.com/postil/postil/sdk"
 )
@@ -26,14 +28,25 @@ type Descriptor struct {
 	Calls    []Call   // one for each method, those of optional interfaces included
 	Optional bool     // a config can turn the stage off
 	Chained  bool     // a config names a list of strategies, which run in order
+	Adds     bool     // its strategies add to a default stage, which a config can have them replace
 	UsedBy   sdk.Kind // the kind without which this one has no effect, if any
 	Unit     string   // what its speed is counted in
 	Baseline string   // the built-in that a new plugin is compared with
 	Example  string   // the summary of the plugin that `postil plugin new` writes
+
+	// Parameter is the one of that plugin. By default it is an exponent.
+	Parameter Parameter
+}
+
+// Parameter is a number from 0 to Max.
+type Parameter struct {
+	Name         string
+	Default, Max float64
+	Summary      string
 }
 
 // Call describes how one method crosses the WebAssembly boundary. The method takes
-// numbers, slices, matrices and structs of those, and returns an error, perhaps
+// numbers, texts, slices, matrices and structs of those, and returns an error, perhaps
 // after one result. Or it is a setting, which takes nothing and returns an int.
 type Call struct {
 	Method string
@@ -60,7 +73,16 @@ type Call struct {
 }
 
 // Export returns the name under which a plugin exports the method.
-func (c Call) Export() string { return strings.ToLower(c.Method) }
+func (c Call) Export() string {
+	var name []rune
+	for i, letter := range c.Method {
+		if i > 0 && unicode.IsUpper(letter) {
+			name = append(name, '_')
+		}
+		name = append(name, unicode.ToLower(letter))
+	}
+	return string(name)
+}
 
 // IsSetting reports whether the method is a setting, which the host reads once.
 func (c Call) IsSetting() bool { return c.Max > 0 }
@@ -106,6 +128,7 @@ var descriptors, contracts = map[sdk.Kind]*Descriptor{}, map[sdk.Kind]any{}
 func register[S any](d Descriptor, try func(S, int) Trial, decorate func(checked[S]) S) {
 	d.Interface = reflect.TypeFor[S]().Name()
 	d.Kind = sdk.Kind(strings.ToLower(d.Interface))
+	d.Parameter = cmp.Or(d.Parameter, Parameter{"power", 0.5, 8, "the exponent"})
 	contracts[d.Kind] = Contract[S]{Trial: try, Check: func(s S, name string) S { return decorate(checked[S]{strategyName(name), s}) }}
 	descriptors[d.Kind] = &d
 }

@@ -22,7 +22,7 @@ pub trait Plugin: Sized {
 
 /// Window is the shape of a run of words around an annotated span.
 #[repr(C)]
-#[derive(Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Window {
     /// words in the window, at least 1
     pub size: u32,
@@ -148,7 +148,7 @@ pub struct Situation<'a> {
 
 /// Advice is an Adapter's answer. A part left empty changes nothing; a part that
 /// is given replaces that part of the same adapter's advice from earlier rounds.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Advice {
     /// SourceWeights has a weight, not negative, for each source window.
     pub source_weights: Vec<f32>,
@@ -170,6 +170,173 @@ pub trait Adapter {
     }
     /// Adapt returns the advice for one round.
     fn adapt(&self, situation: &Situation) -> Result<Advice>;
+    /// Maps returns 1 to have Map called, or 0.
+    fn maps(&self) -> u32 {
+        0
+    }
+    #[allow(unused_variables)]
+    /// Map gets the encoder's vectors of a sample of each corpus's candidates, and writes
+    /// an affine map: a source vector x becomes [x 1] times mapping. So mapping has one
+    /// more row than columns, and starts as the identity above a row of zeros.
+    fn map(&self, source: &Dense, target: &Dense, mapping: &mut Dense) -> Result {
+        Err("maps is above 0, but the plugin has no map".into())
+    }
+}
+
+/// Range is the bytes of a text from Start up to End.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Range {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// Document is a text with its words and its sentences, both in order.
+#[derive(Default)]
+pub struct Document<'a> {
+    pub text: String,
+    pub words: &'a [Range],
+    pub sentences: &'a [Range],
+}
+
+/// Tokens is a Tokenizer's answer. Each part is in order and has no overlaps. A part
+/// left empty stays as the document had it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tokens {
+    pub words: Vec<Range>,
+    pub sentences: Vec<Range>,
+}
+
+/// Tokenizer cuts a text into words and sentences.
+pub trait Tokenizer {
+    /// Tokenize gets a document as Postil would cut it, and returns another cut.
+    fn tokenize(&self, document: &Document) -> Result<Tokens>;
+}
+
+/// Span is the bytes of a text from Start up to End, perhaps with a label.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+    /// one of the model's labels, or empty
+    pub label: String,
+    /// the label's probability, from 0 to 1
+    pub score: f32,
+}
+
+/// Proposer finds the spans that might have a label.
+pub trait Proposer {
+    /// Propose returns spans in any order. Postil scores each that has no label. One
+    /// with a label is a suggestion with its score, which is 1 if it is left at 0.
+    fn propose(&self, document: &Document) -> Result<Vec<Span>>;
+}
+
+/// Candidate is a span that is to be scored.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Candidate {
+    /// its bytes
+    pub start: u32,
+    /// its bytes
+    pub end: u32,
+    /// it touches the document's words from Lo up to Hi, perhaps none
+    pub lo: u32,
+    /// it touches the document's words from Lo up to Hi, perhaps none
+    pub hi: u32,
+}
+
+/// Feature is a named value of one candidate.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Feature {
+    /// the candidate's position in the call
+    pub candidate: u32,
+    pub name: String,
+    /// may be negative; 1 counts about as much as a built-in group of features
+    pub value: f32,
+}
+
+/// Features describes candidates to the scorers.
+pub trait Features {
+    /// Extract returns features in any order, and treats each candidate on its own.
+    /// Values of the same candidate and name are summed.
+    fn extract(&self, document: &Document, candidates: &[Candidate]) -> Result<Vec<Feature>>;
+}
+
+/// Instances describes candidates to a Scorer, a row for each.
+#[derive(Default)]
+pub struct Instances<'a> {
+    pub texts: Vec<&'a str>,
+    pub features: Matrix<'a>,
+    /// no rows unless ScorerEmbeds asks for them and there is an encoder
+    pub embeddings: Dense<'a>,
+}
+
+/// Training is what a Scorer learns from.
+#[derive(Default)]
+pub struct Training<'a> {
+    pub seed: u64,
+    pub labels: Vec<&'a str>,
+    pub instances: Instances<'a>,
+    /// instances by labels: strengths in (0, 1]; an empty row has no label
+    pub gold: Matrix<'a>,
+    /// of each instance, above 0
+    pub weights: &'a [f32],
+}
+
+/// Vote is the probability of one label for one instance.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Vote {
+    /// the instance's row
+    pub instance: u32,
+    /// the label's position in training
+    pub label: u32,
+    pub probability: f32,
+}
+
+/// Scorer is a classifier of candidates.
+pub trait Scorer {
+    /// ScorerEmbeds returns 1 to be given embeddings, or 0.
+    fn scorer_embeds(&self) -> u32 {
+        0
+    }
+    /// Fit returns all that Score must know, as bytes that a model stores.
+    fn fit(&self, training: &Training) -> Result<Vec<u8>>;
+    /// Score returns the likely labels of each instance, in any order and each at most
+    /// once. A label that is left out has probability 0.
+    fn score(&self, saved: &[u8], instances: &Instances) -> Result<Vec<Vote>>;
+}
+
+/// Decoder has the last word on a document's suggestions.
+pub trait Decoder {
+    /// Decode gets every candidate with each of its likely labels, and the spans that
+    /// would be suggested. It returns the spans to suggest, each with a label.
+    fn decode(&self, document: &Document, candidates: &[Span], suggested: &[Span]) -> Result<Vec<Span>>;
+}
+
+/// Pool describes the annotated documents that a person could review, a row for each.
+#[derive(Default)]
+pub struct Pool<'a> {
+    pub seed: u64,
+    /// the start of each text
+    pub texts: Vec<&'a str>,
+    /// the sum of the entropies of its suggestions, in bits
+    pub uncertainty: &'a [f32],
+    pub labels: Vec<&'a str>,
+    /// documents by labels: the best score of each label that is suggested
+    pub scores: Matrix<'a>,
+    /// no rows unless SelectorEmbeds asks for them and there is an encoder
+    pub embeddings: Dense<'a>,
+}
+
+/// Selector chooses the documents whose review would teach the most.
+pub trait Selector {
+    /// SelectorEmbeds returns 1 to be given embeddings, or 0.
+    fn selector_embeds(&self) -> u32 {
+        0
+    }
+    /// Select returns the rows of up to count documents, the best first.
+    fn select(&self, pool: &Pool, count: u32) -> Result<Vec<u32>>;
 }
 
 /// Exports a plugin: `register!(influence, MyType);`. The module must be named `postil`.
@@ -181,7 +348,13 @@ macro_rules! register {
     (distance, $t:ty) => { $crate::postil_exports!(distance, $t, distances;); };
     (alignment, $t:ty) => { $crate::postil_exports!(alignment, $t, align;); };
     (pruner, $t:ty) => { $crate::postil_exports!(pruner, $t, prune;); };
-    (adapter, $t:ty) => { $crate::postil_exports!(adapter, $t, adapt; rounds); };
+    (adapter, $t:ty) => { $crate::postil_exports!(adapter, $t, adapt map; rounds maps); };
+    (tokenizer, $t:ty) => { $crate::postil_exports!(tokenizer, $t, tokenize;); };
+    (proposer, $t:ty) => { $crate::postil_exports!(proposer, $t, propose;); };
+    (features, $t:ty) => { $crate::postil_exports!(features, $t, extract;); };
+    (scorer, $t:ty) => { $crate::postil_exports!(scorer, $t, fit score; scorer_embeds); };
+    (decoder, $t:ty) => { $crate::postil_exports!(decoder, $t, decode;); };
+    (selector, $t:ty) => { $crate::postil_exports!(selector, $t, select; selector_embeds); };
 }
 
 /// Decodes each call's arguments, calls the strategy, and encodes its result.
@@ -274,6 +447,110 @@ pub mod calls {
         r.put_list(advice.bias);
         Ok(())
     }
+
+    pub fn map(s: &impl Adapter, r: &mut abi::Record) -> Result {
+        let source = r.dense();
+        let target = r.dense();
+        let mut mapping = r.dense();
+        s.map(&source, &target, &mut mapping)
+    }
+
+    pub fn tokenize(s: &impl Tokenizer, r: &mut abi::Record) -> Result {
+        let mut document = Document::default();
+        document.text = r.text();
+        document.words = r.list::<Range>();
+        document.sentences = r.list::<Range>();
+        let tokens = s.tokenize(&document)?;
+        r.put_list(tokens.words);
+        r.put_list(tokens.sentences);
+        Ok(())
+    }
+
+    pub fn propose(s: &impl Proposer, r: &mut abi::Record) -> Result {
+        let mut document = Document::default();
+        document.text = r.text();
+        document.words = r.list::<Range>();
+        document.sentences = r.list::<Range>();
+        let spans = s.propose(&document)?;
+        r.put_records(spans, 5, |r, item| {
+            r.put_word(item.start);
+            r.put_word(item.end);
+            r.put_text(&item.label);
+            r.put_float(item.score);
+        });
+        Ok(())
+    }
+
+    pub fn extract(s: &impl Features, r: &mut abi::Record) -> Result {
+        let mut document = Document::default();
+        document.text = r.text();
+        document.words = r.list::<Range>();
+        document.sentences = r.list::<Range>();
+        let candidates = r.list::<Candidate>();
+        let features = s.extract(&document, &candidates)?;
+        r.put_records(features, 4, |r, item| {
+            r.put_word(item.candidate);
+            r.put_text(&item.name);
+            r.put_float(item.value);
+        });
+        Ok(())
+    }
+
+    pub fn fit(s: &impl Scorer, r: &mut abi::Record) -> Result {
+        let mut training = Training::default();
+        training.seed = r.long();
+        training.labels = r.strings();
+        training.instances.texts = r.strings();
+        training.instances.features = r.matrix();
+        training.instances.embeddings = r.dense();
+        training.gold = r.matrix();
+        training.weights = r.list::<f32>();
+        let saved = s.fit(&training)?;
+        r.put_list(saved);
+        Ok(())
+    }
+
+    pub fn score(s: &impl Scorer, r: &mut abi::Record) -> Result {
+        let saved = r.list::<u8>();
+        let mut instances = Instances::default();
+        instances.texts = r.strings();
+        instances.features = r.matrix();
+        instances.embeddings = r.dense();
+        let votes = s.score(&saved, &instances)?;
+        r.put_list(votes);
+        Ok(())
+    }
+
+    pub fn decode(s: &impl Decoder, r: &mut abi::Record) -> Result {
+        let mut document = Document::default();
+        document.text = r.text();
+        document.words = r.list::<Range>();
+        document.sentences = r.list::<Range>();
+        let candidates = r.records(|r| Span { start: r.word(), end: r.word(), label: r.text(), score: r.float() });
+        let suggested = r.records(|r| Span { start: r.word(), end: r.word(), label: r.text(), score: r.float() });
+        let spans = s.decode(&document, &candidates, &suggested)?;
+        r.put_records(spans, 5, |r, item| {
+            r.put_word(item.start);
+            r.put_word(item.end);
+            r.put_text(&item.label);
+            r.put_float(item.score);
+        });
+        Ok(())
+    }
+
+    pub fn select(s: &impl Selector, r: &mut abi::Record) -> Result {
+        let mut pool = Pool::default();
+        pool.seed = r.long();
+        pool.texts = r.strings();
+        pool.uncertainty = r.list::<f32>();
+        pool.labels = r.strings();
+        pool.scores = r.matrix();
+        pool.embeddings = r.dense();
+        let count = r.word();
+        let chosen = s.select(&pool, count)?;
+        r.put_list(chosen);
+        Ok(())
+    }
 }
 
 // END GENERATED
@@ -318,10 +595,17 @@ impl Matrix<'_> {
 }
 
 /// A sparse matrix to return: (column, value) for each entry of each row.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rows {
     pub width: usize,
     pub rows: Vec<Vec<(u32, f32)>>,
+}
+
+impl Document<'_> {
+    /// The text from one byte offset up to another, such as a word's or a span's.
+    pub fn slice(&self, start: u32, end: u32) -> &str {
+        &self.text[start as usize..end as usize]
+    }
 }
 
 /// Reads the parameters, one after the other.
@@ -433,6 +717,35 @@ pub mod abi {
             let bytes: &[u8] = self.items(offsets[count as usize]);
             let text = |at: &[u32]| std::str::from_utf8(&bytes[at[0] as usize..at[1] as usize]).unwrap_or("");
             offsets.windows(2).map(text).collect()
+        }
+        pub(super) fn float(&mut self) -> f32 {
+            f32::from_bits(self.word())
+        }
+        pub(super) fn text(&mut self) -> String {
+            String::from_utf8_lossy(self.list()).into_owned()
+        }
+        pub(super) fn records<T>(&mut self, get: impl Fn(&mut Record) -> T) -> Vec<T> {
+            let (count, mut inner) = (self.word(), Record(self.word() as *mut u32));
+            (0..count).map(|_| get(&mut inner)).collect()
+        }
+        pub(super) fn put_word(&mut self, word: u32) {
+            *self.next() = word;
+        }
+        pub(super) fn put_float(&mut self, value: f32) {
+            self.put_word(value.to_bits());
+        }
+        pub(super) fn put_text(&mut self, text: &str) {
+            self.put_word(text.len() as u32);
+            self.put_word(text.as_ptr() as u32);
+        }
+        /// Adds a list of structs that hold texts, each of which `put` encodes in `size` words.
+        pub(super) fn put_records<T: 'static>(&mut self, items: Vec<T>, size: usize, put: impl Fn(&mut Record, &T)) {
+            let mut words = vec![0u32; size * items.len()];
+            let mut inner = Record(words.as_mut_ptr());
+            items.iter().for_each(|item| put(&mut inner, item));
+            self.put_word(items.len() as u32);
+            self.pin(words);
+            PINNED.with_borrow_mut(|pinned| pinned.push(Box::new(items)));
         }
         fn pin<T: 'static>(&mut self, items: Vec<T>) {
             *self.next() = items.as_ptr() as u32;

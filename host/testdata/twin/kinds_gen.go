@@ -5,10 +5,16 @@ package main
 import (
 	"github.com/postil/postil/plugins/adapter"
 	"github.com/postil/postil/plugins/alignment"
+	"github.com/postil/postil/plugins/decoder"
 	"github.com/postil/postil/plugins/distance"
+	"github.com/postil/postil/plugins/features"
 	"github.com/postil/postil/plugins/influence"
+	"github.com/postil/postil/plugins/proposer"
 	"github.com/postil/postil/plugins/pruner"
+	"github.com/postil/postil/plugins/scorer"
+	"github.com/postil/postil/plugins/selector"
 	"github.com/postil/postil/plugins/similarity"
+	"github.com/postil/postil/plugins/tokenizer"
 	"github.com/postil/postil/plugins/weighting"
 )
 
@@ -20,4 +26,10 @@ func init() {
 	offer(alignment.Builtins())
 	offer(pruner.Builtins())
 	offer(adapter.Builtins())
+	offer(tokenizer.Builtins())
+	offer(proposer.Builtins())
+	offer(features.Builtins())
+	offer(scorer.Builtins())
+	offer(decoder.Builtins())
+	offer(selector.Builtins())
 }

@@ -1,9 +1,9 @@
-// The unruly plugin is a weighting that misbehaves as its parameter "act" says.
+// The unruly plugin misbehaves as its parameter "act" says. The linker flag
+// -X main.kind=KIND picks its kind.
 package main
 
 import (
 	"errors"
-	"math"
 	"net"
 	"os"
 	"strconv"
@@ -13,17 +13,32 @@ import (
 	"github.com/postil/postil/sdk"
 )
 
+var kind string
+
 func init() {
-	sdk.Register(sdk.Plugin[sdk.Weighting]{
+	offer[sdk.Weighting]()
+	offer[sdk.Tokenizer]()
+	offer[sdk.Proposer]()
+	offer[sdk.Features]()
+	offer[sdk.Scorer]()
+	offer[sdk.Decoder]()
+	offer[sdk.Selector]()
+}
+
+func offer[S any]() {
+	if sdk.KindOf[S]() != sdk.Kind(kind) {
+		return
+	}
+	sdk.Register(sdk.Plugin[S]{
 		Name: "unruly",
 		Params: []sdk.Param{
 			sdk.String("act", "", "what to do"), sdk.String("on", "", "a path, an address or a variable"),
 		},
-		New: func(v sdk.Values) (sdk.Weighting, error) {
+		New: func(v sdk.Values) (none S, _ error) {
 			if v.String("act") == "refuse" {
-				return nil, errors.New("these parameters will not do")
+				return none, errors.New("these parameters will not do")
 			}
-			return unruly{v.String("act"), v.String("on")}, nil
+			return any(unruly{v.String("act"), v.String("on")}).(S), nil
 		},
 	})
 }
@@ -41,10 +56,8 @@ func branch(depth int) int {
 	return branch(depth-1) + branch(depth-1)
 }
 
-func (u unruly) Weigh(_ sdk.Vocabulary, weights []float32) (err error) {
-	for i := range weights {
-		weights[i] = 1
-	}
+// misbehave does what is the same for every kind.
+func (u unruly) misbehave() (err error) {
 	switch u.act {
 	case "loop":
 		for {
@@ -68,15 +81,9 @@ func (u unruly) Weigh(_ sdk.Vocabulary, weights []float32) (err error) {
 	case "panic":
 		panic("the moon is in the wrong phase")
 	case "overrun":
-		weights[len(weights)] = 1
+		hoard[len(hoard)] = nil
 	case "exit":
 		os.Exit(0)
-	case "nan":
-		weights[2] = float32(math.NaN())
-	case "negative":
-		weights[2] = -1
-	case "huge":
-		weights[2] = 3e38
 	case "read":
 		_, err = os.ReadFile(u.on)
 	case "write":

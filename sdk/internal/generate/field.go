@@ -24,10 +24,11 @@ type wireType struct {
 // basicTypes are those that are not built from others. Slices and structs are.
 var basicTypes = map[string]wireType{
 	"byte":     {"", 0, "uint8_t", "u8", "u8", true},
-	"float32":  {"", 1, "float", "f32", "f32", true},
+	"float32":  {"Float", 1, "float", "f32", "f32", true},
 	"uint32":   {"Word", 1, "uint32_t", "u32", "u32", true},
 	"int":      {"Word", 1, "uint32_t", "u32", "u32", false},
 	"uint64":   {"Long", 2, "uint64_t", "u64", "u64", false},
+	"string":   {"Text", 2, "postil_text", "String", "String", false},
 	"[]string": {"Strings", 3, "postil_strings", "Vec<&'a str>", "", false},
 	"Dense":    {"Dense", 3, "postil_dense", "Dense<'a>", "", false},
 	"Matrix":   {"Matrix", 5, "postil_matrix", "Matrix<'a>", "Rows", false},
@@ -61,12 +62,12 @@ func (r *reader) resolve(f *field, goType string, returned bool) {
 	case basicTypes[goType].C != "":
 		f.wireType = basicTypes[goType]
 	case isSlice:
-		f.Element = &field{Path: f.Path}
+		f.Element = &field{Path: "item"}
 		r.resolve(f.Element, element, returned)
-		if !f.Element.Plain {
-			panic(f.Path + ": a slice holds only strings, or byte, uint32, float32 and structs of those")
-		}
 		f.wireType = wireType{Codec: "List", Words: 2, Rust: "&'a [" + f.Element.Rust + "]", Owned: "Vec<" + f.Element.Rust + ">"}
+		if !f.Element.Plain {
+			f.Codec = "Records" // Each item is encoded by its leaves, since it holds an address.
+		}
 	case r.decls[goType] != nil:
 		r.resolveStruct(f, r.decls[goType], returned)
 	default:
@@ -97,6 +98,17 @@ func (r *reader) resolveStruct(f *field, spec *ast.TypeSpec, returned bool) {
 // Borrowed returns the Rust type of an argument without its reference and its lifetimes.
 func (f *field) Borrowed() string {
 	return strings.NewReplacer("&'a [", "[", "<'a>", "", "'a ", "").Replace(f.Rust)
+}
+
+// Derives returns the traits that a struct derives in Rust. One that borrows cannot be cloned.
+func (f *field) Derives() string {
+	switch {
+	case f.Plain:
+		return "Clone, Copy, Debug, Default, PartialEq"
+	case strings.Contains(f.Rust, "'a"):
+		return "Default"
+	}
+	return "Clone, Debug, Default, PartialEq"
 }
 
 // Reference returns how Rust takes an argument: a number by value, and all else by

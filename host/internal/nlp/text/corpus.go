@@ -82,6 +82,14 @@ func (c *Corpus) Scan(ctx context.Context, texts iter.Seq2[string, error]) error
 	return nil
 }
 
+// Add is Scan for one text that is cut already. It takes the tokens over, and gives them their forms.
+func (c *Corpus) Add(text string, tokens []Token) {
+	for i, token := range tokens {
+		tokens[i].Form = c.spellings.Add(text[token.Start:token.End])
+	}
+	c.Tokens = append(c.Tokens, tokens)
+}
+
 // batches groups texts into jobs that are worth handing to another thread.
 func batches(texts iter.Seq2[string, error]) iter.Seq2[[]string, error] {
 	const enough = 128 << 10 // bytes

@@ -30,7 +30,15 @@ func NewScanner[T any](describe func(spelling string) T) *Scanner[T] {
 
 // Scan appends the words of s to tokens.
 func (sc *Scanner[T]) Scan(tokens []Token, s string) []Token {
-	first, whole := len(tokens), sc.Affixes.IsZero()
+	first := len(tokens)
+	tokens = sc.Cut(tokens, s)
+	sc.Number(tokens[first:], s)
+	return tokens
+}
+
+// Cut is Scan without the forms. It changes nothing in the scanner.
+func (sc *Scanner[T]) Cut(tokens []Token, s string) []Token {
+	whole := sc.Affixes.IsZero()
 	for at := nextWord(s, 0); at.Start < len(s); at = nextWord(s, at.End) {
 		if whole {
 			tokens = append(tokens, Token{Start: uint32(at.Start), End: uint32(at.End)})
@@ -38,7 +46,12 @@ func (sc *Scanner[T]) Scan(tokens []Token, s string) []Token {
 			tokens = sc.Affixes.appendParts(tokens, s, at)
 		}
 	}
-	for batch := range slices.Chunk(tokens[first:], batchSize) {
+	return tokens
+}
+
+// Number gives the tokens of s their forms.
+func (sc *Scanner[T]) Number(tokens []Token, s string) {
+	for batch := range slices.Chunk(tokens, batchSize) {
 		sc.seen.findBatch(batch, s)
 		for i, token := range batch {
 			if token.Form == unresolved {
@@ -46,7 +59,6 @@ func (sc *Scanner[T]) Scan(tokens []Token, s string) []Token {
 			}
 		}
 	}
-	return tokens
 }
 
 func (sc *Scanner[T]) number(spelling string) uint32 {

@@ -99,6 +99,8 @@ type Document struct {
 	Points text.Offsets
 	// Expansions holds the long form of each abbreviation that the text defines, by Token.Form.
 	Expansions map[uint32]Run
+	// Breaks holds the sentences that a tokenizer's plugin found, or is nil.
+	Breaks []text.Range
 }
 
 // NewDocument returns the document of a text and its tokens, which it takes over.

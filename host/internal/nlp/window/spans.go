@@ -1,11 +1,9 @@
 package window
 
-import "github.com/postil/postil/host/internal/nlp/text"
-
 // Sentences returns the span of each sentence that has a word.
 func (d *Document) Sentences() []Span {
 	var spans []Span
-	for _, sentence := range text.Sentences(d.Text) {
+	for _, sentence := range d.sentences() {
 		if span := d.At(sentence); span.Len() > 0 {
 			span.Whole = true
 			spans = append(spans, span)

@@ -58,12 +58,12 @@ func (v *Vocabulary) OfTerm(group Group, term string) (uint32, bool) {
 // Names returns the name of each feature, given those that extractors have noted.
 func (v *Vocabulary) Names(noted ...map[uint64]string) []string {
 	names := make([]string, v.Len())
-	var prefixes [groupCount]string
+	prefixes := [Custom + 1]string{Custom: customPrefix}
 	for group, name := range ColumnGroups {
 		prefixes[group] = name + ":"
 	}
 	for number, group := range v.groups {
-		names[number] = prefixes[group]
+		names[number] = prefixes[min(Group(group), Custom)]
 	}
 	for _, part := range noted {
 		for key, name := range part {
@@ -88,7 +88,7 @@ func (v *Vocabulary) Number(features Features) {
 			switch group := feature.Group(); {
 			case known:
 				feature.Key = uint64(number)
-			case len(v.idf) == 0:
+			case len(v.idf) == 0 || group == Custom:
 				feature.Value = 0
 			case unknown[group] == nil:
 				feature.Key, unknown[group] = uint64(group), feature
@@ -143,12 +143,15 @@ func (v *Vocabulary) Weigh(windows sdk.Matrix) {
 		words := 0
 		numbers, values := windows.Row(i)
 		for j, number := range numbers {
-			group, value := v.groups[number]%byte(groupCount), values[j]
+			group, value := Group(v.groups[number]), values[j]
+			if group >= Custom {
+				continue
+			}
 			peak[group] = max(peak[group], min(1, value))
 			if value > 1 && number >= Unknown {
 				value = 1 + float32(math.Log(float64(value)))
 			}
-			if Group(group) == Word {
+			if group == Word {
 				words++
 			}
 			values[j] = value * v.idf[number]
@@ -164,7 +167,9 @@ func (v *Vocabulary) Weigh(windows sdk.Matrix) {
 		scale[Context] *= fade
 		scale[Neighbour] *= fade
 		for j, number := range numbers {
-			values[j] *= scale[v.groups[number]%byte(groupCount)]
+			if group := Group(v.groups[number]); group < Custom {
+				values[j] *= scale[group]
+			}
 		}
 	}
 }

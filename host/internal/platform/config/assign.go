@@ -79,6 +79,10 @@ func (l layer) descend(target reflect.Value, key string, path []string, value an
 			return nil
 		}
 		i, err := strconv.Atoi(name)
+		if err != nil && target.Type() == reflect.TypeFor[[]Strategy]() && target.Len() <= 1 {
+			// A list of at most one strategy needs no position, so decoder.use works as pruner.use does.
+			return l.descend(target, key, append([]string{"0"}, path...), value)
+		}
 		if err != nil || i < 0 || i > target.Len() {
 			return l.fail(inner, fmt.Errorf("%s is a list of %d, so a position from 0 to %[2]d must follow it", key, target.Len()))
 		}
@@ -155,6 +159,9 @@ func (l layer) prepare(s *Strategy, key, name string, value any) {
 		}
 		if earlier("sha256") {
 			s.SHA256 = ""
+		}
+		if earlier("replace") {
+			s.Replace = false
 		}
 		maps.DeleteFunc(s.Params, func(param string, _ any) bool { return earlier("params." + param) })
 	}

@@ -6,6 +6,8 @@ type Strategy struct {
 	Use    string `toml:"use,omitempty"`
 	WASM   Path   `toml:"wasm,omitempty"`
 	SHA256 string `toml:"sha256,omitempty"`
+	// Replace makes the strategy take the place of the default stage that it would add to.
+	Replace bool `toml:"replace,omitempty"`
 	// Params holds TOML scalars, to be checked against the strategy's manifest.
 	Params map[string]any `toml:"params,omitempty"`
 
@@ -17,7 +19,7 @@ type Strategy struct {
 
 // Named reports whether the config says anything about this strategy.
 func (s Strategy) Named() bool {
-	return s.Use != "" || s.WASM != "" || s.SHA256 != "" || len(s.Params) > 0
+	return s.Use != "" || s.WASM != "" || s.SHA256 != "" || s.Replace || len(s.Params) > 0
 }
 
 // Or returns s, with the given built-in chosen if s chooses nothing.

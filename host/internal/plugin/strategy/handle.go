@@ -24,11 +24,12 @@ type Handle[S any] struct {
 // Frozen is all that it takes to open a strategy again, on any machine. It can
 // be stored as JSON.
 type Frozen struct {
-	Use    string            `json:"use,omitempty"`
-	File   string            `json:"file,omitempty"` // the base name of a plugin's file, or NAME@VERSION, for errors
-	WASM   []byte            `json:"wasm,omitempty"`
-	Params map[string]any    `json:"params,omitempty"` // scalars, with the defaults filled in
-	Files  map[string][]byte `json:"files,omitempty"`  // the content of file parameters
+	Use     string            `json:"use,omitempty"`
+	File    string            `json:"file,omitempty"` // the base name of a plugin's file, or NAME@VERSION, for errors
+	WASM    []byte            `json:"wasm,omitempty"`
+	Replace bool              `json:"replace,omitempty"`
+	Params  map[string]any    `json:"params,omitempty"` // scalars, with the defaults filled in
+	Files   map[string][]byte `json:"files,omitempty"`  // the content of file parameters
 }
 
 // On reports whether there is a strategy, which is so unless None was chosen.
@@ -55,6 +56,9 @@ func (h *Handle[S]) String() string {
 func (h *Handle[S]) Key() string {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%s %q %s\n", sdk.KindOf[S](), h.frozen.Use, hash(h.frozen.WASM))
+	if h.frozen.Replace {
+		fmt.Fprintln(sum, "replace")
+	}
 	for _, p := range h.manifest.Params {
 		value := h.values[p.Name]
 		fmt.Fprintf(sum, "%q %v %s\n", p.Name, value.Number, hash(value.Bytes))

@@ -47,6 +47,11 @@ func newKind[S any](builtins ...sdk.Plugin[S]) Kind[S] {
 	return k
 }
 
+// With returns the kind with one more built-in, by which a test of a stage needs no WebAssembly.
+func (k Kind[S]) With(plugin sdk.Plugin[S]) Kind[S] {
+	return Kind[S]{append(slices.Clip(k.plugins), plugin), append(slices.Clip(k.names), plugin.Name)}
+}
+
 // RefuseUnused returns an error if cfg names a strategy of any kind but the used
 // ones. The reason ends the sentence "[pruner] would have no effect: ". A stage
 // that cfg only turns off is not refused.
@@ -62,7 +67,7 @@ func RefuseUnused(cfg Choices, reason string, used ...sdk.Kind) error {
 }
 
 func isOff(choice config.Strategy) bool {
-	return choice.Use == None && choice.WASM == "" && choice.SHA256 == "" && len(choice.Params) == 0
+	return choice.Use == None && choice.WASM == "" && choice.SHA256 == "" && !choice.Replace && len(choice.Params) == 0
 }
 
 // at puts the place where a strategy was chosen in front of an error.

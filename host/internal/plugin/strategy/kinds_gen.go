@@ -7,10 +7,16 @@ import (
 	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/plugins/adapter"
 	"github.com/postil/postil/plugins/alignment"
+	"github.com/postil/postil/plugins/decoder"
 	"github.com/postil/postil/plugins/distance"
+	"github.com/postil/postil/plugins/features"
 	"github.com/postil/postil/plugins/influence"
+	"github.com/postil/postil/plugins/proposer"
 	"github.com/postil/postil/plugins/pruner"
+	"github.com/postil/postil/plugins/scorer"
+	"github.com/postil/postil/plugins/selector"
 	"github.com/postil/postil/plugins/similarity"
+	"github.com/postil/postil/plugins/tokenizer"
 	"github.com/postil/postil/plugins/weighting"
 	"github.com/postil/postil/sdk"
 )
@@ -24,6 +30,12 @@ var (
 	Alignment  = newKind[sdk.Alignment](alignment.Builtins()...)
 	Pruner     = newKind[sdk.Pruner](pruner.Builtins()...)
 	Adapter    = newKind[sdk.Adapter](adapter.Builtins()...)
+	Tokenizer  = newKind[sdk.Tokenizer](tokenizer.Builtins()...)
+	Proposer   = newKind[sdk.Proposer](proposer.Builtins()...)
+	Features   = newKind[sdk.Features](features.Builtins()...)
+	Scorer     = newKind[sdk.Scorer](scorer.Builtins()...)
+	Decoder    = newKind[sdk.Decoder](decoder.Builtins()...)
+	Selector   = newKind[sdk.Selector](selector.Builtins()...)
 )
 
 // Choices holds the strategy that a config chooses for each kind, and the guards on plugins.
@@ -35,6 +47,12 @@ type Choices struct {
 	Distance   config.Strategy   `toml:"distance"`
 	Alignment  config.Strategy   `toml:"alignment"`
 	Adapters   []config.Strategy `toml:"adapter"`
+	Tokenizer  config.Strategy   `toml:"tokenizer"`
+	Proposers  []config.Strategy `toml:"proposer"`
+	Features   []config.Strategy `toml:"features"`
+	Scorers    []config.Strategy `toml:"scorer"`
+	Decoders   []config.Strategy `toml:"decoder"`
+	Selector   config.Strategy   `toml:"selector"`
 	Plugins    wasm.Guards       `toml:"plugins"`
 }
 
@@ -48,5 +66,11 @@ func Chosen(c *Choices, kind sdk.Kind) []*config.Strategy {
 		sdk.KindAlignment:  {&c.Alignment},
 		sdk.KindPruner:     {&c.Pruner},
 		sdk.KindAdapter:    pointers(c.Adapters),
+		sdk.KindTokenizer:  {&c.Tokenizer},
+		sdk.KindProposer:   pointers(c.Proposers),
+		sdk.KindFeatures:   pointers(c.Features),
+		sdk.KindScorer:     pointers(c.Scorers),
+		sdk.KindDecoder:    pointers(c.Decoders),
+		sdk.KindSelector:   {&c.Selector},
 	}[kind]
 }

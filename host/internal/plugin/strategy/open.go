@@ -17,6 +17,7 @@ import (
 	"github.com/postil/postil/host/internal/plugin/library"
 	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/sdk"
+	"github.com/postil/postil/sdk/kind"
 )
 
 // MaxParamFile is the most bytes, after decompression, in a file that a parameter names.
@@ -24,6 +25,9 @@ const MaxParamFile = 256 << 20
 
 // Open returns the strategy that a config chooses. The caller must close it.
 func (k Kind[S]) Open(ctx context.Context, choice config.Strategy, guards wasm.Guards) (*Handle[S], error) {
+	if name := sdk.KindOf[S](); choice.Replace && (!kind.Of(name).Adds || choice.Use == None) {
+		return nil, at(choice, fmt.Errorf("%s: replace would have no effect: it is for a proposer, features or a scorer that is named", name))
+	}
 	entry, err := k.installed(choice)
 	if err != nil {
 		return nil, at(choice, err)
@@ -52,7 +56,7 @@ func (k Kind[S]) Thaw(ctx context.Context, frozen Frozen, guards wasm.Guards) (*
 // fetch reads a plugin's file, and checks its pin before anything else looks at it.
 // The entry is not nil if the choice names an installed plugin.
 func fetch(choice config.Strategy, entry *library.Entry) (Frozen, error) {
-	frozen, path := Frozen{Params: choice.Params}, string(choice.WASM)
+	frozen, path := Frozen{Params: choice.Params, Replace: choice.Replace}, string(choice.WASM)
 	switch {
 	case entry != nil:
 		path, frozen.File = entry.Path, entry.Use
@@ -128,8 +132,8 @@ func (h *Handle[S]) loadPlugin(ctx context.Context, guards wasm.Guards, read rea
 	}
 	h.manifest, h.release = module.Manifest, sync.OnceFunc(module.Close)
 	h.bind = func(ctx context.Context) S { return any(module.With(ctx)).(S) }
-	if kind := sdk.KindOf[S](); h.manifest.Kind != kind {
-		return fmt.Errorf("wrong kind: it belongs under [%s], not [%s]", h.manifest.Kind, kind)
+	if wanted := sdk.KindOf[S](); h.manifest.Kind != wanted {
+		return fmt.Errorf("wrong kind: it belongs under [%s], not [%s]", h.manifest.Kind, wanted)
 	}
 	if err := h.resolve(read); err != nil {
 		return err

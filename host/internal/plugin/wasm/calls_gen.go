@@ -111,3 +111,142 @@ func (s Strategy) Adapt(situation sdk.Situation) (advice sdk.Advice, err error) 
 	})
 	return advice, err
 }
+
+// Maps implements sdk.Mapper.
+func (s Strategy) Maps() int { return s.module.settings["maps"] }
+
+// Map implements sdk.Mapper.
+func (s Strategy) Map(source sdk.Dense, target sdk.Dense, mapping sdk.Dense) error {
+	r := &record{export: "map"}
+	putDense(r, source, input)
+	putDense(r, target, input)
+	putDense(r, mapping, output)
+	return s.call(r, allPairs(mapping, source.Len()+target.Len()+mapping.Len()), nil)
+}
+
+// Tokenize implements sdk.Tokenizer.
+func (s Strategy) Tokenize(document sdk.Document) (tokens sdk.Tokens, err error) {
+	r := &record{export: "tokenize", batched: true, resultWords: 4}
+	putText(r, document.Text)
+	putList(r, document.Words, input)
+	putList(r, document.Sentences, input)
+	err = s.call(r, 0, func(r *reply) {
+		tokens.Words = getList[sdk.Range](r, "words")
+		tokens.Sentences = getList[sdk.Range](r, "sentences")
+	})
+	return tokens, err
+}
+
+// Propose implements sdk.Proposer.
+func (s Strategy) Propose(document sdk.Document) (spans []sdk.Span, err error) {
+	r := &record{export: "propose", batched: true, resultWords: 2}
+	putText(r, document.Text)
+	putList(r, document.Words, input)
+	putList(r, document.Sentences, input)
+	err = s.call(r, 0, func(r *reply) {
+		spans = getRecords(r, "spans", 5, func(r *reply, item *sdk.Span) {
+			item.Start = getWord(r)
+			item.End = getWord(r)
+			item.Label = getText(r, "label")
+			item.Score = getFloat(r)
+		})
+	})
+	return spans, err
+}
+
+// Extract implements sdk.Features.
+func (s Strategy) Extract(document sdk.Document, candidates []sdk.Candidate) (features []sdk.Feature, err error) {
+	r := &record{export: "extract", batched: true, resultWords: 2}
+	putText(r, document.Text)
+	putList(r, document.Words, input)
+	putList(r, document.Sentences, input)
+	putList(r, candidates, input)
+	err = s.call(r, 0, func(r *reply) {
+		features = getRecords(r, "features", 4, func(r *reply, item *sdk.Feature) {
+			item.Candidate = getWord(r)
+			item.Name = getText(r, "name")
+			item.Value = getFloat(r)
+		})
+	})
+	return features, err
+}
+
+// ScorerEmbeds implements sdk.EmbeddingScorer.
+func (s Strategy) ScorerEmbeds() int { return s.module.settings["scorer_embeds"] }
+
+// Fit implements sdk.Scorer.
+func (s Strategy) Fit(training sdk.Training) (saved []byte, err error) {
+	r := &record{export: "fit", resultWords: 2}
+	putLong(r, training.Seed)
+	putStrings(r, training.Labels)
+	putStrings(r, training.Instances.Texts)
+	putMatrix(r, training.Instances.Features, input)
+	putDense(r, training.Instances.Embeddings, input)
+	putMatrix(r, training.Gold, input)
+	putList(r, training.Weights, input)
+	err = s.call(r, adapterWork*float64(r.layOut()), func(r *reply) {
+		saved = getList[byte](r, "saved")
+	})
+	return saved, err
+}
+
+// Score implements sdk.Scorer. The saved must not change between calls.
+func (s Strategy) Score(saved []byte, instances sdk.Instances) (votes []sdk.Vote, err error) {
+	r := &record{export: "score", batched: true, resultWords: 2}
+	r.resident(func(r *record) { putList(r, saved, input) })
+	putStrings(r, instances.Texts)
+	putMatrix(r, instances.Features, input)
+	putDense(r, instances.Embeddings, input)
+	err = s.call(r, float64(len(saved))*float64(len(instances.Texts)), func(r *reply) {
+		votes = getList[sdk.Vote](r, "votes")
+	})
+	return votes, err
+}
+
+// Decode implements sdk.Decoder.
+func (s Strategy) Decode(document sdk.Document, candidates []sdk.Span, suggested []sdk.Span) (spans []sdk.Span, err error) {
+	r := &record{export: "decode", batched: true, resultWords: 2}
+	putText(r, document.Text)
+	putList(r, document.Words, input)
+	putList(r, document.Sentences, input)
+	putRecords(r, candidates, func(r *record, item *sdk.Span) {
+		putWord(r, item.Start)
+		putWord(r, item.End)
+		putText(r, item.Label)
+		putFloat(r, item.Score)
+	})
+	putRecords(r, suggested, func(r *record, item *sdk.Span) {
+		putWord(r, item.Start)
+		putWord(r, item.End)
+		putText(r, item.Label)
+		putFloat(r, item.Score)
+	})
+	err = s.call(r, 0, func(r *reply) {
+		spans = getRecords(r, "spans", 5, func(r *reply, item *sdk.Span) {
+			item.Start = getWord(r)
+			item.End = getWord(r)
+			item.Label = getText(r, "label")
+			item.Score = getFloat(r)
+		})
+	})
+	return spans, err
+}
+
+// SelectorEmbeds implements sdk.EmbeddingSelector.
+func (s Strategy) SelectorEmbeds() int { return s.module.settings["selector_embeds"] }
+
+// Select implements sdk.Selector.
+func (s Strategy) Select(pool sdk.Pool, count int) (chosen []uint32, err error) {
+	r := &record{export: "select", resultWords: 2}
+	putLong(r, pool.Seed)
+	putStrings(r, pool.Texts)
+	putList(r, pool.Uncertainty, input)
+	putStrings(r, pool.Labels)
+	putMatrix(r, pool.Scores, input)
+	putDense(r, pool.Embeddings, input)
+	putWord(r, count)
+	err = s.call(r, float64(r.layOut())*float64(count), func(r *reply) {
+		chosen = getList[uint32](r, "chosen")
+	})
+	return chosen, err
+}

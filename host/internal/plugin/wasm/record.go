@@ -3,6 +3,7 @@ package wasm
 import (
 	"context"
 	"fmt"
+	"math"
 	"unsafe"
 
 	"github.com/postil/postil/sdk"
@@ -22,7 +23,8 @@ type record struct {
 }
 
 type array struct {
-	word  int // that points to it
+	word  int      // that points to it
+	in    []uint32 // the list of structs that has this word, or nil for the record itself
 	data  []byte
 	flow  flow
 	start uint64 // from the record's own
@@ -56,6 +58,26 @@ func putItems[T any](r *record, items []T, f flow) {
 func putList[T any](r *record, items []T, f flow) {
 	putWord(r, len(items))
 	putItems(r, items, f)
+}
+
+func putFloat(r *record, value float32) { putWord(r, math.Float32bits(value)) }
+
+func putText(r *record, text string) {
+	putList(r, unsafe.Slice(unsafe.StringData(text), len(text)), input)
+}
+
+// putRecords adds a list of structs that hold texts, each of which put encodes.
+func putRecords[T any](r *record, items []T, put func(*record, *T)) {
+	inner := &record{arrays: make([]array, 0, len(items))}
+	for i := range items {
+		put(inner, &items[i])
+	}
+	for i := range inner.arrays {
+		inner.arrays[i].in = inner.words
+	}
+	r.arrays = append(r.arrays, inner.arrays...)
+	putWord(r, len(items))
+	putItems(r, inner.words, input)
 }
 
 func putDense(r *record, d sdk.Dense, f flow) {
@@ -133,8 +155,12 @@ func (in *instance) send(ctx context.Context, r *record, into *block) error {
 	if err != nil {
 		return err
 	}
-	for _, a := range r.arrays {
-		r.words[a.word] = into.at + uint32(a.start)
+	for _, a := range r.arrays { // A list of structs follows its texts, so it has their addresses when it is copied.
+		words := r.words
+		if a.in != nil {
+			words = a.in
+		}
+		words[a.word] = into.at + uint32(a.start)
 		copy(memory[a.start:], a.data)
 	}
 	copy(memory, bytesOf(r.words))

@@ -130,19 +130,20 @@ func newFitter(ctx context.Context, cfg *Config, in Inputs) (*fitter, error) {
 		}
 		in.Target = nil
 	}
-	if err := f.prepare(ctx, in.Inputs); err != nil {
+	in.Tokenizer = chosen.plugins.Tokenizer
+	if err := f.prepare(ctx, in); err != nil {
 		chosen.close()
 		return nil, err
 	}
 	return f, nil
 }
 
-func (f *fitter) prepare(ctx context.Context, in dataset.Inputs) error {
+func (f *fitter) prepare(ctx context.Context, in Inputs) error {
 	cfg := f.cfg
 	if !cfg.Training.Suggestions {
 		in.Source = dataset.WithoutSuggestions(in.Source, f.log)
 	}
-	data, err := dataset.New(ctx, cfg.Text, cfg.Features(), in)
+	data, err := dataset.New(ctx, cfg.Text, cfg.Transfer.Features(), in.Inputs)
 	if errors.Is(err, text.ErrUnknownLanguage) {
 		return cfg.Errorf("text.language", "%w", err)
 	}
@@ -156,6 +157,9 @@ func (f *fitter) prepare(ctx context.Context, in dataset.Inputs) error {
 		f.note("read the review", "checked_documents", checked, "single_decisions", single)
 	}
 	data.Inspect(f.log)
+	if err := f.refuseIdlePlugins(plans(data, cfg.Transfer, in)); err != nil {
+		return err
+	}
 	embedder, data, err := f.fitEmbedder(ctx, data)
 	if err != nil {
 		return err
@@ -163,13 +167,19 @@ func (f *fitter) prepare(ctx context.Context, in dataset.Inputs) error {
 	f.completer = partial.Completer{Note: f.note, Train: f.train}
 	f.model = &model.Model{
 		Provenance: model.Provenance{Settings: cfg.Transfer, Topics: cfg.Topics, Seed: cfg.Seed, Strategies: f.strategies.keys()},
-		Analyzer:   data.Analyzer, Influence: f.strategies.influence, Similarity: f.strategies.similarity,
+		Analyzer:   data.Analyzer, Influence: f.strategies.influence, Similarity: f.strategies.similarity, Plugins: f.strategies.plugins,
 		Labels: store.NewStrings(data.Labels), Names: store.NewStrings(data.Names), Types: data.Types, Reviews: data.Reviews, Embedder: embedder,
 	}
-	f.inputs = train.Inputs{Data: data, Space: f.model.NewSpace(), InfluenceKey: f.strategies.influence.Key(), Settings: cfg.Transfer, Seed: cfg.Seed}
+	f.inputs = train.Inputs{Data: data, Space: f.model.NewSpace(), Plugins: f.model.Plugins, InfluenceKey: f.strategies.influence.Key(), Settings: cfg.Transfer, Seed: cfg.Seed}
 	f.inputs.Weights = slices.Repeat([]float32{1}, len(data.Training))
 	for i := range data.Reviewed() {
 		f.inputs.Weights[len(data.Source())+i] = float32(cfg.Training.ReviewedWeight)
+	}
+	if err := f.mapEmbeddings(ctx, embedder); err != nil {
+		return err
+	}
+	if err := f.addProposals(ctx); err != nil {
+		return err
 	}
 	if err := f.prune(ctx); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -13,9 +14,10 @@ import (
 	"github.com/postil/postil/host/internal/platform/store"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/host/internal/task/transfer/model"
+	"github.com/postil/postil/sdk"
 )
 
-// Load returns the model in a file. Of cfg it takes the guards on plugins, suggest.threshold
+// Load returns the model in a file. Of cfg it takes the guards on plugins, the decoders, the selector, suggest.threshold
 // and suggest.top; it refuses other settings that differ from the model's.
 func Load(ctx context.Context, path string, cfg *Config) (*Model, error) {
 	file, err := store.Load(path, model.Format)
@@ -45,11 +47,25 @@ func fromFile(ctx context.Context, path string, file *store.File, cfg *Config) (
 	if cfg.IsSet("suggest.top") {
 		m.Settings.Suggest.Top = cfg.Suggest.Top
 	}
-	if err := refuseChanges(ctx, m, cfg); err != nil {
+	if err := cmp.Or(replaceLastStages(ctx, m, cfg), refuseChanges(ctx, m, cfg)); err != nil {
 		m.Close()
 		return nil, err
 	}
 	return &Model{Model: m}, nil
+}
+
+// replaceLastStages gives a model the decoders and the selector that cfg names, on which no training depends.
+func replaceLastStages(ctx context.Context, m *model.Model, cfg *Config) error {
+	var errs [2]error
+	if cfg.IsSet("decoder") {
+		m.Plugins.Decoders.Close()
+		m.Plugins.Decoders, errs[0] = strategy.Decoder.OpenAll(ctx, cfg.Plugins, strategy.None, cfg.Decoders...)
+	}
+	if cfg.IsSet("selector") {
+		m.Plugins.Selector.Close()
+		m.Plugins.Selector, errs[1] = strategy.Selector.OpenAll(ctx, cfg.Plugins, model.DefaultSelector, cfg.Selector)
+	}
+	return cmp.Or(errs[:]...)
 }
 
 // refuseChanges returns an error for a setting that cfg names and that only training could change.
@@ -72,7 +88,7 @@ func refuseChanges(ctx context.Context, m *model.Model, cfg *Config) error {
 		"topics":            reflect.DeepEqual(cfg.Topics, m.Topics),
 		"suggest.calibrate": cfg.Suggest.Calibrate == m.Settings.Suggest.Calibrate,
 	}
-	if strategy.RefuseUnused(cfg.Choices, "") != nil {
+	if strategy.RefuseUnused(cfg.Choices, "", sdk.KindDecoder, sdk.KindSelector) != nil {
 		named, err := openStrategies(ctx, cfg, true)
 		if err != nil {
 			return err

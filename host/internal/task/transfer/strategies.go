@@ -25,6 +25,7 @@ type strategies struct {
 	distance   *strategy.Handle[sdk.Distance]
 	alignment  *strategy.Handle[sdk.Alignment]
 	adapters   []*strategy.Handle[sdk.Adapter]
+	plugins    model.Plugins
 	byDefault  bool // the config named no chain
 }
 
@@ -53,7 +54,8 @@ func (s *strategies) open(ctx context.Context, cfg *Config, hasTarget bool) (err
 		opener(ctx, &s.weighting, strategy.Weighting, cfg.Weighting.Or(strategy.None), cfg),
 		opener(ctx, &s.pruner, strategy.Pruner, cfg.Pruner.Or(strategy.None), cfg),
 		opener(ctx, &s.distance, strategy.Distance, cfg.Distance.Or("hellinger"), cfg),
-		opener(ctx, &s.alignment, strategy.Alignment, cfg.Alignment.Or("optimal"), cfg))
+		opener(ctx, &s.alignment, strategy.Alignment, cfg.Alignment.Or("optimal"), cfg),
+		func() error { return s.plugins.Open(ctx, cfg.Choices) })
 	if err != nil {
 		return err
 	}
@@ -82,7 +84,10 @@ func opener[S any](ctx context.Context, handle **strategy.Handle[S], kind strate
 }
 
 func (s *strategies) refuseUnused(cfg *Config, hasTarget bool) error {
-	used := []sdk.Kind{sdk.KindInfluence, sdk.KindSimilarity}
+	used := []sdk.Kind{
+		sdk.KindInfluence, sdk.KindSimilarity,
+		sdk.KindTokenizer, sdk.KindProposer, sdk.KindFeatures, sdk.KindScorer, sdk.KindDecoder, sdk.KindSelector,
+	}
 	if !hasTarget {
 		if cfg.Columns.Vectors != "" {
 			return cfg.Errorf("columns.vectors", "would have no effect: there is no target to adapt to")
@@ -133,6 +138,7 @@ func (s *strategies) closeFitting() {
 func (s *strategies) close() {
 	s.influence.Close()
 	s.similarity.Close()
+	s.plugins.Close()
 	s.closeFitting()
 }
 
@@ -141,7 +147,8 @@ func (s *strategies) keys() map[sdk.Kind]string {
 	keys := map[sdk.Kind]string{
 		sdk.KindInfluence: s.influence.Key(), sdk.KindSimilarity: s.similarity.Key(), sdk.KindWeighting: s.weighting.Key(),
 		sdk.KindPruner: s.pruner.Key(), sdk.KindDistance: s.distance.Key(), sdk.KindAlignment: s.alignment.Key(),
-		sdk.KindAdapter: "",
+		sdk.KindAdapter: "", sdk.KindTokenizer: s.plugins.Tokenizer.Key(), sdk.KindProposer: s.plugins.Proposers.Key(),
+		sdk.KindFeatures: s.plugins.Features.Key(), sdk.KindScorer: s.plugins.Scorers.Key(),
 	}
 	for _, adapter := range s.adapters {
 		keys[sdk.KindAdapter] += adapter.Key()

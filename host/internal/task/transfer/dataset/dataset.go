@@ -43,6 +43,8 @@ type Document struct {
 	// Annotations are sorted by span, then label. Those of a target document have no labels.
 	Annotations []Annotation
 	Knowledge
+	// Proposals holds the candidates that plugins have proposed, in order.
+	Proposals []window.Span
 	// Definition says that the text is a label's definition, and so no phrase to look for.
 	Definition bool
 	// StandsIn says that it is a document of the target, which is learned from as one of the source.
@@ -80,6 +82,7 @@ type Dataset struct {
 	OnlySegments bool
 
 	sourceDocuments int
+	breaks          [][]text.Range // Each document's sentences, if a tokenizer has cut them.
 }
 
 // Source returns the training documents that come from the source.
@@ -112,7 +115,7 @@ func New(ctx context.Context, language text.Settings, features window.Settings, 
 	}
 	var key cache.Key
 	if cache.Active(ctx) {
-		key = raw.key().With(language, features.Windows.Around, features.Columns.Abbreviations, features.Columns.Likeness)
+		key = raw.key().With(language, features.Windows.Around, features.Columns.Abbreviations, features.Columns.Likeness, in.Tokenizer.Key())
 		if features.Columns.Vectors != "" {
 			sum, err := files.Hash(string(features.Columns.Vectors))
 			if err != nil {
@@ -135,17 +138,25 @@ func New(ctx context.Context, language text.Settings, features window.Settings, 
 		})
 		d.Analyzer.Features, d.OnlySegments = features, raw.onlySegments
 		d.Types = commonestTypes(slices.Concat(raw.documents[:Target]...))
-		// The published method, whose windows lie around a span's middle, keeps its words whole.
-		if err := d.analyse(ctx, language, raw); err != nil || features.Windows.Around == window.AroundMiddle {
+		if err := d.analyseWithAffixes(ctx, language, raw); err != nil || len(in.Tokenizer) == 0 {
 			return d, err
 		}
-		d.Analyzer.Affixes = findAffixes(d.Training)
-		if d.Analyzer.Affixes.IsZero() {
-			return d, nil
-		}
-		d.Words = &text.Corpus{Affixes: d.Analyzer.Affixes}
-		return d, d.analyse(ctx, language, raw)
+		return d, d.reanalyse(ctx, in.Tokenizer, language, raw)
 	})
+}
+
+// analyseWithAffixes analyses the inputs, and again if the source's spans show affixes.
+func (d *Dataset) analyseWithAffixes(ctx context.Context, language text.Settings, raw *rawInputs) error {
+	// The published method, whose windows lie around a span's middle, keeps its words whole.
+	if err := d.analyse(ctx, language, raw); err != nil || d.Analyzer.Features.Windows.Around == window.AroundMiddle {
+		return err
+	}
+	d.Analyzer.Affixes = findAffixes(d.Training)
+	if d.Analyzer.Affixes.IsZero() {
+		return nil
+	}
+	d.Words = &text.Corpus{Affixes: d.Analyzer.Affixes}
+	return d.analyse(ctx, language, raw)
 }
 
 func (d *Dataset) analyse(ctx context.Context, language text.Settings, raw *rawInputs) (err error) {
@@ -213,6 +224,9 @@ func (d *Dataset) analyse(ctx context.Context, language text.Settings, raw *rawI
 			forms = targetForms
 		}
 		documents[i].Document = window.NewDocument(texts[i], d.Words.Tokens[i], forms, d.Analyzer.Features)
+		if d.breaks != nil {
+			documents[i].Breaks = d.breaks[i]
+		}
 		documents[i].Annotations = Locate(documents[i].Document, read[i].Spans, labels[i])
 		if i < training {
 			d.learn(&documents[i], *read[i])

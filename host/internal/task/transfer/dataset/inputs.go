@@ -30,6 +30,8 @@ type Inputs struct {
 	Reviewed corpus.Stream
 	// Labels adds names, synonyms, definitions and examples. With it, the source may be empty.
 	Labels []corpus.Label
+	// Tokenizer is set by fitting, from the config.
+	Tokenizer Tokenizer
 	// OwnLanguage detects the target's language apart from the source's, and analyses the target by it.
 	OwnLanguage bool
 }

@@ -34,7 +34,9 @@ type Embedder struct {
 	// The words of the source and those of the target are each standardised in their own way.
 	source, target standardiser
 	pooled         standardiser
-	recent         recentTexts
+	// mappings move the pooled vectors of the source, in fitting.
+	mappings []dense.Matrix
+	recent   recentTexts
 }
 
 // New returns an embedder that takes over an encoder, and keeps vectors in the user's cache.

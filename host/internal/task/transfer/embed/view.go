@@ -62,7 +62,9 @@ func (v View) Covers(doc *dataset.Document) bool { return !v.inContext || v.embe
 func (v View) Vectors(ctx context.Context, doc *dataset.Document, spans []window.Span) (dense.Matrix, error) {
 	if !v.inContext {
 		// The caller is one of many workers, and has a progress bar of its own.
-		return v.embedder.Pool(work.WithThreads(ctx, 1), Texts(doc, spans), &work.Progress{})
+		vectors, err := v.embedder.Pool(work.WithThreads(ctx, 1), Texts(doc, spans), &work.Progress{})
+		v.embedder.mapPooled(doc, vectors)
+		return vectors, err
 	}
 	width := v.embedder.WordWidth()
 	vectors, word := dense.New(len(spans), v.Width), make([]float32, width)
@@ -105,6 +107,9 @@ func (v View) All(ctx context.Context, documents []DocumentSpans) (dense.Compact
 	}
 	if !v.inContext {
 		vectors, err := v.embedder.Pool(ctx, texts, nil)
+		for i := 0; err == nil && i < len(documents); i++ {
+			v.embedder.mapPooled(documents[i].Doc, vectors.Slice(first[i], first[i+1]))
+		}
 		store(0, vectors)
 		return all, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/store"
+	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/host/internal/task/transfer/embed"
 	"github.com/postil/postil/host/internal/task/transfer/propose"
 	"github.com/postil/postil/sdk"
@@ -57,6 +58,7 @@ type Space struct {
 	Settings   window.Settings
 	Influence  func(context.Context) sdk.Influence
 	Similarity func(context.Context) sdk.Similarity
+	Plugins    strategy.Chain[sdk.Features]
 	// Embedder is nil if the model has no encoder.
 	Embedder *embed.Embedder
 
@@ -67,6 +69,7 @@ type Space struct {
 type scratch struct {
 	extractor *window.Extractor
 	features  window.Features
+	spare     []window.Feature
 	sums      sparse.Accumulator
 }
 
@@ -81,7 +84,12 @@ func (s *Space) acquire() *scratch {
 // extract lists in sc.features the features of each candidate.
 func (s *Space) extract(ctx context.Context, sc *scratch, candidates propose.Batch) error {
 	sc.extractor.Influence = s.Influence(ctx)
-	return sc.extractor.Extract(&sc.features, candidates.Doc.Document, candidates.Spans)
+	if s.Plugins.Replaces() {
+		sc.features = window.Features{All: sc.features.All[:0], Ends: make([]int, len(candidates.Spans))}
+	} else if err := sc.extractor.Extract(&sc.features, candidates.Doc.Document, candidates.Spans); err != nil {
+		return err
+	}
+	return s.addCustom(ctx, sc, candidates)
 }
 
 // Occurrences returns the features of the candidates before they are numbered and

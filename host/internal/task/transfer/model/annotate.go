@@ -70,7 +70,11 @@ func (m *Model) annotate(ctx context.Context, scanner *dataset.Scanner, document
 	}
 	doc := &dataset.Document{Document: m.Analysed[document.Text], Origin: dataset.Target}
 	if doc.Document == nil {
-		doc.Document = scanner.Analyse(document.Text)
+		var err error
+		doc.Document, err = scanner.AnalyseWith(ctx, m.Plugins.Tokenizer, document.Text)
+		if err != nil {
+			return document, err
+		}
 	}
 	if m.Embedder.HasWords() {
 		// The caller is one of many workers, and has a progress bar of its own.
@@ -78,7 +82,7 @@ func (m *Model) annotate(ctx context.Context, scanner *dataset.Scanner, document
 			return document, err
 		}
 	}
-	var given, spans []corpus.Span
+	var given []corpus.Span
 	var labels []corpus.DocumentLabel
 	if options.Given {
 		given = slices.SortedStableFunc(slices.Values(candidates), byOffsets)
@@ -86,39 +90,32 @@ func (m *Model) annotate(ctx context.Context, scanner *dataset.Scanner, document
 		doc.Annotations = dataset.Locate(doc.Document, given, nil)
 	}
 	for i, h := range m.Heads {
-		if !suits(h) {
-			continue
-		}
-		if h.Kind.OnDocuments {
+		if suits(h) && h.Kind.OnDocuments {
 			suggested, err := m.suggestLabels(ctx, i, doc)
 			if err != nil {
 				return document, err
 			}
 			labels = append(labels, suggested...)
-			continue
 		}
-		suggested, err := m.suggest(ctx, i, doc, given, options.Explain)
-		if err != nil {
-			return document, err
-		}
-		if spans == nil {
-			spans = suggested
-		} else {
-			spans = append(spans, suggested...)
-			slices.SortStableFunc(spans, byOffsets)
-		}
+	}
+	spans, err := m.suggestSpans(ctx, &request{doc: doc, given: given, options: options})
+	if err != nil {
+		return document, err
 	}
 	return document.WithSuggestions(spans, labels), nil
 }
 
-// suggest returns the spans of one head. Where the candidates are given, each span is a copy of its candidate's in given.
-func (m *Model) suggest(ctx context.Context, head int, doc *dataset.Document, given []corpus.Span, explain bool) ([]corpus.Span, error) {
-	h := m.Heads[head]
+// suggest returns the spans of h, which is the head of that number or a variant of it. Where the candidates are given, each span is a copy of its candidate's in given.
+func (m *Model) suggest(ctx context.Context, head int, h Head, r *request) ([]corpus.Span, error) {
+	doc, given := r.doc, r.given
 	h.Top = m.Settings.Suggest.Top
 	h.Decoder.Threshold = cmp.Or(float32(m.Settings.Suggest.Threshold), h.Decoder.Threshold)
 	prediction, err := h.Predict(ctx, doc)
 	if err != nil {
 		return nil, err
+	}
+	if len(m.Plugins.Decoders) > 0 {
+		r.addCandidates(prediction, m.AllLabels())
 	}
 	suggestions := h.Decode(prediction)
 	labels, names := m.labelLists()
@@ -146,7 +143,7 @@ func (m *Model) suggest(ctx context.Context, head int, doc *dataset.Document, gi
 		if len(alternatives) > first {
 			span.Alternatives = slices.Clip(alternatives[first:])
 		}
-		if explain && s.Row != decode.Undecided {
+		if r.options.Explain && s.Row != decode.Undecided {
 			span.Explanation, err = m.explain(ctx, head, prediction.Slice(s.Candidate, s.Candidate+1), s.Row)
 			if err != nil {
 				return nil, err

@@ -101,7 +101,11 @@ func (m *Model) exampleVectors(ctx context.Context, key headLabel) (sdk.Matrix, 
 	scanner := m.Analyzer.NewScanner()
 	for i := e.first[key.label]; i < e.first[key.label+1]; i++ {
 		excerpt, span := e.at(int(i))
-		doc := &dataset.Document{Document: scanner.Analyse(excerpt)}
+		analysed, err := scanner.AnalyseWith(ctx, m.Plugins.Tokenizer, excerpt)
+		if err != nil {
+			return vectors, err
+		}
+		doc := &dataset.Document{Document: analysed}
 		batch, err := m.Heads[key.head].Featurizer.Featurize(ctx, propose.Batch{Doc: doc, Spans: []window.Span{doc.At(span)}})
 		if err != nil {
 			return vectors, err

@@ -37,6 +37,7 @@ type contents struct {
 	Seed        uint64                        `json:"seed"`
 	Influence   strategy.Frozen               `json:"influence"`
 	Similarity  strategy.Frozen               `json:"similarity"`
+	Plugins     frozenPlugins                 `json:"plugins,omitzero"`
 	Strategies  map[sdk.Kind]string           `json:"strategies"`
 	Types       map[string]string             `json:"types,omitempty"`
 	Heads       []headContents                `json:"heads"`
@@ -67,11 +68,11 @@ type scorerContents struct {
 	Weight float32 `json:"weight"`
 }
 
-// Save writes the model. It holds text only if it has Examples.
+// Save writes the model. It holds text only if it has Examples, or if a plugin has saved some.
 func (m *Model) Save(out io.Writer) error {
 	c := contents{
 		Text: m.Analyzer.Text.Settings(), Settings: m.Settings, Topics: m.Topics, Seed: m.Seed,
-		Influence: m.Influence.Freeze(), Similarity: m.Similarity.Freeze(), Strategies: m.Strategies, Types: m.Types,
+		Influence: m.Influence.Freeze(), Similarity: m.Similarity.Freeze(), Plugins: m.Plugins.freeze(), Strategies: m.Strategies, Types: m.Types,
 		Substitutes: m.Analyzer.Substitutes, Affixes: m.Analyzer.Affixes, Reviews: m.Reviews.Stored,
 	}
 	c.Settings.Columns.Vectors = "" // The substitutes are all that is needed of that file.
@@ -145,10 +146,11 @@ func (m *Model) load(ctx context.Context, path string, guards wasm.Guards) error
 	}
 	m.Reviews = dataset.RestoreReviews(append(c.Reviews, dataset.NewReviews(c.Reviewed).Stored...))
 	m.Analyzer = dataset.Analyzer{Features: c.Settings.Features(), Substitutes: c.Substitutes, Affixes: c.Affixes}
-	var errs [3]error
+	var errs [4]error
 	m.Analyzer.Text, errs[0] = text.New(c.Text)
 	m.Influence, errs[1] = strategy.Influence.Thaw(ctx, c.Influence, guards)
 	m.Similarity, errs[2] = strategy.Similarity.Thaw(ctx, c.Similarity, guards)
+	errs[3] = m.Plugins.thaw(ctx, c.Plugins, guards)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return files.At(path, 0, err)
 	}
@@ -170,7 +172,7 @@ func (m *Model) load(ctx context.Context, path string, guards wasm.Guards) error
 
 // NewSpace returns a feature space for the model's heads to share.
 func (m *Model) NewSpace() *feature.Space {
-	return &feature.Space{Settings: m.Settings.Features(), Influence: m.Influence.With, Similarity: m.Similarity.With, Embedder: m.Embedder}
+	return &feature.Space{Settings: m.Settings.Features(), Influence: m.Influence.With, Similarity: m.Similarity.With, Embedder: m.Embedder, Plugins: m.Plugins.Features}
 }
 
 func (m *Model) loadHead(c headContents, space *feature.Space) (Head, error) {
@@ -183,20 +185,25 @@ func (m *Model) loadHead(c headContents, space *feature.Space) (Head, error) {
 	h := kinds[kind].NewHead(m.Settings, c.SeveralLabels, c.Nested)
 	var evidence *phrase.Evidence
 	if h.Kind.LearnsProposer() {
-		h.Proposer = propose.LoadPhrases(m.file, prefix, m.Embedder)
+		h.Proposer = propose.LoadPhrases(m.file, prefix, m.Embedder, m.Plugins.Proposing())
 		evidence = &phrase.Evidence{}
+		if len(m.Plugins.Proposers) > 0 {
+			evidence.Proposed = new(bool)
+		}
 		if m.Embedder.HasWords() {
 			evidence.Tagged = &phrase.Tagged{}
 		}
 	}
 	h.Featurizer = feature.Load(m.file, prefix, space, c.Projections)
 	h.Scorers.Sparse = score.LoadSparse(m.file, prefix, labels, space.Similarity)
+	h.Scorers.OthersOnly = m.Plugins.Scorers.Replaces()
+	methods := m.Plugins.Methods(m.AllLabels)
 	for _, stored := range c.Scorers {
-		i := slices.IndexFunc(Scorers, func(method score.Method) bool { return method.Name == stored.Name })
+		i := slices.IndexFunc(methods, func(method score.Method) bool { return method.Name == stored.Name })
 		if i < 0 {
 			return h, fmt.Errorf("the model needs the scorer %q, which this build lacks", stored.Name)
 		}
-		method := Scorers[i]
+		method := methods[i]
 		method.Weight = stored.Weight
 		h.Scorers.Others = append(h.Scorers.Others, score.Member{Scorer: method.Load(m.file, prefix+stored.Name+"/", labels, m.Embedder), Method: method})
 	}

@@ -50,8 +50,12 @@ func (h Head) Predict(ctx context.Context, doc *dataset.Document) (Prediction, e
 	candidates := h.Proposer.Propose(doc)
 	p := Prediction{Batch: feature.Batch{Batch: candidates}}
 	p.Ranking.Best = make([][]sparse.Hit, 0, len(candidates.Spans))
+	most := batchWords
+	if len(h.Featurizer.Plugins) > 0 {
+		most = max(most, len(doc.Words)/4) // Each batch hands over the whole document, so a long one must not have many.
+	}
 	for lo, hi := 0, 0; lo < len(candidates.Spans); lo = hi {
-		for words := 0; hi < len(candidates.Spans) && words < batchWords; hi++ {
+		for words := 0; hi < len(candidates.Spans) && words < most; hi++ {
 			words += 1 + candidates.Spans[hi].Len()
 		}
 		batch, err := h.Featurizer.Featurize(ctx, candidates.Slice(lo, hi))

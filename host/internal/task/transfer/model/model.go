@@ -22,6 +22,7 @@ type Model struct {
 	Influence     *strategy.Handle[sdk.Influence]
 	Similarity    *strategy.Handle[sdk.Similarity]
 	Embedder      *embed.Embedder // It is nil if the model has no encoder.
+	Plugins       Plugins
 	Labels, Names *store.Strings
 	Types         map[string]string // It has the entity types that the source gives to concept ids.
 	Heads         []Head
@@ -38,6 +39,8 @@ type Model struct {
 
 	copyLabels          sync.Once
 	labelList, nameList store.List
+	listLabels          sync.Once
+	allLabels           []string
 }
 
 // Provenance is the settings that a model was fitted with.
@@ -60,6 +63,7 @@ func (m *Model) Close() {
 	m.Influence.Close()
 	m.Similarity.Close()
 	m.Embedder.Close()
+	m.Plugins.Close()
 	if m.file != nil {
 		_ = m.file.Close() // It was only read.
 	}

@@ -21,7 +21,8 @@ const minTagged = 0.02
 type Phrases struct {
 	Finder *phrase.Finder
 	// Tagger is nil unless the model has word vectors.
-	Tagger *tagger.Tagger
+	Tagger  *tagger.Tagger
+	Plugins Mode
 }
 
 // PhraseLearner fits Phrases.
@@ -31,6 +32,7 @@ type PhraseLearner struct {
 	Annotations func(*dataset.Document) []dataset.Annotation
 	Embedder    *embed.Embedder
 	Seed        uint64
+	Plugins     Mode
 }
 
 // Fit learns from the documents whose weight is not 0.
@@ -52,7 +54,7 @@ func (l PhraseLearner) Fit(ctx context.Context, weights []float32) (p Phrases, e
 			encoded = append(encoded, tagger.Text{Doc: doc, Phrases: runs, Weight: weights[i]})
 		}
 	}
-	p.Finder = phrase.NewFinder(all, l.Seed)
+	p.Finder, p.Plugins = phrase.NewFinder(all, l.Seed), l.Plugins
 	if l.Embedder.HasWords() {
 		p.Tagger, err = tagger.Fit(ctx, l.Embedder, encoded, l.Seed)
 	}
@@ -62,7 +64,8 @@ func (l PhraseLearner) Fit(ctx context.Context, weights []float32) (p Phrases, e
 // Propose implements Proposer.
 func (p Phrases) Propose(doc *dataset.Document) Batch {
 	var lattice *crf.Lattice
-	var tagged []window.Run
+	proposed := proposedRuns(doc)
+	tagged := slices.Clone(proposed)
 	if p.Tagger != nil {
 		lattice = p.Tagger.Tag(doc)
 		for _, span := range lattice.Likely(minTagged, phrase.MaxWords) {
@@ -77,7 +80,10 @@ func (p Phrases) Propose(doc *dataset.Document) Batch {
 			evidence[i].Tagged = &phrase.Tagged{Span: logOdds(lattice.Probability(crf.Span(run))), Start: logOdds(lattice.Starts(run.Lo)), End: logOdds(lattice.Ends(run.Hi - 1))}
 		}
 	}
-	return batch
+	if p.Plugins == Ignore {
+		return batch
+	}
+	return batch.markProposed(proposed, p.Plugins)
 }
 
 // logOdds is the inverse of the sigmoid, bounded since no tagger is that sure.
@@ -95,8 +101,8 @@ func (p Phrases) Save(w *store.Writer, prefix string) {
 }
 
 // LoadPhrases returns a saved proposer.
-func LoadPhrases(file *store.File, prefix string, embedder *embed.Embedder) Phrases {
-	p := Phrases{Finder: phrase.LoadFinder(file, prefix+"finder")}
+func LoadPhrases(file *store.File, prefix string, embedder *embed.Embedder, plugins Mode) Phrases {
+	p := Phrases{Finder: phrase.LoadFinder(file, prefix+"finder"), Plugins: plugins}
 	if embedder.HasWords() {
 		p.Tagger = tagger.Load(file, prefix+"tagger", embedder)
 	}

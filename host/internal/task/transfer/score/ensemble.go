@@ -13,6 +13,8 @@ import (
 type Ensemble struct {
 	Sparse *Sparse
 	Others []Member
+	// OthersOnly leaves the sparse scorer out of the mean.
+	OthersOnly bool
 }
 
 // Member is a scorer with the method that made it.
@@ -47,7 +49,11 @@ func (e Ensemble) Rank(ctx context.Context, candidates feature.Batch, depth int,
 	if len(open) < len(candidates.Spans) {
 		candidates = candidates.Select(open)
 	}
-	others, total := make([]Scores, len(e.Others)), float32(1)
+	sparseWeight := float32(1)
+	if e.OthersOnly {
+		sparseWeight = 0
+	}
+	others, total := make([]Scores, len(e.Others)), sparseWeight
 	for k, member := range e.Others {
 		others[k], err = member.Score(ctx, candidates, depth)
 		if err != nil {
@@ -66,7 +72,7 @@ func (e Ensemble) Rank(ctx context.Context, candidates feature.Batch, depth int,
 			}
 		}
 		for j, hit := range union {
-			sum := hit.Score
+			sum := sparseWeight * hit.Score
 			for k, scores := range others {
 				sum += e.Others[k].Method.Weight * scores.Of(row, hit.Row)
 			}

@@ -25,8 +25,9 @@ const often = 0.05
 
 // Inputs is what the heads of one model are fitted from.
 type Inputs struct {
-	Data  *dataset.Dataset
-	Space *feature.Space
+	Data    *dataset.Dataset
+	Space   *feature.Space
+	Plugins model.Plugins
 	// InfluenceKey identifies the influence in the keys of an experiment's cache.
 	InfluenceKey string
 	Settings     model.Settings
@@ -87,7 +88,7 @@ func Fit(ctx context.Context, in Inputs, plan Plan) (*Trainer, error) {
 
 // fitProposers fits the head's proposer and each fold's, all at once, since a tagger trains on one thread.
 func (t *Trainer) fitProposers(ctx context.Context) error {
-	learner := propose.PhraseLearner{Documents: t.Data.Training, Annotations: t.plan.annotations, Embedder: t.Space.Embedder, Seed: t.Seed}
+	learner := propose.PhraseLearner{Documents: t.Data.Training, Annotations: t.plan.annotations, Embedder: t.Space.Embedder, Seed: t.Seed, Plugins: t.Plugins.Proposing()}
 	t.proposers = make([]propose.Proposer, 1+len(t.Folds))
 	return work.For(ctx, len(t.proposers), func(_, i int) (err error) {
 		weights := t.Weights
@@ -106,7 +107,7 @@ func (t *Trainer) fitProposers(ctx context.Context) error {
 // fitFeaturizer starts the head with its proposer and vocabulary, and gives Source and Target their Raw values.
 func (t *Trainer) fitFeaturizer(ctx context.Context) error {
 	kind, proposer := t.plan.Kind, t.proposers[0]
-	key := cache.NewKey("features", t.Data.Key, kind.Name, t.plan.Labels, t.plan.WithTarget, t.Settings.Windows, t.Settings.Columns, t.InfluenceKey)
+	key := cache.NewKey("features", t.Data.Key, kind.Name, t.plan.Labels, t.plan.WithTarget, t.Settings.Windows, t.Settings.Columns, t.InfluenceKey, t.Plugins.Features.Key())
 	if kind.LearnsProposer() {
 		key = key.With(t.Weights, t.Seed)
 	}
@@ -195,6 +196,7 @@ func (t *Trainer) trainingSet(h model.Head, examples []score.Examples) score.Tra
 // apart, since the similarity must see the centroids before it can transform a vector.
 func (t *Trainer) fitScorers(ctx context.Context) error {
 	h, set := &t.Head, t.trainingSet(t.Head, t.Source)
+	h.Scorers.OthersOnly = t.Plugins.Scorers.Replaces()
 	centroids, err := t.learner.Centroids(ctx, set)
 	if err != nil {
 		return err
@@ -202,7 +204,7 @@ func (t *Trainer) fitScorers(ctx context.Context) error {
 	h.Featurizer.Notes = centroids.Notes
 	h.Calibrator.Support = set.Support()
 	trained := t.Settings.Training.Enabled
-	if _, rescores := t.Space.Similarity(ctx).(sdk.Rescorer); rescores || !trained {
+	if _, rescores := t.Space.Similarity(ctx).(sdk.Rescorer); rescores || !trained || h.Scorers.OthersOnly {
 		h.Calibrator.MinScore = model.NoMinScore // These scores are not on the SVM's scale.
 	}
 	if trained || t.plan.Validate {
@@ -241,7 +243,7 @@ func (t *Trainer) fitOthers(ctx context.Context, set score.TrainingSet) (members
 	if !t.Settings.Training.Enabled {
 		return nil, nil
 	}
-	for _, method := range model.Scorers {
+	for _, method := range t.Plugins.Methods(func() []string { return t.Data.Labels }) {
 		scorer, err := method.Fit(ctx, set)
 		if err != nil {
 			return nil, fmt.Errorf("scorer %s: %w", method.Name, err)

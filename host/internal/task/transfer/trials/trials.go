@@ -156,7 +156,26 @@ func (Experiment) Predict(ctx context.Context, t task.Trial) error {
 		}
 		predictions = corpus.Of(documents)
 	}
-	return format.Write(ctx, t.Predictions, format.Options{}, predictions)
+	if err := format.Write(ctx, t.Predictions, format.Options{}, predictions); err != nil || len(model.Plugins.Selector) == 0 {
+		return err
+	}
+	return saveReviewOrder(ctx, t, model)
+}
+
+// saveReviewOrder keeps the choice of the selector that a trial's config names, which no measure shows.
+func saveReviewOrder(ctx context.Context, t task.Trial, model *transfer.Model) error {
+	queue := model.NewQueue()
+	for document, err := range format.Read(t.Predictions, format.Options{}) {
+		if err != nil {
+			return err
+		}
+		queue.Add(document)
+	}
+	ids, err := queue.Next(ctx, transfer.ReviewBatch)
+	if err != nil {
+		return err
+	}
+	return t.Save(ctx, "review_next.json", ids)
 }
 
 func predictionsKey(t task.Trial) cache.Key { return cache.NewKey("predictions", t.Predictions) }
@@ -177,6 +196,9 @@ func quietly(ctx context.Context) context.Context {
 
 // Fit saves the model that the shards annotate with.
 func (Experiment) Fit(ctx context.Context, t task.Trial) error {
+	if cfg := config.Part[transfer.Config](t.Config); cfg.Selector.Named() {
+		return cfg.Errorf("selector", "would have no effect: no shard sees the whole target")
+	}
 	model, err := fit(ctx, t, true, false)
 	if err != nil {
 		return err

@@ -30,6 +30,8 @@ type Evidence struct {
 
 	// Tagged is the evidence of the tagger on an encoder's vectors, if the model has one.
 	Tagged *Tagged
+	// Proposed says whether a plugin proposed the phrase. It is nil if the model has no such plugin.
+	Proposed *bool
 
 	// MinLogOdds is no feature but a lower bound. It is high for a name from a table of
 	// labels, which need not look like anything that was annotated.
@@ -55,7 +57,14 @@ func (e *Evidence) AppendFeatures(features []float32) []float32 {
 	if e.Tagged != nil {
 		features = append(features, e.Tagged.Span, e.Tagged.Start, e.Tagged.End)
 	}
-	return features
+	switch {
+	case e.Proposed == nil:
+		return features
+	case *e.Proposed:
+		return append(features, 1)
+	default:
+		return append(features, 0)
+	}
 }
 
 // Known reports whether the phrase's stems were annotated in training.

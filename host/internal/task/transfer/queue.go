@@ -1,0 +1,129 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/ml/sparse"
+	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/plugin/strategy"
+	"github.com/postil/postil/host/internal/plugin/wasm"
+	"github.com/postil/postil/host/internal/task/transfer/model"
+	"github.com/postil/postil/sdk"
+)
+
+const (
+	// MaxPool is the most documents that a selector chooses from. Of more, it sees the most uncertain.
+	MaxPool = 2000
+	// MaxPoolText is the most bytes of each document that a selector sees.
+	MaxPoolText = 1024
+	// ReviewBatch is how many documents a command names for review.
+	ReviewBatch = 20
+)
+
+// Queue collects annotated documents, and has the model's selector choose those to review next.
+type Queue struct {
+	model *Model
+	pool  []queued
+	added int
+	// floor is the uncertainty that a document must pass, once the pool has been full.
+	floor float32
+}
+
+// queued is what a selector is told of one document.
+type queued struct {
+	position    int
+	id, text    string
+	uncertainty float32
+	suggested   []corpus.Alternative
+}
+
+// NewQueue returns an empty queue.
+func (m *Model) NewQueue() *Queue { return &Queue{model: m, floor: -1} }
+
+// Add takes an annotated document, unless a person has checked it.
+func (q *Queue) Add(document corpus.Document) {
+	entry := queued{position: q.added, id: document.ID, uncertainty: float32(Uncertainty(document))}
+	q.added++
+	if document.Checked || entry.uncertainty <= q.floor {
+		return
+	}
+	entry.text = strings.Clone(strings.ToValidUTF8(document.Text[:min(len(document.Text), MaxPoolText)], ""))
+	for _, span := range document.Spans {
+		if span.Suggested {
+			entry.suggested = append(entry.suggested, corpus.Alternative{Label: span.Label, Score: span.Score})
+		}
+	}
+	for _, label := range document.Labels {
+		if label.Suggested {
+			entry.suggested = append(entry.suggested, corpus.Alternative{Label: label.Label, Score: label.Score})
+		}
+	}
+	q.pool = append(q.pool, entry)
+	if len(q.pool) == 2*MaxPool {
+		q.trim()
+	}
+}
+
+// trim keeps the most uncertain documents, in the order in which they came.
+func (q *Queue) trim() {
+	if len(q.pool) <= MaxPool {
+		return
+	}
+	slices.SortStableFunc(q.pool, func(a, b queued) int { return cmp.Compare(b.uncertainty, a.uncertainty) })
+	q.pool, q.floor = q.pool[:MaxPool], q.pool[MaxPool-1].uncertainty
+	slices.SortFunc(q.pool, func(a, b queued) int { return a.position - b.position })
+}
+
+// Next returns the ids of up to count documents to review, the best first.
+func (q *Queue) Next(ctx context.Context, count int) (ids []string, err error) {
+	q.trim()
+	if len(q.pool) == 0 {
+		return nil, nil
+	}
+	chain := q.model.Plugins.Selector
+	if len(chain) == 0 { // A built-in needs neither guards nor closing.
+		chain, err = strategy.Selector.OpenAll(ctx, wasm.Guards{}, "", config.Strategy{Use: model.DefaultSelector})
+		if err != nil {
+			return nil, err
+		}
+	}
+	selector, pool := chain[0].With(ctx), q.describe()
+	if q.model.Embedder != nil && selector.(sdk.EmbeddingSelector).SelectorEmbeds() > 0 {
+		vectors, err := q.model.Embedder.Pool(ctx, pool.Texts, nil)
+		if err != nil {
+			return nil, err
+		}
+		pool.Embeddings = sdk.Dense{Width: vectors.Cols, Values: vectors.Data}
+	}
+	chosen, err := selector.Select(pool, count)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range chosen {
+		ids = append(ids, q.pool[row].id)
+	}
+	return ids, nil
+}
+
+func (q *Queue) describe() sdk.Pool {
+	pool := sdk.Pool{Seed: q.model.Seed, Labels: q.model.AllLabels()}
+	pool.Scores = sdk.Matrix{Width: len(pool.Labels), Offsets: []uint32{0}}
+	var row sparse.Accumulator
+	for _, entry := range q.pool {
+		pool.Texts, pool.Uncertainty = append(pool.Texts, entry.text), append(pool.Uncertainty, entry.uncertainty)
+		slices.SortFunc(entry.suggested, func(a, b corpus.Alternative) int {
+			return cmp.Or(strings.Compare(a.Label, b.Label), cmp.Compare(b.Score, a.Score))
+		})
+		for i, best := range entry.suggested {
+			if label, known := slices.BinarySearch(pool.Labels, best.Label); known && (i == 0 || best.Label != entry.suggested[i-1].Label) {
+				row.Add(uint32(label), best.Score)
+			}
+		}
+		row.Flush(&pool.Scores)
+	}
+	return pool
+}
