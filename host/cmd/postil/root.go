@@ -44,8 +44,8 @@ func (g *globals) withConfig(run func(cmd *cobra.Command, cfg *host.Config, args
 // encoderFlag adds --encoder, which sets encoder.use.
 func (g *globals) encoderFlag(cmd *cobra.Command) {
 	cmd.Flags().Func("encoder", "use this `ENCODER`: auto (the default), none, a model's name on the hub, or a folder", func(use string) error {
-		g.sets = append(g.sets, "encoder.use="+strconv.Quote(use))
-		return nil
+		// It goes through --set, whose first use would otherwise drop what g.sets already holds.
+		return cmd.Flags().Set("set", "encoder.use="+strconv.Quote(use))
 	})
 }
 
