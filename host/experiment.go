@@ -29,6 +29,10 @@ type RunOptions struct {
 	// Dir is the run folder. If it is empty, it is runs/NAME-HASH, where NAME is
 	// Name, and HASH changes with anything that could change the results.
 	Dir, Name string
+	// Config and Sets are the arguments of [LoadConfig]. If Config is set, the report shows
+	// the command that repeats the run, and its paths are relative to that file's folder.
+	Config string
+	Sets   []string
 }
 
 // Results is the outcome of an experiment, as in its metrics.json.
@@ -42,13 +46,16 @@ type Results struct {
 	//
 	//	Name
 	//	Units, Unit  the number of what was resampled, and its name
-	//	Measures     each with Name and LowerIsBetter
-	//	Rows         those of the table: System, Variant, ChosenBy and Estimates
-	//	Variants     all that were run: System, Variant, Guard, Values and Trials
+	//	Coverage     the share of the gold that is scored, or 0 for a task that scores it all
+	//	Measures     each with Name, LowerIsBetter, and Unsuited if the tables leave it out
+	//	Rows         those of the table: System, Variant, ChosenBy, Tied and Estimates
+	//	Variants     all that were run: System, Variant, Guard, Plugins, Values and Trials
 	//
 	// A Variant lists each swept Key with its Value. An estimate has Measure, Value
 	// and an Interval from Low to High; and Versus, its difference from the baseline,
 	// has Value, Interval, P and Holm. A trial has Seed, Folder, Guard and Values.
+	// A plugin has Kind, Name, Version and SHA256. A row, a variant and a trial also have an Effect:
+	// NotInEffect says which strategies did not take effect, and Unguarded has the values with the guard off.
 	Data []experiment.DataResults `json:"data"`
 	// Report is the path of report.html, in the run folder.
 	Report string `json:"-"`

@@ -43,6 +43,7 @@ A run that was stopped goes on where it was when the command is repeated.`,
 				return err
 			}
 			options.Name = strings.TrimSuffix(filepath.Base(args[0]), ".toml")
+			options.Config, options.Sets = args[0], g.sets
 			if !slurm {
 				results, err := host.Run(ctx, cfg, options)
 				if err != nil {

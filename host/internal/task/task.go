@@ -54,6 +54,34 @@ type Guarded interface {
 	GuardScore(ctx context.Context, t Trial) (float64, error)
 }
 
+// Audited is a Task that can tell when a strategy that the config names did not take effect.
+type Audited interface {
+	// Audit reads what Predict, or Fit, left in the trial's folder.
+	Audit(t Trial) (Audit, error)
+}
+
+// Audit is empty if all strategies took effect.
+type Audit struct {
+	// Notes has a short clause for each that did not, such as "the guard dropped the advice of coral".
+	Notes []string
+	// Unguarded is the path of the predictions that the system makes with the guard off, if it dropped any advice.
+	Unguarded string
+}
+
+// Scoped is a Task whose measures do not all suit every data set, or which leaves some gold unscored.
+type Scoped interface {
+	// Scope is called only for a data set that has gold.
+	Scope(ctx context.Context, t Trial) (Scope, error)
+}
+
+// Scope says what the figures of a data set speak of.
+type Scope struct {
+	// Measures names those that suit it. The tables show no others, unless the experiment names them.
+	Measures []string
+	// Coverage is the share of the gold that is scored.
+	Coverage float64
+}
+
 // Sharded is a Task whose predicting can be spread over a cluster. Fit, then Shard
 // for every i below n, then Join must write the same predictions as Predict.
 type Sharded interface {
@@ -64,8 +92,8 @@ type Sharded interface {
 
 // Trial is one variant of a system, with one seed, on one data set.
 type Trial struct {
-	// Name is the system's, as in the table of results.
-	Name string
+	// Name is the system's, as in the table of results, and Data the data set's.
+	Name, Data string
 	// Config holds the settings of all tasks. A task takes its own with config.Part.
 	Config config.Config
 	Inputs Inputs

@@ -51,6 +51,7 @@ const command = "run"
 
 // claim makes dir this plan's run folder, and returns the context under which to write there.
 func (p *plan) claim(ctx context.Context, options Options) (context.Context, error) {
+	p.recordCommand(options)
 	p.dir = options.Dir
 	if p.dir == "" {
 		p.dir = filepath.Join("runs", slug(cmp.Or(options.Name, "run"))+"-"+p.ID[:8])
@@ -184,7 +185,7 @@ func (p *plan) complete() bool {
 func (p *plan) trialOf(t *trial) task.Trial {
 	dir, own := p.path(t.Folder), config.Section[Settings](t.config)
 	return task.Trial{
-		Name: t.System, Config: t.config, Inputs: t.Inputs, Dir: dir,
+		Name: t.System, Data: t.Data, Config: t.config, Inputs: t.Inputs, Dir: dir,
 		Format: own.Format.Options(), Places: own.Places, Measures: p.settings().Measures,
 		Predictions: cmp.Or(t.External, filepath.Join(dir, p.task.Spec().Predictions)), External: t.External != "",
 	}

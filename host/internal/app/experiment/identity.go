@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -85,21 +86,34 @@ func (p *plan) pinPlugins(t *trial) error {
 	return nil
 }
 
+// Plugin identifies a WebAssembly plugin that a system uses.
+type Plugin struct {
+	Kind    sdk.Kind `json:"kind"`
+	Name    string   `json:"name"`
+	Version string   `json:"version"`
+	SHA256  string   `json:"sha256"`
+}
+
 // checkStrategies opens each distinct strategy once, so that a mistake in the last
-// variant is found before the first one runs.
-func checkStrategies(ctx context.Context, trials []*trial) error {
-	seen := map[cache.Key]bool{}
-	for _, t := range trials {
+// variant is found before the first one runs. It notes the plugins of each trial.
+func (p *plan) checkStrategies(ctx context.Context) error {
+	manifests := map[cache.Key]sdk.Manifest{}
+	for _, t := range p.Trials {
 		c := config.Section[strategy.Choices](t.config)
 		for _, kind := range sdk.Kinds() {
 			for _, choice := range strategy.Chosen(c, kind) {
 				key := cache.NewKey(string(kind), *choice)
-				if seen[key] || choice.Use == "" && choice.WASM == "" {
-					continue
+				if _, seen := manifests[key]; !seen && (choice.Use != "" || choice.WASM != "") {
+					manifest, err := strategy.Describe(ctx, kind, *choice, c.Plugins)
+					if err != nil {
+						return fmt.Errorf("%s: %w", t, err)
+					}
+					manifests[key] = manifest
 				}
-				seen[key] = true
-				if err := strategy.Validate(ctx, kind, *choice, c.Plugins); err != nil {
-					return fmt.Errorf("%s: %w", t, err)
+				// An installed plugin has been pinned by its hash, and a built-in has none.
+				if choice.WASM != "" || choice.SHA256 != "" {
+					sum := cmp.Or(choice.SHA256, p.Files[string(choice.WASM.Abs())])
+					t.Plugins = append(t.Plugins, Plugin{kind, manifests[key].Name, manifests[key].Version, sum})
 				}
 			}
 		}

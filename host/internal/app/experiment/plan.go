@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,6 +32,9 @@ type plan struct {
 	// Files holds the SHA-256 of every input and plugin, by path.
 	Files  hashes   `json:"files"`
 	Trials []*trial `json:"trials"`
+	// Command repeats the run from the folder Base, to which the report's paths are relative.
+	Command string `json:"command,omitempty"`
+	Base    string `json:"base,omitempty"`
 
 	config config.Config
 	// defaults is what a cluster job layers the run folder's config files on.
@@ -52,7 +56,8 @@ type trial struct {
 	Inputs   task.Inputs `json:"inputs"`
 	External string      `json:"external_predictions,omitempty"`
 	// Guarded asks for the guard's score too.
-	Guarded bool `json:"guarded,omitempty"`
+	Guarded bool     `json:"guarded,omitempty"`
+	Plugins []Plugin `json:"plugins,omitempty"`
 
 	config config.Config
 	scores *metric.Scores // nil until it is scored
@@ -105,6 +110,9 @@ func (tasks Tasks) newPlan(ctx context.Context, cfg config.Config) (*plan, error
 	if err != nil {
 		return nil, err
 	}
+	if err := p.findCorpora(); err != nil {
+		return nil, err
+	}
 	total := 0
 	for _, system := range e.Systems {
 		n := len(e.Data) * max(1, len(e.Seeds))
@@ -127,7 +135,7 @@ func (tasks Tasks) newPlan(ctx context.Context, cfg config.Config) (*plan, error
 			}
 		}
 	}
-	if err := checkStrategies(ctx, p.Trials); err != nil {
+	if err := p.checkStrategies(ctx); err != nil {
 		return nil, err
 	}
 	id := cache.NewKey("run", config.Section[config.Common](cfg).Seed, e.Title, e.Baseline, e.Show, e.Measures, e.Resamples, e.Confidence)
@@ -158,6 +166,31 @@ func (p *plan) findTask(tasks Tasks) error {
 			return p.config.Errorf("experiment.measures", "%s has no measure %q, only %s", e.Task, name, strings.Join(known, ", "))
 		}
 	}
+	return nil
+}
+
+// findCorpora turns the files that the data sets name within the folder of corpora into inputs.
+func (p *plan) findCorpora() error {
+	e := p.settings()
+	for d := range e.Data {
+		data := &e.Data[d]
+		if len(data.FromCorpora) == 0 {
+			continue
+		}
+		if e.Corpora == "" || !exists(string(e.Corpora)) {
+			return p.config.Errorf("experiment.corpora", "the data set %q needs a folder of corpora, and there is none at %q: "+
+				"name yours with --set experiment.corpora=DIR (docs/corpora.md says what the bundled studies need there)", data.Name, e.Corpora)
+		}
+		inputs := map[string][]config.Path{}
+		for role, names := range data.FromCorpora {
+			for _, name := range names {
+				inputs[role] = append(inputs[role], config.Path(filepath.Join(string(e.Corpora), name)))
+			}
+		}
+		maps.Copy(inputs, data.Inputs)
+		data.Inputs, data.FromCorpora = inputs, nil
+	}
+	e.Corpora = ""
 	return nil
 }
 
@@ -304,6 +337,13 @@ func variantOf(point config.Overrides) (v Variant) {
 		if data, err := json.Marshal(setting.Value); err == nil && (data[0] == '{' || data[0] == '[') {
 			value = strings.ReplaceAll(string(data), `"`, "")
 		}
+		dir := string(config.Path(setting.Dir).Abs())
+		value = mapPathsIn(value, func(file string) string {
+			if relative, err := filepath.Rel(dir, file); err == nil && filepath.IsAbs(file) {
+				return filepath.ToSlash(relative)
+			}
+			return file
+		})
 		v = append(v, Choice{setting.Key, value})
 	}
 	return v

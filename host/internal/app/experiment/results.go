@@ -5,12 +5,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/config"
-	"github.com/postil/postil/host/internal/platform/files"
-	"github.com/postil/postil/host/internal/platform/work"
 )
 
 // Results is the outcome of an experiment. It is kept as metrics.json.
@@ -29,8 +26,10 @@ type Results struct {
 type DataResults struct {
 	Name string `json:"name"`
 	// Units is the number of what was resampled, and Unit its name.
-	Units    int           `json:"units"`
-	Unit     string        `json:"unit"`
+	Units int    `json:"units"`
+	Unit  string `json:"unit"`
+	// Coverage is the share of the gold that is scored, or 0 for a task that scores it all.
+	Coverage float64       `json:"coverage,omitempty"`
 	Measures []MeasureName `json:"measures"`
 	// Rows are those of the table, and Variants all that were run.
 	Rows     []Row            `json:"rows"`
@@ -41,6 +40,8 @@ type DataResults struct {
 type MeasureName struct {
 	Name          string `json:"name"`
 	LowerIsBetter bool   `json:"lower_is_better,omitempty"`
+	// Unsuited marks a measure that does not suit the data set, so that only the metrics' files have it.
+	Unsuited bool `json:"unsuited,omitempty"`
 }
 
 // gain returns x with the sign that makes more better.
@@ -58,28 +59,42 @@ type Chooser string
 const (
 	ByGuard  Chooser = "guard"  // the best by the guard, which reads no gold
 	ByOracle Chooser = "oracle" // the best on the gold
+	// ByTie stands in for ByGuard where several variants share the guard's best score. The row is their mean.
+	ByTie Chooser = "tie"
 )
+
+// Effect says how far the strategies of a system took effect. It is empty if they all did.
+type Effect struct {
+	// NotInEffect has a clause for each finding, such as "the guard dropped the advice of coral".
+	NotInEffect []string `json:"not_in_effect,omitempty"`
+	// Unguarded has the value of each measure with the guard off, if it dropped any advice.
+	Unguarded []float64 `json:"unguarded,omitempty"`
+}
 
 // Row is a system, or one of its variants, with an estimate for each measure.
 type Row struct {
-	System    string            `json:"system"`
-	Variant   Variant           `json:"variant,omitempty"`
-	ChosenBy  Chooser           `json:"chosen_by,omitempty"`
+	System   string  `json:"system"`
+	Variant  Variant `json:"variant,omitempty"`
+	ChosenBy Chooser `json:"chosen_by,omitempty"`
+	// Tied lists the variants of a row that is chosen ByTie.
+	Tied      []Variant         `json:"tied,omitempty"`
 	Estimates []metric.Estimate `json:"estimates"`
+	Effect
 
 	of *VariantResult
 }
 
 // VariantResult is one variant's figures, as means over its trials, one for each seed.
 type VariantResult struct {
-	System  string        `json:"system"`
-	Variant Variant       `json:"variant,omitempty"`
-	Guard   *float64      `json:"guard,omitempty"`
-	Values  []float64     `json:"values"`
-	Trials  []TrialResult `json:"trials"`
+	System  string    `json:"system"`
+	Variant Variant   `json:"variant,omitempty"`
+	Guard   *float64  `json:"guard,omitempty"`
+	Plugins []Plugin  `json:"plugins,omitempty"`
+	Values  []float64 `json:"values"`
+	Effect
+	Trials []TrialResult `json:"trials"`
 
-	first *trial
-	runs  metric.Runs
+	scored []scoredTrial
 }
 
 // TrialResult is the figures of one trial, by measure.
@@ -88,6 +103,7 @@ type TrialResult struct {
 	Folder string    `json:"folder"`
 	Guard  *float64  `json:"guard,omitempty"`
 	Values []float64 `json:"values"`
+	Effect
 }
 
 func (p *plan) compare(ctx context.Context) (*Results, error) {
@@ -101,8 +117,9 @@ func (p *plan) compare(ctx context.Context) (*Results, error) {
 		if err := p.score(ctx, &d); err != nil {
 			return nil, err
 		}
+		d.markUnchanged(results.Baseline)
 		for _, system := range e.Systems {
-			d.Rows = append(d.Rows, d.rowsOf(system)...)
+			d.Rows = append(d.Rows, d.rowsOf(system.Name)...)
 		}
 		if err := d.estimate(ctx, results.Baseline, metric.Bootstrap{Resamples: e.Resamples, Confidence: e.Confidence, Seed: config.Section[config.Common](p.config).Seed}); err != nil {
 			return nil, fmt.Errorf("%s: %w", d.Name, err)
@@ -112,119 +129,67 @@ func (p *plan) compare(ctx context.Context) (*Results, error) {
 	return results, nil
 }
 
-// score fills in the measures and the variants of a data set.
-func (p *plan) score(ctx context.Context, d *DataResults) error {
-	trials := slices.DeleteFunc(slices.Clone(p.Trials), func(t *trial) bool { return t.Data != d.Name })
-	scores, outcomes := make([]*metric.Scores, len(trials)), make([]outcome, len(trials))
-	progress := work.Start(ctx, "scoring "+d.Name, len(trials))
-	defer progress.Done()
-	if err := work.For(ctx, len(trials), func(_, i int) (err error) {
-		defer progress.Add(1)
-		scores[i], err = p.scoreTrial(ctx, trials[i])
-		if err != nil {
-			return fmt.Errorf("%s: %w", trials[i], err)
-		}
-		if !trials[i].Guarded {
-			return nil
-		}
-		return files.ReadJSON(p.path(trials[i].Folder, outcomeFile), &outcomes[i])
-	}); err != nil {
-		return err
-	}
-	if s := scores[0]; s != nil {
-		d.Units, d.Unit = len(s.Units), s.Unit
-		for _, m := range s.Measures {
-			d.Measures = append(d.Measures, MeasureName{m.Name, m.LowerIsBetter})
+// suited returns the positions of the measures that the tables show. The first is the main one.
+func (d DataResults) suited() (positions []int) {
+	for m, measure := range d.Measures {
+		if !measure.Unsuited {
+			positions = append(positions, m)
 		}
 	}
-	var v *VariantResult
-	for i, t := range trials {
-		if v == nil || v.System != t.System || !slices.Equal(v.Variant, t.Variant) {
-			v = &VariantResult{System: t.System, Variant: t.Variant, first: t}
-			d.Variants = append(d.Variants, v)
-		}
-		result := TrialResult{Seed: t.Seed, Folder: t.Folder, Guard: outcomes[i].Guard}
-		if scores[i] != nil {
-			result.Values, v.runs = metric.Runs{scores[i]}.Values(), append(v.runs, scores[i])
-		}
-		if len(result.Values) != len(d.Measures) {
-			return fmt.Errorf("%s has other measures than %s: choose some that both have in experiment.measures", t, trials[0])
-		}
-		v.Trials = append(v.Trials, result)
-	}
-	for _, v := range d.Variants {
-		v.average()
-	}
-	return nil
+	return positions
 }
 
-func (v *VariantResult) average() {
-	if v.runs != nil {
-		v.Values = v.runs.Values()
-	}
-	if v.first.Guarded {
-		v.Guard = new(0.0)
-		for _, t := range v.Trials {
-			*v.Guard += *cmp.Or(t.Guard, new(0.0)) / float64(len(v.Trials))
-		}
-	}
-}
-
-// scoreTrial returns a trial's scores on those of the config's measures that it has.
-func (p *plan) scoreTrial(ctx context.Context, t *trial) (*metric.Scores, error) {
-	if t.scores != nil {
-		return t.scores, nil
-	}
-	all, err := p.task.Score(ctx, p.trialOf(t))
-	if err != nil || all == nil || len(all.Units) == 0 {
-		return nil, err
-	}
-	wanted := p.settings().Measures
-	if len(wanted) == 0 {
-		return all, nil
-	}
-	picked := &metric.Scores{Unit: all.Unit, Units: all.Units}
-	var names []string
-	for _, m := range all.Measures {
-		names = append(names, m.Name)
-	}
-	for _, name := range wanted {
-		if i := slices.Index(names, name); i >= 0 {
-			picked.Measures = append(picked.Measures, all.Measures[i])
-		}
-	}
-	if picked.Measures == nil {
-		return nil, p.config.Errorf("experiment.measures", "names none that this data set has: %s", strings.Join(names, ", "))
-	}
-	return picked, nil
-}
-
-func (d *DataResults) variantsOf(system string) []*VariantResult {
+func (d DataResults) variantsOf(system string) []*VariantResult {
 	return slices.DeleteFunc(slices.Clone(d.Variants), func(v *VariantResult) bool { return v.System != system })
 }
 
-// rowsOf returns the guard's and the oracle's choice from a system's sweep or,
-// without a guard, all its variants. Of equals, the first is chosen.
-func (d *DataResults) rowsOf(system System) (rows []Row) {
-	variants := d.variantsOf(system.Name)
-	best := func(score func(*VariantResult) float64) *VariantResult {
-		return slices.MaxFunc(variants, func(a, b *VariantResult) int { return cmp.Compare(score(a), score(b)) })
-	}
-	add := func(v *VariantResult, by Chooser) {
-		rows = append(rows, Row{System: v.System, Variant: v.Variant, ChosenBy: by, of: v})
+// rowsOf returns the guard's and the oracle's choice from a system's sweep or, without a guard, all its variants.
+func (d DataResults) rowsOf(system string) (rows []Row) {
+	variants := d.variantsOf(system)
+	rowOf := func(v *VariantResult, by Chooser) Row {
+		return Row{System: system, Variant: v.Variant, ChosenBy: by, Effect: v.Effect, of: v}
 	}
 	if variants[0].Guard == nil {
 		for _, v := range variants {
-			add(v, "")
+			rows = append(rows, rowOf(v, ""))
 		}
 		return rows
 	}
-	add(best(func(v *VariantResult) float64 { return *v.Guard }), ByGuard)
-	if d.Measures != nil {
-		add(best(func(v *VariantResult) float64 { return d.Measures[0].gain(v.Values[0]) }), ByOracle)
+	tied := best(variants, func(v *VariantResult) float64 { return *v.Guard })
+	guard := rowOf(tied[0], ByGuard)
+	if len(tied) > 1 {
+		// Taking the first would let the order of the sweep choose. The mean is what a random pick gives.
+		guard = rowOf(pool(tied), ByTie)
+		for _, v := range tied {
+			guard.Tied = append(guard.Tied, v.Variant)
+		}
 	}
-	return rows
+	if d.Measures == nil {
+		return []Row{guard}
+	}
+	m := d.suited()[0]
+	oracle := best(variants, func(v *VariantResult) float64 { return d.Measures[m].gain(v.Values[m]) })[0]
+	return []Row{guard, rowOf(oracle, ByOracle)}
 }
+
+// best returns the variants that share the highest score.
+func best(variants []*VariantResult, score func(*VariantResult) float64) []*VariantResult {
+	top := slices.MaxFunc(variants, func(a, b *VariantResult) int { return cmp.Compare(score(a), score(b)) })
+	return slices.DeleteFunc(slices.Clone(variants), func(v *VariantResult) bool { return cmp.Less(score(v), score(top)) })
+}
+
+// markUnchanged notes the variants of other systems whose predictions are the baseline's, byte for byte.
+func (d DataResults) markUnchanged(baseline string) {
+	same := func(a, b scoredTrial) bool { return a.hash != "" && a.hash == b.hash }
+	base := d.rowsOf(baseline)[0].of
+	for _, v := range d.Variants {
+		if v.System != baseline && slices.EqualFunc(v.scored, base.scored, same) {
+			v.NotInEffect = append(v.NotInEffect, sameAsBaseline)
+		}
+	}
+}
+
+const sameAsBaseline = "its predictions equal the baseline's"
 
 // estimate compares every row with the first one of the baseline.
 func (d *DataResults) estimate(ctx context.Context, baseline string, bootstrap metric.Bootstrap) error {
@@ -233,7 +198,7 @@ func (d *DataResults) estimate(ctx context.Context, baseline string, bootstrap m
 	}
 	systems := make([]metric.Runs, len(d.Rows))
 	for i, row := range d.Rows {
-		systems[i] = row.of.runs
+		systems[i] = row.of.runs()
 	}
 	estimates, err := bootstrap.Compare(ctx, systems, d.rowOf(baseline))
 	for i := range estimates {
@@ -243,22 +208,33 @@ func (d *DataResults) estimate(ctx context.Context, baseline string, bootstrap m
 }
 
 // rowOf returns the position of a system's first row.
-func (d *DataResults) rowOf(system string) int {
+func (d DataResults) rowOf(system string) int {
 	return slices.IndexFunc(d.Rows, func(r Row) bool { return r.System == system })
 }
 
 // choice describes the row's variant and what chose it.
 func (r Row) choice() string {
-	if r.ChosenBy == "" {
+	switch r.ChosenBy {
+	case "":
 		return r.Variant.String()
+	case ByTie:
+		return fmt.Sprintf("guard: no choice, mean of %d", len(r.Tied))
 	}
 	return fmt.Sprintf("%s: %s", r.ChosenBy, r.Variant)
 }
 
 // name tells the row from all others of its data set.
 func (r Row) name() string {
-	if r.Variant == nil {
-		return r.System
+	if r.choice() == "" {
+		return r.System + r.mark()
 	}
-	return fmt.Sprintf("%s (%s)", r.System, r.choice())
+	return fmt.Sprintf("%s%s (%s)", r.System, r.mark(), r.choice())
+}
+
+// mark returns what follows the name and the figures of a system whose strategies did not all take effect.
+func (e Effect) mark() string {
+	if e.NotInEffect == nil {
+		return ""
+	}
+	return notInEffectMark
 }

@@ -20,13 +20,16 @@ import (
 // Tasks holds what an experiment can run, by the name that experiment.task gives.
 type Tasks map[string]task.Task
 
-// Options say where an experiment is written.
+// Options say where an experiment is written, and how it was asked for.
 type Options struct {
 	// Dir is the run folder. If it is empty, it is runs/NAME-HASH, where HASH
 	// changes with anything that could change the results.
 	Dir string
 	// Name is that NAME.
 	Name string
+	// Config and Sets are the file and the KEY=VALUE settings that the config was loaded from, for the report.
+	Config string
+	Sets   []string
 }
 
 // Run runs the trials of cfg's experiment that its run folder lacks, compares the
@@ -73,7 +76,7 @@ func (p *plan) run(ctx context.Context, i int) error {
 	ctx = hclog.WithContext(ctx, log)
 	err := p.perform(ctx, t, p.task.Predict, p.path(t.Folder, outcomeFile))
 	if err == nil {
-		t.scores, err = p.scoreTrial(ctx, t) // Scoring now lets bad gold stop the run early.
+		t.scores, err = p.scoreTrial(ctx, p.trialOf(t)) // Scoring now lets bad gold stop the run early.
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", t, err)
@@ -105,7 +108,7 @@ func (p *plan) finish(ctx context.Context) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	page, err := p.page(ctx, results)
+	chapters, err := p.dataChapters(ctx, results)
 	if err != nil {
 		return nil, err
 	}
@@ -125,6 +128,10 @@ func (p *plan) finish(ctx context.Context) (*Results, error) {
 		}); err != nil {
 			return nil, err
 		}
+	}
+	page, err := p.page(results, chapters)
+	if err != nil {
+		return nil, err
 	}
 	if err := files.Write(ctx, p.path(reportFile), page.Write); err != nil {
 		return nil, err

@@ -39,6 +39,11 @@ func (fake *toy) Predict(ctx context.Context, t task.Trial) error {
 	if fake.predicted++; fake.predicted == fake.failAt {
 		return errors.New("killed")
 	}
+	if t.Name == "dropped" {
+		if err := t.Save(ctx, "unguarded.json", 1); err != nil {
+			return err
+		}
+	}
 	_, _ = cache.Get(ctx, cache.NewKey("stage"), func() (int, error) { fake.shared++; return 0, nil })
 	return t.Save(ctx, "right.json", config.Section[window.Windows](t.Config).Size+int(config.Section[config.Common](t.Config).Seed))
 }
@@ -46,6 +51,17 @@ func (fake *toy) Predict(ctx context.Context, t task.Trial) error {
 func (*toy) GuardScore(_ context.Context, t task.Trial) (float64, error) {
 	off := config.Section[window.Windows](t.Config).Size - 4
 	return -float64(off * off), nil
+}
+
+func (*toy) Audit(t task.Trial) (task.Audit, error) {
+	if t.Name != "dropped" {
+		return task.Audit{}, nil
+	}
+	return task.Audit{Notes: []string{"the guard dropped it"}, Unguarded: filepath.Join(t.Dir, "unguarded.json")}, nil
+}
+
+func (*toy) Scope(context.Context, task.Trial) (task.Scope, error) {
+	return task.Scope{Measures: []string{"share"}, Coverage: 0.345}, nil
 }
 
 func (*toy) Score(_ context.Context, t task.Trial) (*metric.Scores, error) {
@@ -135,6 +151,7 @@ func TestRowsAndChoices(t *testing.T) {
 		{"", "base 0.15; swept (guard: windows.size=4) 0.25; swept (oracle: windows.size=15) 0.80; elsewhere 0.50; "},
 		{"experiment.measures=errors", "base 17.00; swept (guard: windows.size=4) 15.00; swept (oracle: windows.size=15) 4.00; elsewhere 10.00; "},
 		{"experiment.system.1.every_variant=true", "base 0.15; swept (windows.size=1) 0.10; swept (windows.size=4) 0.25; swept (windows.size=15) 0.80; elsewhere 0.50; "},
+		{"experiment.system.1.sweep.windows.size=[3,5,15]", "base 0.15; swept (guard: no choice, mean of 2) 0.25; swept (oracle: windows.size=15) 0.80; elsewhere 0.50; "},
 		{"experiment.data.0.inputs.gold=[]", "base; swept (guard: windows.size=4); elsewhere; "},
 	} {
 		fake := setUp(t)
@@ -222,6 +239,7 @@ func TestMistakesAreFoundBeforeAnythingRuns(t *testing.T) {
 		"experiment.data.0.inputs.text=[text,gold]":         "takes one file",
 		"experiment.data.0.inputs.text=none":                "experiment.data.0.inputs.text: ",
 		"experiment.data.0.name=e":                          `e.toml:16: experiment.system.2.predictions: has no file for the data set "e"`,
+		"experiment.data.0.from_corpora.text=a":             "--set experiment.corpora=DIR",
 		"experiment.system.1.name=base":                     `"base" is taken`,
 		"experiment.system.2.set.seed=1":                    "can have no config, set or sweep",
 		"experiment.system.1.set.experiment.task=x":         "holds for the whole experiment",

@@ -25,8 +25,10 @@ type Settings struct {
 	Task  string `toml:"task"`
 	Title string `toml:"title"`
 	// Places says where transfer's labels are to go; see task.Places.
-	Places  task.Places `toml:"places"`
-	Format  task.Format `toml:"format"`
+	Places task.Places `toml:"places"`
+	Format task.Format `toml:"format"`
+	// Corpora is the folder in which the data sets' FromCorpora lie.
+	Corpora config.Path `toml:"corpora"`
 	Data    []Data      `toml:"data"`
 	Systems []System    `toml:"system"`
 	// Seeds repeats every trial. Without it, the top-level seed is the only one.
@@ -49,6 +51,8 @@ type Data struct {
 	Name string `toml:"name"`
 	// Inputs holds a file, or a list of files, for each role that the task has.
 	Inputs map[string][]config.Path `toml:"inputs"`
+	// FromCorpora is as Inputs, with paths from the experiment's folder of corpora. Inputs overrides it.
+	FromCorpora map[string][]string `toml:"from_corpora"`
 	// Places overrides the experiment's.
 	Places task.Places `toml:"places"`
 	// Set holds settings for every system on this data set.

@@ -1,22 +1,29 @@
 package experiment
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/postil/postil/host/internal/format/report"
-	"github.com/postil/postil/host/internal/format/table"
 	"github.com/postil/postil/host/internal/ml/metric"
 )
 
-// String returns the table of results for a terminal.
+// The marks that follow a name or a figure.
+const significantMark, notInEffectMark = "*", "†"
+
+// String returns the tables of results for a terminal.
 func (r *Results) String() string { return report.Join(r.tables(), report.Table.String) }
 
-// tables returns one table for all data sets that have the same measures.
+// tables returns all that a paper needs: the summary, the details and the plugins.
 func (r *Results) tables() []report.Table {
+	return slices.Concat(r.summary(), r.details(), r.plugins())
+}
+
+// details returns one table for all data sets that show the same measures.
+func (r *Results) details() (tables []report.Table) {
 	var groups [][]DataResults
 	for _, d := range r.Data {
 		i := slices.IndexFunc(groups, func(g []DataResults) bool { return slices.Equal(g[0].Measures, d.Measures) })
@@ -25,56 +32,106 @@ func (r *Results) tables() []report.Table {
 		}
 		groups[i] = append(groups[i], d)
 	}
-	tables := make([]report.Table, len(groups))
-	for i, group := range groups {
-		t := report.Table{Header: []string{"data", "system"}, Grouped: true, Caption: r.caption(group)}
-		for _, m := range group[0].Measures {
-			t.Header = append(t.Header, m.Name)
-			if m.LowerIsBetter {
-				t.Header[len(t.Header)-1] += " (lower is better)"
-			}
-		}
-		for _, d := range group {
-			for _, row := range d.Rows {
-				cells := []report.Cell{{Text: d.Name}, {Text: row.System, Note: row.choice()}}
-				for m := range row.Estimates {
-					cells = append(cells, d.cell(row, m, 1-r.Confidence))
-				}
-				t.Rows = append(t.Rows, cells)
-			}
-		}
-		tables[i] = t
+	for _, group := range groups {
+		tables = append(tables, r.detail(group...))
 	}
 	return tables
 }
 
-// cell shows measure m of a row. The best figure that no oracle chose is strong,
-// and a difference with p below alpha is coloured.
-func (d DataResults) cell(row Row, m int, alpha float64) report.Cell {
-	measure, estimate := d.Measures[m], row.Estimates[m]
-	decimals := 3
-	cell := report.Cell{Numeric: true, Strong: row.ChosenBy != ByOracle && len(d.Rows) > 1}
-	for _, other := range d.Rows {
-		value := other.Estimates[m].Value
-		decimals = min(decimals, report.Decimals(value))
-		cell.Strong = cell.Strong && (other.ChosenBy == ByOracle || measure.gain(value) <= measure.gain(estimate.Value))
+// detail returns each row's figures, with their intervals and p-values.
+func (r *Results) detail(data ...DataResults) report.Table {
+	t := report.Table{Title: "Each system against the baseline", Header: []string{"data", "system"}, Grouped: true, Caption: r.detailCaption(data)}
+	for _, m := range data[0].suited() {
+		t.Header = append(t.Header, data[0].Measures[m].heading())
 	}
-	cell.Text = fmt.Sprintf("%.*f", decimals, estimate.Value)
+	switch {
+	case data[0].Measures == nil:
+		t.Title = "The systems"
+	case len(data[0].Rows) == 1:
+		t.Title = "The system's figures"
+	default:
+		t.Legend = r.legend()
+	}
+	for _, d := range data {
+		for _, row := range d.Rows {
+			notes := slices.DeleteFunc(append([]string{row.choice()}, row.NotInEffect...), func(s string) bool { return s == "" })
+			cells := []report.Cell{{Text: d.Name}, {Text: row.System, Mark: row.mark(), Note: strings.Join(notes, ";\n")}}
+			for _, m := range d.suited() {
+				cells = append(cells, r.detailCell(d, row, m))
+			}
+			t.Rows = append(t.Rows, cells)
+		}
+	}
+	return t
+}
+
+func (m MeasureName) heading() string {
+	if m.LowerIsBetter {
+		return m.Name + " (lower is better)"
+	}
+	return m.Name
+}
+
+// values returns each row's figure on measure m.
+func (d DataResults) values(m int) []float64 {
+	values := make([]float64, len(d.Rows))
+	for i, row := range d.Rows {
+		values[i] = row.Estimates[m].Value
+	}
+	return values
+}
+
+// decimalsOf returns the decimals that all figures of one column get.
+func decimalsOf(values []float64) int {
+	return min(report.Decimals(slices.Min(values)), report.Decimals(slices.Max(values)))
+}
+
+// isBest reports whether no other of the rows' values is better. An oracle's row does not compete.
+func isBest(measure MeasureName, row Row, value float64, rows []Row, values []float64) bool {
+	for i, other := range rows {
+		if other.ChosenBy != ByOracle && measure.gain(values[i]) > measure.gain(value) {
+			return false
+		}
+	}
+	return row.ChosenBy != ByOracle && len(rows) > 1
+}
+
+// figure returns a cell with measure m of a row, and its decimals. A significant difference has a tone.
+func (r *Results) figure(d DataResults, row Row, m int) (report.Cell, int) {
+	measure, estimate, values := d.Measures[m], row.Estimates[m], d.values(m)
+	decimals := decimalsOf(values)
+	cell := report.Cell{
+		Text: fmt.Sprintf("%.*f", decimals, estimate.Value), Mark: row.mark(), Numeric: true,
+		Strong: isBest(measure, row, estimate.Value, d.Rows, values),
+	}
+	if versus := estimate.Versus; versus != nil && versus.Holm < 1-r.Confidence {
+		cell.Tone = report.Good
+		if measure.gain(versus.Value) < 0 {
+			cell.Tone = report.Bad
+		}
+	}
+	return cell, decimals
+}
+
+func (r *Results) detailCell(d DataResults, row Row, m int) report.Cell {
+	cell, decimals := r.figure(d, row, m)
 	interval := func(format string, i metric.Interval) string {
 		return fmt.Sprintf("["+format+", "+format+"]", decimals, i.Low, decimals, i.High)
 	}
-	versus := estimate.Versus
-	if versus == nil {
-		cell.Note = interval("%.*f", estimate.Interval)
-		return cell
+	var lines []string
+	switch versus := row.Estimates[m].Versus; {
+	case versus == nil:
+		lines = append(lines, interval("%.*f", row.Estimates[m].Interval))
+	case slices.Contains(row.NotInEffect, sameAsBaseline):
+		// A difference of 0 with p = 1 would read as a strategy that was tried and did nothing.
+		lines = append(lines, "as the baseline")
+	default:
+		lines = append(lines, fmt.Sprintf("%+.*f p=%s", decimals, versus.Value, pValue(versus.Holm)), interval("%+.*f", versus.Interval))
 	}
-	cell.Note = fmt.Sprintf("%+.*f p=%s\n%s", decimals, versus.Value, pValue(versus.Holm), interval("%+.*f", versus.Interval))
-	if versus.Holm < alpha {
-		cell.Tone = 1
-		if measure.gain(versus.Value) < 0 {
-			cell.Tone = -1
-		}
+	if row.Unguarded != nil {
+		lines = append(lines, fmt.Sprintf("unguarded %.*f", decimals, row.Unguarded[m]))
 	}
+	cell.Note = strings.Join(lines, "\n")
 	return cell
 }
 
@@ -85,74 +142,104 @@ func pValue(p float64) string {
 	return fmt.Sprintf("%.3f", p)
 }
 
-func (r *Results) caption(group []DataResults) string {
-	d := group[0]
-	var sentences []string
-	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
-	percent := strconv.FormatFloat(100*r.Confidence, 'g', 6, 64)
-	switch {
-	case d.Measures == nil:
-		say("There is no gold, so nothing is scored.")
-	case len(d.Rows) == 1:
-		say("Each figure has its %s%% interval, from %d resamples of the %s.", percent, r.Resamples, d.Unit)
-	default:
-		say("The baseline, %q, has its %s%% interval. Each other system has its difference from it, "+
-			"the Holm-corrected p-value and the interval of that difference, from %d paired resamples of the %s.",
-			r.Baseline, percent, r.Resamples, d.Unit)
+// summary returns the table of systems by data sets, on the main measure of each, with
+// their mean. There is none unless several data sets have gold.
+func (r *Results) summary() []report.Table {
+	data := slices.DeleteFunc(slices.Clone(r.Data), func(d DataResults) bool { return d.Measures == nil })
+	if len(data) < 2 {
+		return nil
 	}
-	seeds := 1
-	for _, v := range d.Variants {
-		seeds = max(seeds, len(v.Trials))
+	mainOf := func(d DataResults) MeasureName { return d.Measures[d.suited()[0]] }
+	measure, rows := mainOf(data[0]), data[0].Rows
+	mixed := slices.ContainsFunc(data, func(d DataResults) bool { return mainOf(d).Name != measure.Name })
+	t := report.Table{Title: "Each system's " + measure.heading(), Header: []string{"system"}, Caption: r.summaryCaption(data, mixed)}
+	if mixed {
+		t.Title = "Each system's main measure"
 	}
-	if seeds > 1 && d.Measures != nil {
-		say("Figures are means over %d seeds.", seeds)
+	if len(rows) > 1 {
+		t.Legend = r.legend()
 	}
-	chosen := func(by Chooser) bool {
-		return slices.ContainsFunc(d.Rows, func(r Row) bool { return r.ChosenBy == by })
+	for _, d := range data {
+		heading := d.Name
+		if mixed {
+			heading += " (" + mainOf(d).Name + ")"
+		}
+		t.Header = append(t.Header, heading)
 	}
-	if chosen(ByGuard) {
-		say("The guard chooses from a sweep without any gold.")
+	t.Header = append(t.Header, "mean")
+	means, unguarded := make([]float64, len(rows)), make([]float64, len(rows))
+	for i := range rows {
+		for _, d := range data {
+			row, m := d.Rows[i], d.suited()[0]
+			means[i] += row.Estimates[m].Value / float64(len(data))
+			unguarded[i] += row.unguarded(m) / float64(len(data))
+		}
 	}
-	if chosen(ByOracle) {
-		say("The oracle takes the best %s on the gold, so its figures and p-values flatter it.", d.Measures[0].Name)
+	for i, row := range rows {
+		cells := []report.Cell{{Text: row.System, Note: row.chooser()}}
+		decimals := decimalsOf(means)
+		mean := report.Cell{Text: fmt.Sprintf("%.*f", decimals, means[i]), Numeric: true, Strong: isBest(measure, row, means[i], rows, means)}
+		for _, d := range data {
+			cells = append(cells, r.summaryCell(d, d.Rows[i]))
+			mean.Mark = cmp.Or(mean.Mark, d.Rows[i].mark())
+			if d.Rows[i].Unguarded != nil {
+				mean.Note = fmt.Sprintf("unguarded\n%.*f", decimals, unguarded[i])
+			}
+		}
+		cells[0].Mark = mean.Mark
+		t.Rows = append(t.Rows, append(cells, mean))
 	}
-	return strings.Join(sentences, " ")
+	return []report.Table{t}
 }
 
-// writeCSV writes a line for each measure of each row of the table, and then of each trial.
-func (r *Results) writeCSV(ctx context.Context, path string) error {
-	var columns []table.Column
-	for name := range strings.FieldsSeq("data system variant chosen_by seed measure value low high difference difference_low difference_high p p_holm") {
-		columns = append(columns, table.Column{Name: name})
+func (r *Results) summaryCell(d DataResults, row Row) report.Cell {
+	m := d.suited()[0]
+	cell, decimals := r.figure(d, row, m)
+	if cell.Tone != "" {
+		cell.Mark = significantMark + cell.Mark
 	}
-	var lines [][]string
-	add := func(cells []string, numbers ...float64) {
-		for _, x := range numbers {
-			cells = append(cells, strconv.FormatFloat(x, 'f', 6, 64))
-		}
-		lines = append(lines, append(cells, make([]string, len(columns)-len(cells))...))
+	var lines []string
+	if row.ChosenBy == ByTie {
+		lines = append(lines, "no choice")
 	}
+	if row.Unguarded != nil {
+		lines = append(lines, fmt.Sprintf("unguarded\n%.*f", decimals, row.Unguarded[m]))
+	}
+	cell.Note = strings.Join(lines, "\n")
+	return cell
+}
+
+// unguarded returns the row's figure on measure m with the guard off.
+func (r Row) unguarded(m int) float64 {
+	if r.Unguarded == nil {
+		return r.Estimates[m].Value
+	}
+	return r.Unguarded[m]
+}
+
+// chooser tells the rows of one system apart, in words that hold on every data set.
+func (r Row) chooser() string {
+	if r.ChosenBy == ByTie {
+		return string(ByGuard)
+	}
+	return cmp.Or(string(r.ChosenBy), r.Variant.String())
+}
+
+// plugins returns the table of the plugins that the systems use, if there are any.
+func (r *Results) plugins() []report.Table {
+	t := report.Table{Title: "Plugins", Header: []string{"system", "plugin", "version", "SHA-256"}}
 	for _, d := range r.Data {
-		for _, row := range d.Rows {
-			for _, e := range row.Estimates {
-				numbers := []float64{e.Value, e.Interval.Low, e.Interval.High}
-				if v := e.Versus; v != nil {
-					numbers = append(numbers, v.Value, v.Interval.Low, v.Interval.High, v.P, v.Holm)
-				}
-				add([]string{d.Name, row.System, row.Variant.String(), string(row.ChosenBy), "all", e.Measure}, numbers...)
-			}
-		}
 		for _, v := range d.Variants {
-			for _, t := range v.Trials {
-				cells := []string{d.Name, v.System, v.Variant.String(), "", strconv.FormatUint(t.Seed, 10)}
-				for m, value := range t.Values {
-					add(append(slices.Clip(cells), d.Measures[m].Name), value)
-				}
-				if t.Guard != nil {
-					add(append(cells, "guard"), *t.Guard)
+			for _, plugin := range v.Plugins {
+				row := report.Cells(v.System, report.Cell{Text: plugin.Name, Note: string(plugin.Kind)}, cmp.Or(plugin.Version, "none"), plugin.SHA256)
+				if !slices.ContainsFunc(t.Rows, func(other []report.Cell) bool { return slices.Equal(other, row) }) {
+					t.Rows = append(t.Rows, row)
 				}
 			}
 		}
 	}
-	return table.Write(ctx, path, table.Options{Columns: columns}, table.Of(lines))
+	if t.Rows == nil {
+		return nil
+	}
+	return []report.Table{t}
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"html/template"
 	"math"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ type Plot struct {
 	Title, Caption string
 	X, Y           Axis
 	Series         []Series
+	// Rules are vertical lines, each at its X and with its Label.
+	Rules []Point
 	// Wide makes it low and as wide as the page, as for a curve along a text.
 	Wide bool
 }
@@ -44,24 +47,6 @@ type Point struct {
 	Label string
 }
 
-// Bars is groups of bars that start at 0, with a bar in each group for each series.
-type Bars struct {
-	Title, Caption string
-	// Y names the quantity.
-	Y      string
-	Groups []string
-	Series []BarSeries
-}
-
-// BarSeries has a Bar for each group.
-type BarSeries struct {
-	Name string
-	Bars []Bar
-}
-
-// Bar is a value. If Low and High differ, they are drawn as its interval.
-type Bar struct{ Value, Low, High float64 }
-
 // drawing is a plot in the units of its SVG.
 type drawing struct {
 	Title, Caption, XLabel, YLabel string
@@ -69,7 +54,7 @@ type drawing struct {
 	Width, Height                  float64
 	Left, Right, Top, Bottom       float64
 	XTicks, YTicks                 []tick
-	Legend                         []string
+	Legend                         []legendEntry
 	Shapes                         []shape
 	Labels                         []label
 }
@@ -79,49 +64,47 @@ type tick struct {
 	Text string
 }
 
+type legendEntry struct {
+	Name   string
+	Colour template.CSS
+}
+
 type shape struct {
-	Kind   string // line, dot, bar or whisker
-	Colour int
+	Kind   string // line, dot or rule
+	Colour template.CSS
 	Path   string
 	Tip    string
 }
 
-type label struct {
-	X, Y         float64
-	Text, Anchor string
-}
+// palette has colours that most people with a colour vision deficiency can tell apart.
+var palette = []template.CSS{"#3b7dd8", "#ee8a2b", "#2ba283", "#c8559b", "#8569cf", "#c4a823", "#52b7d8", "#96694d"}
 
-// colours is the size of the palette in page/style.css, whose colour -1 is grey.
-const colours = 8
+const grey template.CSS = "#a8b0bc"
+
+// colour returns the i-th of n different colours. Past the palette, hues are evenly
+// spaced, and neighbours differ in lightness too.
+func colour(i, n int) template.CSS {
+	if n <= len(palette) {
+		return palette[i]
+	}
+	return template.CSS(fmt.Sprintf("oklch(%d%% 0.14 %.1f)", 56+18*(i%2), 255+360*float64(i)/float64(n)))
+}
 
 // dottedPoints is the most points of a line that are each marked.
 const dottedPoints = 40
 
-func newDrawing(title, caption string, wide bool) *drawing {
-	d := &drawing{Title: title, Caption: caption, Wide: wide, Width: 520, Height: 300}
-	if wide {
-		d.Width, d.Height = 1040, 190
-	}
-	d.Left, d.Right, d.Top, d.Bottom = 58, d.Width-18, 14, d.Height-44
-	return d
-}
-
 // Centre returns the middle of the plotted area, for the axes' labels.
 func (d *drawing) Centre() Point { return Point{X: (d.Left + d.Right) / 2, Y: (d.Top + d.Bottom) / 2} }
 
-// Colour returns the colour of the i-th entry of the legend.
-func (d *drawing) Colour(i int) int { return i % colours }
-
-// colourOf enters a name in the legend.
-func (d *drawing) colourOf(name string) int {
-	if name != "" && !slices.Contains(d.Legend, name) {
-		d.Legend = append(d.Legend, name)
+// colourOf returns the colour of the series with the given name.
+func (d *drawing) colourOf(name string) template.CSS {
+	if i := slices.IndexFunc(d.Legend, func(e legendEntry) bool { return e.Name == name }); i >= 0 {
+		return d.Legend[i].Colour
 	}
-	return d.Colour(slices.Index(d.Legend, name))
-}
-
-func (d *drawing) add(kind string, colour int, tip, path string, coordinates ...any) {
-	d.Shapes = append(d.Shapes, shape{kind, colour, fmt.Sprintf(path, coordinates...), tip})
+	if len(d.Legend) > 0 {
+		return grey
+	}
+	return palette[0]
 }
 
 // scale returns a function that maps values to the stretch from..to, and its ticks.
@@ -172,24 +155,37 @@ func roundStep(x float64) float64 {
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-func (p Plot) layout() (string, any, error) {
-	d := newDrawing(p.Title, p.Caption, p.Wide)
-	d.XLabel, d.YLabel = p.X.Label, p.Y.Label
+func (p Plot) layout() (string, any, error) { return "plot", p.draw(), nil }
+
+func (p Plot) draw() *drawing {
+	d := &drawing{Title: p.Title, Caption: p.Caption, XLabel: p.X.Label, YLabel: p.Y.Label, Wide: p.Wide, Width: 520, Height: 300}
+	if p.Wide {
+		d.Width, d.Height = 800, 160
+	}
+	d.Left, d.Right, d.Top, d.Bottom = 58, d.Width-18, 14, d.Height-44
 	var xs, ys []float64
 	for _, series := range p.Series {
-		d.colourOf(series.Name)
+		if entry := (legendEntry{Name: series.Name}); series.Name != "" && !slices.Contains(d.Legend, entry) {
+			d.Legend = append(d.Legend, entry)
+		}
 		for _, point := range series.Points {
 			xs, ys = append(xs, point.X), append(ys, point.Y)
 		}
 	}
+	for i := range d.Legend {
+		d.Legend[i].Colour = colour(i, len(d.Legend))
+	}
 	var placeX, placeY func(float64) float64
 	placeX, d.XTicks = p.X.scale(xs, d.Left, d.Right)
 	placeY, d.YTicks = p.Y.scale(ys, d.Bottom, d.Top)
+	var dots []Point
+	for _, rule := range p.Rules {
+		x := placeX(rule.X)
+		d.Shapes = append(d.Shapes, shape{"rule", grey, fmt.Sprintf("M%g %gV%g", x, d.Bottom, d.Top), rule.Label})
+		dots = append(dots, Point{x, d.Top, rule.Label})
+	}
 	for _, series := range p.Series {
-		colour := 0
-		if len(d.Legend) > 0 {
-			colour = d.colourOf(series.Name)
-		}
+		colour := d.colourOf(series.Name)
 		var corners []string
 		for _, point := range series.Points {
 			x, y := placeX(point.X), placeY(point.Y)
@@ -197,60 +193,16 @@ func (p Plot) layout() (string, any, error) {
 				continue
 			}
 			corners = append(corners, fmt.Sprint(x, y))
-			if series.Scatter || len(series.Points) <= dottedPoints && !p.Wide {
+			if series.Scatter || point.Label != "" || len(series.Points) <= dottedPoints && !p.Wide {
 				tip := strings.TrimSpace(fmt.Sprintf("%s %s (%s, %s)", series.Name, point.Label, short(point.X), short(point.Y)))
-				d.add("dot", colour, tip, "M%g %gh0", x, y)
-			}
-			if point.Label != "" {
-				d.write(point.Label, x, y)
+				d.Shapes = append(d.Shapes, shape{"dot", colour, fmt.Sprintf("M%g %gh0", x, y), tip})
+				dots = append(dots, Point{x, y, point.Label})
 			}
 		}
 		if !series.Scatter && len(corners) > 1 {
-			d.add("line", colour, series.Name, "M%s", strings.Join(corners, "L"))
+			d.Shapes = append(d.Shapes, shape{"line", colour, "M" + strings.Join(corners, "L"), series.Name})
 		}
 	}
-	return "plot", d, nil
-}
-
-// write puts a label beside a point, towards the middle, and below any that it would cover.
-func (d *drawing) write(text string, x, y float64) {
-	const lineHeight, reach = 12, 60
-	l := label{x + 6, y - 6, text, "start"}
-	if x > d.Right-2*reach {
-		l.X, l.Anchor = x-6, "end"
-	}
-	for range 3 {
-		if slices.ContainsFunc(d.Labels, func(o label) bool { return math.Abs(o.X-l.X) < reach && math.Abs(o.Y-l.Y) < lineHeight-1 }) {
-			l.Y += lineHeight
-		}
-	}
-	d.Labels = append(d.Labels, l)
-}
-
-func (b Bars) layout() (string, any, error) {
-	d := newDrawing(b.Title, b.Caption, false)
-	d.YLabel, d.Bottom = b.Y, d.Height-26
-	values := []float64{0}
-	for _, series := range b.Series {
-		for _, bar := range series.Bars {
-			values = append(values, bar.Value, bar.Low, bar.High)
-		}
-	}
-	var place func(float64) float64
-	place, d.YTicks = Axis{}.scale(values, d.Bottom, d.Top)
-	slot := (d.Right - d.Left) / float64(len(b.Groups))
-	width := min(44, 0.8*slot/float64(len(b.Series)))
-	for g, group := range b.Groups {
-		centre := d.Left + slot*(float64(g)+0.5)
-		d.XTicks = append(d.XTicks, tick{math.Round(centre), group})
-		for s, series := range b.Series {
-			bar, x := series.Bars[g], centre+width*(float64(s)-float64(len(b.Series))/2)
-			tip := fmt.Sprintf("%s, %s: %s", series.Name, group, Number(bar.Value))
-			d.add("bar", d.colourOf(series.Name), tip, "M%.1f %gV%gh%.1fV%[2]gz", x+1, place(0), place(bar.Value), width-2)
-			if bar.Low != bar.High {
-				d.add("whisker", 0, tip, "M%.1f %gV%g", x+width/2, place(bar.Low), place(bar.High))
-			}
-		}
-	}
-	return "plot", d, nil
+	d.Labels = placeLabels(dots, box{d.Left, 0, d.Width, d.Bottom})
+	return d
 }

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func TestTableFormats(t *testing.T) {
@@ -32,21 +34,6 @@ func TestTableFormats(t *testing.T) {
 | [b] | \& | 3 |
 
 95% sure
-`}, {table.LaTeX(), `
-\begin{table*}
-\centering
-\begin{tabular}{llr}
-\toprule
-data & system & f1 \\
-\midrule
-a & x\textbar{}y\_ \textless{}b\textgreater{} & 0.500 \\
- & \textbf{\textbackslash{}input\{z\}} {\scriptsize wf=1} & 12.35 \\
-\midrule
-{[}b] & \& & 3 \\
-\bottomrule
-\end{tabular}
-\caption{95\% sure}
-\end{table*}
 `}} {
 		if "\n"+format.got != format.want {
 			t.Errorf("got\n%swant%s", format.got, format.want)
@@ -77,10 +64,40 @@ func TestTicks(t *testing.T) {
 	}
 }
 
-func TestDocumentsPastTheLimitAreLeftOut(t *testing.T) {
-	third := Document{Text: strings.Repeat("x", MaxDocumentBytes/3)}
-	html, err := render(templates(), Documents{Documents: []Document{third, third, third, {Text: "short"}}, Total: 9})
-	if err != nil || len(html) > MaxDocumentBytes || !strings.Contains(string(html), "holds 3 of the 9 documents") {
-		t.Errorf("got %d bytes that begin %.900s, and %v", len(html), html, err)
+func TestPastTheLimitEveryCaseKeepsItsPassage(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		characters := []rune(rapid.StringOfN(rapid.RuneFrom([]rune("ab é😀")), 1, 2000, -1).Draw(t, "text"))
+		document := Document{Text: string(characters)}
+		for range rapid.IntRange(1, 8).Draw(t, "marks") {
+			start := rapid.IntRange(0, len(characters)-1).Draw(t, "start")
+			end := rapid.IntRange(start+1, len(characters)).Draw(t, "end")
+			document.Marks = append(document.Marks, Mark{Start: start, End: end, Label: string(characters[start:end]), Verdict: Wrong})
+		}
+		excerpt := document.excerpt()
+		for _, mark := range excerpt.Marks {
+			if got := string([]rune(excerpt.Text)[mark.Start:mark.End]); got != mark.Label {
+				t.Fatalf("a mark on %q moved to %q", mark.Label, got)
+			}
+		}
+		if len(excerpt.Marks) != len(document.Marks) {
+			t.Fatalf("%d of %d marks are left", len(excerpt.Marks), len(document.Marks))
+		}
+	})
+}
+
+func TestDiff(t *testing.T) {
+	html, err := render(templates(), Diff{
+		Old:      []string{"One.", "Two.", "Three.", "Four.", "The town has 900 people.", "Six.", "This goes."},
+		New:      []string{"One.", "Two.", "Three.", "Four.", "The town has <950> people.", "Six.", "Quite another sentence."},
+		MaxBytes: 1000,
+	})
+	want := "One.<small>2 sentences are unchanged</small>Four. The town has <del>900 </del><ins>&lt;950&gt; </ins>people. " +
+		"Six. <del>This goes. </del><ins>Quite another sentence. </ins></div>"
+	if err != nil || !strings.Contains(string(html), want) {
+		t.Errorf("got %s, %v", html, err)
+	}
+	html, _ = render(templates(), Diff{Old: []string{"Same.", "Gone."}, New: []string{strings.Repeat("é", 50), "Same."}, MaxBytes: 11})
+	if want := "<ins>ééééé…</ins><small>The diff is cut here. 1 more sentence changed."; !strings.Contains(string(html), want) {
+		t.Errorf("got %s", html)
 	}
 }

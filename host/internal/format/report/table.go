@@ -6,35 +6,56 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/jedib0t/go-pretty/v6/text"
 )
 
-// Table is rows of cells under a header. On the page a long one scrolls, and a
-// click on a column's name sorts by it.
+// Table is rows of cells under a header. On the page, the reader can sort it by any column.
 type Table struct {
 	Title  string
 	Header []string
 	Rows   [][]Cell
 	// Caption says how to read it.
 	Caption string
+	// Legend explains bold and colour. Only the page shows it, since only that has colour.
+	Legend []Cell
 	// Grouped shows a value of the first column once for the rows that share it.
 	Grouped bool
+	// Lengthy marks a list whose first rows matter most. On the page it scrolls, and only those are printed.
+	Lengthy bool
 }
 
 // Cell is one entry of a Table.
 type Cell struct {
-	Text string
+	Text string `json:"text"`
+	// Mark follows the text, such as "*" or "†". The caption says what it means.
+	Mark string `json:"mark,omitempty"`
 	// Note is set smaller, after the text. It may have several lines.
-	Note string
+	Note string `json:"note,omitempty"`
 	// Strong sets the text in bold.
-	Strong bool
+	Strong bool `json:"strong,omitempty"`
 	// Numeric aligns the cell's column as figures.
-	Numeric bool
-	// Tone colours the note on the page: above 0 for good, below 0 for bad.
-	Tone int
+	Numeric bool `json:"numeric,omitempty"`
+	// Tone colours the note on the page, or the text if there is no note.
+	Tone Tone `json:"tone,omitempty"`
+	// Link leads from the cell to the cases that it counts.
+	Link Link `json:"-"`
+}
+
+// Tone says whether a cell holds good or bad news.
+type Tone string
+
+// The tones.
+const (
+	Good Tone = "good"
+	Bad  Tone = "bad"
+)
+
+// Count returns a cell with a number of cases, which links to them if there are any.
+func Count(n int, link Link) Cell {
+	cell := Cells(n)[0]
+	if n > 0 {
+		cell.Link = link
+	}
+	return cell
 }
 
 // Cells returns a row of the given values: a string, an integer, a floating-point
@@ -77,213 +98,145 @@ func Decimals(x float64) int {
 	return 3
 }
 
-// numeric reports for each column whether it holds figures without notes.
-func (t Table) numeric() []bool {
-	numeric := make([]bool, len(t.Header))
-	for j := range numeric {
-		numeric[j] = slices.ContainsFunc(t.Rows, func(row []Cell) bool { return j < len(row) && row[j].Numeric }) &&
-			!slices.ContainsFunc(t.Rows, func(row []Cell) bool { return j < len(row) && row[j].Note != "" })
-	}
-	return numeric
-}
-
-// line is a row as it is shown.
-type line struct {
-	Cells []Cell
-	// Opens is set on the first row of each group but the first.
-	Opens bool
-}
-
-func (t Table) lines() []line {
-	lines := make([]line, len(t.Rows))
-	for i, row := range t.Rows {
-		lines[i].Cells = make([]Cell, len(t.Header))
-		copy(lines[i].Cells, row)
-		if t.Grouped && i > 0 {
-			lines[i].Opens = row[0] != t.Rows[i-1][0]
-			if !lines[i].Opens {
-				lines[i].Cells[0] = Cell{}
-			}
-		}
-	}
-	return lines
-}
-
-func (t Table) layout() (string, any, error) {
-	return "table", struct {
-		Table
-		Lines   []line
-		Numeric []bool
-	}{t, t.lines(), t.numeric()}, nil
-}
-
-// printable turns control characters, which a terminal would obey, into spaces.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, s)
-}
-
-// printableLines is printable for each line of s, which it trims.
-func printableLines(s string) string {
-	lines := strings.Split(s, "\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimSpace(printable(line))
-	}
-	return strings.Join(lines, "\n")
-}
-
-const captionWidth = 100
-
-// String returns the table for a terminal.
-func (t Table) String() string {
-	w := table.NewWriter()
-	w.SetStyle(table.StyleRounded)
-	w.Style().Format.Header = text.FormatDefault
-	var header table.Row
-	var columns []table.ColumnConfig
-	for j, numeric := range t.numeric() {
-		header = append(header, printable(t.Header[j]))
-		if numeric {
-			columns = append(columns, table.ColumnConfig{Number: j + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
-		}
-	}
-	w.AppendHeader(header)
-	w.SetColumnConfigs(columns)
-	for _, l := range t.lines() {
-		if l.Opens {
-			w.AppendSeparator()
-		}
-		var row table.Row
-		for _, cell := range l.Cells {
-			gap := "\n"
-			if cell.Numeric {
-				gap = "  "
-			}
-			row = append(row, strings.TrimSuffix(printable(cell.Text)+gap+printableLines(cell.Note), gap))
-		}
-		w.AppendRow(row)
-	}
-	caption := printableLines(text.WrapSoft(printable(t.Caption), captionWidth))
-	return strings.TrimSpace(printable(t.Title)+"\n"+w.Render()+"\n"+caption) + "\n"
-}
-
-// markup writes a row's cells on one line each, in a language with the given
-// escapes, and formats for bold text and for notes.
-func markup(cells []Cell, escape func(string) string, strong, note string) []string {
-	entries := make([]string, len(cells))
-	for j, cell := range cells {
-		entries[j] = escape(printable(cell.Text))
-		if cell.Strong {
-			entries[j] = fmt.Sprintf(strong, entries[j])
-		}
-		if cell.Note != "" {
-			entries[j] += fmt.Sprintf(note, escape(printable(cell.Note)))
-		}
-	}
-	return entries
-}
-
-func (t Table) headerCells() []Cell {
-	cells := make([]Cell, len(t.Header))
-	for j, name := range t.Header {
-		cells[j].Text = name
-	}
-	return cells
-}
-
-// Markdown returns the table as GitHub's Markdown.
-func (t Table) Markdown() string {
-	escape := strings.NewReplacer(`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "<", `\<`, "&", `\&`, "](", `]\(`, "~", `\~`, "$", `\$`).Replace
-	var out strings.Builder
-	row := func(cells []Cell) {
-		fmt.Fprintf(&out, "| %s |\n", strings.Join(markup(cells, escape, "**%s**", " (%s)"), " | "))
-	}
-	row(t.headerCells())
-	for _, numeric := range t.numeric() {
-		out.WriteString(map[bool]string{false: "|---", true: "|--:"}[numeric])
-	}
-	out.WriteString("|\n")
-	for _, l := range t.lines() {
-		row(l.Cells)
-	}
-	if t.Caption != "" {
-		fmt.Fprintf(&out, "\n%s\n", escape(printable(t.Caption)))
-	}
-	return out.String()
-}
-
-// LaTeX returns the table as a float that needs the booktabs package.
-func (t Table) LaTeX() string {
-	escape := strings.NewReplacer(`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`,
-		"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`, "[", "{[}", "*", "{*}").Replace
-	var out strings.Builder
-	row := func(cells []Cell) {
-		fmt.Fprintf(&out, "%s \\\\\n", strings.Join(markup(cells, escape, `\textbf{%s}`, ` {\scriptsize %s}`), " & "))
-	}
-	out.WriteString("\\begin{table*}\n\\centering\n\\begin{tabular}{")
-	for _, numeric := range t.numeric() {
-		out.WriteString(map[bool]string{false: "l", true: "r"}[numeric])
-	}
-	out.WriteString("}\n\\toprule\n")
-	row(t.headerCells())
-	for i, l := range t.lines() {
-		if i == 0 || l.Opens {
-			out.WriteString("\\midrule\n")
-		}
-		row(l.Cells)
-	}
-	fmt.Fprintf(&out, "\\bottomrule\n\\end{tabular}\n\\caption{%s}\n\\end{table*}\n", escape(printable(t.Caption)))
-	return out.String()
-}
-
-// Join writes tables in one format, such as Table.Markdown, with an empty line between them.
-func Join(tables []Table, format func(Table) string) string {
-	parts := make([]string, len(tables))
-	for i, table := range tables {
-		parts[i] = format(table)
-	}
-	return strings.Join(parts, "\n")
-}
-
-// Matrix is a grid of counts or shares, shaded by size, such as a confusion matrix.
-type Matrix struct {
-	Title, Caption string
-	// RowTitle and ColumnTitle say what the names are, such as "gold" and "predicted".
-	RowTitle, ColumnTitle string
-	Rows, Columns         []string
-	// Values holds a slice for each row. None is negative.
-	Values [][]float64
-}
-
-func (m Matrix) layout() (string, any, error) {
-	type cell struct {
-		Text  string
-		Shade float64
-	}
-	most := math.SmallestNonzeroFloat64
-	for _, value := range slices.Concat(m.Values...) {
-		most = max(most, value)
-	}
-	cells := make([][]cell, len(m.Values))
-	for i, row := range m.Values {
-		for _, value := range row {
-			cells[i] = append(cells[i], cell{short(value), math.Round(100*math.Sqrt(value/most)) / 100})
-		}
-	}
-	return "matrix", struct {
-		Matrix
-		Cells [][]cell
-	}{m, cells}, nil
-}
-
 // short writes a number with three decimals or digits at most, and no trailing zeros.
 func short(x float64) string {
 	if math.Abs(x) < 0.01 && x != 0 {
 		return strconv.FormatFloat(x, 'g', 3, 64)
 	}
 	return strconv.FormatFloat(math.Round(x*1000)/1000+0, 'f', -1, 64)
+}
+
+// column says what one column of a table holds.
+type column struct {
+	Name    string
+	Figures bool
+	// Noted says that some figure of the table has a note.
+	Noted bool
+}
+
+// flushRight reports whether the column holds figures alone.
+func (c column) flushRight() bool { return c.Figures && !c.Noted }
+
+func (t Table) columns() []column {
+	columns := make([]column, len(t.Header))
+	for j, name := range t.Header {
+		columns[j].Name = name
+	}
+	for _, row := range t.Rows {
+		for j, cell := range row {
+			columns[j].Figures = columns[j].Figures || cell.Numeric
+			columns[j].Noted = columns[j].Noted || cell.Note != ""
+		}
+	}
+	// Figures align in one way throughout a table.
+	noted := slices.ContainsFunc(columns, func(c column) bool { return c.Figures && c.Noted })
+	for j := range columns {
+		columns[j].Noted = noted
+	}
+	return columns
+}
+
+// group is rows under one heading. In a table that is not Grouped, that is empty.
+type group struct {
+	Heading Cell
+	Rows    [][]Cell
+}
+
+// groups returns the rows, each with a cell for every column. The first column of a
+// Grouped table becomes the headings.
+func (t Table) groups() (groups []group, columns []column) {
+	columns = t.columns()
+	if t.Grouped {
+		columns = columns[1:]
+	}
+	for _, row := range t.Rows {
+		var heading Cell
+		if t.Grouped {
+			heading, row = row[0], row[1:]
+		}
+		if len(groups) == 0 || groups[len(groups)-1].Heading != heading {
+			groups = append(groups, group{Heading: heading})
+		}
+		last := &groups[len(groups)-1]
+		last.Rows = append(last.Rows, slices.Concat(row, make([]Cell, len(columns)-len(row))))
+	}
+	return groups, columns
+}
+
+// Ungrouped returns a Grouped table without the column of its groups.
+func (t Table) Ungrouped() Table {
+	rows := make([][]Cell, len(t.Rows))
+	for i, row := range t.Rows {
+		rows[i] = row[1:]
+	}
+	t.Header, t.Rows, t.Grouped = t.Header[1:], rows, false
+	return t
+}
+
+// splitColumns cuts a table that is too wide into several. Each repeats the columns before
+// the first figures, and takes as many of the others as fit in room. widths has one for each column.
+func (t Table) splitColumns(widths []float64, room float64) []Table {
+	first := slices.IndexFunc(t.columns(), func(c column) bool { return c.Figures })
+	if first < 0 {
+		return []Table{t}
+	}
+	var parts []Table
+	for lo := first; lo < len(t.Header); {
+		hi, used := lo+1, widths[lo]
+		for hi < len(t.Header) && used+widths[hi] <= room {
+			used += widths[hi]
+			hi++
+		}
+		part := t
+		part.Header, part.Rows = slices.Concat(t.Header[:first], t.Header[lo:hi]), nil
+		for _, row := range t.Rows {
+			part.Rows = append(part.Rows, slices.Concat(row[:first], row[min(lo, len(row)):min(hi, len(row))]))
+		}
+		parts = append(parts, part)
+		lo = hi
+	}
+	return parts
+}
+
+// What fits on the page.
+const (
+	// figureColumns is the most columns of plain figures that fit on A4 beside the rows' names.
+	// Each has room for a note of noteLetters letters a line, and for a word of headerLetters in its name.
+	figureColumns, noteLetters, headerLetters = 9, 11.0, 9.0
+	// widestHeader is the most of those columns that a name takes, since a longer word is broken.
+	widestHeader = 2.5
+	// notesBeside is the most columns in a table whose notes stand beside its figures, and not below.
+	notesBeside = 4
+	// longTable is the most rows that a Lengthy table shows at once. page/style.css prints as many.
+	longTable = 20
+)
+
+func (t Table) layout() (string, any, error) {
+	type grid struct {
+		Columns       []column
+		Groups        []group
+		Long, Stacked bool
+	}
+	widths := slices.Repeat([]float64{1}, len(t.Header))
+	for j, name := range t.Header {
+		for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == ' ' || r == '-' }) {
+			widths[j] = max(widths[j], min(widestHeader, float64(len(word))/headerLetters))
+		}
+	}
+	for _, row := range t.Rows {
+		for j, cell := range row {
+			for line := range strings.SplitSeq(cell.Note, "\n") {
+				widths[j] = max(widths[j], float64(len(line))/noteLetters)
+			}
+		}
+	}
+	var grids []grid
+	for _, part := range t.splitColumns(widths, figureColumns) {
+		groups, columns := part.groups()
+		grids = append(grids, grid{columns, groups, t.Lengthy && len(t.Rows) > longTable, len(columns) > notesBeside})
+	}
+	return "table", struct {
+		Table
+		Grids []grid
+	}{t, grids}, nil
 }

@@ -34,7 +34,10 @@ func (p Protocol) Ranked() bool { return p == Given || p == Windows }
 
 // Place holds the gold and the predicted spans that are compared with each other,
 // by their positions in their documents.
-type Place struct{ Gold, Predicted []int }
+type Place struct {
+	Gold, Predicted []int
+	interval
+}
 
 // interval is a range of code points, end exclusive.
 type interval struct{ start, end int }
@@ -47,7 +50,7 @@ func (g *Gold) Places(protocol Protocol, i int, predicted []corpus.Span) []Place
 	at := func(s interval) *Place {
 		if _, ok := position[s]; !ok {
 			position[s] = len(places)
-			places = append(places, Place{})
+			places = append(places, Place{interval: s})
 		}
 		return &places[position[s]]
 	}

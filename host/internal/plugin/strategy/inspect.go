@@ -18,7 +18,7 @@ var kinds, manifests = map[sdk.Kind]anyKind{}, []sdk.Manifest{}
 // anyKind is a Kind, whatever its interface.
 type anyKind interface {
 	installed(config.Strategy) (*library.Entry, error)
-	validate(context.Context, config.Strategy, wasm.Guards) error
+	describe(context.Context, config.Strategy, wasm.Guards) (sdk.Manifest, error)
 	conform(context.Context, config.Strategy, wasm.Guards) (conform.Report, error)
 }
 
@@ -31,15 +31,18 @@ func (k Kind[S]) conform(ctx context.Context, choice config.Strategy, guards was
 	return conform.Run(h.bind(ctx), h.String())
 }
 
-func (k Kind[S]) validate(ctx context.Context, choice config.Strategy, guards wasm.Guards) error {
+func (k Kind[S]) describe(ctx context.Context, choice config.Strategy, guards wasm.Guards) (sdk.Manifest, error) {
 	h, err := k.Open(ctx, choice, guards)
-	h.Close()
-	return err
+	if err != nil {
+		return sdk.Manifest{}, err
+	}
+	defer h.Close()
+	return h.manifest, nil
 }
 
-// Validate opens and closes a strategy, so that a wrong choice is found before any work.
-func Validate(ctx context.Context, kind sdk.Kind, choice config.Strategy, guards wasm.Guards) error {
-	return kinds[kind].validate(ctx, choice, guards)
+// Describe opens a strategy and returns its manifest, so that a wrong choice is found before any work.
+func Describe(ctx context.Context, kind sdk.Kind, choice config.Strategy, guards wasm.Guards) (sdk.Manifest, error) {
+	return kinds[kind].describe(ctx, choice, guards)
 }
 
 // Builtins describes all that use can name, kind after kind.

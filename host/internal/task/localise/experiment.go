@@ -2,9 +2,7 @@ package localise
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/task"
@@ -12,8 +10,6 @@ import (
 
 // Experiment translates an ontology's labels, and scores those that the gold has.
 type Experiment struct{}
-
-const shownLabels = 100
 
 // Spec names the inputs, the predictions and the measures.
 func (Experiment) Spec() task.Spec {
@@ -55,33 +51,4 @@ func (Experiment) Score(_ context.Context, t task.Trial) (*metric.Scores, error)
 		return nil, err
 	}
 	return Score(segments, config.Section[Settings](t.Config).To)
-}
-
-// Report sets the systems' translations side by side, first those on which they differ.
-func (Experiment) Report(_ context.Context, trials []task.Trial) ([]report.Block, error) {
-	table := report.Table{Header: []string{"label", "reference"}}
-	var systems [][]Segment
-	for _, t := range trials {
-		segments, err := withReferences(t)
-		if segments == nil {
-			return nil, err
-		}
-		table.Header, systems = append(table.Header, t.Name), append(systems, segments)
-	}
-	var agreed [][]report.Cell
-	for i, first := range systems[0] {
-		row, differ := report.Cells(first.Label, first.Reference), false
-		for _, segments := range systems {
-			row = append(row, report.Cell{Text: segments[i].Translation, Strong: segments[i].Translation == first.Reference})
-			differ = differ || segments[i].Translation != first.Translation
-		}
-		if differ {
-			table.Rows = append(table.Rows, row)
-		} else {
-			agreed = append(agreed, row)
-		}
-	}
-	table.Rows = append(table.Rows, agreed...)[:min(len(systems[0]), shownLabels)]
-	table.Caption = fmt.Sprintf("%d of %d labels, first those on which the systems differ. Bold is the reference.", len(table.Rows), len(systems[0]))
-	return []report.Block{report.Section{Title: "Translations", Blocks: []report.Block{table}}}, nil
 }

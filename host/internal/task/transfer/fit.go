@@ -11,6 +11,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -107,6 +108,8 @@ func GuardScore(ctx context.Context, cfg *Config, in Inputs) (float64, error) {
 		if err != nil || len(trainer.Folds) == 0 {
 			return 0, err
 		}
+		// Annotating obeys a threshold that the config sets, so a sweep over it must be scored at it.
+		trainer.Head.Decoder.Threshold = cmp.Or(float32(cfg.Suggest.Threshold), trainer.Head.Decoder.Threshold)
 		heldOut, err := adapt.HeldOutScore(ctx, trainer, state)
 		if err != nil {
 			return 0, err
@@ -247,7 +250,16 @@ func (f *fitter) fitHead(ctx context.Context, plan train.Plan) (*train.Trainer, 
 	}
 	f.note("fitted", facts...)
 	state, err := adapt.Chain{Trainer: trainer, Adapters: adapters, Note: f.note}.Run(ctx)
-	return trainer, state, err
+	if err != nil || state.Adapted || !plan.WithTarget || f.strategies.byDefault {
+		return trainer, state, err
+	}
+	// The target has entered the vocabulary. Named adapters that did not take effect must leave no such trace.
+	plan.WithTarget = false
+	trainer, err = f.completer.Fit(ctx, f.inputs, plan)
+	if err != nil {
+		return nil, state, err
+	}
+	return trainer, adapt.State{Head: trainer.Head, Source: trainer.Source}, nil
 }
 
 // train fits the head of a plan, with examples from the target if the only source is a codebook.

@@ -88,16 +88,23 @@ const (
 
 // byCoverage is the default decision: a list of rules on the coverage, of which the first that holds decides.
 func byCoverage(c *comparison) Class {
-	switch adds := c.Added >= minAdded; {
-	case adds && !c.isRelated():
+	switch {
+	case c.adds() && !c.isRelated():
 		return Unrelated
-	case c.Changed >= minChanged && (c.Kept < 1-minChanged || c.Intact < minIntact) && c.canReplaceBase():
+	case c.rewritesBase() && c.canReplaceBase():
 		return Revised
-	case adds:
+	case c.adds():
 		return Extended
 	default:
 		return Known
 	}
+}
+
+func (c *comparison) adds() bool { return c.Added >= minAdded }
+
+// rewritesBase reports whether the candidate changes more than a copy would, and its base does not survive whole.
+func (c *comparison) rewritesBase() bool {
+	return c.Changed >= minChanged && (c.Kept < 1-minChanged || c.Intact < minIntact)
 }
 
 // isRelated reports whether the corpus explains a fair part of the candidate, or

@@ -75,10 +75,7 @@ func Score(gold, predicted []Answer) (*metric.Scores, error) {
 			return f1
 		}})
 	}
-	answers := make(map[string]Answer, len(predicted))
-	for _, answer := range predicted {
-		answers[answer.ID] = answer
-	}
+	answers := byID(predicted)
 	if !slices.ContainsFunc(gold, func(want Answer) bool { return answers[want.ID].ID != "" }) {
 		return nil, errors.New("none of its ids is that of a candidate")
 	}

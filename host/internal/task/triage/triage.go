@@ -133,6 +133,7 @@ func (mt *matcher) classify(candidate corpus.Document, decide decider) (Verdict,
 		v.Class, v.Base, v.base = decide(c), &mt.documents[c.base].ID, c.base
 	}
 	v.Decision, v.Indicators, v.Coverage = v.Class.decision(), c.indicators, c.Coverage
+	v.overlap = c.overlap
 	v.Curve, v.New, v.Spans = c.curve, c.newPassages(), mt.projectAnnotations(c)
 	if v.Decision != Out {
 		v.changes = c.changes()

@@ -71,7 +71,8 @@ type Verdict struct {
 	// Curve has a step for each sentence.
 	Curve []Step `json:"-"`
 
-	base    int      // the position of Base in the corpus
+	base    int // the position of Base in the corpus
+	overlap overlap
 	changes []change // empty unless the candidate is accepted
 }
 

@@ -71,7 +71,7 @@ func (a record) blocks() (blocks []report.Block) {
 		}
 		blocks = append(blocks, a.plots(), neighbours)
 	}
-	pairs := report.Table{Title: "Pairs", Header: []string{"left", "right", "count"},
+	pairs := report.Table{Title: "Pairs", Header: []string{"left", "right", "count"}, Lengthy: true,
 		Caption: fmt.Sprintf("The first %d of %d. Ready pairs have no count.", len(a.Pairs), a.Total)}
 	for _, pair := range a.Pairs {
 		pairs.Rows = append(pairs.Rows, report.Cells(pair.Left, pair.Right, pair.Count))

@@ -21,6 +21,13 @@ import (
 // maxTargetCandidates is about the most target candidates that adapters see. More would only slow retraining.
 const maxTargetCandidates = 30_000
 
+// The outcomes of an adapter's round, as Chain.Note gets them. Each has the fact "adapter".
+const (
+	StepAdapted   = "adapted"
+	StepNoAdvice  = "no advice"
+	StepBackedOff = "the guard backed off"
+)
+
 // State is a head after some adaptation, with its view of both corpora.
 type State struct {
 	Head model.Head
@@ -28,6 +35,8 @@ type State struct {
 	Source []score.Examples
 	// Target has the head's predictions for a sample of the target.
 	Target []model.Prediction
+	// Adapted says that some advice was taken.
+	Adapted bool
 
 	pseudoLabels []sdk.Matrix // The target labels of each adapter so far.
 	sourceMoved  bool         // Some advice has weighted the source or added features.
@@ -101,7 +110,7 @@ func (c Chain) runAdapter(ctx context.Context, handle *strategy.Handle[sdk.Adapt
 		parts := describe(latest)
 		facts := append([]any{"candidates", c.Head.Kind.Name, "adapter", handle.Name(), "round", round + 1}, parts...)
 		if len(parts) == 0 {
-			c.Note("no advice", facts...)
+			c.Note(StepNoAdvice, facts...)
 			continue
 		}
 		advice = update(advice, latest)
@@ -115,11 +124,12 @@ func (c Chain) runAdapter(ctx context.Context, handle *strategy.Handle[sdk.Adapt
 		}
 		facts = append(facts, evidence...)
 		if harmful {
-			c.Note("the guard backed off", facts...)
+			c.Note(StepBackedOff, facts...)
 			break
 		}
-		c.Note("adapted", facts...)
+		c.Note(StepAdapted, facts...)
 		state = next
+		state.Adapted = true
 	}
 	return state, nil
 }

@@ -31,10 +31,12 @@ import (
 // unless the data set names another corpus.
 type Experiment struct{}
 
-// The files of a transfer trial. The model is there only while shards need it.
+// The files of a transfer trial. The model is there only while shards need it,
+// and the unguarded predictions only if the guard dropped a named adapter's advice.
 const (
 	diagnosticsFile = "findings.json"
 	modelFile       = "model.postil"
+	unguardedFile   = "unguarded.jsonl.gz"
 )
 
 // Spec names the inputs, the predictions and the measures.
@@ -144,7 +146,7 @@ func (Experiment) Predict(ctx context.Context, t task.Trial) error {
 		return err
 	}
 	defer model.Close()
-	if err := t.Save(ctx, diagnosticsFile, model.Diagnostics); err != nil {
+	if err := saveDiagnostics(ctx, t, model.Diagnostics); err != nil {
 		return err
 	}
 	predictions := model.Annotate(ctx, corpusOf(ctx, t, "target"), optionsOf(t))
@@ -204,7 +206,7 @@ func (Experiment) Fit(ctx context.Context, t task.Trial) error {
 		return err
 	}
 	defer model.Close()
-	return cmp.Or(t.Save(ctx, diagnosticsFile, model.Diagnostics), files.Write(ctx, filepath.Join(t.Dir, modelFile), model.Save))
+	return cmp.Or(saveDiagnostics(ctx, t, model.Diagnostics), files.Write(ctx, filepath.Join(t.Dir, modelFile), model.Save))
 }
 
 // Shard annotates the i-th of n runs of the target's documents.
