@@ -28,9 +28,9 @@ interop: build
 plugins:
 	$(MAKE) -C plugins
 
-# SUITES picks some of the benchmarks; PYTHON has the peers' packages.
+# CORPORA is the folder of docs/corpora.md. SUITES picks some of the benchmarks; PYTHON has the peers' packages.
 bench: build
-	go run ./bench -python $(PYTHON) $(SUITES)
+	go run ./bench -python $(PYTHON) $(if $(CORPORA),-corpora "$(CORPORA)") $(SUITES)
 
 # Writes an archive for each of PLATFORMS into dist/. Those for Windows need zip.
 dist: $(PLATFORMS:%=dist-%)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"github.com/postil/postil/host"
 )
 
-// These suites measure accuracy, by the shared scorer, and not time.
+// These suites measure accuracy, by `postil eval`, and not time.
 func init() {
 	suites["accuracy"], suites["accuracy-ablation"] = accuracySuite, ablationSuite
 	suites["accuracy-reversed"], suites["accuracy-review"] = reversedSuite, reviewSuite
@@ -58,12 +59,25 @@ func (t pairRun) run(flags ...string) []string {
 	return summary.ReviewNext
 }
 
-// score returns the PPV@1 or the F1 of the last predictions.
-func (t pairRun) score(gold string) string {
-	var figures map[string]float64
-	check(json.Unmarshal(must(exec.Command(t.python, "-B", t.shared("tools/score.py"), t.protocol, t.source, gold, t.predictions()).Output()), &figures))
-	return fmt.Sprintf("%.3f", figures["ppv@1"]+figures["f1"])
+// figures is what `postil eval` gives for one protocol, which has either PPV or F1.
+type figures struct {
+	PPV              float64 `json:"ppv@1"`
+	F1               float64 `json:"f1"`
+	CalibrationError float64 `json:"calibration_error"`
 }
+
+func (f figures) String() string { return fmt.Sprintf("%.3f", f.PPV+f.F1) }
+
+// evaluate scores the last predictions.
+func (t pairRun) evaluate(gold string) (f figures) {
+	var protocols map[string]json.RawMessage
+	check(json.Unmarshal(must(exec.Command(t.postil, "eval", gold, t.predictions(), "--source", t.source, "--json").Output()), &protocols))
+	check(json.Unmarshal(protocols[t.protocol], &f))
+	return f
+}
+
+// score returns the PPV@1 or the F1 of the last predictions.
+func (t pairRun) score(gold string) string { return t.evaluate(gold).String() }
 
 func scoreWith(flags ...string) func(pairRun) string {
 	return func(t pairRun) string {
@@ -77,14 +91,9 @@ func accuracySuite(l *lab) {
 	for _, given := range []bool{true, false} {
 		l.compare("no-adaptation", given, false, scoreWith("-c", noAdaptation))
 		l.compare("default (calibration error)", given, false, func(t pairRun) string {
-			score := scoreWith()(t)
-			var protocols map[string]json.RawMessage
-			var figures struct {
-				Error float64 `json:"calibration_error"`
-			}
-			check(json.Unmarshal(must(exec.Command(t.postil, "eval", t.target, t.predictions(), "--source", t.source, "--json").Output()), &protocols))
-			check(json.Unmarshal(protocols[t.protocol], &figures))
-			return fmt.Sprintf("%s (%.3f)", score, figures.Error)
+			t.run()
+			f := t.evaluate(t.target)
+			return fmt.Sprintf("%s (%.3f)", f, f.CalibrationError)
 		})
 	}
 	l.compare("paper-baseline", true, false, scoreWith("-c", published))
@@ -92,7 +101,7 @@ func accuracySuite(l *lab) {
 
 func ablationSuite(l *lab) {
 	l.beginAccuracy()
-	vectors := "columns.vectors=" + l.shared("data/vectors/glove-10k.vec.gz")
+	vectors := "columns.vectors=" + l.corpus("vectors/glove-10k.vec.gz")
 	for _, setting := range []string{"adapter=[]", "columns.abbreviations=false", "columns.groups=[word]", "training.enabled=false", "suggest.calibrate=false", vectors} {
 		l.compare(setting, true, false, scoreWith("--set", setting))
 	}
@@ -109,7 +118,12 @@ func reversedSuite(l *lab) {
 				if senses, _ := l.pair("senses"); method == "svm" && t.target == senses {
 					return "" // it does not end within ten minutes
 				}
-				must(execute(t.python, "-B", t.shared("tools/peer.py"), method, map[bool]string{true: "given", false: "find"}[given], t.source, t.target, t.predictions()))
+				mode := map[bool]string{true: "given", false: "find"}[given]
+				if _, err := execute(t.python, "-B", t.peerScript("peer.py"), method, mode, t.source, t.target, t.scratch("peer.jsonl")); err != nil {
+					fmt.Fprintln(os.Stderr, "bench: no peer:", err)
+					return ""
+				}
+				check(os.Rename(t.scratch("peer.jsonl"), t.predictions()))
 				return t.score(t.target)
 			})
 		}

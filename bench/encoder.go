@@ -15,24 +15,31 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/postil/postil/host"
 )
 
 func init() { suites["encoder"] = encoderSuite }
 
-// firstSentences writes the first 1,500 distinct sentences of a corpus, as the peer
+// firstSentences returns the first 1,500 distinct sentences of a corpus, as the peer
 // cuts them, one to a document. Postil would encode a repeated sentence only once,
 // and the peer would cut off a very long one.
-const firstSentences = `
-import json, sys
-sys.path.insert(0, sys.argv[1])
-from neural import lines, read
-sentences = dict.fromkeys(d["text"][a:b] for d in read(sys.argv[2]) for a, b in lines(d["text"]) if b - a < 500)
-with open(sys.argv[3], "w", encoding="utf-8") as out:
-    for number, text in enumerate(list(sentences)[:1500]):
-        print(json.dumps({"id": str(number), "text": text, "spans": []}), file=out)
-`
+func firstSentences(path string) (documents []host.Document) {
+	const most, tooLong = 1500, 500
+	seen := map[string]bool{}
+	for _, document := range readAll(path) {
+		for line := range strings.SplitSeq(document.Text, "\n") {
+			for _, sentence := range splitSentences(line) {
+				if strings.TrimSpace(sentence) != "" && utf8.RuneCountInString(sentence) < tooLong && !seen[sentence] {
+					seen[sentence] = true
+					documents = append(documents, host.Document{ID: strconv.Itoa(len(documents)), Text: sentence})
+				}
+			}
+		}
+	}
+	return documents[:min(most, len(documents))]
+}
 
 // encoderModel is a model with an inner width of four times its width.
 type encoderModel struct {
@@ -53,9 +60,7 @@ type encoderPeers struct {
 
 func encoderSuite(l *lab) {
 	source, _ := l.pair("attack")
-	corpus := l.generated("sentences.jsonl", func(path string) {
-		must(execute(l.python, "-B", "-c", firstSentences, l.shared("tools"), source, path))
-	})
+	corpus := l.generated("sentences.jsonl", func(path string) { writeAll(path, firstSentences(source)) })
 	var sentences []string
 	for document, err := range host.ReadCorpus(corpus, host.Format{}) {
 		sentences = append(sentences, must(document, err).Text)
@@ -108,7 +113,7 @@ func (l *lab) embedAnew(input, model string) timing {
 }
 
 func (l *lab) encoderPeers(corpus, model string) (peers encoderPeers) {
-	output, err := exec.Command(l.python, "-B", l.shared("tools/neural.py"), "speed", corpus, model).Output()
+	output, err := exec.Command(l.python, "-B", l.peerScript("neural.py"), "speed", corpus, model).Output()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench: no peer:", err)
 		return peers

@@ -24,7 +24,7 @@ func experimentSuite(l *lab) {
 // benchSweep times a sweep of the weighting factor, with pruning on, beside one run for each value.
 func benchSweep(l *lab) {
 	config, folder := l.scratch("sweep.toml"), l.scratch("sweep")
-	pair := l.shared("data/transfer/contracts")
+	pair := l.corpus("transfer/contracts")
 	check(os.WriteFile(config, fmt.Appendf(nil, `extends = %q
 pruner.use = "threshold"
 weighting.use = "shift"
@@ -56,11 +56,11 @@ system = [{ name = "both" }]
 
 // benchEval times all four protocols beside the script's one, by sentence.
 func benchEval(l *lab, pair string) {
-	source, gold := l.shared("data/transfer/"+pair+"/source.jsonl.gz"), l.shared("data/transfer/"+pair+"/target.jsonl.gz")
+	source, gold := l.corpus("transfer/"+pair+"/source.jsonl.gz"), l.corpus("transfer/"+pair+"/target.jsonl.gz")
 	predicted := l.generated("eval-"+pair+".jsonl", func(path string) {
 		must(execute(l.postil, "transfer", "-c", "configs/paper-baseline.toml", "--given", source, gold, "--force", "-o", path))
 	})
-	peer := l.peer(l.python, "-B", l.shared("tools/score.py"), "sentence", source, gold, predicted)
+	peer := l.peer(l.python, "-B", l.peerScript("score.py"), "sentence", source, gold, predicted)
 	l.report("eval on "+pair, "command", l.command("eval", gold, predicted, "--source", source), "score.py", peer)
 	l.report("eval on "+pair, "Go API", l.api(func(ctx context.Context) error {
 		read := func(path string) host.Corpus { return host.ReadCorpus(path, host.Format{}) }

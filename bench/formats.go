@@ -30,7 +30,7 @@ func formatsSuite(l *lab) {
 	}
 	for _, format := range []string{"json", "brat", "pubtator", "conll", "csv", "xlsx", "qdpx"} {
 		path := l.scratch("converted." + format)
-		l.report(fmt.Sprintf("disease's target to .%s", format), "command", l.command("convert", "--force", l.shared("data/transfer/disease/target.jsonl.gz"), path), "", timing{})
+		l.report(fmt.Sprintf("disease's target to .%s", format), "command", l.command("convert", "--force", l.corpus("transfer/disease/target.jsonl.gz"), path), "", timing{})
 		l.report(fmt.Sprintf("and back from .%s", format), "command", l.command("convert", "--force", path, out), "", timing{})
 	}
 }

@@ -21,9 +21,9 @@ const longCase = 8 * time.Second
 
 // lab is the harness: it runs and times the cases of a suite, and collects their results.
 type lab struct {
-	postil, python, sharedDir, dir string
-	runs                           int
-	results                        table.Writer
+	postil, python, corpora, peers, dir string
+	runs                                int
+	results                             table.Writer
 }
 
 // timing is one measurement. The zero value stands for a peer that is missing.
@@ -32,8 +32,17 @@ type timing struct {
 	memory    int64 // peak resident bytes, 0 if unknown
 }
 
-// shared returns the path of a file among the shared data and tools.
-func (l *lab) shared(name string) string { return filepath.Join(l.sharedDir, name) }
+// corpus returns the path of a file in the folder of corpora, which must be there.
+func (l *lab) corpus(name string) string {
+	path := filepath.Join(l.corpora, name)
+	if _, err := os.Stat(path); err != nil {
+		check(fmt.Errorf("%w: name the folder that docs/corpora.md describes, with -corpora or make's CORPORA", err))
+	}
+	return path
+}
+
+// peerScript returns the path of a peer's script, which may be missing.
+func (l *lab) peerScript(name string) string { return filepath.Join(l.peers, name) }
 
 // scratch returns a path for a generated file.
 func (l *lab) scratch(name string) string { return filepath.Join(l.dir, name) }
@@ -44,14 +53,6 @@ func (l *lab) generated(name string, create func(path string)) string {
 		create(l.scratch(name))
 	}
 	return l.scratch(name)
-}
-
-// scale returns the source and target of the speed workload, with that many copies of the target.
-func (l *lab) scale(copies int) (source, target string) {
-	dir := l.generated(fmt.Sprint("scale", copies), func(path string) {
-		must(execute(l.python, "-B", l.shared("tools/scale.py"), path, fmt.Sprint(copies)))
-	})
-	return filepath.Join(dir, "source.jsonl"), filepath.Join(dir, "target.jsonl")
 }
 
 // command times the postil binary, whole process.
@@ -78,9 +79,9 @@ func (l *lab) peer(program string, args ...string) timing {
 	return t
 }
 
-// script times the shared peer.py with the given method, mode, source and target.
+// script times peer.py with the given method, mode, source and target.
 func (l *lab) script(method, mode, source, target string) timing {
-	return l.peer(l.python, "-B", l.shared("tools/peer.py"), method, mode, source, target, l.scratch("peer.jsonl"))
+	return l.peer(l.python, "-B", l.peerScript("peer.py"), method, mode, source, target, l.scratch("peer.jsonl"))
 }
 
 // begin starts the table of results anew, with these headings.
@@ -96,9 +97,9 @@ func row(cells []string) (r table.Row) {
 	return r
 }
 
-// pair returns the source and the target of a shared pair of corpora.
+// pair returns the source and the target of a pair of corpora.
 func (l *lab) pair(name string) (source, target string) {
-	return l.shared("data/transfer/" + name + "/source.jsonl.gz"), l.shared("data/transfer/" + name + "/target.jsonl.gz")
+	return l.corpus("transfer/" + name + "/source.jsonl.gz"), l.corpus("transfer/" + name + "/target.jsonl.gz")
 }
 
 // report adds a row. The ratio is how many times faster than the peer Postil was.

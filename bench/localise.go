@@ -13,7 +13,7 @@ import (
 func init() { suites["localise"] = localiseSuite }
 
 func localiseSuite(l *lab) {
-	data, cfg := l.shared("data/localise"), must(host.LoadConfig(""))
+	data, cfg := l.corpus("localise"), must(host.LoadConfig(""))
 	both := func(name string, job host.LocaliseJob, peerName string, peer timing) {
 		job.From, job.To, job.Output = "en", "es", l.scratch("localised.nt")
 		args := []string{"localise", job.Ontology, "--from", job.From, "--to", job.To, "--force", "-o", job.Output, "--system=" + job.System, "--save=" + job.Save}

@@ -2,7 +2,7 @@
 //
 //	go run ./bench [-runs N] [SUITE]...
 //
-// It needs bin/postil and the corpora in -shared. A peer that is not installed
+// It needs bin/postil and the corpora of docs/corpora.md. A peer that is not installed
 // leaves its columns empty. docs/performance.md has the figures and the method.
 package main
 
@@ -21,13 +21,15 @@ var suites = map[string]func(*lab){}
 func main() {
 	var l lab
 	flag.StringVar(&l.postil, "postil", "bin/postil", "the binary to time")
-	flag.StringVar(&l.sharedDir, "shared", "../shared", "the folder with data/ and tools/")
+	flag.StringVar(&l.corpora, "corpora", "../shared/data", "the folder of corpora")
+	flag.StringVar(&l.peers, "peers", "../shared/tools", "the folder with the peers' scripts, if you have them")
 	flag.StringVar(&l.python, "python", "python3", "a Python with the peers' packages")
 	flag.StringVar(&l.dir, "dir", filepath.Join(os.TempDir(), "postil-bench"), "where generated inputs are kept")
 	flag.IntVar(&l.runs, "runs", 3, "runs of each short case, of which the median counts")
 	flag.Parse()
-	l.postil, l.sharedDir, l.dir = must(filepath.Abs(l.postil)), must(filepath.Abs(l.sharedDir)), must(filepath.Abs(l.dir))
-	must(os.Stat(l.sharedDir))
+	for _, path := range []*string{&l.postil, &l.corpora, &l.peers, &l.dir} {
+		*path = must(filepath.Abs(*path))
+	}
 	check(os.MkdirAll(l.dir, 0o777))
 
 	names := flag.Args()

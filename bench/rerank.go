@@ -57,10 +57,10 @@ with open(sys.argv[2], "w") as out:
 `
 
 func rerankSuite(l *lab) {
-	arabic, out := l.shared("data/rerank/arabic-medical/threads.xml.gz"), l.scratch("reranked.pred")
+	arabic, out := l.corpus("rerank/arabic-medical/threads.xml.gz"), l.scratch("reranked.pred")
 	large := l.generated("threads10.xml", func(path string) { writeThreadCopies(arabic, path, 10) })
 	for _, c := range [][2]string{
-		{"english-forum", l.shared("data/rerank/english-forum/threads.xml.gz")},
+		{"english-forum", l.corpus("rerank/english-forum/threads.xml.gz")},
 		{"arabic-medical", arabic},
 		{"ten copies of arabic-medical", large},
 	} {

@@ -33,9 +33,9 @@ const (
 // serveSuite loads a server of its own on loopback, and compares it with annotate on the same documents.
 func serveSuite(l *lab) {
 	model, target := l.scratch("serve.model"), l.scratch("serve.jsonl")
-	must(execute(l.postil, "train", l.shared("data/transfer/disease/source.jsonl.gz"), "--force", "-o", model))
+	must(execute(l.postil, "train", l.corpus("transfer/disease/source.jsonl.gz"), "--force", "-o", model))
 	var bodies [][]byte
-	for document, err := range host.ReadCorpus(l.shared("data/transfer/disease/target.jsonl.gz"), host.Format{}) {
+	for document, err := range host.ReadCorpus(l.corpus("transfer/disease/target.jsonl.gz"), host.Format{}) {
 		check(err)
 		bodies = append(bodies, must(json.Marshal(map[string]string{"text": document.Text})))
 	}

@@ -23,7 +23,7 @@ func triageSuite(l *lab) {
 			return err
 		}), peerName, peer)
 	}
-	measure("factbook", l.shared("data/triage/factbook/corpus.jsonl.gz"), l.shared("data/triage/factbook/candidates.jsonl.gz"), timing{})
+	measure("factbook", l.corpus("triage/factbook/corpus.jsonl.gz"), l.corpus("triage/factbook/candidates.jsonl.gz"), timing{})
 	source, target := l.scale(1)
 	measure("scale", source, target, l.script("paper", "find", source, target))
 	large := l.generated("corpus10.jsonl", func(path string) { writeCorpusCopies(source, path, 10) })

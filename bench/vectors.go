@@ -33,7 +33,7 @@ print(time.perf_counter() - start)
 `
 
 func vectorsSuite(l *lab) {
-	glove, large := l.shared("data/vectors/glove-10k.vec.gz"), l.generated("random.vec", writeRandomVectors)
+	glove, large := l.corpus("vectors/glove-10k.vec.gz"), l.generated("random.vec", writeRandomVectors)
 	for _, c := range [][3]string{{"9,910 × 300", glove, "glove.bin"}, {"400,000 × 300", large, "random.bin"}} {
 		binary := l.generated(c[2], func(path string) { must(execute(l.postil, "vectors", "convert", "--force", c[1], path)) })
 		for _, file := range [][2]string{{"text", c[1]}, {"binary", binary}} {
@@ -46,7 +46,7 @@ func vectorsSuite(l *lab) {
 		}
 		l.neighbours("neighbours of 1,000 words, "+c[0], binary)
 	}
-	out, pairs := l.scratch("adapted.bin"), l.shared("data/vectors/ppdb_synonyms.txt")
+	out, pairs := l.scratch("adapted.bin"), l.corpus("vectors/ppdb_synonyms.txt")
 	l.report("adapt by PPDB, 9,910 × 300", "command", l.command("vectors", "adapt", glove, "--pairs", pairs, "--force", "-o", out), "", timing{})
 	source, _ := l.scale(1)
 	l.report("train on the speed workload's source", "command", l.command("vectors", "train", source, "--force", "-o", out), "", timing{})
