@@ -83,6 +83,8 @@ type layout struct {
 	at          map[string]int
 	// marked says that Postil wrote the table. segments says that a document is only its passages.
 	marked, segments bool
+	// pictured says that control characters in texts stand as their pictures.
+	pictured bool
 	// separators part the labels in a cell.
 	separators string
 	// header names the columns that are only passed on, and others has their positions.
@@ -93,7 +95,7 @@ type layout struct {
 // newLayout works out a table's layout from its rows. beside says that the texts are on another sheet.
 func newLayout(path, sheet string, rows []table.Row, beside bool) *layout {
 	header := rows[0].Header()
-	s := &layout{path: path, sheet: sheet, at: map[string]int{}}
+	s := &layout{path: path, sheet: sheet, at: map[string]int{}, pictured: beside}
 	for _, column := range mainColumns() {
 		// In a workbook's own sheets, a column with another name is a person's.
 		if i := rows[0].Index(column.Name); i >= 0 && (!beside || table.SameName(header[i], column.Name)) {

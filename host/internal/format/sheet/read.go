@@ -64,6 +64,9 @@ func readTable(path, sheet string, from iter.Seq2[table.Row, error], beside bool
 	if s.marked && s.segments && columnOf(read[0].Header(), beforeColumn) >= 0 {
 		return nil, files.Errorf(path, 0, "these are the annotations of a workbook without its sheet %q: give the whole workbook", textsSheet)
 	}
+	if s.segments && s.has(recordColumn) {
+		return nil, files.Errorf(path, 0, `this output of Postil has lost its column "text": put that back`)
+	}
 	s.addUnheaded(read)
 	rows := make([]row, len(read))
 	for i := range read {

@@ -22,10 +22,14 @@ type row struct {
 }
 
 func (r row) raw(column string) string {
-	if i, ok := r.at[column]; ok {
-		return cellAt(r.Row, i)
+	i, ok := r.at[column]
+	switch {
+	case !ok:
+		return ""
+	case r.pictured && (column == "text" || column == "passage"):
+		return fromPictures(cellAt(r.Row, i))
 	}
-	return ""
+	return cellAt(r.Row, i)
 }
 
 func (r row) get(column string) string { return strings.TrimSpace(r.raw(column)) }
@@ -97,6 +101,10 @@ func (d *reading) add(r row) error {
 	if strings.HasPrefix(r.get("label"), `[{"`) {
 		return errors.New("the label is JSON, as in Label Studio's CSV export: export as JSON instead")
 	}
+	if r.segments && r.get("passage") == "" {
+		d.Warn(r.Line, "a row has a label but no passage, as that of a picture has, and is skipped")
+		return nil
+	}
 	at, moved, err := d.place(r)
 	if err != nil {
 		return err
@@ -147,7 +155,7 @@ func (d *reading) place(r row) (at corpus.Fragment, moved bool, err error) {
 	passage := r.raw("passage")
 	hasOffsets := r.get("start") != "" || r.get("end") != ""
 	switch {
-	case !hasOffsets && strings.EqualFold(r.get("passage"), wholeDocument), r.segments && passage == "":
+	case !hasOffsets && strings.EqualFold(r.get("passage"), wholeDocument):
 	case d.text.Length == 0:
 		err = errors.New("the row has a label, but no row of its document has a text")
 	case r.segments:

@@ -210,3 +210,9 @@ func TestALongRecordFitsItsCells(t *testing.T) {
 		t.Errorf("got %d spans, and the rejections %v", len(document.Spans), document.Rejected)
 	}
 }
+
+func TestAWorkbookKeepsControlCharacters(t *testing.T) {
+	want := []corpus.Document{{ID: "d", Text: "one\ftwo\x00", Spans: []corpus.Span{{End: 7, Label: "A"}}}}
+	path, log := formattest.Save(t, "a.xlsx", codec.Options{}, want...)
+	formattest.Equal(t, log+formattest.Show(formattest.Load(t, path)), formattest.Show(want))
+}

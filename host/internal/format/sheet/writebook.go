@@ -42,16 +42,44 @@ func writeWorkbook(ctx context.Context, out *codec.Output, documents corpus.Stre
 		if err != nil {
 			return err
 		}
-		out.LoseIf(table.Printable(document.Text) != document.Text, "control characters in a text, which became spaces")
+		out.LoseIf(fromPictures(table.Printable(toPictures(document.Text))) != document.Text, "some rare characters of a text, which were replaced")
 		w := toRows(out, document)
 		slices.SortStableFunc(w.annotations, func(a, b line) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 		for _, l := range w.annotations {
 			l.own[beforeColumn], l.own[afterColumn] = contextOf(w.text, l.Span)
+			l.own["passage"] = toPictures(l.own["passage"])
+		}
+		for _, l := range w.own {
+			l.own["text"] = toPictures(l.own["text"])
 		}
 		texts, annotations, base = append(texts, w.own...), append(annotations, w.annotations...), cmp.Or(base, w.book)
 		counts.add(document)
 	}
 	return table.WriteWorkbook(ctx, out.Path, base, annotationsOf(annotations, len(counts.names)), textsOf(texts), counts.byDocument(), counts.list())
+}
+
+// pictures is where Unicode's block Control Pictures starts. A workbook cannot hold a
+// control character such as a form feed, so its picture stands in for it.
+const pictures = 0x2400
+
+func isControl(r rune) bool { return 0 <= r && r < ' ' && r != '\t' && r != '\n' && r != '\r' }
+
+func toPictures(text string) string {
+	return strings.Map(func(r rune) rune {
+		if isControl(r) {
+			return r + pictures
+		}
+		return r
+	}, text)
+}
+
+func fromPictures(text string) string {
+	return strings.Map(func(r rune) rune {
+		if isControl(r - pictures) {
+			return r - pictures
+		}
+		return r
+	}, text)
 }
 
 // contextOf returns the whole words before and after a span, on one line.

@@ -129,7 +129,7 @@ func (g *Gold) match(ctx context.Context, predictions corpus.Stream) ([][]corpus
 		if !ok {
 			continue
 		}
-		predicted[i] = document.Spans
+		predicted[i] = document.MovedTo(g.Documents[i].Text).Spans
 		matched++
 		rewritten += metric.Count(document.Text != g.Documents[i].Text)
 		spans += len(document.Spans)
@@ -148,7 +148,7 @@ func (g *Gold) match(ctx context.Context, predictions corpus.Stream) ([][]corpus
 		log.Warn("the gold has spans that are marked as suggestions, and they do not count", "spans", g.suggested)
 	}
 	if rewritten > 0 {
-		log.Warn("the predictions have another text than the gold, so offsets may not agree", "documents", rewritten)
+		log.Warn("the predictions have another text than the gold, so their spans count where the words still stand", "documents", rewritten)
 	}
 	if suggested > 0 && suggested < spans {
 		log.Warn("the predictions mix people's annotations with suggestions, and both are scored: "+

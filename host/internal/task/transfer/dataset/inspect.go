@@ -43,7 +43,9 @@ func (d *Dataset) Inspect(log hclog.Logger) {
 	}
 	switch {
 	case CountAnnotations(reviewed) == 0:
-		log.Warn("the reviewed documents have no annotations, so Postil learns that nothing in them has a label")
+		if slices.ContainsFunc(reviewed, func(d Document) bool { return d.Checked && len(d.Labels)+len(d.Rejections) == 0 }) {
+			log.Warn("the checked documents have no annotations, so Postil learns that nothing in them has a label")
+		}
 	case !slices.ContainsFunc(reviewed, hasKnownLabel):
 		log.Warn("the reviewed documents share no label with the source: were both read with the same --label-from?")
 	}

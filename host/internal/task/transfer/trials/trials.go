@@ -258,15 +258,15 @@ func goldOf(ctx context.Context, t task.Trial) (*spaneval.Gold, error) {
 				return nil, err
 			}
 		}
-		var known []corpus.Document
 		labels, err := labelsOf(t)
-		if reviewed := corpusOf(ctx, t, "reviewed"); err == nil && reviewed != nil {
-			known, err = corpus.Collect(reviewed)
-		}
 		if err != nil {
 			return nil, err
 		}
-		seen := map[string]bool{}
+		review, err := corpus.Gather(gold, corpusOf(ctx, t, "reviewed"), true)
+		if err != nil {
+			return nil, err
+		}
+		known, seen := review.Documents, map[string]bool{}
 		for _, document := range known {
 			seen[document.Text] = true
 		}
