@@ -20,7 +20,7 @@ func rewrite(t *testing.T, path string, pairs ...string) {
 }
 
 func TestASidecarTellsSuggestionsInCoNLL(t *testing.T) {
-	target := formattest.Load(t, formattest.Put(t, "a.conll", "Teh O\nferry O\nleft O\nBergen O\nfor O\nOslo O\n"))[0]
+	target := formattest.Load(t, formattest.Put(t, "a.conll", "Our O\nferry O\nleft O\nBergen O\nfor O\nOslo O\n"))[0]
 	path, _ := formattest.Save(t, "out.conll", codec.Options{}, target.WithSuggestions([]corpus.Span{
 		formattest.Suggestion(4, 7, "Grown"), formattest.Suggestion(15, 21, "Port"), formattest.Suggestion(15, 18, "Dropped"), formattest.Suggestion(26, 30, "Port"),
 	}, nil))
@@ -28,8 +28,8 @@ func TestASidecarTellsSuggestionsInCoNLL(t *testing.T) {
 		documents := formattest.Load(t, path)
 		return formattest.Show(documents) + fmt.Sprint(documents[0].Rejected)
 	}
-	formattest.Equal(t, show(), `1 "Teh ferry left Bergen for Oslo" 4-9:Grown? 15-21:Port? 26-30:Port?[]`)
-	rewrite(t, path, "Teh", "Their", "Oslo B-Port", "Oslo O")
+	formattest.Equal(t, show(), `1 "Our ferry left Bergen for Oslo" 4-9:Grown? 15-21:Port? 26-30:Port?[]`)
+	rewrite(t, path, "Our", "Their", "Oslo B-Port", "Oslo O")
 	formattest.Equal(t, show(), `1 "Their ferry left Bergen for Oslo" 6-11:Grown? 17-23:Port?[{28 32 Port}]`)
 
 	rewrite(t, format.RecordPath(path), " u/", " ?/")

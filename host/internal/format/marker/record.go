@@ -111,7 +111,7 @@ func ParseRecord(line string) (r Record, err error) {
 			r.Converted = true
 		case isSize:
 			r.OutputSize = int(number(size, 10, offsetBits))
-		case len(parts) != 6 || len(parts[0]) != 1 || !strings.Contains("apsuAPSR", parts[0]):
+		case len(parts) != 6 || len(parts[0]) != 1 || !strings.ContainsAny(parts[0], "apsuAPSR"):
 			err = errDamagedRecord
 		default:
 			e := Entry{Kind: Kind(parts[0][0]), Start: int(number(parts[1], 10, offsetBits)), Words: uint32(number(parts[3], 36, 32))}

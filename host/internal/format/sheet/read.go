@@ -252,10 +252,10 @@ func joinRecord(rows []row) string {
 		return ""
 	}
 	// The first piece starts with a letter, and so comes after those with a number.
-	record := pieces[len(pieces)-1]
+	parts := []string{pieces[len(pieces)-1]}
 	for _, piece := range pieces[:len(pieces)-1] {
 		_, entries, _ := strings.Cut(piece, " ")
-		record += " " + entries
+		parts = append(parts, entries)
 	}
-	return record
+	return strings.Join(parts, " ")
 }

@@ -96,7 +96,7 @@ func readWorkbook(in files.Input, options codec.Options, emit codec.Emit) error 
 	if err != nil {
 		return err
 	}
-	rows := append(own, others...)
+	rows := slices.Concat(own, others)
 	separateIDs(rows)
 	groups := group(rows)
 	leftOut := leftOut(groups)
@@ -141,7 +141,7 @@ func separateIDs(rows []row) {
 		switch {
 		case !ok:
 			first[id] = r.layout
-		case id != "" && earlier != r.layout && !(earlier.segments && r.segments) && (r.has("text") || r.segments):
+		case id != "" && earlier != r.layout && (r.has("text") || r.segments && !earlier.segments):
 			r.Cells[r.at["id"]] = r.sheet + "/" + id
 		}
 	}

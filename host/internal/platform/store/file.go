@@ -54,6 +54,7 @@ func copyOf(in *os.File) (mmap.MMap, error) {
 	if err != nil {
 		return nil, err
 	}
+	useHugePages(data)
 	var readers sync.WaitGroup
 	for at := 0; at < len(data); at += copiedAtOnce {
 		// A part that cannot be read stays zero, and fails the checksum.
