@@ -105,6 +105,13 @@ func (m *Mapper) Document(d corpus.Document) corpus.Document {
 			d.Rejected = append(d.Rejected, rejection)
 		}
 	}
+	if prior := d.Origin.Prior; len(prior) > 0 {
+		d.Origin.Prior = map[corpus.Annotation]bool{}
+		for annotation := range prior {
+			m.rename(&annotation.Label, new(string))
+			d.Origin.Prior[annotation] = true
+		}
+	}
 	return d
 }
 

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"archive/zip"
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -72,7 +74,26 @@ func writeWorkbook(w io.Writer, path string, base *Base, sheets ...Sheet) error 
 			return err
 		}
 	}
-	return book.Write(w)
+	packed, err := book.WriteToBuffer()
+	if err != nil {
+		return files.At(path, 0, err)
+	}
+	return writeSorted(w, packed.Bytes())
+}
+
+// writeSorted copies an archive with its members in order. The library writes streamed sheets in any, so the bytes would differ between runs.
+func writeSorted(w io.Writer, packed []byte) error {
+	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	if err != nil {
+		return err
+	}
+	sorted := zip.NewWriter(w)
+	for _, member := range slices.SortedFunc(slices.Values(archive.File), func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) }) {
+		if err := sorted.Copy(member); err != nil {
+			return err
+		}
+	}
+	return sorted.Close()
 }
 
 // newBook returns a workbook with an empty sheet for each of sheets, before those that it keeps of base.
