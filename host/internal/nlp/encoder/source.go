@@ -1,7 +1,9 @@
 package encoder
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -216,5 +218,10 @@ func (s *source) parse(file string, read func(data []byte) error) error {
 	if err != nil {
 		return err
 	}
-	return files.At(s.path(file), 0, read(data))
+	err = read(data)
+	line := 0
+	if fault, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line = 1 + bytes.Count(data[:fault.Offset], []byte("\n"))
+	}
+	return files.At(s.path(file), line, err)
 }
