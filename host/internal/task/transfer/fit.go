@@ -183,6 +183,10 @@ func (f *fitter) prepare(ctx context.Context, in Inputs) error {
 	}
 	if err := f.addProposals(ctx); err != nil {
 		return err
+	if embedder != nil && dataset.CountAnnotations(data.Training) < fewAnnotations {
+		if err := f.strategies.expectFewShots(ctx, cfg); err != nil {
+			return err
+		}
 	}
 	if err := f.prune(ctx); err != nil {
 		return err

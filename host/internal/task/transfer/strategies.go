@@ -16,6 +16,12 @@ import (
 // where every candidate has a label. Elsewhere self-training would add positives and no negatives.
 var defaultAdapters = []config.Strategy{{Use: "self-training"}}
 
+// fewShotAdapter takes the default chain's place where an encoder has fewer than fewAnnotations
+// to learn from. Such a model is seldom sure, so each round takes the likeliest candidates of every label.
+var fewShotAdapter = config.Strategy{Use: "self-training", Params: map[string]any{"confidence": 0.1, "share": 0.6, "weight": 0.5, "rounds": int64(3)}}
+
+const fewAnnotations = 1500
+
 // strategies holds one open strategy of each kind, and the chain of adapters.
 type strategies struct {
 	influence  *strategy.Handle[sdk.Influence]
@@ -122,6 +128,15 @@ func (s *strategies) chain(kind *model.Kind) []*strategy.Handle[sdk.Adapter] {
 		return nil
 	}
 	return s.adapters
+}
+
+// expectFewShots makes fewShotAdapter the chain, unless the config names one.
+func (s *strategies) expectFewShots(ctx context.Context, cfg *Config) (err error) {
+	if s.byDefault {
+		s.adapters[0].Close()
+		s.adapters[0], err = strategy.Adapter.Open(ctx, fewShotAdapter, cfg.Plugins)
+	}
+	return err
 }
 
 // closeFitting closes the strategies that annotating does not need.

@@ -19,8 +19,8 @@ import (
 // How a tagger is trained.
 const (
 	hiddenUnits = 128
-	// A small source needs minSteps, which may be many more than these epochs.
-	epochs, minSteps, batchWords = 3, 300, 192
+	// More epochs fit the source better and another domain worse. A small source needs minSteps, which may be many more.
+	epochs, minSteps, batchWords = 2, 300, 192
 	// The inputs far outnumber the examples of a small source, so both they and the hidden units are dropped out.
 	learningRate, weightDecay, dropout = 1e-3, 0.1, 0.3
 	// A batch has several sequences of this length, from different documents.

@@ -26,7 +26,7 @@ const (
 	// A small source needs minSteps, which may be many more than these epochs.
 	epochs, minSteps, batchSize = 4, 200, 64
 	// The inputs far outnumber the examples of a small source, so both they and the hidden units are dropped out.
-	learningRate, weightDecay, dropout = 1e-3, 0.1, 0.3
+	learningRate, weightDecay, dropout = 3e-4, 0.1, 0.3
 )
 
 type classifier struct {
