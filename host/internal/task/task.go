@@ -82,6 +82,14 @@ type Scope struct {
 	Coverage float64
 }
 
+// Resolver is a Task with settings such as "auto", whose meaning depends on the data and
+// the machine. The runner has them settled once, so that a run records what they came to.
+type Resolver interface {
+	// Resolve replaces such settings in t.Config, and returns further files that the
+	// predictions depend on, by role. The trial has no folder yet.
+	Resolve(ctx context.Context, t Trial) (Inputs, error)
+}
+
 // Sharded is a Task whose predicting can be spread over a cluster. Fit, then Shard
 // for every i below n, then Join must write the same predictions as Predict.
 type Sharded interface {

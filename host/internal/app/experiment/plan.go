@@ -23,6 +23,8 @@ import (
 
 // plan is an experiment expanded into its trials. It is kept as run.json.
 type plan struct {
+	resolved *cache.Cache // It lets trials share the work of resolving their settings.
+
 	Format int `json:"format"`
 	// ID is the hash of all that decides the results.
 	ID       string `json:"id"`
@@ -266,6 +268,9 @@ func (p *plan) addTrials(ctx context.Context, d, s int, inputs task.Inputs) (err
 			}
 			t.Seed, t.Variant = config.Section[config.Common](t.config).Seed, variantOf(point)
 			if err := p.pinPlugins(&t); err != nil {
+				return err
+			}
+			if err := p.resolveSettings(ctx, &t); err != nil {
 				return err
 			}
 			t.Key, err = p.keyOf(&t)

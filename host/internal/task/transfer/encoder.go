@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
 	"github.com/postil/postil/host/internal/task/transfer/embed"
@@ -57,8 +59,6 @@ func (n encoderNeeds) encoder() string {
 // openEncoder returns the encoder that the settings ask for, or nil if the model is to have none.
 func (f *fitter) openEncoder(ctx context.Context, data *dataset.Dataset, needs encoderNeeds) (*encoder.Encoder, error) {
 	switch use := f.cfg.Encoder.Use; {
-	case !wantsEncoder(f.cfg):
-		return nil, nil
 	case !f.cfg.Training.Enabled:
 		return nil, f.cfg.Errorf("encoder.use", "would have no effect: training is off")
 	case use != encoder.Auto:
@@ -79,6 +79,23 @@ func (f *fitter) openEncoder(ctx context.Context, data *dataset.Dataset, needs e
 	f.log.Warn("running without an encoder, which is less accurate: "+remedy, "reason", err)
 	f.note("chose the encoder", "encoder", encoder.None, "wanted", name)
 	return nil, nil
+}
+
+// ResolveEncoder returns the name of the encoder that auto stands for with these inputs, or encoder.None. It downloads the model.
+func ResolveEncoder(ctx context.Context, cfg *Config, in dataset.Inputs) (string, error) {
+	if !wantsEncoder(cfg) {
+		return encoder.None, nil
+	}
+	f := &fitter{cfg: cfg, log: hclog.FromContext(ctx)}
+	data, err := f.readDataset(ctx, in)
+	if err != nil {
+		return "", err
+	}
+	opened, err := f.openEncoder(ctx, data, needsOf(data))
+	if opened == nil {
+		return encoder.None, err
+	}
+	return opened.Name(), opened.Close()
 }
 
 // fitEmbedder opens the encoder, if there is to be one, and returns the dataset with its vectors.

@@ -126,7 +126,6 @@ func newFitter(ctx context.Context, cfg *Config, in Inputs) (*fitter, error) {
 		return nil, err
 	}
 	f := &fitter{cfg: cfg, strategies: chosen, log: hclog.FromContext(ctx)}
-	in.OwnLanguage = wantsEncoder(cfg)
 	if !in.Diagnostics && !wantsEncoder(cfg) && !chosen.readTarget(cfg, in.Given) {
 		if in.Find {
 			in.Unlabelled = in.Target
@@ -143,13 +142,7 @@ func newFitter(ctx context.Context, cfg *Config, in Inputs) (*fitter, error) {
 
 func (f *fitter) prepare(ctx context.Context, in Inputs) error {
 	cfg := f.cfg
-	if !cfg.Training.Suggestions {
-		in.Source = dataset.WithoutSuggestions(in.Source, f.log)
-	}
-	data, err := dataset.New(ctx, cfg.Text, cfg.Transfer.Features(), in.Inputs)
-	if errors.Is(err, text.ErrUnknownLanguage) {
-		return cfg.Errorf("text.language", "%w", err)
-	}
+	data, err := f.readDataset(ctx, in.Inputs)
 	if err != nil {
 		return err
 	}
@@ -183,6 +176,7 @@ func (f *fitter) prepare(ctx context.Context, in Inputs) error {
 	}
 	if err := f.addProposals(ctx); err != nil {
 		return err
+	}
 	if embedder != nil && dataset.CountAnnotations(data.Training) < fewAnnotations {
 		if err := f.strategies.expectFewShots(ctx, cfg); err != nil {
 			return err
@@ -192,6 +186,18 @@ func (f *fitter) prepare(ctx context.Context, in Inputs) error {
 		return err
 	}
 	return f.weightTerms(ctx)
+}
+
+func (f *fitter) readDataset(ctx context.Context, in dataset.Inputs) (*dataset.Dataset, error) {
+	if !f.cfg.Training.Suggestions {
+		in.Source = dataset.WithoutSuggestions(in.Source, f.log)
+	}
+	in.OwnLanguage = wantsEncoder(f.cfg)
+	data, err := dataset.New(ctx, f.cfg.Text, f.cfg.Transfer.Features(), in)
+	if errors.Is(err, text.ErrUnknownLanguage) {
+		return nil, f.cfg.Errorf("text.language", "%w", err)
+	}
+	return data, err
 }
 
 // prune gives the source's documents the pruner's weights, if there is a pruner.

@@ -23,8 +23,9 @@ const (
 	pooledSample = 512
 	// A small target's mean says what its few texts are about, so it is shrunk toward the source's as if that had been seen in priorWords more.
 	priorWords = 1000
-	// Two halves of one corpus are nearer than minDistance.
-	minDistance = 0.005
+	// Two halves of one corpus lie about 0.001 apart, and news and an encyclopedia 0.02. Below minDistance the
+	// means differ mostly in how often the corpora have each label, which centring would wrongly remove.
+	minDistance = 0.025
 )
 
 // Sample is a dataset with the documents whose words are to be encoded.

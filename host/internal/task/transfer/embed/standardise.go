@@ -2,6 +2,7 @@ package embed
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/tphakala/simd/f32"
@@ -59,18 +60,17 @@ func (m *moments) standardiser() standardiser {
 	return s
 }
 
-// wordMoments returns the moments of an even sample of the documents' word vectors.
+// wordMoments returns the moments of a random sample of the documents' word vectors.
 func (e *Embedder) wordMoments(documents []*dataset.Document) *moments {
 	const enough = 10_000
 	m, vector := newMoments(e.WordWidth()), make([]float32, e.WordWidth())
-	stride, position := 1+countWords(documents)/enough, 0
+	odds, random := 1+countWords(documents)/enough, rand.New(rand.NewPCG(0, 0))
 	for _, doc := range documents {
 		for i := range doc.Vectors.Rows {
-			if position%stride == 0 {
+			if random.IntN(odds) == 0 {
 				doc.Vectors.Get(i, vector)
 				m.add(vector)
 			}
-			position++
 		}
 	}
 	return m

@@ -24,7 +24,6 @@ import (
 	"github.com/postil/postil/host/internal/plugin/wasm"
 	"github.com/postil/postil/host/internal/task"
 	"github.com/postil/postil/host/internal/task/transfer"
-	"github.com/postil/postil/host/internal/task/transfer/dataset"
 )
 
 // Experiment is annotation transfer. The gold is the target's own annotations,
@@ -129,10 +128,7 @@ func fit(ctx context.Context, t task.Trial, explain, diagnostics bool) (*transfe
 	}
 	in.Explain, in.Diagnostics = explain, diagnostics
 	model, err := transfer.Fit(ctx, config.Part[transfer.Config](t.Config), in)
-	if errors.Is(err, dataset.ErrEmptySource) || errors.Is(err, dataset.ErrUnannotatedSource) {
-		err = files.At(t.Inputs.One("source"), 0, err)
-	}
-	return model, err
+	return model, inSource(t, err)
 }
 
 func optionsOf(t task.Trial) transfer.Options {
