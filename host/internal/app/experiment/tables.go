@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,10 +87,11 @@ func decimalsOf(values []float64) int {
 	return min(report.Decimals(slices.Min(values)), report.Decimals(slices.Max(values)))
 }
 
-// isBest reports whether no other of the rows' values is better. An oracle's row does not compete.
+// isBest reports whether no other of the rows' values is better as it is printed. An oracle's row does not compete.
 func isBest(measure MeasureName, row Row, value float64, rows []Row, values []float64) bool {
+	scale := math.Pow10(decimalsOf(values))
 	for i, other := range rows {
-		if other.ChosenBy != ByOracle && measure.gain(values[i]) > measure.gain(value) {
+		if other.ChosenBy != ByOracle && math.Round(scale*measure.gain(values[i])) > math.Round(scale*measure.gain(value)) {
 			return false
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/postil/postil/host/internal/format/report/reporttest"
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
@@ -57,6 +58,28 @@ func TestEveryFileMarksWhatDidNotTakeEffect(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestPluginsAreListedWithVersionAndHash(t *testing.T) {
+	plugin, _ := filepath.Abs("../../plugin/wasm/testdata/abi1.wasm")
+	sum, err := files.Hash(plugin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	setUp(t)
+	const key = "experiment.system.0.set.similarity."
+	results := mustRunToy(t, "run", key+"wasm="+plugin, key+"params.s=right", key+"params.file=./text")
+	folder := folderContents("run")
+	if want := "| base | echo (similarity) | v | " + sum + " |"; !strings.Contains(folder[markdownFile], want) || !strings.Contains(folder[metricsFile], sum) {
+		t.Errorf("the plugin is missing from the metrics, or from\n%s", folder[markdownFile])
+	}
+	t.Run("table.tex", func(t *testing.T) { reporttest.ExpectLaTeXFits(t, folder[latexFile], "10pt") })
+	t.Run("report.html", func(t *testing.T) {
+		page, _ := filepath.Abs(results.Report)
+		b := reporttest.NewBrowser(t)
+		b.Open(page)
+		b.Expect("the plugin", `texts("article:last-of-type > figure td bdi")`, "base|echo|v|"+sum)
+	})
 }
 
 func TestTheMetricsOfTheFirstReleaseArePrinted(t *testing.T) {

@@ -8,16 +8,16 @@ import (
 )
 
 // The room on a page, in ems of \footnotesize and in its lines. It is that of the standard
-// article class, which is narrower than the journals' and conferences' classes.
+// article class, with the gap that the outer columns do without.
 const (
-	latexPageWidth, latexPageLines = 38.5, 44
+	latexPageWidth, latexPageLines = 39.5, 44
 	latexColumnGap                 = 0.7
 	// A column of text is made no narrower than latexMinText, nor so that a text takes over latexTextLines lines.
 	latexMinText, latexTextLines = 7, 6
 	// latexMaxHeader is the widest that a column of figures grows for the sake of its name.
 	latexMaxHeader = 6.5
-	// Bold is wider than the plain font, and a note is smaller.
-	boldWidth, noteScale = 1.16, 0.95
+	// Bold is wider than the plain font, and notes and marks are smaller.
+	boldWidth, noteScale, markScale = 1.16, 0.95, 0.87
 	// latexMaxText is the width at which a cell's text or note is cut, so that one row always fits on a page.
 	latexMaxText = 100
 	// latexMaxFloats is the most floats in a row. LaTeX stops if too many wait for a page.
@@ -71,7 +71,7 @@ func (t Table) latexWidths() []float64 {
 	}
 	for _, row := range t.Rows {
 		for j, cell := range row {
-			widths[j] = max(widths[j], latexWidth(cell.Text)*cell.weight()+latexWidth(cell.Mark))
+			widths[j] = max(widths[j], latexWidth(cell.Text)*cell.weight()+markScale*latexWidth(cell.Mark))
 			for line := range strings.Lines(cell.Note) {
 				widths[j] = max(widths[j], noteScale*latexWidth(strings.TrimSpace(line)))
 			}
@@ -209,7 +209,7 @@ func latexRow(cells []Cell, layout []latexColumn) (string, int) {
 func (c Cell) latex(in latexColumn) (string, int) {
 	// The slack keeps a text that is just as wide as its column from being wrapped.
 	room := in.width + 0.01
-	textRoom := (room - latexWidth(c.Mark)) / c.weight()
+	textRoom := (room - markScale*latexWidth(c.Mark)) / c.weight()
 	text, lines := latexText(c.Text, textRoom), wrappedLines(c.Text, textRoom)
 	if c.Strong {
 		text = `\textbf{` + text + `}`
@@ -218,8 +218,12 @@ func (c Cell) latex(in latexColumn) (string, int) {
 		text += `\textsuperscript{` + latexText(c.Mark, room) + `}`
 	}
 	wrapped, parts := lines > 1, []string{text}
+	style := `\scriptsize\slshape `
+	if c.Numeric {
+		style = `\scriptsize `
+	}
 	for line := range strings.Lines(c.Note) {
-		parts = append(parts, `{\scriptsize `+latexText(line, room/noteScale)+`}`)
+		parts = append(parts, "{"+style+latexText(line, room/noteScale)+`}`)
 		lines += wrappedLines(line, room/noteScale)
 	}
 	switch {
