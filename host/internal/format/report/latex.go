@@ -128,10 +128,10 @@ func (t Table) latexFloats(continued bool) (floats []string) {
 	groups, columns := t.groups()
 	widths := t.latexWidths()
 	layout := latexColumns(columns, widths[len(widths)-len(columns):])
-	var specs string
+	var specs strings.Builder
 	var header []Cell
 	for j, c := range columns {
-		specs += layout[j].spec
+		specs.WriteString(layout[j].spec)
 		header = append(header, Cell{Text: c.Name})
 	}
 	head, headLines := latexRow(header, layout)
@@ -143,7 +143,7 @@ func (t Table) latexFloats(continued bool) (floats []string) {
 		if continued || len(floats) > 0 {
 			title += " (continued)"
 		}
-		floats = append(floats, fmt.Sprintf(latexFloat, title, latexColumnGap/2, specs, head, &body, latexText(t.Caption, latexPageWidth/2)))
+		floats = append(floats, fmt.Sprintf(latexFloat, title, latexColumnGap/2, &specs, head, &body, latexText(t.Caption, latexPageWidth/2)))
 		body.Reset()
 		used = 0
 	}

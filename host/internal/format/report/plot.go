@@ -182,7 +182,7 @@ func (p Plot) draw() *drawing {
 	for _, rule := range p.Rules {
 		x := placeX(rule.X)
 		d.Shapes = append(d.Shapes, shape{"rule", grey, fmt.Sprintf("M%g %gV%g", x, d.Bottom, d.Top), rule.Label})
-		dots = append(dots, Point{x, d.Top, rule.Label})
+		dots = append(dots, Point{x, d.Bottom - labelHeight, rule.Label})
 	}
 	for _, series := range p.Series {
 		colour := d.colourOf(series.Name)

@@ -96,16 +96,16 @@ func (t Table) Markdown() string {
 	if t.Title != "" {
 		fmt.Fprintf(&out, "**%s**\n\n", escape(t.Title))
 	}
-	rule := ""
+	var rule strings.Builder
 	for _, c := range t.columns() {
 		fmt.Fprintf(&out, "| %s ", escape(c.Name))
 		if c.flushRight() {
-			rule += "|--:"
+			rule.WriteString("|--:")
 		} else {
-			rule += "|---"
+			rule.WriteString("|---")
 		}
 	}
-	fmt.Fprintf(&out, "|\n%s|\n", rule)
+	fmt.Fprintf(&out, "|\n%s|\n", &rule)
 	for _, row := range slices.Concat(t.lines()...) {
 		for _, cell := range row {
 			entry := escape(cell.Text)

@@ -149,8 +149,9 @@ func classTable(trials []task.Trial) (report.Cases, error) {
 		}
 		cases.Filters = append(cases.Filters, classFilter(t))
 		got := byID(answers)
-		for j, c := range cases.Cases {
-			cases.Cases[j].Values = append(c.Values, string(got[c.Cells[0].Text].Class))
+		for j := range cases.Cases {
+			c := &cases.Cases[j]
+			c.Values = append(c.Values, string(got[c.Cells[0].Text].Class))
 		}
 	}
 	if gold != nil {

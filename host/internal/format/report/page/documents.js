@@ -27,19 +27,24 @@ const documentsAtOnce = 10;
 const marksAtOnce = 300;
 const longText = 4000;
 const context = 120;
+const longWord = 30;
 
 /**
  * Returns the stretches of a text that lie around its marks, or else its beginning.
- * @param {number} length
+ * @param {string[]} characters
  * @param {Mark[]} marks sorted by start
  * @returns {[number, number][]}
  */
-function passages(length, marks) {
+function passages(characters, marks) {
+  const length = characters.length;
   /** @type {[number, number][]} */
   const stretches = [];
   for (const mark of marks) {
-    const start = Math.max(0, mark.start - context);
-    const end = Math.min(length, mark.end + context);
+    let start = Math.max(0, mark.start - context);
+    let end = Math.min(length, mark.end + context);
+    // A passage grows to the ends of the words at its edges.
+    while (start > Math.max(0, mark.start - context - longWord) && characters[start - 1].trim()) start--;
+    while (end < Math.min(length, mark.end + context + longWord) && characters[end].trim()) end++;
     const last = stretches.at(-1);
     if (last && start <= last[1] + context) last[1] = Math.max(last[1], end);
     else stretches.push([start, end]);
@@ -96,7 +101,7 @@ function drawDocument(entry, marks, choose, extent) {
   const drawn = extent === "whole" ? marks : marks.slice(0, marksAtOnce);
   const all = extent === "whole" || (extent === "short" && characters.length <= longText);
   /** @type {[number, number][]} */
-  const stretches = all ? [[0, characters.length]] : passages(characters.length, drawn);
+  const stretches = all ? [[0, characters.length]] : passages(characters, drawn);
   const text = element("div", { className: "text", dir: "auto" });
   for (const stretch of stretches) {
     if (stretch[0] > 0) text.append(text.firstChild ? "\n… " : "… ");
