@@ -61,7 +61,7 @@ func (j EmbedJob) Embed(ctx context.Context) error {
 		return err
 	}
 	defer e.Close()
-	request := encoder.Request{Pooled: true, Cache: encoder.OpenCache(), Progress: work.Start(ctx, "embedding", size)}
+	request := encoder.Request{Pooled: true, Cache: encoder.OpenCache(ctx), Progress: work.Start(ctx, "embedding", size)}
 	defer request.Cache.Close()
 	err = files.Write(ctx, j.Output, func(out io.Writer) error { return e.writeEmbeddings(ctx, out, documents, request) })
 	request.Progress.Done()

@@ -16,9 +16,12 @@ func serveCommand(g *globals) *cobra.Command {
 	var options host.ServeOptions
 	var tokenFile string
 	cmd := &cobra.Command{
-		Use:   "serve MODEL",
+		Use:   "serve MODEL|PROJECT",
 		Short: "Annotate over HTTP, also as a backend of Label Studio",
 		Long: `Annotate over HTTP, also as a backend of Label Studio.
+
+A MODEL never learns. A PROJECT, whose name ends in .postil, is created if need be. It
+stores the annotations that Label Studio's webhook sends, and learns from them.
 
 Any address but loopback needs a token, from POSTIL_TOKEN or --token-file. Clients
 send it as a bearer token, or as the password of basic authentication.`,
@@ -31,6 +34,9 @@ send it as a bearer token, or as the password of basic authentication.`,
 				return err
 			}
 			options.Token = secret
+			if host.IsProject(args[0]) {
+				return host.ReviewJob{Project: args[0], Serve: options}.Backend(leaveRoom(cmd.Context()), cfg)
+			}
 			model, err := host.LoadModel(cmd.Context(), cfg, args[0])
 			if err != nil {
 				return err
@@ -39,6 +45,7 @@ send it as a bearer token, or as the password of basic authentication.`,
 			return model.Serve(cmd.Context(), options)
 		}),
 	}
+	g.encoderFlag(cmd)
 	cmd.Flags().StringVar(&options.Listen, "listen", "127.0.0.1:9090", "listen at `HOST:PORT`; port 0 picks a free one")
 	cmd.Flags().StringVar(&tokenFile, "token-file", "", "take the token from `FILE` (default $POSTIL_TOKEN)")
 	return cmd

@@ -21,6 +21,7 @@ import (
 	"github.com/postil/postil/host/internal/format/openie"
 	"github.com/postil/postil/host/internal/format/pdf"
 	"github.com/postil/postil/host/internal/format/plaintext"
+	"github.com/postil/postil/host/internal/format/project"
 	"github.com/postil/postil/host/internal/format/pubtator"
 	"github.com/postil/postil/host/internal/format/qdpx"
 	"github.com/postil/postil/host/internal/format/sheet"
@@ -56,6 +57,7 @@ func registry() []codec.Format {
 		html.Format(),
 		markdown.Format(),
 		openie.Format(),
+		project.Format(),
 	}
 }
 
@@ -65,6 +67,11 @@ type Options = codec.Options
 // Names returns the names of the formats that can be read, and of those that can be written.
 func Names() (readable, writable []string) {
 	return namesWhere(codec.Format.Readable), namesWhere(func(f codec.Format) bool { return f.Write != nil })
+}
+
+// Writable returns the formats that can be written.
+func Writable() []codec.Format {
+	return slices.DeleteFunc(registry(), func(f codec.Format) bool { return f.Write == nil })
 }
 
 func namesWhere(wanted func(codec.Format) bool) (names []string) {

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 	"unicode/utf8"
 
@@ -22,6 +23,7 @@ import (
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/format/jsonl"
 	"github.com/postil/postil/host/internal/format/labelstudio"
+	"github.com/postil/postil/host/internal/format/project"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
@@ -64,6 +66,7 @@ type endpoint struct {
 
 type handler struct {
 	model            Model
+	learner          Learner // It is nil for a saved model.
 	version, token   string
 	log              hclog.Logger
 	timeout          time.Duration
@@ -88,6 +91,10 @@ func newHandler(ctx context.Context, model Model, version, token string) *handle
 		"/webhook":  {http.MethodPost, 0, h.acknowledge},
 		"/versions": {http.MethodGet, 0, h.versions},
 	}
+	if learner, ok := model.(Learner); ok {
+		h.learner = learner
+		h.endpoints["/webhook"] = endpoint{http.MethodPost, MaxBody, h.webhook}
+	}
 	return h
 }
 
@@ -103,7 +110,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	buffer := h.buffers.Get().(*[]byte)
 	defer h.buffers.Put(buffer)
 	answer, err := h.answer((*buffer)[:0], w, r)
-	status := statusOf(err)
+	status := StatusOf(err)
 	if err != nil {
 		answer, _ = json.Marshal(map[string]string{"error": err.Error()}, jsontext.AllowInvalidUTF8(true)) // A map of strings always encodes.
 		h.log.Warn("refused a request", "status", status)
@@ -119,7 +126,8 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(answer) // A client that has gone needs no answer.
 }
 
-func statusOf(err error) int {
+// StatusOf returns the HTTP status that answers an error, which may be nil.
+func StatusOf(err error) int {
 	if known, ok := errors.AsType[failure](err); ok {
 		return known.status
 	}
@@ -128,6 +136,14 @@ func statusOf(err error) int {
 		return http.StatusOK
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return http.StatusServiceUnavailable
+	case errors.Is(err, project.ErrInvalid):
+		return http.StatusBadRequest
+	case errors.Is(err, project.ErrNotFound):
+		return http.StatusNotFound
+	case errors.Is(err, project.ErrConflict):
+		return http.StatusConflict
+	case errors.Is(err, project.ErrDiskFull), errors.Is(err, syscall.ENOSPC):
+		return http.StatusInsufficientStorage
 	}
 	return http.StatusInternalServerError
 }

@@ -40,20 +40,20 @@ func (h *handler) parseConfig(text string) (*labelstudio.Config, error) {
 	return config, nil
 }
 
-// acknowledge answers /train and /webhook. A saved model does not learn, but Label Studio
+// acknowledge answers /train and /webhook where there is nothing to do, since Label Studio
 // marks a backend as failed if it answers them with an error.
 func (h *handler) acknowledge(answer []byte, _ *http.Request, _ []byte) ([]byte, error) {
 	return append(h.open(answer), `,"status":"ok"}`...), nil
 }
 
 func (h *handler) versions(answer []byte, _ *http.Request, _ []byte) ([]byte, error) {
-	answer, _ = jsontext.AppendQuote(append(answer, `{"versions":[`...), h.version) // The version is ASCII, so this cannot fail.
+	answer, _ = jsontext.AppendQuote(append(answer, `{"versions":[`...), h.currentVersion()) // The version is ASCII, so this cannot fail.
 	return append(answer, "]}"...), nil
 }
 
 // open starts an answer with the model's version.
 func (h *handler) open(answer []byte) []byte {
-	answer, _ = jsontext.AppendQuote(append(answer, `{"model_version":`...), h.version) // The version is ASCII, so this cannot fail.
+	answer, _ = jsontext.AppendQuote(append(answer, `{"model_version":`...), h.currentVersion()) // The version is ASCII, so this cannot fail.
 	return answer
 }
 
@@ -94,7 +94,7 @@ func (h *handler) predict(answer []byte, r *http.Request, body []byte) ([]byte, 
 		return nil, err
 	}
 	answer = append(h.open(answer), `,"results":[`...)
-	textless, leftOut := 0, 0
+	textless, leftOut, version := 0, 0, h.currentVersion()
 	for _, task := range request.Tasks {
 		if err := r.Context().Err(); err != nil {
 			return nil, err
@@ -109,7 +109,7 @@ func (h *handler) predict(answer []byte, r *http.Request, body []byte) ([]byte, 
 			return nil, err
 		}
 		var unplaced int
-		answer, unplaced = config.AppendPrediction(answer, document, h.version)
+		answer, unplaced = config.AppendPrediction(answer, document, version)
 		leftOut += unplaced
 	}
 	if textless > 0 {

@@ -66,6 +66,14 @@ func (o Options) address() (*net.TCPAddr, error) {
 // No call to the model is under way once it has returned. version identifies the
 // model's file to Label Studio, and may be empty.
 func Run(ctx context.Context, model Model, version string, options Options) error {
+	h := newHandler(ctx, model, version, options.Token)
+	defer h.drain()
+	return Listen(ctx, h, options, "model_version", h.version)
+}
+
+// Listen gives requests to a handler until ctx ends, then finishes those under way and
+// returns nil. The handler must check the token. facts are logged beside the address.
+func Listen(ctx context.Context, h http.Handler, options Options, facts ...any) error {
 	address, err := options.address()
 	if err != nil {
 		return err
@@ -75,8 +83,6 @@ func Run(ctx context.Context, model Model, version string, options Options) erro
 		return err
 	}
 	log, uncancelled := hclog.FromContext(ctx), context.WithoutCancel(ctx)
-	h := newHandler(ctx, model, version, options.Token)
-	defer h.drain()
 	server := &http.Server{
 		Handler:           h,
 		BaseContext:       func(net.Listener) context.Context { return uncancelled },
@@ -89,7 +95,7 @@ func Run(ctx context.Context, model Model, version string, options Options) erro
 	defer server.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
-	log.Info("listening", "url", "http://"+listener.Addr().String(), "model_version", h.version)
+	log.Info("listening", append([]any{"url", "http://" + listener.Addr().String()}, facts...)...)
 	if options.Ready != nil {
 		options.Ready(listener.Addr().String())
 	}
@@ -113,15 +119,25 @@ func (h *handler) admit(r *http.Request) error {
 		}
 		return nil
 	}
-	_, given, basic := r.BasicAuth()
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); !basic && strings.EqualFold(scheme, "Bearer") {
-		given = token
-	}
-	want, got := sha256.Sum256([]byte(h.token)), sha256.Sum256([]byte(given))
-	if subtle.ConstantTimeCompare(want[:], got[:]) == 0 {
+	if !IsToken(Credential(r), h.token) {
 		return failure{http.StatusUnauthorized, errors.New("send the server's token as a bearer token, or as the password of basic authentication")}
 	}
 	return nil
+}
+
+// Credential returns a request's bearer token, or the password of its basic authentication.
+func Credential(r *http.Request) string {
+	_, password, basic := r.BasicAuth()
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); !basic && strings.EqualFold(scheme, "Bearer") {
+		return token
+	}
+	return password
+}
+
+// IsToken compares in constant time, so that the time of an answer says nothing of the token.
+func IsToken(given, token string) bool {
+	want, got := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(given))
+	return subtle.ConstantTimeCompare(want[:], got[:]) == 1
 }
 
 // isLocalName reports whether a Host header is an address, or a name that no

@@ -158,6 +158,22 @@ func (c *Config) Document(data jsontext.Value) (d corpus.Document, ok bool) {
 	return d, true
 }
 
+// Submitted returns the checked document that an annotation makes of a task's data, or false if the
+// annotator skipped the task or the data holds no text. Its id is the data's, if that has one.
+func (c *Config) Submitted(data, annotation jsontext.Value) (d corpus.Document, ok bool, err error) {
+	if _, ok := c.Document(data); !ok || isSkipped(annotation) {
+		return d, false, nil
+	}
+	annotations := append(append([]byte{'['}, annotation...), ']')
+	whole := rawjson.Builder{'{'}.Member("data", data).Member("annotations", annotations).End()
+	t := &task{config: c, extents: map[string]corpus.Extent{}}
+	if err := t.read(&d, rawjson.Object(whole), ""); err != nil {
+		return d, false, err
+	}
+	err = d.Normalize()
+	return d.Settled(), true, err
+}
+
 // AppendPrediction appends the spans and labels of a result of Document, as a prediction by
 // the model of the given version. It counts those that the config has no place for.
 func (c *Config) AppendPrediction(buffer []byte, document corpus.Document, version string) (_ []byte, leftOut int) {

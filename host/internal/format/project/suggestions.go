@@ -35,7 +35,9 @@ func (p *Project) Suggest(model int, annotated map[int]corpus.Document) {
 	})
 }
 
-func (d *Document) isDecided(s corpus.Span) bool { return d.Decisions[s.Annotation()].State != Undecided }
+func (d *Document) isDecided(s corpus.Span) bool {
+	return d.Decisions[s.Annotation()].State != Undecided
+}
 
 // SaveSuggestions writes the suggestions that have changed, for other commands and for the next start.
 func (p *Project) SaveSuggestions() error {

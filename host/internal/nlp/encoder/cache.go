@@ -30,8 +30,18 @@ type Cache struct {
 	warned       sync.Once
 }
 
-// OpenCache returns the user's cache of vectors, or nil if the user has no folder for caches.
-func OpenCache() *Cache {
+type cacheDirKey struct{}
+
+// WithCacheDir returns a context under which vectors are kept in dir, and not in the user's cache.
+func WithCacheDir(ctx context.Context, dir string) context.Context {
+	return context.WithValue(ctx, cacheDirKey{}, dir)
+}
+
+// OpenCache returns the context's cache of vectors or else the user's, or nil if the user has no folder for caches.
+func OpenCache(ctx context.Context) *Cache {
+	if dir, ok := ctx.Value(cacheDirKey{}).(string); ok {
+		return &Cache{disk: vectorcache.Open(dir, MaxVectors)}
+	}
 	dir, err := vectorsDir()
 	if err != nil {
 		return nil

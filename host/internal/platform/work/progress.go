@@ -28,7 +28,7 @@ type terminal struct {
 }
 
 // WithTerminal returns a context under which progress is drawn as a bar on out.
-// Without it, progress goes to the context's logger.
+// Without it, or if out is nil, progress goes to the context's logger.
 func WithTerminal(ctx context.Context, out io.Writer) context.Context {
 	return context.WithValue(ctx, terminalKey{}, &terminal{out: out})
 }
@@ -49,7 +49,7 @@ func Start(ctx context.Context, stage string, total int) *Progress {
 		if !p.lasts(quietFor) {
 			return
 		}
-		if screen, ok := ctx.Value(terminalKey{}).(*terminal); ok {
+		if screen, ok := ctx.Value(terminalKey{}).(*terminal); ok && screen.out != nil {
 			p.draw(screen, stage, total)
 		} else {
 			p.log(hclog.FromContext(ctx), stage, total)

@@ -108,7 +108,7 @@ func (f *fitter) fitEmbedder(ctx context.Context, data *dataset.Dataset) (*embed
 	if opened == nil {
 		return nil, data, err
 	}
-	e := embed.New(opened, needs.words)
+	e := embed.New(ctx, opened, needs.words)
 	sample := e.Sample(data)
 	f.note("chose the encoder", "encoder", opened.Name(), "revision", opened.Commit())
 	f.log.Info("encoding what the cache lacks", "at_most", e.Estimate(ctx, sample))

@@ -129,7 +129,7 @@ func New(ctx context.Context, language text.Settings, features window.Settings, 
 		for i, review := range d.Reviews.Documents {
 			raw.documents[Reviewed][i] = review.WithoutPrior()
 		}
-		if d.sourceDocuments == 0 && len(raw.table) == 0 {
+		if d.sourceDocuments+len(d.Reviews.Documents)+len(raw.table) == 0 {
 			return nil, ErrEmptySource
 		}
 		raw.documents[Target] = slices.DeleteFunc(raw.documents[Target], func(document corpus.Document) bool {

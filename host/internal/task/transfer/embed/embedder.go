@@ -39,10 +39,10 @@ type Embedder struct {
 	recent   recentTexts
 }
 
-// New returns an embedder that takes over an encoder, and keeps vectors in the user's cache.
+// New returns an embedder that takes over an encoder, and keeps vectors in the cache that ctx names.
 // With words, it gives word vectors from the layers at one third, two thirds and the end.
-func New(opened *encoder.Encoder, words bool) *Embedder {
-	e := &Embedder{Encoder: opened, Cache: encoder.OpenCache()}
+func New(ctx context.Context, opened *encoder.Encoder, words bool) *Embedder {
+	e := &Embedder{Encoder: opened, Cache: encoder.OpenCache(ctx)}
 	if n := opened.Layers(); words {
 		e.Layers = slices.Compact([]int{(n + 2) / 3, (2*n + 2) / 3, n})
 	}

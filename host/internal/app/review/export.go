@@ -1,0 +1,134 @@
+package review
+
+import (
+	"archive/zip"
+	"mime"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
+	"github.com/postil/postil/host/internal/format/codec"
+	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/task/transfer"
+)
+
+type formatView struct {
+	Name      string `json:"name"`
+	Extension string `json:"extension"`
+}
+
+// zipped is the extension under which a format of many files is downloaded.
+const zipped = ".zip"
+
+var exportFormats = sync.OnceValue(func() (all []formatView) {
+	for _, f := range format.Writable() {
+		all = append(all, formatView{f.Name, extensionOf(f)})
+	}
+	return all
+})
+
+func extensionOf(f codec.Format) string {
+	switch {
+	case f.FolderExtensions != nil || f.EachFile != "":
+		return zipped
+	case len(f.Extensions) > 0:
+		return f.Extensions[0]
+	case strings.HasSuffix(f.Name, "config"):
+		return ".xml"
+	case strings.HasSuffix(f.Name, "json"):
+		return ".json"
+	}
+	return ".jsonl"
+}
+
+// stem is the project's name without its extension.
+func (s *server) stem() string {
+	name := filepath.Base(s.project.Path())
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+func (s *server) export(w http.ResponseWriter, r *http.Request) error {
+	allowTime(w)
+	q := &query{request: r, Values: r.URL.Query()}
+	_, names := format.Names()
+	chosen := exportFormats()[slices.Index(names, q.choice("format", names...))]
+	onlyChecked, suggestions := q.choice("only", "all", "checked") == "checked", q.choice("suggestions", "1", "0") == "1"
+	var documents []corpus.Document
+	for d := range project.Corpus(s.project.Snapshot().Targets) {
+		if !suggestions {
+			d = d.WithSuggestions(nil, nil)
+		}
+		if d.Checked || !onlyChecked {
+			documents = append(documents, d)
+		}
+	}
+	switch {
+	case q.err != nil:
+		return q.err
+	case len(documents) == 0:
+		return project.Errorf(project.ErrConflict, "there is no such document to export yet")
+	case !onlyChecked:
+		documents[len(documents)-1].Origin.OutputSize = len(documents)
+	}
+	return inScratch(func(dir string) error {
+		path := filepath.Join(dir, s.stem()+chosen.Extension)
+		out := strings.TrimSuffix(path, zipped)
+		if err := format.Write(files.Unclaimed(r.Context()), out, format.Options{Format: chosen.Name}, corpus.Of(documents)); err != nil {
+			return err
+		}
+		if out != path {
+			if err := archive(path, out); err != nil {
+				return err
+			}
+		}
+		return download(w, r, path)
+	})
+}
+
+func archive(path, dir string) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	entries := zip.NewWriter(file)
+	if err := entries.AddFS(os.DirFS(dir)); err != nil {
+		return err
+	}
+	return entries.Close()
+}
+
+func download(w http.ResponseWriter, r *http.Request, path string) error {
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": filepath.Base(path)}))
+	http.ServeFile(w, r, path)
+	return nil
+}
+
+// exportModel fits the model that `postil train` would: one that also labels given spans, and holds no passages.
+func (s *server) exportModel(w http.ResponseWriter, r *http.Request) error {
+	allowTime(w)
+	ctx, in := s.learner.fitting(r.Context()), inputs(s.project.Snapshot())
+	in.Given, in.Explain = true, false
+	model, err := transfer.Fit(ctx, s.learner.cfg, in)
+	if isUnlearnable(err) {
+		return project.Errorf(project.ErrConflict, "there is no model yet: mark some passages, or add a source")
+	}
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	return inScratch(func(dir string) error {
+		path := filepath.Join(dir, s.stem()+".model")
+		if err := files.Write(files.Unclaimed(ctx), path, model.Save); err != nil {
+			return err
+		}
+		return download(w, r, path)
+	})
+}

@@ -1,0 +1,126 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/task/transfer"
+)
+
+const (
+	// reorderEvery is how often the queue is ordered while a large corpus gets its suggestions.
+	reorderEvery = 5 * time.Second
+	// The first diverseHead documents are chosen one by one, among the best diversePool, so that they do not teach the same.
+	diverseHead, diversePool = 16, 128
+	// openingWords is what opening a document costs, in words read. It keeps the shortest from filling the queue.
+	openingWords = 20
+)
+
+// candidate is an unchecked document with what its review would teach.
+type candidate struct {
+	*entry
+	number               int
+	uncertainty, novelty float64
+	utility              float64
+}
+
+// reorder orders the queue by what a document would teach for each word read. That is the sum of two
+// measures, each relative to its mean: the entropy of its suggestions (uncertainty sampling), and
+// how common those of its words are that no checked document has (greedy coverage).
+func (l *Learner) reorder(ctx context.Context) {
+	s := l.project.Snapshot()
+	frequency := map[uint32]int32{}
+	var candidates []candidate
+	for _, d := range s.Targets {
+		if ctx.Err() != nil {
+			return
+		}
+		if !d.Checked {
+			c := candidate{entry: l.index.of(d), number: d.Number, uncertainty: transfer.Uncertainty(d.Document)}
+			candidates = append(candidates, c)
+			for _, term := range c.terms {
+				frequency[term]++
+			}
+		}
+	}
+	cover := func(e *entry) {
+		for _, term := range e.terms {
+			delete(frequency, term)
+		}
+	}
+	for _, d := range s.Targets {
+		if d.Checked {
+			cover(l.index.of(d))
+		}
+	}
+	var allUncertainty, allNovelty float64
+	for i := range candidates {
+		c := &candidates[i]
+		c.measureNovelty(frequency)
+		allUncertainty += c.uncertainty
+		allNovelty += c.novelty
+	}
+	rank := func(candidates []candidate) {
+		for i := range candidates {
+			c := &candidates[i]
+			c.utility = (share(c.uncertainty, allUncertainty) + share(c.novelty, allNovelty)) / float64(c.words+openingWords)
+		}
+		slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.utility, a.utility) })
+	}
+	rank(candidates)
+	pool := candidates[:min(diversePool, len(candidates))]
+	for i := 1; i < min(diverseHead, len(pool)); i++ {
+		cover(pool[i-1].entry)
+		for j := i; j < len(pool); j++ {
+			pool[j].measureNovelty(frequency)
+		}
+		rank(pool[i:])
+	}
+	queue := make([]int, len(candidates))
+	for i, c := range candidates {
+		queue[i] = c.number
+	}
+	l.queue.Store(&queue)
+}
+
+// measureNovelty sums the logarithm of each word's document frequency, so that a word that no other document has counts for nothing.
+func (c *candidate) measureNovelty(frequency map[uint32]int32) {
+	c.novelty = 0
+	for _, term := range c.terms {
+		if n := frequency[term]; n > 1 {
+			c.novelty += math.Log(float64(n))
+		}
+	}
+}
+
+func share(part, whole float64) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return part / whole
+}
+
+// ordered returns the documents under review: the queue, then any other that is unchecked, and then the checked ones.
+func (l *Learner) ordered(s *project.Snapshot) []*project.Document {
+	documents := make([]*project.Document, 0, len(s.Targets))
+	queued := make(map[int]bool, len(s.Targets))
+	if queue := l.queue.Load(); queue != nil {
+		for _, number := range *queue {
+			if d, err := s.Document(number); err == nil && !d.Checked {
+				documents, queued[number] = append(documents, d), true
+			}
+		}
+	}
+	for _, checked := range []bool{false, true} {
+		for _, d := range s.Targets {
+			if d.Checked == checked && !queued[d.Number] {
+				documents = append(documents, d)
+			}
+		}
+	}
+	return documents
+}

@@ -1,0 +1,99 @@
+package review
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/nlp/text"
+)
+
+const (
+	// Sentences are compared only in the searchedDocuments that share the most with the passage.
+	searchedDocuments = 300
+	// A sentence is similar if it has minSimilarity of the best one's score, and there are at most similarSentences.
+	minSimilarity, similarSentences = 0.4, 100
+)
+
+// termWeights has the squared inverse document frequency of each of a passage's words.
+type termWeights struct {
+	terms   []uint32
+	weights []float64
+}
+
+// shared returns the weight of the passage's words that are among the sorted terms.
+func (w termWeights) shared(terms []uint32) (sum float64) {
+	for i, term := range w.terms {
+		if _, ok := slices.BinarySearch(terms, term); ok {
+			sum += w.weights[i]
+		}
+	}
+	return sum
+}
+
+func (s *server) weigh(passage string, documents []*project.Document) termWeights {
+	terms, _ := termsOf(strings.ToLower(passage))
+	frequency := make([]float64, len(terms))
+	for _, d := range documents {
+		present := s.learner.index.of(d).terms
+		for i, term := range terms {
+			if _, ok := slices.BinarySearch(present, term); ok {
+				frequency[i]++
+			}
+		}
+	}
+	w := termWeights{terms: terms}
+	for _, n := range frequency {
+		idf := math.Log(float64(len(documents)+1) / (n + 0.5))
+		w.weights = append(w.weights, idf*idf)
+	}
+	return w
+}
+
+// similar finds the undecided sentences that share the rarest words with a passage. The score is the
+// share of the passage's weight that a sentence has, lowered if the sentence is the longer.
+func (s *server) similar(q *query) (hitsView, error) {
+	snapshot, a := s.project.Snapshot(), q.annotation()
+	own, err := snapshot.Document(q.number("doc", 0))
+	if err != nil {
+		return hitsView{}, err
+	}
+	passage := own.Text
+	if a.End != 0 {
+		if err := (corpus.Span{Start: a.Start, End: a.End}).Check(utf8.RuneCountInString(own.Text)); err != nil {
+			return hitsView{}, project.Errorf(project.ErrInvalid, "%v", err)
+		}
+		_, passage, _ = passages{}.cut(own, a)
+	}
+	w := s.weigh(passage, snapshot.Targets)
+	whole := w.shared(w.terms)
+	var documents, hits []hit
+	for _, d := range snapshot.Targets {
+		if shared := w.shared(s.learner.index.of(d).terms); shared > 0 && !d.Checked {
+			documents = append(documents, hit{document: d, score: float32(shared)})
+		}
+	}
+	sortHits(documents)
+	for _, found := range documents[:min(searchedDocuments, len(documents))] {
+		d := found.document
+		offsets := text.NewOffsets(d.Text)
+		for _, sentence := range text.Sentences(d.Text) {
+			terms, _ := termsOf(strings.ToLower(sentence.Of(d.Text)))
+			h := hit{document: d, Annotation: corpus.Annotation{Start: offsets.Point(sentence.Start), End: offsets.Point(sentence.End), Label: a.Label}}
+			h.score = float32(w.shared(terms) / whole * math.Sqrt(float64(len(w.terms))/float64(max(len(terms), len(w.terms)))))
+			itself := d == own && h.Start < a.End && a.Start < h.End
+			if h.score > 0 && !itself && h.isOpen() {
+				hits = append(hits, h)
+			}
+		}
+	}
+	sortHits(hits)
+	n := 0
+	for n < min(similarSentences, len(hits)) && hits[n].score >= minSimilarity*hits[0].score {
+		n++
+	}
+	return viewHits(q, snapshot, hits[:n]), nil
+}

@@ -1,0 +1,188 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
+	"github.com/postil/postil/host/internal/format/codec"
+	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/platform/files"
+)
+
+const (
+	// MaxUpload is the most bytes in one upload.
+	MaxUpload = 1 << 30
+	// MaxTransferTime is how long an upload or an export may take.
+	MaxTransferTime = time.Hour
+)
+
+// Files names what is to be added to a project. A source may be a table of labels.
+type Files struct {
+	Sources, Targets, Labels []string
+	Options                  format.Options
+}
+
+// Read reads all of the files.
+func (f Files) Read(ctx context.Context) (more project.Additions, err error) {
+	tables := slices.Clone(f.Labels)
+	var sources []string
+	for _, path := range f.Sources {
+		if format.IsLabelTable(path, f.Options) {
+			tables = append(tables, path)
+		} else {
+			sources = append(sources, path)
+		}
+	}
+	for _, path := range tables {
+		table, err := format.ReadLabels(path, f.Options.Encoding)
+		if err != nil {
+			return more, err
+		}
+		more.Labels = append(more.Labels, table...)
+	}
+	more.Sources, err = f.documents(ctx, sources)
+	if err != nil {
+		return more, err
+	}
+	for _, d := range more.Sources {
+		if i := slices.IndexFunc(d.Spans, func(s corpus.Span) bool { return s.Label == "" }); i >= 0 {
+			return more, d.Unlabelled(d.Spans[i])
+		}
+	}
+	more.Targets, err = f.documents(ctx, f.Targets)
+	return more, err
+}
+
+func (f Files) documents(ctx context.Context, paths []string) (all []corpus.Document, err error) {
+	for _, path := range paths {
+		documents, err := corpus.Collect(format.ReadAndWarn(ctx, path, f.Options))
+		if err != nil {
+			return nil, err
+		}
+		if len(documents) == 0 {
+			return nil, files.Errorf(path, 0, "holds no documents")
+		}
+		if i := slices.IndexFunc(documents, func(d corpus.Document) bool { return d.Origin.Extra != nil && len(d.Origin.Extra.Kinds()) > 0 }); i >= 0 {
+			hclog.FromContext(ctx).Warn("a project does not keep all that this file holds", "file", path, "left_out", strings.Join(documents[i].Origin.Extra.Kinds(), ", "))
+		}
+		all = append(all, documents...)
+	}
+	return all, nil
+}
+
+type pasteRequest struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+func (s *server) paste(r pasteRequest) (project.Added, error) {
+	if strings.TrimSpace(r.Text) == "" {
+		return project.Added{}, project.Errorf(project.ErrInvalid, "there is no text to add")
+	}
+	return s.project.Add(project.Additions{Targets: []corpus.Document{{ID: cmp.Or(strings.TrimSpace(r.ID), "text"), Text: r.Text}}})
+}
+
+// allowTime lifts the server's deadlines for a long request.
+func allowTime(w http.ResponseWriter) {
+	control, deadline := http.NewResponseController(w), time.Now().Add(MaxTransferTime)
+	_ = control.SetReadDeadline(deadline) // Without this, the usual deadlines hold.
+	_ = control.SetWriteDeadline(deadline)
+}
+
+// inScratch calls do with a private folder that is then removed. Errors name its files as the user knows them.
+func inScratch(do func(dir string) error) error {
+	dir, err := os.MkdirTemp("", "postil-review-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if err := do(dir); err != nil {
+		return project.Errorf(err, "%s", strings.NewReplacer(dir+string(filepath.Separator), "", dir, "the files").Replace(err.Error()))
+	}
+	return nil
+}
+
+func (s *server) upload(w http.ResponseWriter, r *http.Request) error {
+	allowTime(w)
+	r.Body = http.MaxBytesReader(w, r.Body, MaxUpload)
+	return get(func(q *query) (added project.Added, err error) {
+		role := q.choice("role", "target", "source", "labels")
+		if q.err != nil {
+			return added, q.err
+		}
+		err = inScratch(func(dir string) error {
+			paths, err := receive(r, dir)
+			if err != nil {
+				return err
+			}
+			more, err := map[string]Files{"target": {Targets: paths}, "source": {Sources: paths}, "labels": {Labels: paths}}[role].Read(r.Context())
+			if err != nil {
+				return project.Errorf(project.ErrInvalid, "%v", err)
+			}
+			added, err = s.project.Add(more)
+			return err
+		})
+		return added, err
+	})(w, r)
+}
+
+// receive saves a request's files in dir, and returns the corpora that they make up.
+func receive(r *http.Request, dir string) (paths []string, err error) {
+	parts, err := r.MultipartReader()
+	if err != nil {
+		return nil, project.Errorf(project.ErrInvalid, "send the files as multipart/form-data")
+	}
+	brat := false
+	for {
+		part, err := parts.NextPart()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", project.Errorf(project.ErrInvalid, "the upload broke off"), err)
+		}
+		name := part.FileName()
+		if !filepath.IsLocal(name) || name == "." {
+			continue
+		}
+		if err := save(filepath.Join(dir, name), part); err != nil {
+			return nil, err
+		}
+		brat = brat || files.Ext(name) == ".ann"
+		if files.Ext(name) != codec.RecordExtension {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	switch {
+	case brat:
+		return []string{dir}, nil
+	case len(paths) == 0:
+		return nil, project.Errorf(project.ErrInvalid, "there is no file to add")
+	}
+	return paths, nil
+}
+
+func save(path string, content io.Reader) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, os.ErrExist) {
+		return project.Errorf(project.ErrInvalid, "two files are named %s: add them one after the other", filepath.Base(path))
+	}
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
