@@ -21,8 +21,8 @@ import (
 	"github.com/postil/postil/host/internal/platform/files"
 )
 
-// nonWriters are the commands that have no output but what they print.
-var nonWriters = []string{"eval", "serve", "session", "plugin check", "plugin list", "vectors neighbours", "vectors eval"}
+// nonWriters are the commands that have no output but what they print. A review project is added to, and never replaced.
+var nonWriters = []string{"review", "eval", "serve", "session", "plugin check", "plugin list", "vectors neighbours", "vectors eval"}
 
 // keepers are the commands that change only a folder of Postil's own, and are given no path to write to.
 var keepers = []string{"plugin install", "plugin remove", "encoder get", "encoder list", "encoder remove", "encoder clear"}

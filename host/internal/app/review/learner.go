@@ -1,11 +1,9 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,12 +23,6 @@ import (
 const (
 	// settleTime is how long single decisions gather before they are learned. A checked document is learned at once.
 	settleTime = time.Second
-	// firstBatch documents get a new model's suggestions before any other: those that a person opens next.
-	firstBatch = 8
-	// Later batches have about batchBytes of text, so that each takes moments also with an encoder.
-	batchBytes = 64 << 10
-	// A model suggests for at least minSuggesting before a newer one is fitted, so that a fast reviewer does not starve the rest of the corpus.
-	minSuggesting = 300 * time.Millisecond
 )
 
 // The states of learning.
@@ -85,7 +77,7 @@ func Start(ctx context.Context, p *project.Project, cfg *transfer.Config) *Learn
 	l := &Learner{project: p, cfg: cfg, log: hclog.FromContext(ctx), changed: make(chan struct{}), tried: make(chan struct{})}
 	l.status = status{State: training, Learned: -1}
 	ctx, l.stop = context.WithCancel(l.fitting(ctx))
-	l.running.Go(func() { l.reorder(ctx) })
+	l.running.Go(func() { l.queue.CompareAndSwap(nil, new(l.rank(ctx))) })
 	l.running.Go(func() { l.run(ctx) })
 	return l
 }
@@ -152,7 +144,7 @@ func (l *Learner) run(ctx context.Context) {
 		l.log.Warn(message)
 		l.follow(ctx, plain, message)
 	default:
-		l.use(ctx, s, model, "")
+		l.fail(ctx, s, l.use(ctx, s, model, ""))
 		if l.await(ctx, s) {
 			l.follow(ctx, l.cfg, "")
 		}
@@ -215,13 +207,12 @@ func (l *Learner) follow(ctx context.Context, cfg *transfer.Config, note string)
 		learned = s
 		switch {
 		case err == nil:
-			l.use(ctx, s, model, note)
+			l.fail(ctx, s, l.use(ctx, s, model, note))
 		case errors.Is(err, context.Canceled):
 		case isUnlearnable(err):
-			l.withdraw(s)
+			l.withdraw(ctx, s)
 		default:
-			l.log.Error("learning failed", "error", err)
-			l.report(func(now *status) { now.State, now.Message, now.Learned = failed, err.Error(), s.Edits })
+			l.fail(ctx, s, err)
 		}
 		if !l.await(ctx, s) {
 			return
@@ -247,91 +238,4 @@ func (l *Learner) await(ctx context.Context, s *project.Snapshot) bool {
 	l.until(ctx, nil, func(now *project.Snapshot) bool { return now.Edits != s.Edits })
 	l.until(ctx, time.After(settleTime), func(now *project.Snapshot) bool { return now.Milestones != s.Milestones })
 	return ctx.Err() == nil
-}
-
-// withdraw takes back the model's suggestions, once all that it learned from is gone.
-func (l *Learner) withdraw(s *project.Snapshot) {
-	none := map[int]corpus.Document{}
-	for _, d := range s.Targets {
-		if d.Model > 0 {
-			none[d.Number] = corpus.Document{}
-		}
-	}
-	number := l.install(nil)
-	l.project.Suggest(number, none)
-	l.report(func(now *status) {
-		now.State, now.Message, now.Learned = waiting, "", s.Edits
-		if len(none) > 0 {
-			now.model = number
-		}
-	})
-}
-
-// use makes a model that was fitted to s the current one, and suggests with it.
-func (l *Learner) use(ctx context.Context, s *project.Snapshot, model *transfer.Model, note string) {
-	number := l.install(model)
-	pending := l.pending()
-	l.report(func(now *status) {
-		*now = status{State: suggesting, Message: note, Total: len(pending), Learned: s.Edits, model: now.model}
-	})
-	start, reordered := time.Now(), time.Now()
-	for done := 0; done < len(pending); {
-		batch := nextBatch(pending[done:], done == 0)
-		if err := l.suggest(ctx, model, number, batch); err != nil {
-			if ctx.Err() == nil {
-				l.log.Error("suggesting failed", "error", err)
-				l.report(func(now *status) { now.State, now.Message = failed, err.Error() })
-			}
-			return
-		}
-		done += len(batch)
-		l.report(func(now *status) { now.Done, now.model = done, number })
-		if l.project.Snapshot().Milestones != s.Milestones && time.Since(start) > minSuggesting {
-			l.reorder(ctx)
-			return
-		}
-		if time.Since(reordered) > reorderEvery {
-			l.reorder(ctx)
-			reordered = time.Now()
-		}
-	}
-	l.reorder(ctx)
-	l.report(func(now *status) { now.State, now.model = ready, number })
-	if l.project.Snapshot().Edits == s.Edits {
-		if err := l.project.SaveSuggestions(); err != nil {
-			l.log.Warn("the suggestions are not saved", "error", err)
-		}
-	}
-}
-
-// pending returns the unchecked documents: the head of the queue, and then those with the oldest suggestions.
-func (l *Learner) pending() []*project.Document {
-	pending := slices.DeleteFunc(l.ordered(l.project.Snapshot()), func(d *project.Document) bool { return d.Checked })
-	slices.SortStableFunc(pending[min(firstBatch, len(pending)):], func(a, b *project.Document) int { return cmp.Compare(a.Model, b.Model) })
-	return pending
-}
-
-func nextBatch(pending []*project.Document, first bool) []*project.Document {
-	n := 0
-	for size := 0; n < len(pending) && size < batchBytes && (!first || n < firstBatch); n++ {
-		size += len(pending[n].Text)
-	}
-	return pending[:n]
-}
-
-func (l *Learner) suggest(ctx context.Context, model *transfer.Model, number int, batch []*project.Document) error {
-	results := make([]corpus.Document, len(batch))
-	err := work.For(ctx, len(batch), func(_, i int) (err error) {
-		results[i], err = model.AnnotateOne(ctx, bare(batch[i]), transfer.Options{})
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	annotated := make(map[int]corpus.Document, len(batch))
-	for i, d := range batch {
-		annotated[d.Number] = results[i]
-	}
-	l.project.Suggest(number, annotated)
-	return nil
 }

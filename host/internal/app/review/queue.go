@@ -28,16 +28,37 @@ type candidate struct {
 	utility              float64
 }
 
-// reorder orders the queue by what a document would teach for each word read. That is the sum of two
+// reorderWith orders the queue. The documents that a config's selector chooses come first.
+func (l *Learner) reorderWith(ctx context.Context, model *transfer.Model) error {
+	var queue []int
+	if l.cfg.Selector.Named() {
+		pool, numbers := model.NewQueue(), map[string]int{}
+		for _, d := range l.project.Snapshot().Targets {
+			pool.Add(d.Document)
+			numbers[d.ID] = d.Number
+		}
+		chosen, err := pool.Next(ctx, transfer.ReviewBatch)
+		if err != nil {
+			return err
+		}
+		for _, id := range chosen {
+			queue = append(queue, numbers[id])
+		}
+	}
+	l.queue.Store(new(append(queue, l.rank(ctx)...)))
+	return nil
+}
+
+// rank orders the unchecked documents by what a document would teach for each word read. That is the sum of two
 // measures, each relative to its mean: the entropy of its suggestions (uncertainty sampling), and
 // how common those of its words are that no checked document has (greedy coverage).
-func (l *Learner) reorder(ctx context.Context) {
+func (l *Learner) rank(ctx context.Context) []int {
 	s := l.project.Snapshot()
 	frequency := map[uint32]int32{}
 	var candidates []candidate
 	for _, d := range s.Targets {
 		if ctx.Err() != nil {
-			return
+			return nil
 		}
 		if !d.Checked {
 			c := candidate{entry: l.index.of(d), number: d.Number, uncertainty: transfer.Uncertainty(d.Document)}
@@ -64,27 +85,27 @@ func (l *Learner) reorder(ctx context.Context) {
 		allUncertainty += c.uncertainty
 		allNovelty += c.novelty
 	}
-	rank := func(candidates []candidate) {
+	sort := func(candidates []candidate) {
 		for i := range candidates {
 			c := &candidates[i]
 			c.utility = (share(c.uncertainty, allUncertainty) + share(c.novelty, allNovelty)) / float64(c.words+openingWords)
 		}
 		slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.utility, a.utility) })
 	}
-	rank(candidates)
+	sort(candidates)
 	pool := candidates[:min(diversePool, len(candidates))]
 	for i := 1; i < min(diverseHead, len(pool)); i++ {
 		cover(pool[i-1].entry)
 		for j := i; j < len(pool); j++ {
 			pool[j].measureNovelty(frequency)
 		}
-		rank(pool[i:])
+		sort(pool[i:])
 	}
 	queue := make([]int, len(candidates))
 	for i, c := range candidates {
 		queue[i] = c.number
 	}
-	l.queue.Store(&queue)
+	return queue
 }
 
 // measureNovelty sums the logarithm of each word's document frequency, so that a word that no other document has counts for nothing.
@@ -110,7 +131,7 @@ func (l *Learner) ordered(s *project.Snapshot) []*project.Document {
 	queued := make(map[int]bool, len(s.Targets))
 	if queue := l.queue.Load(); queue != nil {
 		for _, number := range *queue {
-			if d, err := s.Document(number); err == nil && !d.Checked {
+			if d, err := s.Document(number); err == nil && !d.Checked && !queued[number] {
 				documents, queued[number] = append(documents, d), true
 			}
 		}

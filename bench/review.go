@@ -1,0 +1,229 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	json "github.com/go-json-experiment/json/v1"
+
+	"github.com/postil/postil/host"
+)
+
+func init() {
+	for _, pair := range []string{"entities", "aspects", "science", "contracts"} {
+		suites["review-"+pair] = func(l *lab) { l.learningCurves(pair) }
+	}
+	suites["review-latency"] = reviewLatencySuite
+}
+
+// The reviewer checks reviewRounds times roundSize documents, and waits for the model after each round.
+const reviewRounds, roundSize = 4, 5
+
+// simulation is the review of one target, from a source or from nothing.
+type simulation struct {
+	*lab
+	source, target string
+	gold           map[string]host.Document
+	bySentence     bool
+}
+
+func (l *lab) newSimulation(pair string) simulation {
+	s := simulation{lab: l, gold: map[string]host.Document{}, bySentence: pair == "contracts"}
+	s.source, s.target = l.pair(pair)
+	for document, err := range host.ReadCorpus(s.target, host.Format{}) {
+		check(err)
+		s.gold[document.ID] = document
+	}
+	return s
+}
+
+// learningCurves compares the queue's order with -runs random ones, and plots both.
+func (l *lab) learningCurves(pair string) {
+	l.begin("pair", "start", "F1 after 0, 5, 10, 15 and 20 documents", "fresh transfer", "random order, at equal words", "mean gain over random", "actions", "by hand")
+	s := l.newSimulation(pair)
+	curves := map[string][]float64{}
+	for _, start := range []string{"source", "nothing"} {
+		if start == "nothing" {
+			s.source = ""
+		}
+		r := l.startReview(s.source, s.target)
+		queue, words, byHand := s.followQueue(r)
+		fresh := s.freshTransfer(r)
+		r.stop()
+		random, gain := make([]float64, len(queue)), 0.0
+		for seed := range l.runs {
+			for i, f1 := range s.followChance(uint64(seed), words) {
+				random[i+1] += f1 / float64(l.runs)
+				gain += (queue[i+1] - f1) / float64(l.runs*reviewRounds)
+			}
+		}
+		random[0] = queue[0]
+		curves["queue, from "+start], curves["random, from "+start] = queue, random
+		cells := []string{pair, start, decimals(queue), decimals([]float64{fresh}), decimals(random), fmt.Sprintf("%+.3f", gain), fmt.Sprint(r.actions), fmt.Sprint(byHand)}
+		fmt.Fprintln(os.Stderr, strings.Join(cells, " | "))
+		l.results.AppendRow(row(cells))
+	}
+	plotCurves(l.scratch("review-"+pair+".svg"), pair, curves)
+}
+
+func decimals(values []float64) string { return strings.Trim(fmt.Sprintf("%.3f", values), "[]") }
+
+// followQueue returns F1 before and after each round, the words read by the end of each, and the actions that marking by hand would take.
+func (s simulation) followQueue(r *reviewer) (f1 []float64, words []int, byHand int) {
+	f1, read := []float64{s.measure(r)}, 0
+	for range reviewRounds {
+		var a action
+		for _, d := range r.unchecked()[:roundSize] {
+			r.correct(&a, d.Number, s.gold[d.ID])
+			read += d.Words
+			byHand += len(s.gold[d.ID].Spans) + 1
+		}
+		r.send(a)
+		f1, words = append(f1, s.measure(r)), append(words, read)
+	}
+	return f1, words, byHand
+}
+
+// followChance checks documents in a random order, and returns F1 where the words read are nearest to each of the given numbers.
+func (s simulation) followChance(seed uint64, words []int) (f1 []float64) {
+	r := s.startReview(s.source, s.target)
+	defer r.stop()
+	r.settle()
+	order, read := r.unchecked(), 0
+	slices.SortFunc(order, func(a, b shownDocument) int { return a.Number - b.Number })
+	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	for _, budget := range words {
+		var a action
+		for ; len(order) > 0 && read+order[0].Words/2 <= budget; order = order[1:] {
+			r.correct(&a, order[0].Number, s.gold[order[0].ID])
+			read += order[0].Words
+		}
+		r.send(a)
+		f1 = append(f1, s.measure(r))
+	}
+	return f1
+}
+
+// measure returns F1 of the page's suggestions on the unchecked documents.
+func (s simulation) measure(r *reviewer) float64 {
+	r.settle()
+	check(os.WriteFile(r.project+".jsonl", r.request(http.MethodGet, "export?format=jsonl", nil), 0o666))
+	return s.uncheckedF1(r.project + ".jsonl")
+}
+
+// freshTransfer returns that F1 for a new run of transfer on the checked documents.
+func (s simulation) freshTransfer(r *reviewer) float64 {
+	reviewed, out := r.project+".checked.jsonl", r.project+".fresh.jsonl"
+	check(os.WriteFile(reviewed, r.request(http.MethodGet, "export?format=jsonl&only=checked", nil), 0o666))
+	source := s.source
+	if source == "" {
+		source = r.project + ".empty.jsonl"
+		check(os.WriteFile(source, nil, 0o666))
+	}
+	must(execute(s.postil, "transfer", source, s.target, "--fresh", "--reviewed", reviewed, "--encoder", *reviewEncoder, "-o", out))
+	return s.uncheckedF1(out)
+}
+
+func (s simulation) uncheckedF1(path string) float64 {
+	var gold, predicted []host.Document
+	for document, err := range host.ReadCorpus(path, host.Format{}) {
+		check(err)
+		if !document.Checked {
+			gold, predicted = append(gold, s.gold[document.ID]), append(predicted, document)
+		}
+	}
+	stream := func(documents []host.Document) host.Corpus {
+		return func(yield func(host.Document, error) bool) {
+			for i := 0; i < len(documents) && yield(documents[i], nil); i++ {
+			}
+		}
+	}
+	e := must(host.Evaluate(context.Background(), stream(gold), stream(predicted), host.EvaluateOptions{}))
+	if s.bySentence {
+		return e.Sentence.F1
+	}
+	return e.Exact.F1
+}
+
+// plotCurves draws F1, from 0 to 1, against the documents checked. Random orders are dashed.
+func plotCurves(path, title string, curves map[string][]float64) {
+	const left, top, step, height = 40, 30, 70, 200
+	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 480 270" font-family="sans-serif" font-size="11">
+<rect width="480" height="270" fill="white"/><text x="%d" y="16">%s: F1 on the unchecked documents, by the number checked</text>`, left, title)
+	for i := range 6 {
+		y := top + height - i*height/5
+		svg = fmt.Appendf(svg, "\n"+`<path d="M%d %dh%d" stroke="#ddd"/><text x="15" y="%d">%.1f</text>`, left, y, reviewRounds*step, y+4, float64(i)/5)
+	}
+	for i := range reviewRounds + 1 {
+		svg = fmt.Appendf(svg, "\n"+`<text x="%d" y="%d" text-anchor="middle">%d</text>`, left+i*step, top+height+16, i*roundSize)
+	}
+	for i, name := range []string{"queue, from source", "random, from source", "queue, from nothing", "random, from nothing"} {
+		style := fmt.Sprintf(`fill="none" stroke-width="2" stroke="%s" stroke-dasharray="%s"`, []string{"#0072b2", "#d55e00"}[i/2], []string{"none", "4"}[i%2])
+		svg = fmt.Appendf(svg, "\n"+`<path %s d="M330 %dh20"/><text x="355" y="%d">%s</text><polyline %[1]s points="`, style, top+18*i, top+18*i+4, name)
+		for j, f1 := range curves[name] {
+			svg = fmt.Appendf(svg, "%d,%.1f ", left+j*step, top+height*(1-f1))
+		}
+		svg = append(svg, `"/>`...)
+	}
+	check(os.WriteFile(path, append(svg, "\n</svg>\n"...), 0o666))
+}
+
+// A large project has largeProject documents, of which timedDecisions are checked while it trains.
+const largeProject, timedDecisions = 10_000, 300
+
+// reviewLatencySuite times decisions in a large project, and new suggestions on science.
+func reviewLatencySuite(l *lab) {
+	l.begin("case", "median", "99th percentile, or the slowest")
+	report := func(name string, times []time.Duration) {
+		slices.Sort(times)
+		l.results.AppendRow(row([]string{name, seconds(times[len(times)/2]), seconds(times[len(times)*99/100])}))
+	}
+	s := l.newSimulation("science")
+	r := l.startReview(s.source, s.target)
+	var follows []time.Duration
+	for range roundSize {
+		before := r.settle()
+		var a action
+		d := r.unchecked()[0]
+		r.correct(&a, d.Number, s.gold[d.ID])
+		start := time.Now()
+		r.send(a)
+		r.await(func(now reviewState) bool { return now.Model > before.Model })
+		follows = append(follows, time.Since(start))
+	}
+	r.stop()
+	report("science: from a check to new suggestions", follows)
+
+	var lines []byte
+	for len(s.gold) > 0 && strings.Count(string(lines), "\n") < largeProject {
+		for document := range host.ReadCorpus(s.target, host.Format{}) {
+			lines = append(append(lines, must(json.Marshal(map[string]string{"text": document.Text}))...), '\n')
+		}
+	}
+	check(os.WriteFile(l.scratch("review-large.jsonl"), lines, 0o666))
+	r = l.startReview(s.source, l.scratch("review-large.jsonl"))
+	defer r.stop()
+	r.await(func(now reviewState) bool { return now.Model > 0 })
+	var decisions, openings []time.Duration
+	for range timedDecisions {
+		start := time.Now()
+		d := fetch[struct{ Document shownDocument }](r, "next").Document
+		openings = append(openings, time.Since(start))
+		a := action{Checks: []checkMark{{d.Number, true}}}
+		for _, suggestion := range d.Suggestions {
+			a.Changes = append(a.Changes, change{d.Number, suggestion, "accepted"})
+		}
+		start = time.Now()
+		r.send(a)
+		decisions = append(decisions, time.Since(start))
+		time.Sleep(20 * time.Millisecond)
+	}
+	report("over 10,000 documents, while training: a decision", decisions)
+	report("the same: the next document", openings)
+}

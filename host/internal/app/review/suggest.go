@@ -1,0 +1,113 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/host/internal/task/transfer"
+)
+
+const (
+	// firstBatch documents get a new model's suggestions before any other: those that a person opens next.
+	firstBatch = 8
+	// Later batches have about batchBytes of text, so that each takes moments also with an encoder.
+	batchBytes = 64 << 10
+	// A model suggests for at least minSuggesting before a newer one is fitted, so that a fast reviewer does not starve the rest of the corpus.
+	minSuggesting = 300 * time.Millisecond
+)
+
+// withdraw takes back the model's suggestions, once all that it learned from is gone.
+func (l *Learner) withdraw(ctx context.Context, s *project.Snapshot) {
+	none := map[int]corpus.Document{}
+	for _, d := range s.Targets {
+		if d.Model > 0 {
+			none[d.Number] = corpus.Document{}
+		}
+	}
+	number := l.install(nil)
+	l.project.Suggest(number, none)
+	l.queue.Store(new(l.rank(ctx)))
+	l.report(func(now *status) {
+		now.State, now.Message, now.Learned = waiting, "", s.Edits
+		if len(none) > 0 {
+			now.model = number
+		}
+	})
+}
+
+// use makes a model that was fitted to s the current one, and suggests with it.
+func (l *Learner) use(ctx context.Context, s *project.Snapshot, model *transfer.Model, note string) error {
+	number := l.install(model)
+	pending := l.pending()
+	l.report(func(now *status) {
+		*now = status{State: suggesting, Message: note, Total: len(pending), Learned: s.Edits, model: now.model}
+	})
+	start, reordered := time.Now(), time.Now()
+	for done := 0; done < len(pending); {
+		batch := nextBatch(pending[done:], done == 0)
+		if err := l.suggest(ctx, model, number, batch); err != nil {
+			return err
+		}
+		done += len(batch)
+		l.report(func(now *status) { now.Done, now.model = done, number })
+		outdated := l.project.Snapshot().Milestones != s.Milestones && time.Since(start) > minSuggesting
+		if outdated || done == len(pending) || time.Since(reordered) > reorderEvery {
+			reordered = time.Now()
+			if err := l.reorderWith(ctx, model); err != nil || outdated {
+				return err
+			}
+		}
+	}
+	l.report(func(now *status) { now.State, now.model = ready, number })
+	if l.project.Snapshot().Edits == s.Edits {
+		if err := l.project.SaveSuggestions(); err != nil {
+			l.log.Warn("the suggestions are not saved", "error", err)
+		}
+	}
+	return nil
+}
+
+// fail reports an error, unless that came of stopping. The next change is learned as usual.
+func (l *Learner) fail(ctx context.Context, s *project.Snapshot, err error) {
+	if err != nil && ctx.Err() == nil {
+		l.log.Error("learning failed", "error", err)
+		l.report(func(now *status) { now.State, now.Message, now.Learned = failed, err.Error(), s.Edits })
+	}
+}
+
+// pending returns the unchecked documents: the head of the queue, and then those with the oldest suggestions.
+func (l *Learner) pending() []*project.Document {
+	pending := slices.DeleteFunc(l.ordered(l.project.Snapshot()), func(d *project.Document) bool { return d.Checked })
+	slices.SortStableFunc(pending[min(firstBatch, len(pending)):], func(a, b *project.Document) int { return cmp.Compare(a.Model, b.Model) })
+	return pending
+}
+
+func nextBatch(pending []*project.Document, first bool) []*project.Document {
+	n := 0
+	for size := 0; n < len(pending) && size < batchBytes && (!first || n < firstBatch); n++ {
+		size += len(pending[n].Text)
+	}
+	return pending[:n]
+}
+
+func (l *Learner) suggest(ctx context.Context, model *transfer.Model, number int, batch []*project.Document) error {
+	results := make([]corpus.Document, len(batch))
+	err := work.For(ctx, len(batch), func(_, i int) (err error) {
+		results[i], err = model.AnnotateOne(ctx, bare(batch[i]), transfer.Options{})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	annotated := make(map[int]corpus.Document, len(batch))
+	for i, d := range batch {
+		annotated[d.Number] = results[i]
+	}
+	l.project.Suggest(number, annotated)
+	return nil
+}
