@@ -96,7 +96,7 @@ func (s simulation) followChance(seed uint64, words []int) (f1 []float64) {
 	defer r.stop()
 	r.settle()
 	order, read := r.unchecked(), 0
-	slices.SortFunc(order, func(a, b shownDocument) int { return a.Number - b.Number })
+	slices.SortFunc(order, func(a, b listedDocument) int { return a.Number - b.Number })
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	for _, budget := range words {
 		var a action

@@ -38,10 +38,14 @@ type annotation struct {
 	Label string `json:"label"`
 }
 
+type listedDocument struct {
+	Number int    `json:"doc"`
+	ID     string `json:"id"`
+	Words  int    `json:"words"`
+}
+
 type shownDocument struct {
 	Number      int          `json:"doc"`
-	ID          string       `json:"id"`
-	Words       int          `json:"words"`
 	Suggestions []annotation `json:"suggestions"`
 }
 
@@ -129,8 +133,8 @@ func (r *reviewer) settle() reviewState {
 }
 
 // unchecked returns the unchecked documents in the queue's order.
-func (r *reviewer) unchecked() []shownDocument {
-	return fetch[struct{ Documents []shownDocument }](r, "documents?status=unchecked&limit=10000").Documents
+func (r *reviewer) unchecked() []listedDocument {
+	return fetch[struct{ Documents []listedDocument }](r, "documents?status=unchecked&limit=10000").Documents
 }
 
 // correct adds to an action what makes a document equal to the gold, and its check.
