@@ -21,6 +21,21 @@ type entry struct {
 	lower string
 	words int
 	terms []uint32
+
+	analyse sync.Once
+	content []uint32
+}
+
+// contentTerms returns the hashes of the distinct stems of the words that are no stop words.
+func (e *entry) contentTerms(analyzer *text.Analyzer) []uint32 {
+	e.analyse.Do(func() {
+		for _, term := range analyzer.Terms(e.lower) {
+			e.content = append(e.content, uint32(xxhash.Sum64String(term)))
+		}
+		slices.Sort(e.content)
+		e.content = slices.Clone(slices.Compact(e.content))
+	})
+	return e.content
 }
 
 func (x *index) of(d *project.Document) *entry {

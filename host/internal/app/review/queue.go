@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
 
@@ -18,6 +19,8 @@ const (
 	diverseHead, diversePool = 16, 128
 	// openingWords is what opening a document costs, in words read. It keeps the shortest from filling the queue.
 	openingWords = 20
+	// languageSample documents tell the language, whose stop words teach nothing.
+	languageSample = 50
 )
 
 // candidate is an unchecked document with what its review would teach.
@@ -51,9 +54,17 @@ func (l *Learner) reorderWith(ctx context.Context, model *transfer.Model) error 
 
 // rank orders the unchecked documents by what a document would teach for each word read. That is the sum of two
 // measures, each relative to its mean: the entropy of its suggestions (uncertainty sampling), and
-// how common those of its words are that no checked document has (greedy coverage).
+// how common those of its content words are that no checked document has (greedy coverage).
 func (l *Learner) rank(ctx context.Context) []int {
 	s := l.project.Snapshot()
+	var sample []string
+	for _, d := range s.Targets[:min(languageSample, len(s.Targets))] {
+		sample = append(sample, d.Text)
+	}
+	analyzer, err := text.New(l.cfg.Text, sample...)
+	if err != nil {
+		return nil // Fitting meets the same error, and reports it.
+	}
 	frequency := map[uint32]int32{}
 	var candidates []candidate
 	for _, d := range s.Targets {
@@ -63,13 +74,13 @@ func (l *Learner) rank(ctx context.Context) []int {
 		if !d.Checked {
 			c := candidate{entry: l.index.of(d), number: d.Number, uncertainty: transfer.Uncertainty(d.Document)}
 			candidates = append(candidates, c)
-			for _, term := range c.terms {
+			for _, term := range c.contentTerms(analyzer) {
 				frequency[term]++
 			}
 		}
 	}
 	cover := func(e *entry) {
-		for _, term := range e.terms {
+		for _, term := range e.contentTerms(analyzer) {
 			delete(frequency, term)
 		}
 	}
@@ -111,7 +122,7 @@ func (l *Learner) rank(ctx context.Context) []int {
 // measureNovelty sums the logarithm of each word's document frequency, so that a word that no other document has counts for nothing.
 func (c *candidate) measureNovelty(frequency map[uint32]int32) {
 	c.novelty = 0
-	for _, term := range c.terms {
+	for _, term := range c.content {
 		if n := frequency[term]; n > 1 {
 			c.novelty += math.Log(float64(n))
 		}
