@@ -45,7 +45,7 @@ func (l *lab) newSimulation(pair string) simulation {
 
 // learningCurves compares the queue's order with -runs random ones, and plots both.
 func (l *lab) learningCurves(pair string) {
-	l.begin("pair", "start", "F1 after 0, 5, 10, 15 and 20 documents", "fresh transfer", "random order, at equal words", "mean gain over random", "actions", "by hand")
+	l.begin("pair", "start", "F1 after 0, 5, 10, 15 and 20 documents", "fresh transfer", "random order, at equal words", "mean gain over random", "actions", "by hand", "missed: estimated, and by the gold")
 	s := l.newSimulation(pair)
 	curves := map[string][]float64{}
 	for _, start := range []string{"source", "nothing"} {
@@ -54,6 +54,7 @@ func (l *lab) learningCurves(pair string) {
 		}
 		r := l.startReview(s.source, s.target)
 		queue, words, byHand := s.followQueue(r)
+		missed := fmt.Sprint(fetch[struct{ Missed int }](r, "progress").Missed, ", ", s.countMissed(r))
 		fresh := s.freshTransfer(r)
 		r.stop()
 		random, gain := make([]float64, len(queue)), 0.0
@@ -65,7 +66,7 @@ func (l *lab) learningCurves(pair string) {
 		}
 		random[0] = queue[0]
 		curves["queue, from "+start], curves["random, from "+start] = queue, random
-		cells := []string{pair, start, decimals(queue), decimals([]float64{fresh}), decimals(random), fmt.Sprintf("%+.3f", gain), fmt.Sprint(r.actions), fmt.Sprint(byHand)}
+		cells := []string{pair, start, decimals(queue), decimals([]float64{fresh}), decimals(random), fmt.Sprintf("%+.3f", gain), fmt.Sprint(r.actions), fmt.Sprint(byHand), missed}
 		fmt.Fprintln(os.Stderr, strings.Join(cells, " | "))
 		l.results.AppendRow(row(cells))
 	}
@@ -115,6 +116,19 @@ func (s simulation) measure(r *reviewer) float64 {
 	r.settle()
 	check(os.WriteFile(r.project+".jsonl", r.request(http.MethodGet, "export?format=jsonl", nil), 0o666))
 	return s.uncheckedF1(r.project + ".jsonl")
+}
+
+// countMissed returns how many gold spans of the unchecked documents are not suggested.
+func (s simulation) countMissed(r *reviewer) (missed int) {
+	for _, d := range r.unchecked() {
+		shown := fetch[shownDocument](r, fmt.Sprint("documents/", d.Number))
+		for _, span := range s.gold[d.ID].Spans {
+			if !slices.Contains(shown.Suggestions, annotation{span.Start, span.End, span.Label}) {
+				missed++
+			}
+		}
+	}
+	return missed
 }
 
 // freshTransfer returns that F1 for a new run of transfer on the checked documents.

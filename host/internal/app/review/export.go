@@ -2,8 +2,10 @@ package review
 
 import (
 	"archive/zip"
+	"context"
 	"mime"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,18 +79,36 @@ func (s *server) export(w http.ResponseWriter, r *http.Request) error {
 		documents[len(documents)-1].Origin.OutputSize = len(documents)
 	}
 	return inScratch(func(dir string) error {
-		path := filepath.Join(dir, s.stem()+chosen.Extension)
-		out := strings.TrimSuffix(path, zipped)
-		if err := format.Write(files.Unclaimed(r.Context()), out, format.Options{Format: chosen.Name}, corpus.Of(documents)); err != nil {
+		ctx, warnings := collectWarnings(files.Unclaimed(r.Context()))
+		path, err := writeExport(ctx, dir, s.stem(), chosen, documents)
+		if err != nil {
 			return err
 		}
-		if out != path {
-			if err := archive(path, out); err != nil {
-				return err
-			}
-		}
+		w.Header().Set("Postil-Warnings", url.PathEscape(strings.Join(warnings.all(), "\n")))
 		return download(w, r, path)
 	})
+}
+
+// writeExport writes the documents in dir, and returns the one file to download. Where suggestions
+// are marked in a file beside the output, the two are zipped, lest they pass for a person's.
+func writeExport(ctx context.Context, dir, stem string, f formatView, documents []corpus.Document) (string, error) {
+	folder := filepath.Join(dir, "export")
+	out := folder
+	if f.Extension != zipped {
+		out = filepath.Join(folder, stem+f.Extension)
+		if err := os.Mkdir(folder, 0o700); err != nil {
+			return "", err
+		}
+	}
+	if err := format.Write(ctx, out, format.Options{Format: f.Name}, corpus.Of(documents)); err != nil {
+		return "", err
+	}
+	_, noRecord := os.Stat(format.RecordPath(out))
+	if out != folder && (noRecord != nil || !slices.ContainsFunc(documents, corpus.Document.HasSuggestions)) {
+		return out, nil
+	}
+	path := filepath.Join(dir, stem+zipped)
+	return path, archive(path, folder)
 }
 
 func archive(path, dir string) error {

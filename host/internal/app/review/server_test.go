@@ -344,6 +344,17 @@ func TestEveryExportReadsBack(t *testing.T) {
 	model.Close()
 }
 
+func TestExportSaysWhatItCannotHold(t *testing.T) {
+	s := start(t, texts("Take aspirin daily.", "Take aspirin now."))
+	s.mark(1, 5, 12, "Drug", "accepted")
+	s.mark(1, 0, 12, "Advice", "accepted")
+	s.settle()
+	header := s.send("GET /api/export?format=conll", "", "").Header()
+	if !strings.Contains(header.Get("Postil-Warnings"), "overlap") || !strings.Contains(header.Get("Content-Disposition"), "test.zip") {
+		t.Errorf("got %v", header)
+	}
+}
+
 func TestLabelStudiosAnnotationsAreLearned(t *testing.T) {
 	s := start(t, project.Additions{})
 	ctx, cancel := context.WithCancel(t.Context())

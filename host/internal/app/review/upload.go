@@ -110,15 +110,24 @@ func inScratch(do func(dir string) error) error {
 	}
 	defer os.RemoveAll(dir)
 	if err := do(dir); err != nil {
-		return project.Errorf(err, "%s", strings.NewReplacer(dir+string(filepath.Separator), "", dir, "the files").Replace(err.Error()))
+		return project.Errorf(err, "%s", withoutFolder(err.Error(), dir))
 	}
 	return nil
+}
+
+func withoutFolder(message, dir string) string {
+	return strings.NewReplacer(dir+string(filepath.Separator), "", dir, "the files").Replace(message)
+}
+
+type uploadView struct {
+	project.Added
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 func (s *server) upload(w http.ResponseWriter, r *http.Request) error {
 	allowTime(w)
 	r.Body = http.MaxBytesReader(w, r.Body, MaxUpload)
-	return get(func(q *query) (added project.Added, err error) {
+	return get(func(q *query) (added uploadView, err error) {
 		role := q.choice("role", "target", "source", "labels")
 		if q.err != nil {
 			return added, q.err
@@ -128,11 +137,15 @@ func (s *server) upload(w http.ResponseWriter, r *http.Request) error {
 			if err != nil {
 				return err
 			}
-			more, err := map[string]Files{"target": {Targets: paths}, "source": {Sources: paths}, "labels": {Labels: paths}}[role].Read(r.Context())
+			ctx, warnings := collectWarnings(r.Context())
+			more, err := map[string]Files{"target": {Targets: paths}, "source": {Sources: paths}, "labels": {Labels: paths}}[role].Read(ctx)
 			if err != nil {
 				return project.Errorf(project.ErrInvalid, "%v", err)
 			}
-			added, err = s.project.Add(more)
+			for _, warning := range warnings.all() {
+				added.Warnings = append(added.Warnings, withoutFolder(warning, dir))
+			}
+			added.Added, err = s.project.Add(more)
 			return err
 		})
 		return added, err
