@@ -51,6 +51,7 @@ func withExamples(l *lab) string {
 	for _, example := range textExamples {
 		file, name, kind := "plugins/"+example+"/main.go", path.Base(example), strings.ToUpper(example[:1])+path.Dir(example)[1:]
 		write(file, strings.Replace(string(must(os.ReadFile(file))), "package main", "package "+name, 1)+"\nvar Plugin = plugin\n")
+		overlay[strings.TrimSuffix(file, ".go")+"_test.go"] = "" // which hides it
 		fmt.Fprintf(&imports, "import %q\n", "github.com/postil/postil/plugins/"+example)
 		fmt.Fprintf(&calls, "%s = %[1]s.With(%s.Plugin)\n", kind, name)
 	}
