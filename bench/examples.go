@@ -32,11 +32,18 @@ func benchExamples(l *lab) {
 		must(execute("make", "-C", "plugins", example+"/plugin.wasm"))
 		must(execute(l.postil, "plugin", "check", plugin)) // which warms the cache
 		job := []string{"transfer", source, target, "--fresh", "--encoder", "none", "--force", "-o", l.scratch("out.jsonl")}
-		if kind == "proposer" {
-			job = append(job, "--set", "proposer.params.rules="+l.generated("gazetteer.tsv", func(path string) { writeGazetteer(source, path) }))
+		compare := func(title string, more ...string) {
+			l.report(title, "Go plugin", l.command(slices.Concat(job, more, []string{"--set", kind + ".wasm=" + plugin})...),
+				"built in", l.command(slices.Concat(job, more, []string{"--set", kind + ".use=" + name})...))
 		}
-		l.report("disease with "+example, "Go plugin", l.command(append(slices.Clip(job), "--set", kind+".wasm="+plugin)...),
-			"built in", l.command(append(slices.Clip(job), "--set", kind+".use="+name)...))
+		if kind != "proposer" {
+			compare(example)
+			continue
+		}
+		terms := l.generated("terms.tsv", func(path string) { writeGazetteer(source, path) })
+		expression := l.generated("expression.tsv", func(path string) { check(os.WriteFile(path, []byte(`/[A-Za-z]+(itis|osis|emia)\b/`), 0o666)) })
+		compare(example+", a gazetteer", "--set", "proposer.params.rules="+terms)
+		compare(example+", an expression", "--set", "proposer.params.rules="+expression)
 	}
 }
 
@@ -63,9 +70,9 @@ func withExamples(l *lab) string {
 	return l.scratch("postil-examples")
 }
 
-// writeGazetteer writes the phrases that are annotated in a corpus, and one regular expression.
+// writeGazetteer writes the phrases that are annotated in a corpus.
 func writeGazetteer(corpus, path string) {
-	rules := map[string]bool{`/[A-Za-z]+(itis|osis|emia)\b/`: true}
+	rules := map[string]bool{}
 	for document, err := range host.ReadCorpus(corpus, host.Format{}) {
 		check(err)
 		text := []rune(document.Text)

@@ -117,7 +117,10 @@ func (n neighbours) Score(saved []byte, instances sdk.Instances) (votes []sdk.Vo
 			}
 		}
 		for _, example := range touched {
-			nearest = n.offer(nearest, neighbour{example, products[example]})
+			// Most examples fail this test, and a call costs much in WebAssembly.
+			if len(nearest) < n.k || products[example] > nearest[n.k-1].nearness {
+				nearest = n.offer(nearest, neighbour{example, products[example]})
+			}
 			products[example] = 0
 		}
 		votes = appendVotes(votes, uint32(i), nearest, gold)
@@ -154,7 +157,7 @@ func (n neighbours) offer(nearest []neighbour, next neighbour) []neighbour {
 func appendVotes(votes []sdk.Vote, instance uint32, nearest []neighbour, gold sdk.Matrix) []sdk.Vote {
 	first, total := len(votes), doubt
 	for _, n := range nearest {
-		total += math.Pow(float64(n.nearness), 2)
+		total += float64(n.nearness) * float64(n.nearness)
 	}
 	for _, n := range nearest {
 		labels, strengths := gold.Row(int(n.example))
@@ -165,7 +168,7 @@ func appendVotes(votes []sdk.Vote, instance uint32, nearest []neighbour, gold sd
 				votes = append(votes, sdk.Vote{Instance: instance, Label: label})
 			}
 			vote := &votes[first+at]
-			vote.Probability = min(1, vote.Probability+strengths[j]*float32(math.Pow(float64(n.nearness), 2)/total))
+			vote.Probability = min(1, vote.Probability+strengths[j]*float32(float64(n.nearness)*float64(n.nearness)/total))
 		}
 	}
 	return votes
