@@ -24,7 +24,7 @@ func Encoder(t *testing.T) string {
 
 // Embedded returns the inputs with the tiny encoder, and the sample that was encoded. With words, it gives word vectors.
 func Embedded(t *testing.T, in train.Inputs, words bool) (train.Inputs, embed.Sample) {
-	embedder := embed.New(Must(encoder.Open(Quiet(t), Encoder(t))), words)
+	embedder := embed.New(Quiet(t), Must(encoder.Open(Quiet(t), Encoder(t))), words)
 	t.Cleanup(embedder.Close)
 	sample := embedder.Sample(in.Data)
 	if err := embedder.Fit(Quiet(t), sample); err != nil {
