@@ -46,11 +46,11 @@ func (s *Snapshot) download(ctx context.Context, file string, about metadata) er
 	lock := flock.New(filepath.Join(s.client.Cache, ".locks", s.folderName(), about.hash+".lock"), flock.SetPermissions(0o666))
 	for _, made := range []string{blob, path, lock.Path()} {
 		if err := os.MkdirAll(filepath.Dir(made), 0o777); err != nil {
-			return err
+			return unwritable(err)
 		}
 	}
 	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-		return files.At(lock.Path(), 0, err)
+		return cmp.Or(context.Cause(ctx), unwritable(err))
 	}
 	defer lock.Close()
 	if exists(path) {
@@ -68,6 +68,11 @@ func (s *Snapshot) download(ctx context.Context, file string, about metadata) er
 		return os.Rename(blob, path)
 	}
 	return nil
+}
+
+// unwritable is the error for a cache that takes no downloads, as in a read-only home folder.
+func unwritable(err error) error {
+	return fmt.Errorf("%w, which cannot be written (HF_HOME moves it): %w", ErrUnavailable, err)
 }
 
 func (s *Snapshot) fetchBlob(ctx context.Context, file, blob, want string, size int64) error {

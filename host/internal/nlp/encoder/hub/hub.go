@@ -113,7 +113,10 @@ func (c *Client) Snapshot(ctx context.Context, name string, pin Pin) (*Snapshot,
 		return nil, fmt.Errorf("%w, and %s does not name the model's commit", ErrUnavailable, c.host())
 	}
 	s.Commit = about.commit
-	return s, writeText(ctx, s.ref(), s.Commit)
+	if err := writeText(ctx, s.ref(), s.Commit); err != nil {
+		return nil, cmp.Or(context.Cause(ctx), unwritable(err))
+	}
+	return s, nil
 }
 
 // Cached is Snapshot without the network. The commit may then be empty.

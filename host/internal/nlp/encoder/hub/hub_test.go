@@ -163,6 +163,21 @@ func TestAFullDiskIsNamed(t *testing.T) {
 	mustFetch(t, c)
 }
 
+func TestACacheThatCannotBeWrittenIsUnavailable(t *testing.T) {
+	_, c := start(t)
+	c.Cache = filepath.Join(c.Cache, "a file")
+	if err := os.WriteFile(c.Cache, nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	_, unpinned := fetch(t.Context(), c, weights)
+	_, pinned := c.Cached(name, Pin{Commit: hubtest.Commit}).Fetch(t.Context(), weights)
+	for _, err := range []error{unpinned, pinned} {
+		if !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "HF_HOME") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 func TestRunsAtOnceDownloadOnce(t *testing.T) {
 	server, c := start(t)
 	var runs sync.WaitGroup

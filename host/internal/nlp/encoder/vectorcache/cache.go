@@ -53,6 +53,7 @@ type Cache struct {
 	current  *os.File
 	appender *os.File // current again: the system places each append, whoever else writes
 	previous *os.File // or nil
+	opened   int64    // the size of current when it was opened
 	err      error
 }
 
@@ -61,6 +62,9 @@ type Cache struct {
 func Open(dir string, limit int64) *Cache {
 	c := &Cache{dir: dir, most: limit / 2, buckets: uint64(max(1, limit/2/bytesPerSlot/bucketSlots))}
 	c.err = c.open()
+	if c.current == nil {
+		c.current, _ = os.Open(filepath.Join(dir, currentName)) // a read-only cache still has its records
+	}
 	return c
 }
 
@@ -91,8 +95,10 @@ func (c *Cache) open() (err error) {
 	case !os.SameFile(first, second): // Another process has begun a generation in between.
 		c.Close()
 		return c.open()
-	case second.Size() < c.tableSize():
-		return c.current.Truncate(c.tableSize())
+	}
+	c.opened = max(second.Size(), c.tableSize())
+	if second.Size() < c.opened {
+		return c.current.Truncate(c.opened)
 	}
 	return nil
 }
@@ -171,8 +177,13 @@ func (c *Cache) Put(key Key, parts ...[]byte) {
 	binary.LittleEndian.PutUint32(record[len(body):], checksum(body))
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.err == nil && c.tableSize()+int64(len(record)) <= c.most {
-		c.err = c.append(key, record)
+	if c.err != nil || c.tableSize()+int64(len(record)) > c.most {
+		return
+	}
+	c.err = c.append(key, record)
+	if c.err != nil {
+		// The cache may have filled the disk, and the command's output needs the room more.
+		_ = c.current.Truncate(c.opened)
 	}
 }
 

@@ -47,6 +47,22 @@ func TestTheCacheIsBoundedAndKeepsWhatIsUsed(t *testing.T) {
 	}
 }
 
+func TestAFailedWriteGivesBackTheRoomThatThisRunTook(t *testing.T) {
+	dir := t.TempDir()
+	c := Open(dir, 1<<20)
+	c.Put(entry(0))
+	c.Close()
+	before := Size(dir)
+	c = Open(dir, 1<<20)
+	defer c.Close()
+	c.Put(entry(1))
+	c.appender.Close() // so the next write fails
+	c.Put(entry(2))
+	if c.Err() == nil || Size(dir) != before || !has(t, c, 0) || has(t, c, 1) {
+		t.Errorf("after %v the size is %d, and was %d", c.Err(), Size(dir), before)
+	}
+}
+
 func TestWritersAtOnceNeverGiveAWrongValue(t *testing.T) {
 	dir := t.TempDir()
 	var writers sync.WaitGroup
