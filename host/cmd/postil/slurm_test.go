@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/postil/postil/host"
+	"github.com/postil/postil/host/internal/nlp/encoder/encodertest"
+	"github.com/postil/postil/host/internal/nlp/encoder/hub/hubtest"
 )
 
 const clusterExperiment = `
@@ -27,6 +29,7 @@ set = { pruner = "threshold", weighting = "ratio" }
 sweep.weighting.params.wf = [0.5, 2.0]
 [[experiment.system]]
 name = "default"
+set = { encoder.use = "someone/tiny" }
 `
 
 // TestSlurm needs the cluster that .ci/slurm starts, or any other that SLURM_CONF names.
@@ -41,8 +44,12 @@ func TestSlurm(t *testing.T) {
 			if err := host.Init(t.Context(), c.dir); err != nil {
 				t.Fatal(err)
 			}
-			// Jobs are held until the test lets them go, so that one can be killed in time.
-			c.write("sbatch", "#!/bin/sh\nexec "+sbatch+" --hold \"$@\"\n")
+			server := hubtest.New(t, "someone/tiny", os.DirFS(encodertest.Folder(t)))
+			t.Setenv("HF_ENDPOINT", server.URL)
+			t.Setenv("HF_HUB_OFFLINE", "")
+			// Jobs are held until the test lets them go, so that one can be killed in time. They
+			// cannot reach the hub, and share no vectors with the local run.
+			c.write("sbatch", "#!/bin/sh\nHF_HUB_OFFLINE=1 XDG_CACHE_HOME=$XDG_CACHE_HOME/node exec "+sbatch+" --hold \"$@\"\n")
 			t.Setenv("PATH", c.dir+string(os.PathListSeparator)+os.Getenv("PATH"))
 			c.write("e.toml", clusterExperiment)
 			run := []string{"postil", "run", "e.toml", "--set", fmt.Sprint("experiment.slurm.shards=", shards), "--json", "-o"}

@@ -23,6 +23,12 @@ func Get(ctx context.Context, use string) error {
 	return e.Close()
 }
 
+// Download fetches the files of a model that the cache lacks.
+func Download(ctx context.Context, use string) error {
+	_, err := locate(ctx, use)
+	return err
+}
+
 // Entry is a model that is pinned, or that is in the cache.
 type Entry struct {
 	PinnedModel // only the name, if it is not pinned

@@ -13,15 +13,18 @@ import (
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
 )
 
-// Resolve settles which encoder a trial runs with. One in a folder counts among its inputs.
+// Resolve settles which encoder a trial runs with, and downloads it, since the nodes of a
+// cluster may have no network. One in a folder counts among the trial's inputs.
 func (Experiment) Resolve(ctx context.Context, t task.Trial) (task.Inputs, error) {
 	settings := config.Section[encoder.Settings](t.Config)
-	if settings.Use != encoder.Auto {
-		if settings.Use == encoder.None || !encoder.IsFolder(settings.Use) {
-			return nil, nil
-		}
+	switch {
+	case settings.Use == encoder.None:
+		return nil, nil
+	case settings.Use != encoder.Auto && encoder.IsFolder(settings.Use):
 		settings.Use = string(config.Path(settings.Use).Abs())
 		return task.Inputs{"encoder": {settings.Use}}, nil
+	case settings.Use != encoder.Auto:
+		return nil, encoder.Download(ctx, settings.Use)
 	}
 	cfg := config.Part[transfer.Config](t.Config)
 	key := cache.NewKey("encoder", t.Inputs, cfg.Text, cfg.Training.Enabled, cfg.Training.Suggestions, cfg.Windows.Around)
