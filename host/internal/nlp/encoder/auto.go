@@ -1,8 +1,13 @@
 package encoder
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/hashicorp/go-hclog"
 
 	"github.com/postil/postil/host/internal/nlp/text"
 )
@@ -31,4 +36,19 @@ func ForPassages(sample []string) string {
 		return MiniLM
 	}
 	return MultilingualMiniLM
+}
+
+// OpenAuto opens the model that Auto came to. With neither cache nor hub, it warns and
+// returns nil, unless need says why the work cannot be done without an encoder.
+func OpenAuto(ctx context.Context, name, need string) (*Encoder, error) {
+	opened, err := Open(ctx, name)
+	if !errors.Is(err, ErrUnavailable) {
+		return opened, err
+	}
+	remedy := "run `postil encoder get " + name + "` with a network, or name a folder with --encoder"
+	if need != "" {
+		return nil, fmt.Errorf("%s: %s: %w", need, remedy, err)
+	}
+	hclog.FromContext(ctx).Warn("running without an encoder, which is less accurate: "+remedy, "reason", err)
+	return nil, nil
 }

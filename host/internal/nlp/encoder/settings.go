@@ -28,3 +28,11 @@ func (s *Settings) Validate() error {
 	}
 	return nil
 }
+
+// Folder returns the folder that the settings name, or "" if they name none.
+func (s *Settings) Folder() string {
+	if s.Use == Auto || s.Use == None || !IsFolder(s.Use) {
+		return ""
+	}
+	return s.Use
+}

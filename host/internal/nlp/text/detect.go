@@ -2,6 +2,7 @@ package text
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/blevesearch/bleve/v2/registry"
@@ -17,6 +18,8 @@ const (
 	minStopWords = 3
 	// sureStopShare is a share that no other language's text reaches on the English list.
 	sureStopShare = 0.3
+	// Below these numbers of words, a language that is detected is too often wrong, and none being detected says nothing.
+	minWordsToDetect, minWordsToRuleOut = 50, 1000
 )
 
 // Detect returns the language whose stop words are commonest in the texts, or
@@ -60,4 +63,33 @@ func Detect(texts ...string) string {
 		}
 	}
 	return best
+}
+
+// OtherLanguage stands for any language without rules.
+const OtherLanguage = "other"
+
+// Identify is Detect for telling languages apart. It returns an ISO 639-1 code,
+// OtherLanguage, or "" if there is too little text to be sure.
+func Identify(texts ...string) string {
+	words, latin := 0, 0
+	for i := 0; i < len(texts) && words < minWordsToRuleOut; i++ {
+		for word := range Words(texts[i]) {
+			first, _ := utf8.DecodeRuneInString(word.Of(texts[i]))
+			words++
+			if !unicode.IsLetter(first) || unicode.Is(unicode.Latin, first) {
+				latin++
+			}
+		}
+	}
+	otherScript := 2*latin < words
+	if words < minWordsToDetect && !otherScript {
+		return ""
+	}
+	if language := Detect(texts...); language != "none" {
+		return language
+	}
+	if otherScript || words >= minWordsToRuleOut {
+		return OtherLanguage
+	}
+	return ""
 }

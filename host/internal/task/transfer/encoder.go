@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -64,21 +63,18 @@ func (f *fitter) openEncoder(ctx context.Context, data *dataset.Dataset, needs e
 	case use != encoder.Auto:
 		return encoder.Open(ctx, use)
 	}
-	name := needs.encoder()
-	opened, err := encoder.Open(ctx, name)
-	if !errors.Is(err, encoder.ErrUnavailable) {
-		return opened, err
-	}
-	remedy := "run `postil encoder get " + name + "` with a network, or name a folder with --encoder"
+	var need string
 	switch languages := data.Languages; {
 	case languages.Differ():
-		return nil, fmt.Errorf("the source's language (%s) is not the target's (%s), which takes a multilingual encoder: %s: %w", languages.Source, languages.Target, remedy, err)
+		need = fmt.Sprintf("the source's language (%s) is not the target's (%s), which takes a multilingual encoder", languages.Source, languages.Target)
 	case data.OnlyTable() && slices.ContainsFunc(data.Table(), func(d dataset.Document) bool { return d.Definition }):
-		return nil, fmt.Errorf("a codebook as the only source takes an encoder: %s: %w", remedy, err)
+		need = "a codebook as the only source takes an encoder"
 	}
-	f.log.Warn("running without an encoder, which is less accurate: "+remedy, "reason", err)
-	f.note("chose the encoder", "encoder", encoder.None, "wanted", name)
-	return nil, nil
+	opened, err := encoder.OpenAuto(ctx, needs.encoder(), need)
+	if opened == nil && err == nil {
+		f.note("chose the encoder", "encoder", encoder.None, "wanted", needs.encoder())
+	}
+	return opened, err
 }
 
 // ResolveEncoder returns the name of the encoder that auto stands for with these inputs, or encoder.None. It downloads the model.
