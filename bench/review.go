@@ -8,9 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
-
-	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/postil/postil/host"
 )
@@ -19,7 +16,6 @@ func init() {
 	for _, pair := range []string{"entities", "aspects", "science", "contracts"} {
 		suites["review-"+pair] = func(l *lab) { l.learningCurves(pair) }
 	}
-	suites["review-latency"] = reviewLatencySuite
 }
 
 // The reviewer checks reviewRounds times roundSize documents, and waits for the model after each round.
@@ -45,7 +41,7 @@ func (l *lab) newSimulation(pair string) simulation {
 
 // learningCurves compares the queue's order with -runs random ones, and plots both.
 func (l *lab) learningCurves(pair string) {
-	l.begin("pair", "start", "F1 after 0, 5, 10, 15 and 20 documents", "fresh transfer", "random order, at equal words", "mean gain over random", "actions", "by hand", "missed: estimated, and by the gold")
+	l.begin("pair", "start", "F1 after 0, 5, 10, 15 and 20 documents", "the last update", "fresh transfer", "random order, at equal words", "mean gain over random", "actions", "by hand", "missed: estimated, and by the gold")
 	s := l.newSimulation(pair)
 	curves := map[string][]float64{}
 	for _, start := range []string{"source", "nothing"} {
@@ -53,20 +49,21 @@ func (l *lab) learningCurves(pair string) {
 			s.source = ""
 		}
 		r := l.startReview(s.source, s.target)
-		queue, words, byHand := s.followQueue(r)
+		queue, updated, words, byHand := s.followQueue(r)
 		missed := fmt.Sprint(fetch[struct{ Missed int }](r, "progress").Missed, ", ", s.countMissed(r))
 		fresh := s.freshTransfer(r)
 		r.stop()
 		random, gain := make([]float64, len(queue)), 0.0
 		for seed := range l.runs {
 			for i, f1 := range s.followChance(uint64(seed), words) {
+				fmt.Fprintf(os.Stderr, "%s from %s, random order %d, round %d: %+.3f\n", pair, start, seed, i+1, queue[i+1]-f1)
 				random[i+1] += f1 / float64(l.runs)
 				gain += (queue[i+1] - f1) / float64(l.runs*reviewRounds)
 			}
 		}
 		random[0] = queue[0]
 		curves["queue, from "+start], curves["random, from "+start] = queue, random
-		cells := []string{pair, start, decimals(queue), decimals([]float64{fresh}), decimals(random), fmt.Sprintf("%+.3f", gain), fmt.Sprint(r.actions), fmt.Sprint(byHand), missed}
+		cells := []string{pair, start, decimals(queue), decimals(updated), decimals([]float64{fresh}), decimals(random), fmt.Sprintf("%+.3f", gain), fmt.Sprint(r.actions), fmt.Sprint(byHand), missed}
 		fmt.Fprintln(os.Stderr, strings.Join(cells, " | "))
 		l.results.AppendRow(row(cells))
 	}
@@ -75,10 +72,11 @@ func (l *lab) learningCurves(pair string) {
 
 func decimals(values []float64) string { return strings.Trim(fmt.Sprintf("%.3f", values), "[]") }
 
-// followQueue returns F1 before and after each round, the words read by the end of each, and the actions that marking by hand would take.
-func (s simulation) followQueue(r *reviewer) (f1 []float64, words []int, byHand int) {
+// followQueue returns F1 before and after each round, that of the last round's update if there was one,
+// the words read by the end of each round, and the actions that marking by hand would take.
+func (s simulation) followQueue(r *reviewer) (f1, updated []float64, words []int, byHand int) {
 	f1, read := []float64{s.measure(r)}, 0
-	for range reviewRounds {
+	for round := range reviewRounds {
 		var a action
 		for _, d := range r.unchecked()[:roundSize] {
 			r.correct(&a, d.Number, s.gold[d.ID])
@@ -86,9 +84,12 @@ func (s simulation) followQueue(r *reviewer) (f1 []float64, words []int, byHand 
 			byHand += len(s.gold[d.ID].Spans) + 1
 		}
 		r.send(a)
+		if round == reviewRounds-1 {
+			updated = s.measureUpdate(r)
+		}
 		f1, words = append(f1, s.measure(r)), append(words, read)
 	}
-	return f1, words, byHand
+	return f1, updated, words, byHand
 }
 
 // followChance checks documents in a random order, and returns F1 where the words read are nearest to each of the given numbers.
@@ -114,8 +115,17 @@ func (s simulation) followChance(seed uint64, words []int) (f1 []float64) {
 // measure returns F1 of the page's suggestions on the unchecked documents.
 func (s simulation) measure(r *reviewer) float64 {
 	r.settle()
-	check(os.WriteFile(r.project+".jsonl", r.request(http.MethodGet, "export?format=jsonl", nil), 0o666))
-	return s.uncheckedF1(r.project + ".jsonl")
+	return s.uncheckedF1(r.export())
+}
+
+// measureUpdate returns that F1 before the full fit has ended, or nothing if no update came before that.
+func (s simulation) measureUpdate(r *reviewer) []float64 {
+	before := r.await(reviewState.suggested)
+	path := r.export()
+	if !before.Learning.Provisional || fetch[reviewState](r, "state").Model != before.Model {
+		return nil
+	}
+	return []float64{s.uncheckedF1(path)}
 }
 
 // countMissed returns how many gold spans of the unchecked documents are not suggested.
@@ -144,11 +154,15 @@ func (s simulation) freshTransfer(r *reviewer) float64 {
 	return s.uncheckedF1(out)
 }
 
+// uncheckedF1 also leaves out a document that has the text of a checked one.
 func (s simulation) uncheckedF1(path string) float64 {
+	documents, checked := readAll(path), map[string]bool{}
+	for _, document := range documents {
+		checked[document.Text] = checked[document.Text] || document.Checked
+	}
 	var gold, predicted []host.Document
-	for document, err := range host.ReadCorpus(path, host.Format{}) {
-		check(err)
-		if !document.Checked {
+	for _, document := range documents {
+		if !checked[document.Text] {
 			gold, predicted = append(gold, s.gold[document.ID]), append(predicted, document)
 		}
 	}
@@ -186,58 +200,4 @@ func plotCurves(path, title string, curves map[string][]float64) {
 		svg = append(svg, `"/>`...)
 	}
 	check(os.WriteFile(path, append(svg, "\n</svg>\n"...), 0o666))
-}
-
-// A large project has largeProject documents, of which timedDecisions are checked while it trains.
-const largeProject, timedDecisions = 10_000, 300
-
-// reviewLatencySuite times decisions in a large project, and new suggestions on science.
-func reviewLatencySuite(l *lab) {
-	l.begin("case", "median", "99th percentile, or the slowest")
-	report := func(name string, times []time.Duration) {
-		slices.Sort(times)
-		l.results.AppendRow(row([]string{name, seconds(times[len(times)/2]), seconds(times[len(times)*99/100])}))
-	}
-	s := l.newSimulation("science")
-	r := l.startReview(s.source, s.target)
-	var follows []time.Duration
-	for range roundSize {
-		before := r.settle()
-		var a action
-		d := r.unchecked()[0]
-		r.correct(&a, d.Number, s.gold[d.ID])
-		start := time.Now()
-		r.send(a)
-		r.await(func(now reviewState) bool { return now.Model > before.Model })
-		follows = append(follows, time.Since(start))
-	}
-	r.stop()
-	report("science: from a check to new suggestions", follows)
-
-	var lines []byte
-	for len(s.gold) > 0 && strings.Count(string(lines), "\n") < largeProject {
-		for document := range host.ReadCorpus(s.target, host.Format{}) {
-			lines = append(append(lines, must(json.Marshal(map[string]string{"text": document.Text}))...), '\n')
-		}
-	}
-	check(os.WriteFile(l.scratch("review-large.jsonl"), lines, 0o666))
-	r = l.startReview(s.source, l.scratch("review-large.jsonl"))
-	defer r.stop()
-	r.await(func(now reviewState) bool { return now.Model > 0 })
-	var decisions, openings []time.Duration
-	for range timedDecisions {
-		start := time.Now()
-		d := fetch[struct{ Document shownDocument }](r, "next").Document
-		openings = append(openings, time.Since(start))
-		a := action{Checks: []checkMark{{d.Number, true}}}
-		for _, suggestion := range d.Suggestions {
-			a.Changes = append(a.Changes, change{d.Number, suggestion, "accepted"})
-		}
-		start = time.Now()
-		r.send(a)
-		decisions = append(decisions, time.Since(start))
-		time.Sleep(20 * time.Millisecond)
-	}
-	report("over 10,000 documents, while training: a decision", decisions)
-	report("the same: the next document", openings)
 }

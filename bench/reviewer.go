@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,13 +70,23 @@ type reviewState struct {
 	Revision, Model, Edits int
 	Learning               struct {
 		State, Message string
-		Learned        int
+		Learned, Done  int
+		Provisional    bool
 	}
+}
+
+// suggested reports whether all is learned, by the encoder if there is one, and all documents have their suggestions.
+func (s reviewState) suggested() bool {
+	interim := strings.Contains(s.Learning.Message, "reading the corpus")
+	return s.Learning.Learned == s.Edits && (s.Learning.State == "ready" && !interim || s.Learning.State == "waiting")
 }
 
 // startReview opens a new project. The source may be empty.
 func (l *lab) startReview(source, target string) *reviewer {
 	r := &reviewer{project: must(os.MkdirTemp(l.dir, "review")) + "/bench.postil"}
+	// All projects share the user's vectors, so that the encoder reads each corpus once.
+	vectors := filepath.Join(must(os.UserCacheDir()), "postil", "vectors")
+	check(errors.Join(os.MkdirAll(vectors, 0o700), os.Symlink(vectors, r.project+"-vectors")))
 	args := []string{"review", r.project, "--target", target, "--fresh", "--encoder", *reviewEncoder, "--log-level", "warn"}
 	if source != "" {
 		args = append(args, "--source", source)
@@ -90,7 +101,7 @@ func (l *lab) startReview(source, target string) *reviewer {
 }
 
 func (r *reviewer) stop() {
-	check(errors.Join(r.server.Process.Signal(os.Interrupt), r.server.Wait(), os.RemoveAll(strings.TrimSuffix(r.project, "/bench.postil"))))
+	check(errors.Join(r.server.Process.Signal(os.Interrupt), r.server.Wait(), os.RemoveAll(filepath.Dir(r.project))))
 }
 
 func (r *reviewer) request(method, path string, body []byte) []byte {
@@ -124,12 +135,15 @@ func (r *reviewer) await(met func(reviewState) bool) reviewState {
 	return state
 }
 
-// settle waits until all is learned, by the encoder if there is one, and all documents have their suggestions.
+// settle waits until all documents have the suggestions of a full fit.
 func (r *reviewer) settle() reviewState {
-	return r.await(func(s reviewState) bool {
-		interim := strings.Contains(s.Learning.Message, "reading the corpus")
-		return s.Learning.Learned == s.Edits && (s.Learning.State == "ready" && !interim || s.Learning.State == "waiting")
-	})
+	return r.await(func(s reviewState) bool { return s.suggested() && !s.Learning.Provisional })
+}
+
+// export returns the path of a file with all documents.
+func (r *reviewer) export() string {
+	check(os.WriteFile(r.project+".jsonl", r.request(http.MethodGet, "export?format=jsonl", nil), 0o666))
+	return r.project + ".jsonl"
 }
 
 // unchecked returns the unchecked documents in the queue's order.

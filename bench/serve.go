@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,29 +19,33 @@ import (
 	"time"
 
 	json "github.com/go-json-experiment/json/v1"
-
-	"github.com/postil/postil/host"
 )
 
-func init() { suites["serve"] = serveSuite }
+func init() {
+	// The copies of the target make loading the model a small part of annotate's time.
+	suites["serve"] = func(l *lab) { l.serveBeside("disease", "none", 10) }
+	suites["serve-encoder"] = func(l *lab) { l.serveBeside("aspects", *serveEncoder, 1) }
+}
 
-const (
-	loadClients = 64
-	loadTime    = time.Minute
-	// loadCopies of the target make loading the model a small part of annotate's time.
-	loadCopies = 10
+const loadClients = 64
+
+var (
+	loadTime     = flag.Duration("serve-time", time.Minute, "how long the serve suites load the server")
+	serveEncoder = flag.String("serve-encoder", "auto", "the encoder of the suite serve-encoder")
 )
 
-// serveSuite loads a server of its own on loopback, and compares it with annotate on the same documents.
-func serveSuite(l *lab) {
-	model, target := l.scratch("serve.model"), l.scratch("serve.jsonl")
-	must(execute(l.postil, "train", l.corpus("transfer/disease/source.jsonl.gz"), "--force", "-o", model))
+// serveBeside loads a server of its own on loopback, and compares it with annotate on the same documents.
+func (l *lab) serveBeside(pair, encoder string, copies int) {
+	source, documents := l.pair(pair)
+	model := l.generated(pair+"-"+filepath.Base(encoder)+".model", func(path string) {
+		must(execute(l.postil, "train", source, "--encoder", encoder, "-o", path))
+	})
 	var bodies [][]byte
-	for document, err := range host.ReadCorpus(l.corpus("transfer/disease/target.jsonl.gz"), host.Format{}) {
-		check(err)
+	for _, document := range readAll(documents) {
 		bodies = append(bodies, must(json.Marshal(map[string]string{"text": document.Text})))
 	}
-	check(os.WriteFile(target, bytes.Join(slices.Repeat(bodies, loadCopies), []byte("\n")), 0o666))
+	target := l.scratch("serve.jsonl")
+	check(os.WriteFile(target, bytes.Join(slices.Repeat(bodies, copies), []byte("\n")), 0o666))
 	annotate := l.command("annotate", model, target, "--force", "-o", l.scratch("served.jsonl"))
 
 	server, url := startServer(l.postil, model)
@@ -48,12 +54,12 @@ func serveSuite(l *lab) {
 	check(errors.Join(err, server.Process.Signal(os.Interrupt), server.Wait()))
 
 	// Both rows are scaled to the documents that annotate was given.
-	share := float64(loadCopies*len(bodies)) / float64(len(latencies))
+	share := float64(copies*len(bodies)) / float64(len(latencies))
 	state := server.ProcessState
 	served := timing{time.Duration(share * float64(elapsed)), time.Duration(share * float64(state.UserTime()+state.SystemTime())), peakMemory(state)}
 	slices.Sort(latencies)
 	percentile := func(p int) time.Duration { return latencies[len(latencies)*p/100].Round(100 * time.Microsecond) }
-	l.report(fmt.Sprintf("disease, %d documents", loadCopies*len(bodies)), "command", annotate, "", timing{})
+	l.report(fmt.Sprintf("%s, encoder %s, %d documents", pair, encoder, copies*len(bodies)), "command", annotate, "", timing{})
 	l.report(fmt.Sprintf("the same at the rate of %d clients: %d requests, no error, p50 %v, p99 %v, resident %q",
 		loadClients, len(latencies), percentile(50), percentile(99), memory), "server", served, "annotate", annotate)
 }
@@ -76,7 +82,7 @@ func startServer(postil, model string) (*exec.Cmd, string) {
 // load posts the bodies in turn for loadTime, and calls sample after each quarter of it.
 func load(url string, bodies [][]byte, sample func()) (latencies []time.Duration, elapsed time.Duration, err error) {
 	var (
-		client   = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: loadClients}, Timeout: loadTime}
+		client   = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: loadClients}, Timeout: time.Minute}
 		next     atomic.Int64
 		clients  sync.WaitGroup
 		measured = make([][]time.Duration, loadClients)
@@ -86,14 +92,14 @@ func load(url string, bodies [][]byte, sample func()) (latencies []time.Duration
 	defer client.CloseIdleConnections()
 	for i := range loadClients {
 		clients.Go(func() {
-			for sent := time.Now(); sent.Sub(start) < loadTime && failures[i] == nil; sent = time.Now() {
+			for sent := time.Now(); sent.Sub(start) < *loadTime && failures[i] == nil; sent = time.Now() {
 				failures[i] = post(client, url, bodies[int(next.Add(1))%len(bodies)])
 				measured[i] = append(measured[i], time.Since(sent))
 			}
 		})
 	}
 	for range 4 {
-		time.Sleep(loadTime / 4)
+		time.Sleep(*loadTime / 4)
 		sample()
 	}
 	clients.Wait()

@@ -135,7 +135,7 @@ func download(w http.ResponseWriter, r *http.Request, path string) error {
 func (s *server) exportModel(w http.ResponseWriter, r *http.Request) error {
 	allowTime(w)
 	ctx, in := s.learner.fitting(r.Context()), inputs(s.project.Snapshot())
-	in.Given, in.Explain = true, false
+	in.Given, in.Explain, in.Updates = true, false, false
 	model, err := transfer.Fit(ctx, s.learner.cfg, in)
 	if isUnlearnable(err) {
 		return project.Errorf(project.ErrConflict, "there is no model yet: mark some passages, or add a source")

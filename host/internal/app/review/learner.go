@@ -6,7 +6,6 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -18,11 +17,6 @@ import (
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/transfer"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
-)
-
-const (
-	// settleTime is how long single decisions gather before they are learned. A checked document is learned at once.
-	settleTime = time.Second
 )
 
 // The states of learning.
@@ -42,11 +36,13 @@ type status struct {
 	Total   int    `json:"total"`
 	// Learned is the project's count of edits when the last fit began.
 	Learned int `json:"learned"`
+	// Provisional says that the model is a quick update, which a full fit will replace.
+	Provisional bool `json:"provisional"`
 
 	model int // the last whose suggestions are there
 }
 
-// Learner fits a new model whenever its project changes, and gives the unchecked documents its suggestions.
+// Learner learns whenever its project changes, and gives the unchecked documents new suggestions.
 type Learner struct {
 	project *project.Project
 	cfg     *transfer.Config
@@ -59,23 +55,18 @@ type Learner struct {
 
 	mutex   sync.Mutex // It guards the fields below.
 	model   *sharedModel
+	version string
 	fits    int
 	status  status
 	changed chan struct{} // It is closed when the status changes.
 	tried   chan struct{} // It is closed once the first fit has ended, well or not.
 }
 
-// sharedModel is closed when its last user is done.
-type sharedModel struct {
-	*transfer.Model
-	version string
-	users   sync.WaitGroup
-}
-
 // Start begins to learn from a project. The caller must close the learner, and then the project.
 func Start(ctx context.Context, p *project.Project, cfg *transfer.Config) *Learner {
 	l := &Learner{project: p, cfg: cfg, log: hclog.FromContext(ctx), changed: make(chan struct{}), tried: make(chan struct{})}
 	l.status = status{State: training, Learned: -1}
+	l.version = "0"
 	ctx, l.stop = context.WithCancel(l.fitting(ctx))
 	l.running.Go(func() { l.queue.CompareAndSwap(nil, new(l.rank(ctx))) })
 	l.running.Go(func() { l.run(ctx) })
@@ -119,45 +110,39 @@ func (l *Learner) run(ctx context.Context) {
 	plain := config.Clone(l.cfg)
 	plain.Encoder.Use = encoder.None
 	if l.cfg.Encoder.Use == encoder.None || l.cfg.Encoder.Use == encoder.Auto && !l.cfg.Training.Enabled {
-		l.follow(ctx, l.cfg, "")
+		l.follow(ctx, l.cfg, "", fit{})
 		return
 	}
 	meanwhile, cancel := context.WithCancel(ctx)
 	var interim sync.WaitGroup
 	interim.Go(func() {
-		l.follow(meanwhile, plain, "The encoder is reading the corpus. Until it is done, suggestions go by words alone.")
+		l.follow(meanwhile, plain, "The encoder is reading the corpus. Until it is done, suggestions go by words alone.", fit{})
 	})
-	s, model, err := l.fitFirst(ctx)
+	first := l.fitFirst(ctx)
 	cancel()
 	interim.Wait()
 	switch {
 	case ctx.Err() != nil:
-		if model != nil {
-			model.Close()
-		}
-	case err != nil:
-		l.log.Warn("running without an encoder", "reason", err)
-		l.follow(ctx, plain, "Suggestions go by words alone, since the encoder failed: "+err.Error())
-	case model.Embedder == nil:
-		model.Close()
+		first.model.release()
+	case first.err != nil:
+		l.log.Warn("running without an encoder", "reason", first.err)
+		l.follow(ctx, plain, "Suggestions go by words alone, since the encoder failed: "+first.err.Error(), fit{})
+	case first.model.Embedder == nil:
+		first.model.release()
 		const message = "There is no encoder, so suggestions are less accurate: run “postil encoder get” with a network."
 		l.log.Warn(message)
-		l.follow(ctx, plain, message)
+		l.follow(ctx, plain, message, fit{})
 	default:
-		l.fail(ctx, s, l.use(ctx, s, model, ""))
-		if l.await(ctx, s) {
-			l.follow(ctx, l.cfg, "")
-		}
+		l.follow(ctx, l.cfg, "", first)
 	}
 }
 
 // fitFirst fits as soon as there is something to learn from.
-func (l *Learner) fitFirst(ctx context.Context) (*project.Snapshot, *transfer.Model, error) {
+func (l *Learner) fitFirst(ctx context.Context) fit {
 	for {
-		s := l.project.Snapshot()
-		model, err := transfer.Fit(ctx, l.cfg, inputs(s))
-		if !isUnlearnable(err) || !l.await(ctx, s) {
-			return s, model, err
+		first := fullFit(ctx, l.cfg, l.project.Snapshot())
+		if !isUnlearnable(first.err) || !l.await(ctx, first.snapshot) {
+			return first
 		}
 	}
 }
@@ -176,66 +161,11 @@ func inputs(s *project.Snapshot) (in transfer.Inputs) {
 		}
 	}
 	in.Source, in.Reviewed, in.Labels = project.Corpus(s.Sources), corpus.Of(reviewed), s.Table()
-	in.Target, in.Find, in.Explain = corpus.Of(targets), true, true
+	in.Target, in.Find, in.Explain, in.Updates = corpus.Of(targets), true, true, true
 	return in
 }
 
 // bare returns a document without annotations. It is in review, so that it takes no decisions from another with its text.
 func bare(d *project.Document) corpus.Document {
 	return corpus.Document{ID: d.ID, Text: d.Text, Origin: corpus.Origin{Annotated: true}}
-}
-
-// follow fits with cfg after each change, until ctx ends. The note is shown beside the state.
-func (l *Learner) follow(ctx context.Context, cfg *transfer.Config, note string) {
-	var learned *project.Snapshot
-	for {
-		s := l.project.Snapshot()
-		if learned != nil && s.Removals != learned.Removals {
-			_ = l.dropVectors() // A fit that was under way may have written more. The removal has reported any error.
-		}
-		l.report(func(now *status) { now.State, now.Message = training, note })
-		fitting, cancel := context.WithCancel(ctx)
-		if learned != nil && s.Milestones == learned.Milestones {
-			// Only single decisions are new, and a checked document should not wait for those.
-			go func() {
-				l.until(fitting, nil, func(now *project.Snapshot) bool { return now.Milestones != s.Milestones })
-				cancel()
-			}()
-		}
-		model, err := transfer.Fit(fitting, cfg, inputs(s))
-		cancel()
-		learned = s
-		switch {
-		case err == nil:
-			l.fail(ctx, s, l.use(ctx, s, model, note))
-		case errors.Is(err, context.Canceled):
-		case isUnlearnable(err):
-			l.withdraw(ctx, s)
-		default:
-			l.fail(ctx, s, err)
-		}
-		if !l.await(ctx, s) {
-			return
-		}
-	}
-}
-
-// until waits for a snapshot that meets a condition, or for the timer, which may be nil.
-func (l *Learner) until(ctx context.Context, timer <-chan time.Time, met func(now *project.Snapshot) bool) {
-	for s := l.project.Snapshot(); !met(s); s = l.project.Snapshot() {
-		select {
-		case <-s.Replaced():
-		case <-timer:
-			return
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-// await waits until there is more to learn than s has, and reports whether ctx goes on.
-func (l *Learner) await(ctx context.Context, s *project.Snapshot) bool {
-	l.until(ctx, nil, func(now *project.Snapshot) bool { return now.Edits != s.Edits })
-	l.until(ctx, time.After(settleTime), func(now *project.Snapshot) bool { return now.Milestones != s.Milestones })
-	return ctx.Err() == nil
 }

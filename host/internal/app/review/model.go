@@ -3,27 +3,46 @@ package review
 import (
 	"context"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
 
+// sharedModel counts its holders, and is freed when the last has released it. Nil stands for no model.
+type sharedModel struct {
+	*transfer.Model
+	holders atomic.Int32
+	free    func()
+}
+
+// share returns a model whose one holder is the caller.
+func share(model *transfer.Model, free func()) *sharedModel {
+	return (&sharedModel{Model: model, free: free}).hold()
+}
+
+func (m *sharedModel) hold() *sharedModel {
+	if m != nil {
+		m.holders.Add(1)
+	}
+	return m
+}
+
+func (m *sharedModel) release() {
+	if m != nil && m.holders.Add(-1) == 0 {
+		m.free()
+	}
+}
+
 // install replaces the current model by another, which may be nil, and returns that one's number.
-func (l *Learner) install(model *transfer.Model) int {
+func (l *Learner) install(model *sharedModel) int {
 	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.model.release()
+	l.model, l.version = model.hold(), strconv.FormatInt(time.Now().UnixMilli(), 10)
 	l.fits++
-	old, number := l.model, l.fits
-	l.model = nil
-	if model != nil {
-		l.model = &sharedModel{Model: model, version: strconv.FormatInt(time.Now().UnixMilli(), 10)}
-	}
-	l.mutex.Unlock()
-	if old != nil {
-		old.users.Wait()
-		old.Close()
-	}
-	return number
+	return l.fits
 }
 
 // report changes the status, and wakes those who wait for news.
@@ -52,10 +71,14 @@ func (l *Learner) watch() (status, <-chan struct{}) {
 func (l *Learner) Version() string {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.model == nil {
-		return "0"
-	}
-	return l.model.version
+	return l.version
+}
+
+// HasEncoder reports whether the current model has one.
+func (l *Learner) HasEncoder() bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.model != nil && l.model.HasEncoder()
 }
 
 // AnnotateOne annotates with the current model. It waits for the first fit, and suggests nothing
@@ -67,12 +90,9 @@ func (l *Learner) AnnotateOne(ctx context.Context, document corpus.Document, opt
 		return document, ctx.Err()
 	}
 	l.mutex.Lock()
-	model := l.model
-	if model != nil {
-		model.users.Add(1)
-		defer model.users.Done()
-	}
+	model := l.model.hold()
 	l.mutex.Unlock()
+	defer model.release()
 	if model == nil {
 		return document, nil
 	}

@@ -139,5 +139,5 @@ func (s *server) missed(snapshot *project.Snapshot, uncheckedWords int) *int {
 			}
 		}
 	}
-	return new(int(math.Round(share(float64(added), float64(words)) * float64(uncheckedWords))))
+	return new(int(math.Round(ratio(float64(added), float64(words)) * float64(uncheckedWords))))
 }

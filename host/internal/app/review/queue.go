@@ -99,7 +99,7 @@ func (l *Learner) rank(ctx context.Context) []int {
 	sort := func(candidates []candidate) {
 		for i := range candidates {
 			c := &candidates[i]
-			c.utility = (share(c.uncertainty, allUncertainty) + share(c.novelty, allNovelty)) / float64(c.words+openingWords)
+			c.utility = (ratio(c.uncertainty, allUncertainty) + ratio(c.novelty, allNovelty)) / float64(c.words+openingWords)
 		}
 		slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.utility, a.utility) })
 	}
@@ -129,7 +129,7 @@ func (c *candidate) measureNovelty(frequency map[uint32]int32) {
 	}
 }
 
-func share(part, whole float64) float64 {
+func ratio(part, whole float64) float64 {
 	if whole == 0 {
 		return 0
 	}

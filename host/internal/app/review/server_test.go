@@ -112,7 +112,7 @@ func (s session) settle() string {
 	s.Helper()
 	for deadline := time.After(5 * time.Minute); ; {
 		now, changed := s.learner.watch()
-		if now.Learned == s.project.Snapshot().Edits && (now.State == ready && now.Message == "" || now.State == waiting || now.State == failed) {
+		if now.Learned == s.project.Snapshot().Edits && (now.State == ready && now.Message == "" && !now.Provisional || now.State == waiting || now.State == failed) {
 			return now.State + now.Message
 		}
 		select {
@@ -402,4 +402,27 @@ func TestLabelStudiosAnnotationsAreLearned(t *testing.T) {
 	expect("Pill")
 	post("/webhook", `{"action": "TASKS_DELETED", "project": {"id": 1}, "tasks": [{"id": 7}]}`)
 	expect("")
+}
+
+func TestAnUpdateComesFirstAndTheFullFitLast(t *testing.T) {
+	usual := quickFit
+	quickFit = 0
+	t.Cleanup(func() { quickFit = usual })
+	s := start(t, example(t))
+	s.settle()
+	d := call[nextView](s, "GET /api/next", "").Document
+	call[actionView](s, "POST /api/actions", fmt.Sprintf(`{"checks": [{"doc": %d, "checked": true}]}`, d.Number))
+	s.settle()
+	if models := call[stateView](s, "GET /api/state", "").Model - d.Model; models != 2 {
+		t.Errorf("a check gave %d models", models)
+	}
+	snapshot := s.project.Snapshot()
+	fresh := fullFit(t.Context(), s.learner.cfg, snapshot)
+	defer fresh.model.release()
+	for _, d := range snapshot.Targets {
+		want, err := fresh.model.AnnotateOne(t.Context(), bare(d), transfer.Options{})
+		if err != nil || fmt.Sprint(d.Suggestions()) != fmt.Sprint(want.Spans) {
+			t.Errorf("%s has %v, and a fresh fit gives %v, %v", d.ID, d.Suggestions(), want.Spans, err)
+		}
+	}
 }

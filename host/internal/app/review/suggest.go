@@ -33,19 +33,19 @@ func (l *Learner) withdraw(ctx context.Context, s *project.Snapshot) {
 	l.project.Suggest(number, none)
 	l.queue.Store(new(l.rank(ctx)))
 	l.report(func(now *status) {
-		now.State, now.Message, now.Learned = waiting, "", s.Edits
+		now.State, now.Message, now.Learned, now.Provisional = waiting, "", s.Edits, false
 		if len(none) > 0 {
 			now.model = number
 		}
 	})
 }
 
-// use makes a model that was fitted to s the current one, and suggests with it.
-func (l *Learner) use(ctx context.Context, s *project.Snapshot, model *transfer.Model, note string) error {
-	number := l.install(model)
+// use makes a fit's model the current one, and suggests with it. It stops early once there is more to learn, or superseded says so.
+func (l *Learner) use(ctx context.Context, f fit, note string, superseded func() bool) error {
+	s, model, number := f.snapshot, f.model.Model, l.install(f.model)
 	pending := l.pending()
 	l.report(func(now *status) {
-		*now = status{State: suggesting, Message: note, Total: len(pending), Learned: s.Edits, model: now.model}
+		*now = status{State: suggesting, Message: note, Total: len(pending), Learned: s.Edits, Provisional: f.provisional, model: now.model}
 	})
 	start, reordered := time.Now(), time.Now()
 	for done := 0; done < len(pending); {
@@ -55,8 +55,9 @@ func (l *Learner) use(ctx context.Context, s *project.Snapshot, model *transfer.
 		}
 		done += len(batch)
 		l.report(func(now *status) { now.Done, now.model = done, number })
-		outdated := l.project.Snapshot().Milestones != s.Milestones && time.Since(start) > minSuggesting
-		if outdated || done == len(pending) || time.Since(reordered) > reorderEvery {
+		now, due := l.project.Snapshot(), time.Since(reordered) > reorderEvery
+		outdated := now.Milestones != s.Milestones && time.Since(start) > minSuggesting || now.Edits != s.Edits && due || superseded()
+		if outdated || due || done == len(pending) {
 			reordered = time.Now()
 			if err := l.reorderWith(ctx, model); err != nil || outdated {
 				return err
@@ -64,7 +65,7 @@ func (l *Learner) use(ctx context.Context, s *project.Snapshot, model *transfer.
 		}
 	}
 	l.report(func(now *status) { now.State, now.model = ready, number })
-	if l.project.Snapshot().Edits == s.Edits {
+	if l.project.Snapshot().Edits == s.Edits && !f.provisional {
 		if err := l.project.SaveSuggestions(); err != nil {
 			l.log.Warn("the suggestions are not saved", "error", err)
 		}
@@ -76,7 +77,9 @@ func (l *Learner) use(ctx context.Context, s *project.Snapshot, model *transfer.
 func (l *Learner) fail(ctx context.Context, s *project.Snapshot, err error) {
 	if err != nil && ctx.Err() == nil {
 		l.log.Error("learning failed", "error", err)
-		l.report(func(now *status) { now.State, now.Message, now.Learned = failed, err.Error(), s.Edits })
+		l.report(func(now *status) {
+			now.State, now.Message, now.Learned, now.Provisional = failed, err.Error(), s.Edits, false
+		})
 	}
 }
 

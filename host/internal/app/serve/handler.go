@@ -18,12 +18,14 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/hashicorp/go-hclog"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/format/jsonl"
 	"github.com/postil/postil/host/internal/format/labelstudio"
 	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
@@ -31,7 +33,12 @@ import (
 // Model is what a server needs of a model. It must be safe for concurrent use.
 type Model interface {
 	AnnotateOne(ctx context.Context, document corpus.Document, options transfer.Options) (corpus.Document, error)
+	HasEncoder() bool
 }
+
+// An encoder is faster on a batch than on a sentence. So up to sharedThread requests are
+// worked on for each thread, where a body counts once more for each shortBody bytes.
+const sharedThread, shortBody = 16, 1024
 
 // failure is an error with the status that it is answered by.
 type failure struct {
@@ -65,21 +72,27 @@ type endpoint struct {
 }
 
 type handler struct {
-	model            Model
-	learner          Learner // It is nil for a saved model.
-	version, token   string
-	log              hclog.Logger
-	timeout          time.Duration
-	reading, working slots
-	batch            slots     // for the one body past MaxBody that may be in memory
-	buffers          sync.Pool // of *[]byte, for answers
-	endpoints        map[string]endpoint
+	model          Model
+	learner        Learner // It is nil for a saved model.
+	version, token string
+	log            hclog.Logger
+	timeout        time.Duration
+	reading        slots
+	// working has sharedThread units for each thread. Without an encoder, a request takes a whole thread.
+	working   *semaphore.Weighted
+	capacity  int64
+	batcher   *encoder.Batcher
+	batch     slots     // for the one body past MaxBody that may be in memory
+	buffers   sync.Pool // of *[]byte, for answers
+	endpoints map[string]endpoint
 }
 
 func newHandler(ctx context.Context, model Model, version, token string) *handler {
+	capacity := int64(sharedThread * work.Threads(ctx))
 	h := &handler{
 		model: model, version: labelstudio.ModelVersion(version), token: token, log: hclog.FromContext(ctx), timeout: MaxRequestTime,
-		reading: make(slots, MaxRequests), batch: make(slots, 1), working: make(slots, work.Threads(ctx)),
+		reading: make(slots, MaxRequests), batch: make(slots, 1),
+		working: semaphore.NewWeighted(capacity), capacity: capacity, batcher: encoder.NewBatcher(work.Threads(ctx)),
 		buffers: sync.Pool{New: func() any { return new([]byte) }},
 	}
 	h.endpoints = map[string]endpoint{
@@ -100,9 +113,7 @@ func newHandler(ctx context.Context, model Model, version, token string) *handle
 
 // drain waits for the work under way, and lets no more begin.
 func (h *handler) drain() {
-	for range cap(h.working) {
-		h.working <- struct{}{}
-	}
+	_ = h.working.Acquire(context.Background(), h.capacity) // It fails only if its context ends.
 }
 
 // ServeHTTP logs nothing that a request holds: Label Studio sends its user's API token.
@@ -186,10 +197,15 @@ func (h *handler) answer(answer []byte, w http.ResponseWriter, r *http.Request) 
 	if err != nil {
 		return nil, err
 	}
-	if err := h.working.take(ctx); err != nil {
+	units := int64(sharedThread)
+	if h.model.HasEncoder() {
+		ctx = h.batcher.Join(ctx)
+		units = min(units, int64(1+len(body)/shortBody))
+	}
+	if err := h.working.Acquire(ctx, units); err != nil {
 		return nil, err
 	}
-	defer h.working.give()
+	defer h.working.Release(units)
 	return endpoint.serve(answer, r.WithContext(ctx), body)
 }
 

@@ -23,6 +23,8 @@ import (
 // finder suggests the word Fever, after calling its hook if it has one.
 type finder struct{ hook func(context.Context) error }
 
+func (finder) HasEncoder() bool { return false }
+
 func (f finder) AnnotateOne(ctx context.Context, d corpus.Document, options transfer.Options) (corpus.Document, error) {
 	if before, _, found := strings.Cut(d.Text, "Fever"); found {
 		start := len([]rune(before))
@@ -219,7 +221,7 @@ func FuzzRequests(f *testing.F) {
 }
 
 // classifier suggests a label for each document as a whole.
-type classifier struct{}
+type classifier struct{ finder }
 
 func (classifier) AnnotateOne(_ context.Context, d corpus.Document, _ transfer.Options) (corpus.Document, error) {
 	d.Labels = []corpus.DocumentLabel{{Label: "travel", Score: 0.5, Suggested: true}, {Label: "unlisted", Score: 0.25, Suggested: true}}

@@ -96,17 +96,31 @@ type Training struct {
 // Loss replaces the outputs of a batch by the gradient of its loss.
 type Loss func(outputs dense.Matrix)
 
-// Train gives the perceptron random weights, and trains them by AdamW with dropout.
-// next returns the inputs of one batch, which Train overwrites, and their loss.
-func (p *Perceptron) Train(ctx context.Context, t Training, random *rand.Rand, next func() (dense.Matrix, Loss)) error {
+// Clone returns a perceptron that can be trained further while p is in use.
+func (p *Perceptron) Clone() *Perceptron {
+	clone := *p
+	clone.Weights = slices.Clone(p.Weights)
+	return &clone
+}
+
+func (p *Perceptron) randomise(random *rand.Rand) {
 	p.Weights = make([]float32, p.Size())
-	optimiser := newAdam(p.Size(), t.Steps, t.Rate, t.Decay)
-	w, gradient := p.layers(p.Weights), p.layers(optimiser.gradient)
+	w := p.layers(p.Weights)
 	for _, m := range []dense.Matrix{w.hidden, w.output} {
 		for i := range m.Rows * m.Cols {
 			m.Data[i] = (2*random.Float32() - 1) / float32(math.Sqrt(float64(m.Rows)))
 		}
 	}
+}
+
+// Train trains the perceptron by AdamW with dropout, from random weights if it has none.
+// next returns the inputs of one batch, which Train overwrites, and their loss.
+func (p *Perceptron) Train(ctx context.Context, t Training, random *rand.Rand, next func() (dense.Matrix, Loss)) error {
+	if p.Weights == nil {
+		p.randomise(random)
+	}
+	optimiser := newAdam(p.Size(), t.Steps, t.Rate, t.Decay)
+	w, gradient := p.layers(p.Weights), p.layers(optimiser.gradient)
 	inputNoise, hiddenNoise := newDropout(t.InputDropout, p.Inputs, random), newDropout(t.HiddenDropout, p.Hidden, random)
 	var a Activations
 	var padded []float32 // The gradient by a.padded.

@@ -18,8 +18,9 @@ import (
 // job is one text on its way through the encoder.
 type job struct {
 	Text
-	key    vectorcache.Key
-	result *Vectors
+	key     vectorcache.Key
+	result  *Vectors
+	request *Request
 
 	parts      []part
 	tokens     int         // special ones included
@@ -43,6 +44,7 @@ func (e *Encoder) encodeGroup(ctx context.Context, group []*job, request *Reques
 	tokens := make([][]subword.Token, work.Threads(ctx))
 	err := work.For(ctx, len(group), func(worker, i int) error {
 		j := group[i]
+		j.request = request
 		j.result.Words = dense.Compact{Cols: len(request.Layers) * e.Width()}
 		if len(request.Layers) > 0 {
 			j.result.Words.Rows = len(j.Words)
@@ -68,7 +70,10 @@ func (e *Encoder) encodeGroup(ctx context.Context, group []*job, request *Reques
 			sequences = append(sequences, p.sequence)
 		}
 	}
-	return inBatches(ctx, sequences, func(lo, hi int) { e.encodeBatch(parts[lo:hi], sequences[lo:hi], request) })
+	if shared, ok := ctx.Value(batcherKey{}).(*Batcher); ok {
+		return inBatches(ctx, sequences, func(lo, hi int) { shared.encode(e, parts[lo:hi]) })
+	}
+	return inBatches(ctx, sequences, func(lo, hi int) { e.encodeBatch(parts[lo:hi]) })
 }
 
 func (e *Encoder) pooledLength(request *Request) int {
@@ -108,18 +113,22 @@ func (e *Encoder) plan(j *job, tokens []subword.Token) {
 	}
 }
 
-func (e *Encoder) encodeBatch(parts []part, sequences []bert.Sequence, request *Request) {
-	depth := 0
-	if request.Pooled {
-		depth = e.Layers()
-	} else if len(request.Layers) > 0 {
-		depth = slices.Max(request.Layers)
+// encodeBatch runs one forward pass. Its parts may be of different requests.
+func (e *Encoder) encodeBatch(parts []part) {
+	depth, sequences := 0, make([]bert.Sequence, len(parts))
+	for i, p := range parts {
+		sequences[i] = p.sequence
+		if request := p.job.request; request.Pooled {
+			depth = e.Layers()
+		} else if len(request.Layers) > 0 {
+			depth = max(depth, slices.Max(request.Layers))
+		}
 	}
 	mean := make([]float32, e.Width())
 	e.forward(sequences, depth, func(layer int, states dense.Matrix) {
 		first := 0
 		for _, p := range parts {
-			own := states.Slice(first, first+len(p.sequence.IDs))
+			own, request := states.Slice(first, first+len(p.sequence.IDs)), p.job.request
 			first += own.Rows
 			for place, wanted := range request.Layers {
 				if wanted == layer {
@@ -132,7 +141,7 @@ func (e *Encoder) encodeBatch(parts []part, sequences []bert.Sequence, request *
 		}
 	})
 	for _, p := range parts {
-		j := p.job
+		j, request := p.job, p.job.request
 		size := len(j.Text.Text)
 		request.Progress.Add(size*(p.index+1)/len(j.parts) - size*p.index/len(j.parts))
 		if j.unfinished.Add(-1) > 0 {

@@ -25,6 +25,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/store"
 	"github.com/postil/postil/host/internal/task/transfer/adapt"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
+	"github.com/postil/postil/host/internal/task/transfer/embed"
 	"github.com/postil/postil/host/internal/task/transfer/model"
 	"github.com/postil/postil/host/internal/task/transfer/partial"
 	"github.com/postil/postil/host/internal/task/transfer/train"
@@ -36,12 +37,16 @@ type Inputs struct {
 	// These say what the model must be able to do: label given spans, find spans,
 	// explain, and tell how the corpora differ. None changes what another gives.
 	Given, Find, Explain, Diagnostics bool
+	// Updates keeps the dataset and its vectors in memory, for [Model.Update].
+	Updates bool
 }
 
 // Model is a model with the diagnostics of its fitting, which a model file does not keep.
 type Model struct {
 	*model.Model
 	Diagnostics Diagnostics
+
+	fitter *fitter // It is nil unless the model can be updated.
 }
 
 // Options say how a Model annotates.
@@ -68,11 +73,12 @@ func Fit(ctx context.Context, cfg *Config, in Inputs) (*Model, error) {
 	defer f.strategies.closeFitting()
 	m, data := f.model, f.inputs.Data
 	for _, plan := range plans(data, cfg.Transfer, in) {
-		_, state, err := f.fitHead(ctx, plan)
+		trainer, state, err := f.fitHead(ctx, plan)
 		if err != nil {
 			m.Close()
 			return nil, err
 		}
+		in.Updates = in.Updates && f.canUpdate(trainer)
 		m.Heads = append(m.Heads, state.Head)
 	}
 	if cache.Active(ctx) {
@@ -87,7 +93,11 @@ func Fit(ctx context.Context, cfg *Config, in Inputs) (*Model, error) {
 	if in.Diagnostics {
 		f.diagnostics.Shifts = shifts(data)
 	}
-	return &Model{m, f.diagnostics}, nil
+	fitted := &Model{Model: m, Diagnostics: f.diagnostics}
+	if in.Updates {
+		fitted.fitter = f
+	}
+	return fitted, nil
 }
 
 // GuardScore returns the score by which the guard compares models without target
@@ -160,17 +170,7 @@ func (f *fitter) prepare(ctx context.Context, in Inputs) error {
 	if err != nil {
 		return err
 	}
-	f.completer = partial.Completer{Note: f.note, Train: f.train}
-	f.model = &model.Model{
-		Provenance: model.Provenance{Settings: cfg.Transfer, Topics: cfg.Topics, Seed: cfg.Seed, Strategies: f.strategies.keys()},
-		Analyzer:   data.Analyzer, Influence: f.strategies.influence, Similarity: f.strategies.similarity, Plugins: f.strategies.plugins,
-		Labels: store.NewStrings(data.Labels), Names: store.NewStrings(data.Names), Types: data.Types, Reviews: data.Reviews, Embedder: embedder,
-	}
-	f.inputs = train.Inputs{Data: data, Space: f.model.NewSpace(), Plugins: f.model.Plugins, InfluenceKey: f.strategies.influence.Key(), Settings: cfg.Transfer, Seed: cfg.Seed}
-	f.inputs.Weights = slices.Repeat([]float32{1}, len(data.Training))
-	for i := range data.Reviewed() {
-		f.inputs.Weights[len(data.Source())+i] = float32(cfg.Training.ReviewedWeight)
-	}
+	f.begin(data, embedder)
 	if err := f.mapEmbeddings(ctx, embedder); err != nil {
 		return err
 	}
@@ -186,6 +186,22 @@ func (f *fitter) prepare(ctx context.Context, in Inputs) error {
 		return err
 	}
 	return f.weightTerms(ctx)
+}
+
+// begin makes a model without heads, and the inputs that its heads share.
+func (f *fitter) begin(data *dataset.Dataset, embedder *embed.Embedder) {
+	cfg := f.cfg
+	f.completer = partial.Completer{Note: f.note, Train: f.train}
+	f.model = &model.Model{
+		Provenance: model.Provenance{Settings: cfg.Transfer, Topics: cfg.Topics, Seed: cfg.Seed, Strategies: f.strategies.keys()},
+		Analyzer:   data.Analyzer, Influence: f.strategies.influence, Similarity: f.strategies.similarity, Plugins: f.strategies.plugins,
+		Labels: store.NewStrings(data.Labels), Names: store.NewStrings(data.Names), Types: data.Types, Reviews: data.Reviews, Embedder: embedder,
+	}
+	f.inputs = train.Inputs{Data: data, Space: f.model.NewSpace(), Plugins: f.model.Plugins, InfluenceKey: f.strategies.influence.Key(), Settings: cfg.Transfer, Seed: cfg.Seed}
+	f.inputs.Weights = slices.Repeat([]float32{1}, len(data.Training))
+	for i := range data.Reviewed() {
+		f.inputs.Weights[len(data.Source())+i] = float32(cfg.Training.ReviewedWeight)
+	}
 }
 
 func (f *fitter) readDataset(ctx context.Context, in dataset.Inputs) (*dataset.Dataset, error) {

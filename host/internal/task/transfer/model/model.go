@@ -69,6 +69,9 @@ func (m *Model) Close() {
 	}
 }
 
+// HasEncoder reports whether the model runs an encoder on what it annotates.
+func (m *Model) HasEncoder() bool { return m.Embedder != nil }
+
 // HasReviewed reports whether the model has people's decisions on a document.
 func (m *Model) HasReviewed(document corpus.Document) bool {
 	_, ok := m.Reviews.Find(document)

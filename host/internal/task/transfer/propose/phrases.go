@@ -33,6 +33,10 @@ type PhraseLearner struct {
 	Embedder    *embed.Embedder
 	Seed        uint64
 	Plugins     Mode
+
+	// Previous, if it is set, is updated in place of a new tagger. Replays says how often it sees each document.
+	Previous *tagger.Tagger
+	Replays  []int
 }
 
 // Fit learns from the documents whose weight is not 0.
@@ -51,11 +55,17 @@ func (l PhraseLearner) Fit(ctx context.Context, weights []float32) (p Phrases, e
 		runs = slices.Compact(runs)
 		all = append(all, phrase.Text{Doc: doc.Document, Phrases: runs, Weight: weights[i], Listed: doc.Origin == dataset.LabelName, NegativeWeight: doc.NegativeWeight})
 		if doc.Vectors.Rows > 0 && doc.Origin != dataset.LabelName {
-			encoded = append(encoded, tagger.Text{Doc: doc, Phrases: runs, Weight: weights[i]})
+			copies := 1
+			if l.Previous != nil {
+				copies = l.Replays[i]
+			}
+			encoded = append(encoded, slices.Repeat([]tagger.Text{{Doc: doc, Phrases: runs, Weight: weights[i]}}, copies)...)
 		}
 	}
 	p.Finder, p.Plugins = phrase.NewFinder(all, l.Seed), l.Plugins
-	if l.Embedder.HasWords() {
+	if l.Previous != nil {
+		p.Tagger, err = l.Previous.Updated(ctx, encoded, l.Seed)
+	} else if l.Embedder.HasWords() {
 		p.Tagger, err = tagger.Fit(ctx, l.Embedder, encoded, l.Seed)
 	}
 	return p, err

@@ -27,6 +27,12 @@ type Scorer interface {
 	Save(w *store.Writer, prefix string)
 }
 
+// Updater is a scorer that can go on from what it has learned.
+type Updater interface {
+	// Updated returns a copy that is trained a little further on a set with the same labels.
+	Updated(ctx context.Context, set TrainingSet) (Scorer, error)
+}
+
 // Scores is one scorer's answer for a batch.
 type Scores struct {
 	// Best has each candidate's best labels, best first. A hit's Row is the label's

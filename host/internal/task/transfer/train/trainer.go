@@ -34,6 +34,8 @@ type Inputs struct {
 	Seed         uint64
 	// Weights has one for each training document, and TermWeights one for each term or none.
 	Weights, TermWeights []float32
+	// Previous, if it is set, makes the fit an update.
+	Previous *Previous
 }
 
 // Plan says which head to fit.
@@ -72,13 +74,20 @@ type Trainer struct {
 	plan      Plan
 	learner   score.SparseLearner
 	proposers []propose.Proposer // The head's, then each fold's.
+
+	previous *model.Head // It is nil unless the head is updated.
+	replays  []int       // How often an update's networks see each training document.
 }
 
 // Fit fits the head of a plan.
 func Fit(ctx context.Context, in Inputs, plan Plan) (*Trainer, error) {
 	t := &Trainer{Inputs: in, plan: plan}
 	t.plan.Validate = plan.Validate || in.Settings.Suggest.Calibrate
-	for _, step := range []func(context.Context) error{t.split, t.fitProposers, t.fitFeaturizer, t.fitScorers, t.validate, t.calibrate} {
+	steps := []func(context.Context) error{t.split, t.fitProposers, t.fitFeaturizer, t.fitScorers, t.validate, t.calibrate}
+	if t.previous = in.Previous.head(plan.Kind); t.previous != nil {
+		steps = []func(context.Context) error{t.chooseReplays, t.fitProposers, t.fitFeaturizer, t.fitScorers, t.keepCalibration}
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -89,6 +98,7 @@ func Fit(ctx context.Context, in Inputs, plan Plan) (*Trainer, error) {
 // fitProposers fits the head's proposer and each fold's, all at once, since a tagger trains on one thread.
 func (t *Trainer) fitProposers(ctx context.Context) error {
 	learner := propose.PhraseLearner{Documents: t.Data.Training, Annotations: t.plan.annotations, Embedder: t.Space.Embedder, Seed: t.Seed, Plugins: t.Plugins.Proposing()}
+	learner.Previous, learner.Replays = t.previousTagger(), t.replays
 	t.proposers = make([]propose.Proposer, 1+len(t.Folds))
 	return work.For(ctx, len(t.proposers), func(_, i int) (err error) {
 		weights := t.Weights
@@ -244,7 +254,7 @@ func (t *Trainer) fitOthers(ctx context.Context, set score.TrainingSet) (members
 		return nil, nil
 	}
 	for _, method := range t.Plugins.Methods(func() []string { return t.Data.Labels }) {
-		scorer, err := method.Fit(ctx, set)
+		scorer, err := t.fitOther(ctx, method, set)
 		if err != nil {
 			return nil, fmt.Errorf("scorer %s: %w", method.Name, err)
 		}

@@ -23,6 +23,8 @@ const (
 	epochs, minSteps, batchWords = 2, 300, 192
 	// The inputs far outnumber the examples of a small source, so both they and the hidden units are dropped out.
 	learningRate, weightDecay, dropout = 1e-3, 0.1, 0.3
+	// An update takes few steps at a lower rate, since it starts from trained weights.
+	updateSteps, updateRate = 24, learningRate / 2
 	// A batch has several sequences of this length, from different documents.
 	minWords, maxWords = 16, 64
 )
@@ -82,15 +84,27 @@ func (s sequence) weigh(gradient []float32) {
 
 // Fit trains a tagger by maximum likelihood. It returns nil if the texts have no words.
 func Fit(ctx context.Context, embedder *embed.Embedder, texts []Text, seed uint64) (*Tagger, error) {
-	var sequences []sequence
 	words := 0
 	for i := range texts {
-		sequences = append(sequences, texts[i].sequences()...)
 		words += len(texts[i].Doc.Words)
 	}
 	t := &Tagger{embedder: embedder, network: &network.Perceptron{Inputs: embedder.WordWidth() + flags, Hidden: hiddenUnits, Outputs: crf.Tags, Radius: 1}}
-	training := network.Training{Steps: max(minSteps, epochs*words/batchWords), Rate: learningRate, Decay: weightDecay, InputDropout: dropout, HiddenDropout: dropout}
-	if words == 0 {
+	return t, t.train(ctx, texts, max(minSteps, epochs*words/batchWords), learningRate, seed)
+}
+
+// Updated returns a copy of the tagger that is trained a little further on the texts.
+func (t Tagger) Updated(ctx context.Context, texts []Text, seed uint64) (*Tagger, error) {
+	t.network = t.network.Clone()
+	return &t, t.train(ctx, texts, updateSteps, updateRate, seed)
+}
+
+func (t Tagger) train(ctx context.Context, texts []Text, steps int, rate float32, seed uint64) error {
+	var sequences []sequence
+	for i := range texts {
+		sequences = append(sequences, texts[i].sequences()...)
+	}
+	training := network.Training{Steps: steps, Rate: rate, Decay: weightDecay, InputDropout: dropout, HiddenDropout: dropout}
+	if len(sequences) == 0 {
 		training.Steps = 0
 	}
 	random := rand.New(rand.NewPCG(seed, 3))
@@ -99,7 +113,7 @@ func Fit(ctx context.Context, embedder *embed.Embedder, texts []Text, seed uint6
 		x       dense.Matrix
 		lattice crf.Lattice
 	)
-	return t, t.network.Train(ctx, training, random, func() (dense.Matrix, network.Loss) {
+	return t.network.Train(ctx, training, random, func() (dense.Matrix, network.Loss) {
 		// The sequences of a batch follow each other, as the sentences of a document do.
 		var batch []sequence
 		rows := 0

@@ -27,6 +27,8 @@ const (
 	epochs, minSteps, batchSize = 4, 200, 64
 	// The inputs far outnumber the examples of a small source, so both they and the hidden units are dropped out.
 	learningRate, weightDecay, dropout = 3e-4, 0.1, 0.3
+	// An update takes few steps, since it starts from trained weights.
+	updateSteps = 24
 )
 
 type classifier struct {
@@ -40,19 +42,29 @@ func fitClassifier(ctx context.Context, set score.TrainingSet) (score.Scorer, er
 	if !set.Embedder.HasWords() || set.Labels > maxClassified || hasManyPhrases(set) || set.Labels < 2 && !set.HasNegatives {
 		return nil, nil
 	}
-	examples, vectors, err := gather(ctx, set, set.Embedder.WideView())
+	c := &classifier{set.Embedder, &network.Perceptron{Inputs: set.Embedder.WideView().Width, Hidden: hiddenUnits, Outputs: set.Labels}, set.HasNegatives}
+	return c, c.train(ctx, set, func(examples int) int { return max(minSteps, epochs*examples/batchSize) })
+}
+
+// Updated implements score.Updater.
+func (c *classifier) Updated(ctx context.Context, set score.TrainingSet) (score.Scorer, error) {
+	next := &classifier{c.embedder, c.network.Clone(), c.independent}
+	return next, next.train(ctx, set, func(int) int { return updateSteps })
+}
+
+func (c *classifier) train(ctx context.Context, set score.TrainingSet, steps func(examples int) int) error {
+	examples, vectors, err := gather(ctx, set, c.embedder.WideView())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c := &classifier{set.Embedder, &network.Perceptron{Inputs: vectors.Cols, Hidden: hiddenUnits, Outputs: set.Labels}, set.HasNegatives}
-	training := network.Training{Steps: max(minSteps, epochs*len(examples)/batchSize), Rate: learningRate, Decay: weightDecay, InputDropout: dropout, HiddenDropout: dropout}
+	training := network.Training{Steps: steps(len(examples)), Rate: learningRate, Decay: weightDecay, InputDropout: dropout, HiddenDropout: dropout}
 	if len(examples) == 0 {
 		training.Steps = 0
 	}
 	random := rand.New(rand.NewPCG(set.Seed, 4))
 	x, batch := dense.New(batchSize, vectors.Cols), make([]int, batchSize)
 	var order []int
-	return c, c.network.Train(ctx, training, random, func() (dense.Matrix, network.Loss) {
+	return c.network.Train(ctx, training, random, func() (dense.Matrix, network.Loss) {
 		for row := range batch {
 			if len(order) == 0 {
 				order = random.Perm(len(examples))
