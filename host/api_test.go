@@ -16,7 +16,7 @@ import (
 
 // publicTypes has a value of each exported type.
 var publicTypes = []any{
-	host.EmbedJob{}, host.Encoder{}, host.EncoderInfo{},
+	host.ConvertJob{}, host.EmbedJob{}, host.Encoder{}, host.EncoderInfo{}, host.InstalledPlugin{}, host.LabelMap{}, host.ReviewJob{},
 	host.Agreement{}, host.Candidate{}, host.Config{}, host.Corpus(nil), host.Document{}, host.EvaluateOptions{}, host.Evaluation{},
 	host.Format{}, host.Label{}, host.LocaliseJob{}, host.LocalisedLabel{}, host.Model{}, host.Neighbour{}, host.Neighbourhood{},
 	host.Neighbourhoods{}, host.Offer{}, host.Options{}, host.Path(""), host.PluginVerdict{}, host.Ranking{}, host.RankingQuality{},
