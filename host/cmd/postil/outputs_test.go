@@ -150,6 +150,10 @@ func (c trial) refuses(dir, name, when string) {
 	if err == nil || !strings.Contains(message, name+": ") || !strings.Contains(message, "--force") {
 		c.Errorf("%s %s: got %v, want a refusal\n%s", name, when, err, message)
 	}
+	if c.resumes {
+		// A run knows which of its trials are done, and so which files it would replace, only once it knows its encoder.
+		message = strings.Replace(message, "[INFO]  chose the encoder", "", 1)
+	}
 	if strings.Contains(message, "[INFO]") {
 		c.Errorf("%s %s: the work started before the refusal\n%s", name, when, message)
 	}

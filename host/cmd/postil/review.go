@@ -1,14 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
 
+	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/cobra"
 
 	"github.com/postil/postil/host"
-	"github.com/postil/postil/host/internal/platform/work"
 )
 
 func init() { commands = append(commands, reviewCommand) }
@@ -35,7 +36,7 @@ link that is printed: it holds a token, without which nothing of the project is 
 			}
 			job.Project, job.In, job.Serve.Token = args[0], formats.in, secret
 			job.Ready = func(url string) { fmt.Fprintln(cmd.OutOrStdout(), url) }
-			return job.Review(leaveRoom(cmd.Context()), cfg)
+			return job.Review(g.leaveRoom(cmd.Context()), cfg)
 		}),
 	}
 	g.encoderFlag(cmd)
@@ -51,9 +52,9 @@ link that is printed: it holds a token, without which nothing of the project is 
 
 // leaveRoom lets Go run more threads than training uses. A request then starts at once, and
 // does not wait at each step for a training thread to be preempted.
-func leaveRoom(ctx context.Context) context.Context {
+func (g *globals) leaveRoom(ctx context.Context) context.Context {
 	const spareThreads = 2
-	threads := work.Threads(ctx)
+	threads := cmp.Or(int(g.threads), runtime.GOMAXPROCS(0))
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), threads+spareThreads))
-	return work.WithThreads(ctx, threads)
+	return host.Runtime{Threads: threads, Logger: hclog.FromContext(ctx)}.Context(ctx)
 }

@@ -35,7 +35,7 @@ send it as a bearer token, or as the password of basic authentication.`,
 			}
 			options.Token = secret
 			if host.IsProject(args[0]) {
-				return host.ReviewJob{Project: args[0], Serve: options}.Backend(leaveRoom(cmd.Context()), cfg)
+				return host.ReviewJob{Project: args[0], Serve: options}.Backend(g.leaveRoom(cmd.Context()), cfg)
 			}
 			model, err := host.LoadModel(cmd.Context(), cfg, args[0])
 			if err != nil {
