@@ -23,6 +23,8 @@ type change struct {
 	State string `json:"state"`
 	// IfUndecided leaves alone what somebody has decided since the page drew it.
 	IfUndecided bool `json:"if_undecided"`
+	// Suggested says that the page drew it as a suggestion, which a newer model may no longer make.
+	Suggested bool `json:"suggested"`
 }
 
 type check struct {
@@ -78,6 +80,9 @@ func (c change) apply(e *project.Edit) error {
 		return project.Errorf(project.ErrInvalid, "a change needs a label, and the state accepted, rejected or none")
 	case c.IfUndecided && (d.Checked || e.State(d, c.Annotation) != project.Undecided):
 		return nil
+	}
+	if c.Suggested {
+		return e.DecideOn(project.Suggested, d, c.Annotation, state)
 	}
 	return e.Decide(d, c.Annotation, state)
 }

@@ -39,6 +39,8 @@ type documentView struct {
 	Rejected    []markView       `json:"rejected"`
 	Suggestions []suggestionView `json:"suggestions"`
 	Model       int              `json:"model"`
+	// Edits tells the page which of two answers is the newer.
+	Edits int `json:"edits"`
 }
 
 func nameOf(s *project.Snapshot, label string) string {
@@ -49,7 +51,7 @@ func nameOf(s *project.Snapshot, label string) string {
 }
 
 func viewOf(s *project.Snapshot, d *project.Document) documentView {
-	view := documentView{Number: d.Number, ID: d.ID, Text: &d.Text, Checked: d.Checked, Model: d.Model}
+	view := documentView{Number: d.Number, ID: d.ID, Text: &d.Text, Checked: d.Checked, Model: d.Model, Edits: s.Edits}
 	for a, suggested := range d.Annotations {
 		if !suggested {
 			view.Marks = append(view.Marks, markView{a, nameOf(s, a.Label)})
@@ -77,7 +79,11 @@ func (s *server) document(q *query) (documentView, error) {
 	if err != nil {
 		return documentView{}, err
 	}
-	return viewOf(snapshot, d), nil
+	view := viewOf(snapshot, d)
+	if q.choice("text", "1", "0") == "0" {
+		view.Text = nil
+	}
+	return view, nil
 }
 
 type nextView struct {

@@ -69,6 +69,14 @@ func (e *Edit) Document(number int) (*Document, error) { return e.base.Document(
 
 // Decide sets the state of an annotation, or of the [CheckedMark]. A label that is new is added.
 func (e *Edit) Decide(d *Document, a corpus.Annotation, state State) error {
+	if slices.ContainsFunc(d.suggestions, func(s corpus.Span) bool { return s.Annotation() == a }) {
+		return e.DecideOn(Suggested, d, a, state)
+	}
+	return e.DecideOn(Manual, d, a, state)
+}
+
+// DecideOn is [Edit.Decide] for a caller who knows the decision's basis.
+func (e *Edit) DecideOn(basis Basis, d *Document, a corpus.Annotation, state State) error {
 	if e.State(d, a) == state {
 		return nil
 	}
@@ -89,11 +97,7 @@ func (e *Edit) Decide(d *Document, a corpus.Annotation, state State) error {
 			return err
 		}
 	}
-	decision := Decision{state, Manual, e.now}
-	if slices.ContainsFunc(d.suggestions, func(s corpus.Span) bool { return s.Annotation() == a }) {
-		decision.Basis = Suggested
-	}
-	e.set(d, a, decision)
+	e.set(d, a, Decision{state, basis, e.now})
 	return nil
 }
 
