@@ -3,7 +3,7 @@ PYTHON ?= python3
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 RELEASE = $(shell sed -n 's/^const Release = "\(.*\)"/\1/p' host/internal/platform/version/version.go)
 
-.PHONY: build demo test interop plugins bench dist clean
+.PHONY: build demo test compatibility interop plugins bench dist clean
 
 build:
 	go build -trimpath -o bin/postil ./host/cmd/postil
@@ -18,6 +18,10 @@ demo: build
 
 test:
 	go test ./...
+
+# Builds the last release from git's history, and tries what it made with the present code.
+compatibility:
+	go test -count=1 ./host/cmd/postil -run '^TestRelease$$' -release
 
 # Exchanges files with other programs, which it installs from PyPI. TESTS is passed to pytest.
 interop: build

@@ -53,7 +53,8 @@ type referenceJob struct {
 	Pairs               []Pair
 }
 
-// TestRealModelsAgreeWithTransformers downloads the models. Run it with
+// TestRealModelsAgreeWithTransformers downloads the models: with -short, one for each kind
+// of tokenizer and a cross-encoder. Run it with
 //
 //	go test ./host/internal/nlp/encoder -run RealModels -v -transformers PYTHON
 func TestRealModelsAgreeWithTransformers(t *testing.T) {
@@ -62,10 +63,13 @@ func TestRealModelsAgreeWithTransformers(t *testing.T) {
 	}
 	shared, openings := sharedTexts(t)
 	job := referenceJob{
-		Models: []string{MiniLM, E5Small, DistilRoBERTa, BERTCased, MultilingualMiniLM, XLMRoBERTa, MSMarcoMiniLM},
+		Models: []string{MiniLM, RoBERTa, MultilingualMiniLM, MSMarcoMiniLM},
 		Cut:    slices.Concat(sentences, awkward, shared),
 		Encode: slices.Concat(sentences, openings, []string{strings.Repeat(strings.Join(sentences[:4], " ")+" ", 5)}),
 		Pairs:  []Pair{{"what causes Wilson's disease?", sentences[1]}, {"what causes Wilson's disease?", sentences[2]}},
+	}
+	if !testing.Short() {
+		job.Models = append(job.Models, E5Small, DistilRoBERTa, BERTCased, XLMRoBERTa)
 	}
 	dir := reference(t, job)
 	for i, name := range job.Models {
