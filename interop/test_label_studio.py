@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import Page, Route, expect, sync_playwright
 
 from conftest import BINARY, EXAMPLES, ROOT, Environment, Postil
-from servers import Client, Record, free_port, places, read_lines, running, write_lines
+from servers import Client, Record, free_port, places, read_lines, running, wait_for, write_lines
 
 SOURCE, TARGET = EXAMPLES / "source.jsonl", EXAMPLES / "target.jsonl"
 SCREENSHOTS = ROOT / "runs" / "interop"
@@ -233,3 +233,37 @@ def test_server_refuses_a_project_of_images(studio: LabelStudio, backend: str) -
     project = studio.call("POST", "/api/projects", {"title": "Images", "label_config": config}).json()["id"]
     answer = studio.session.post(studio.url + "/api/ml", json={"project": project, "url": backend})
     assert answer.status_code == 400 and "/setup" in answer.text
+
+
+def test_project_learns_from_the_webhook(studio: LabelStudio, postil: Postil, tmp_path: Path) -> None:
+    config = '<View><Labels name="l" toName="t"><Label value="Drug" alias="D"/></Labels><Text name="t" value="$text"/></View>'
+    texts = ["🙂 She took aspirin for the pain.", "He was given aspirin at night."]
+    project = studio.new_project(config, [{"data": {"text": text}} for text in texts])
+    first, second = studio.task_ids(project)
+    address, file = f"127.0.0.1:{free_port()}", tmp_path / "learned.postil"
+    command: list[str | Path] = [BINARY, "serve", file, "--listen", address, "--encoder", "none"]
+
+    def stored() -> list[list[tuple[int, int, str]]]:
+        postil("convert", file, "stored.jsonl", "--force")
+        return [places(d.get("spans", [])) for d in read_lines(tmp_path / "stored.jsonl") if d.get("checked")]
+
+    def result(start: int) -> Record:
+        value = {"start": start, "end": 18, "text": texts[0][start:18], "labels": ["D"]}
+        return {"result": [{"type": "labels", "from_name": "l", "to_name": "t", "value": value}]}
+
+    def predicted() -> list[str] | None:
+        everything = {"selectedItems": {"all": True, "excluded": []}}
+        studio.call("POST", f"/api/dm/actions?id=retrieve_tasks_predictions&project={project}", everything)
+        predictions = studio.call("GET", f"/api/predictions?task={second}").json()
+        return [region["value"]["text"] for p in predictions for region in p["result"]] or None
+
+    with running(command, {}, tmp_path / "serve.log", f"http://{address}/health"):
+        connect(studio, project, "http://" + address)
+        annotation = studio.call("POST", f"/api/tasks/{first}/annotations", result(11)).json()["id"]
+        assert wait_for(lambda: stored() or None, "the annotation") == [[(11, 18, "Drug")]]
+        assert wait_for(predicted, "a prediction of the new model") == ["aspirin"]
+        studio.call("PATCH", f"/api/annotations/{annotation}", result(6))
+        wait_for(lambda: stored() == [[(6, 18, "Drug")]] or None, "the update")
+        studio.call("DELETE", f"/api/annotations/{annotation}")
+        wait_for(lambda: not stored() or None, "the deletion")
+    assert "refused" not in (tmp_path / "serve.log").read_text()

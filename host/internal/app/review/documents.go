@@ -17,6 +17,8 @@ const (
 	snippetBytes = 200
 	// explainedContext is how many code points on each side of a suggestion are annotated again to explain it.
 	explainedContext = 2000
+	// A suggestion shows its first minAlternatives, and any more that reach likelyScore. The rest would double a long document's size.
+	minAlternatives, likelyScore = 3, 0.01
 )
 
 type markView struct {
@@ -63,7 +65,7 @@ func viewOf(s *project.Snapshot, d *project.Document) documentView {
 	for _, span := range d.Suggestions() {
 		suggestion := suggestionView{markView: markView{span.Annotation(), nameOf(s, span.Label)}, Score: span.Score}
 		for _, other := range span.Alternatives {
-			if s.Labels[other.Label] != nil {
+			if s.Labels[other.Label] != nil && (len(suggestion.Alternatives) < minAlternatives || other.Score >= likelyScore) {
 				other.Name = nameOf(s, other.Label)
 				suggestion.Alternatives = append(suggestion.Alternatives, other)
 			}
@@ -92,7 +94,7 @@ type nextView struct {
 
 func (s *server) next(q *query) (nextView, error) {
 	snapshot, skipped := s.project.Snapshot(), strings.Split(q.Get("skip"), ",")
-	for _, d := range s.learner.ordered(snapshot) {
+	for d := range s.learner.ordered(snapshot) {
 		if !d.Checked && !slices.Contains(skipped, strconv.Itoa(d.Number)) {
 			return nextView{new(viewOf(snapshot, d))}, nil
 		}
@@ -128,7 +130,7 @@ func (s *server) documents(q *query) (rowsView, error) {
 	snapshot := s.project.Snapshot()
 	documents := slices.Clone(snapshot.Targets)
 	if q.choice("order", "queue", "added") == "queue" {
-		documents = s.learner.ordered(snapshot)
+		documents = slices.Collect(s.learner.ordered(snapshot))
 	}
 	status, label, wanted := q.choice("status", "all", "unchecked", "checked"), q.Get("label"), strings.ToLower(q.Get("q"))
 	documents = slices.DeleteFunc(documents, func(d *project.Document) bool {

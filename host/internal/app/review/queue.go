@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"slices"
 	"time"
@@ -14,7 +15,8 @@ import (
 
 const (
 	// reorderEvery is how often the queue is ordered while a large corpus gets its suggestions.
-	reorderEvery = 5 * time.Second
+	// Where ordering is slow, the pause is reorderPauses times as long as that, lest it take all the time.
+	reorderEvery, reorderPauses = 5 * time.Second, 10
 	// The first diverseHead documents are chosen one by one, among the best diversePool, so that they do not teach the same.
 	diverseHead, diversePool = 16, 128
 	// openingWords is what opening a document costs, in words read. It keeps the shortest from filling the queue.
@@ -136,23 +138,26 @@ func ratio(part, whole float64) float64 {
 	return part / whole
 }
 
-// ordered returns the documents under review: the queue, then any other that is unchecked, and then the checked ones.
-func (l *Learner) ordered(s *project.Snapshot) []*project.Document {
-	documents := make([]*project.Document, 0, len(s.Targets))
-	queued := make(map[int]bool, len(s.Targets))
-	if queue := l.queue.Load(); queue != nil {
-		for _, number := range *queue {
-			if d, err := s.Document(number); err == nil && !d.Checked && !queued[number] {
-				documents, queued[number] = append(documents, d), true
+// ordered yields the documents under review: the queue, then any other that is unchecked, and then the checked ones.
+func (l *Learner) ordered(s *project.Snapshot) iter.Seq[*project.Document] {
+	return func(yield func(*project.Document) bool) {
+		queued := map[int]bool{}
+		for _, number := range *cmp.Or(l.queue.Load(), new([]int)) {
+			d, err := s.Document(number)
+			if err != nil || d.Checked || queued[number] {
+				continue
+			}
+			queued[number] = true
+			if !yield(d) {
+				return
+			}
+		}
+		for _, checked := range []bool{false, true} {
+			for _, d := range s.Targets {
+				if d.Checked == checked && !queued[d.Number] && !yield(d) {
+					return
+				}
 			}
 		}
 	}
-	for _, checked := range []bool{false, true} {
-		for _, d := range s.Targets {
-			if d.Checked == checked && !queued[d.Number] {
-				documents = append(documents, d)
-			}
-		}
-	}
-	return documents
 }

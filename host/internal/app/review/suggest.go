@@ -47,7 +47,7 @@ func (l *Learner) use(ctx context.Context, f fit, note string, superseded func()
 	l.report(func(now *status) {
 		*now = status{State: suggesting, Message: note, Total: len(pending), Learned: s.Edits, Provisional: f.provisional, model: now.model}
 	})
-	start, reordered := time.Now(), time.Now()
+	start, reorderAt := time.Now(), time.Now().Add(reorderEvery)
 	for done := 0; done < len(pending); {
 		batch := nextBatch(pending[done:], done == 0)
 		if err := l.suggest(ctx, model, number, batch); err != nil {
@@ -55,13 +55,14 @@ func (l *Learner) use(ctx context.Context, f fit, note string, superseded func()
 		}
 		done += len(batch)
 		l.report(func(now *status) { now.Done, now.model = done, number })
-		now, due := l.project.Snapshot(), time.Since(reordered) > reorderEvery
+		now, due := l.project.Snapshot(), time.Now().After(reorderAt)
 		outdated := now.Milestones != s.Milestones && time.Since(start) > minSuggesting || now.Edits != s.Edits && due || superseded()
 		if outdated || due || done == len(pending) {
-			reordered = time.Now()
+			began := time.Now()
 			if err := l.reorderWith(ctx, model); err != nil || outdated {
 				return err
 			}
+			reorderAt = time.Now().Add(max(reorderEvery, reorderPauses*time.Since(began)))
 		}
 	}
 	l.report(func(now *status) { now.State, now.model = ready, number })
@@ -85,7 +86,7 @@ func (l *Learner) fail(ctx context.Context, s *project.Snapshot, err error) {
 
 // pending returns the unchecked documents: the head of the queue, and then those with the oldest suggestions.
 func (l *Learner) pending() []*project.Document {
-	pending := slices.DeleteFunc(l.ordered(l.project.Snapshot()), func(d *project.Document) bool { return d.Checked })
+	pending := slices.DeleteFunc(slices.Collect(l.ordered(l.project.Snapshot())), func(d *project.Document) bool { return d.Checked })
 	slices.SortStableFunc(pending[min(firstBatch, len(pending)):], func(a, b *project.Document) int { return cmp.Compare(a.Model, b.Model) })
 	return pending
 }

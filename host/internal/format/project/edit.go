@@ -44,6 +44,7 @@ type Edit struct {
 
 	touched      []int // the keys of decisions, in order
 	lengths      map[int]int
+	suggested    map[int]map[corpus.Annotation]bool
 	lastPosition int
 }
 
@@ -51,6 +52,7 @@ func newEdit(base *Snapshot) *Edit {
 	return &Edit{
 		base: base, now: time.Now().UnixMilli(),
 		decisions: map[int]map[corpus.Annotation]Decision{}, labels: map[string]*Label{}, lengths: map[int]int{},
+		suggested: map[int]map[corpus.Annotation]bool{},
 	}
 }
 
@@ -69,7 +71,7 @@ func (e *Edit) Document(number int) (*Document, error) { return e.base.Document(
 
 // Decide sets the state of an annotation, or of the [CheckedMark]. A label that is new is added.
 func (e *Edit) Decide(d *Document, a corpus.Annotation, state State) error {
-	if slices.ContainsFunc(d.suggestions, func(s corpus.Span) bool { return s.Annotation() == a }) {
+	if e.isSuggested(d, a) {
 		return e.DecideOn(Suggested, d, a, state)
 	}
 	return e.DecideOn(Manual, d, a, state)
@@ -99,6 +101,17 @@ func (e *Edit) DecideOn(basis Basis, d *Document, a corpus.Annotation, state Sta
 	}
 	e.set(d, a, Decision{state, basis, e.now})
 	return nil
+}
+
+// isSuggested indexes a document's suggestions once, since one check can accept thousands.
+func (e *Edit) isSuggested(d *Document, a corpus.Annotation) bool {
+	if e.suggested[d.Number] == nil {
+		e.suggested[d.Number] = make(map[corpus.Annotation]bool, len(d.suggestions))
+		for _, span := range d.suggestions {
+			e.suggested[d.Number][span.Annotation()] = true
+		}
+	}
+	return e.suggested[d.Number][a]
 }
 
 func checkLabel(id string) error {

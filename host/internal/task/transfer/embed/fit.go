@@ -62,7 +62,18 @@ func (e *Embedder) Estimate(ctx context.Context, s Sample) time.Duration {
 // sample returns documents with about maxWords words in all: the reviewed ones, then
 // those with a label that is still rare in the sample, then others at random.
 func sample(documents []dataset.Document, labels, maxWords int) (chosen []*dataset.Document) {
-	order := rand.New(rand.NewPCG(0, 0)).Perm(len(documents))
+	// The order of the others does not depend on the reviewed ones, so one more review needs no other text encoded.
+	var order, others []int
+	for i := range documents {
+		if documents[i].Origin == dataset.Reviewed {
+			order = append(order, i)
+		} else {
+			others = append(others, i)
+		}
+	}
+	for _, i := range rand.New(rand.NewPCG(0, 0)).Perm(len(others)) {
+		order = append(order, others[i])
+	}
 	taken, examples, words := make([]bool, len(documents)), make([]int, labels), 0
 	rare := func(a dataset.Annotation) bool { return labels > 0 && examples[a.Label] < keptExamples }
 	for _, wanted := range []func(*dataset.Document) bool{
