@@ -113,11 +113,20 @@ func (f *fitter) fitEmbedder(ctx context.Context, data *dataset.Dataset) (*embed
 		return nil, nil, err
 	}
 	if f.cfg.Adaptation.Centre && e.HasWords() && len(data.Target) > 0 {
-		distance, centred := e.CentreTarget(sample, f.cfg.Guard.Enabled)
-		if centred {
-			f.note("centred the target's vectors", "distance", model.Round(distance))
-		}
+		f.centreTarget(e, sample)
 	}
 	sample.Data.Key = data.Key.With(opened.ID(), f.cfg.Adaptation.Centre, f.cfg.Guard.Enabled)
 	return e, sample.Data, nil
+}
+
+// centreTarget centres the target's word vectors. Under the guard, it does so only to win back recall, since it costs precision.
+func (f *fitter) centreTarget(e *embed.Embedder, sample embed.Sample) {
+	shift := e.MeasureShift(sample)
+	facts := []any{"distance", model.Round(shift.Distance), "mention_ratio", model.Round(shift.MentionRatio)}
+	if f.cfg.Guard.Enabled && !shift.LosesRecall() {
+		f.log.Debug("left the target's vectors uncentred", facts...)
+		return
+	}
+	e.Centre(shift)
+	f.note("centred the target's vectors", facts...)
 }

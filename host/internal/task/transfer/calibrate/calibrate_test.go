@@ -65,6 +65,32 @@ func TestTrainingLearnsHowOftenAnAnswerIsRight(t *testing.T) {
 	}
 }
 
+func TestAMentionIsLearnedWhateverItsLabel(t *testing.T) {
+	// The tagger cannot tell, and the best label is always wrong, but a high score marks a mention.
+	document := func(best float32) (propose.Batch, score.Ranking) {
+		batch, ranking := ranked([]float32{best})
+		batch.Evidence = []phrase.Evidence{{Tagged: &phrase.Tagged{}}}
+		return batch, ranking
+	}
+	c := untrained()
+	var learner calibrate.MentionLearner
+	for i := range 2000 {
+		batch, ranking := document(float32(i % 2))
+		batch.Gold = transfertest.Matrix([]float32{0, float32(i % 2)})
+		learner.Add(c, batch, ranking)
+	}
+	if c.Mentions(document(1)) != nil {
+		t.Error("a closed set of labels has mentions")
+	}
+	c.Mention = learner.Train(1)
+	if low, high := c.Mentions(document(0))[0], c.Mentions(document(1))[0]; low > 0.1 || high < 0.9 {
+		t.Errorf("got %v and %v", low, high)
+	}
+	if c.Fits(2, 0, nil) || !c.Fits(2, 0, &phrase.Evidence{Tagged: &phrase.Tagged{}}) {
+		t.Error("the network fits only a head with a tagger")
+	}
+}
+
 func TestAFewAnswersLeaveThePrior(t *testing.T) {
 	learner := calibrate.NewLearner(1)
 	batch, ranking := ranked([]float32{1})

@@ -36,6 +36,8 @@ type Calibrator struct {
 	// Network corrects the prior. It is nil if calibration is off.
 	Network *network.Residual
 	Prior   Prior
+	// Mention corrects the tagger's log-odds that a phrase has any label. It is nil unless the labels are an open set.
+	Mention *network.Residual
 	// MinScore is the best score below which a candidate gets no labels.
 	MinScore float32
 	// SeveralLabels lets a candidate's probabilities sum to more than 1.
@@ -93,6 +95,9 @@ func (c Calibrator) Probabilities(candidates propose.Batch, ranking score.Rankin
 // whose candidates have evidence like this.
 func (c Calibrator) Fits(labels, others int, evidence *phrase.Evidence) bool {
 	f := Features{Others: make([]float32, others), Phrase: evidence}
+	if c.Mention != nil && (evidence == nil || evidence.Tagged == nil || !c.Mention.Fits(len(f.vector(nil, mentionPrior)))) {
+		return false
+	}
 	return len(c.Support) == labels && (len(c.Bias) == 0 || len(c.Bias) == labels) &&
 		(c.Network == nil || c.Network.Fits(len(f.vector(nil, c.Prior))))
 }
@@ -154,12 +159,16 @@ func (l *Learner) Add(c Calibrator, candidates propose.Batch, ranking score.Rank
 
 // Train returns the network, and whether there was enough to train it on. An untrained network returns the prior.
 func (l *Learner) Train() (_ *network.Residual, trained bool) {
-	if l.positives < minPositives {
+	return trainNetwork(&l.samples, l.positives, l.ensemble, l.seed)
+}
+
+func trainNetwork(samples *network.Samples, positives int, ensemble bool, seed uint64) (_ *network.Residual, trained bool) {
+	if positives < minPositives {
 		return &network.Residual{}, false
 	}
-	trainedNetwork := network.TrainResidual(&l.samples, l.seed)
-	if l.ensemble {
-		trainedNetwork.Shrink(min(1, float32(l.positives)/fullTrust))
+	trainedNetwork := network.TrainResidual(samples, seed)
+	if ensemble {
+		trainedNetwork.Shrink(min(1, float32(positives)/fullTrust))
 	}
 	return &trainedNetwork, true
 }

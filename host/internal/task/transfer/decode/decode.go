@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/postil/postil/host/internal/ml/network"
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/nlp/text"
 	"github.com/postil/postil/host/internal/task/transfer/propose"
@@ -16,8 +15,9 @@ import (
 // Undecided is the number of the label dataset.Undecided in a suggestion.
 const Undecided = math.MaxUint32
 
-// minUndecided is the probability from which a phrase is suggested without a label.
-const minUndecided = 0.4
+// minUndecided is the probability from which a phrase is suggested without a label. As
+// for ThresholdRule, it is half of the F1 that is expected in another domain, or a little less.
+const minUndecided = 0.25
 
 // Suggestion is a label for a stretch of text.
 type Suggestion struct {
@@ -43,8 +43,6 @@ type Decoder struct {
 	SeveralLabels bool
 	// SuppressOverlaps keeps only the likeliest of overlapping candidates, and Nested exempts those whose labels differ.
 	SuppressOverlaps, Nested bool
-	// OpenSet suggests the label Undecided for a phrase that the tagger is sure of, and that no label reaches the threshold for.
-	OpenSet bool
 	// MergeAdjacent joins the suggestions of one label on candidates in a row.
 	MergeAdjacent bool
 	// Edges, if it is not nil, gives each suggestion the punctuation that belongs to it.
@@ -52,13 +50,13 @@ type Decoder struct {
 }
 
 // Decode returns the suggestions in the order of the candidates. labels has each candidate's, best first.
-func (d Decoder) Decode(candidates propose.Batch, labels [][]sparse.Hit) []Suggestion {
+// mentions, unless it is nil, has the probability that each has any label: a likely one
+// that no label reaches the threshold for is suggested as Undecided.
+func (d Decoder) Decode(candidates propose.Batch, labels [][]sparse.Hit, mentions []float32) []Suggestion {
 	suggestions := make([]Suggestion, 0, len(candidates.Spans))
 	for i, hits := range labels {
-		if d.OpenSet && score.Best(hits) < d.Threshold && candidates.Evidence[i].Tagged != nil {
-			if probability := network.Sigmoid(candidates.Evidence[i].Tagged.Span); probability >= minUndecided {
-				suggestions = append(suggestions, Suggestion{sparse.Hit{Row: Undecided, Score: probability}, candidates.Spans[i].Range, i})
-			}
+		if mentions != nil && mentions[i] >= minUndecided && score.Best(hits) < d.Threshold {
+			suggestions = append(suggestions, Suggestion{sparse.Hit{Row: Undecided, Score: mentions[i]}, candidates.Spans[i].Range, i})
 		}
 		for rank, hit := range hits {
 			if d.Threshold > 0 && hit.Score < d.Threshold || rank > 0 && !d.SeveralLabels {

@@ -48,7 +48,7 @@ func TestDecoding(t *testing.T) {
 			labels = append(labels, one.labels)
 		}
 		var all []string
-		for _, s := range c.decoder.Decode(batch, labels) {
+		for _, s := range c.decoder.Decode(batch, labels, nil) {
 			all = append(all, fmt.Sprintf("%s|%d|%v", s.Of(doc.Text), s.Row, s.Score))
 		}
 		if got := strings.Join(all, "; "); got != c.want {

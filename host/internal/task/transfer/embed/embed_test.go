@@ -27,22 +27,32 @@ func meanSquare(e *embed.Embedder, documents []dataset.Document) float32 {
 	return f32.SumOfSquares(sum) / float32(words*words*len(sum))
 }
 
-func TestCentringRemovesAShiftOfDomainAndTheGuardSparesTheSameDomain(t *testing.T) {
-	source := transfertest.Names(1, 300, 6)
+func TestCentringRemovesAShiftOfDomain(t *testing.T) {
 	far := transfertest.Documents(slices.Repeat([]string{transfertest.Word(900) + " " + transfertest.Word(901) + "."}, 5000)...)
-	for name, c := range map[string]struct {
-		target []corpus.Document
-		moves  bool
-	}{"far": {far, true}, "same": {transfertest.Names(2, 300, 6), false}} {
-		_, in := transfertest.NewModel(t, source, c.target)
+	_, in := transfertest.NewModel(t, transfertest.Names(1, 300, 6), far)
+	in, sample := transfertest.Embedded(t, in, true)
+	e := in.Space.Embedder
+	before, shift := meanSquare(e, in.Data.Target), e.MeasureShift(sample)
+	e.Centre(shift)
+	if after := meanSquare(e, in.Data.Target); before < 0.1 || shift.Distance < 0.1 || after > before/20 || meanSquare(e, in.Data.Training) > 1e-4 {
+		t.Errorf("the mean went from %v to %v, at a distance of %v", before, after, shift.Distance)
+	}
+}
+
+func TestAShiftTellsHowManyMentionsTheTargetHas(t *testing.T) {
+	var plain []string
+	for i := range 3000 {
+		plain = append(plain, "The "+transfertest.Word(i%30)+" "+transfertest.Word(i/30%30)+".")
+	}
+	for want, target := range map[float32][]corpus.Document{0: transfertest.Documents(plain...), 1: transfertest.Names(2, 300, 6)} {
+		_, in := transfertest.NewModel(t, transfertest.Names(1, 300, 6), target)
 		in, sample := transfertest.Embedded(t, in, true)
-		e := in.Space.Embedder
-		before := meanSquare(e, in.Data.Target)
-		_, centred := e.CentreTarget(sample, true)
-		after := meanSquare(e, in.Data.Target)
-		if centred != c.moves || after > max(0.01, before/20) || c.moves && before < 0.1 || meanSquare(e, in.Data.Training) > 1e-4 {
-			t.Errorf("%s: centred is %v, and the mean went from %v to %v", name, centred, before, after)
+		if shift := in.Space.Embedder.MeasureShift(sample); max(shift.MentionRatio-want, want-shift.MentionRatio) > 0.3 || want == 1 && shift.LosesRecall() {
+			t.Errorf("got the ratio %v at a distance of %v, want %v", shift.MentionRatio, shift.Distance, want)
 		}
+	}
+	if !(embed.Shift{Distance: 0.02, MentionRatio: -0.3}).LosesRecall() || (embed.Shift{Distance: 0.02, MentionRatio: 0.3}).LosesRecall() {
+		t.Error("only a negative ratio is a loss of recall")
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tphakala/simd/f32"
-
 	"github.com/postil/postil/host/internal/ml/dense"
 	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/platform/work"
@@ -21,11 +19,6 @@ const (
 	keptExamples = 20
 	// pooledSample is the most annotations from which the pooled vectors' moments are estimated.
 	pooledSample = 512
-	// A small target's mean says what its few texts are about, so it is shrunk toward the source's as if that had been seen in priorWords more.
-	priorWords = 1000
-	// Two halves of one corpus lie about 0.001 apart, and news and an encyclopedia 0.02. Below minDistance the
-	// means differ mostly in how often the corpora have each label, which centring would wrongly remove.
-	minDistance = 0.025
 )
 
 // Sample is a dataset with the documents whose words are to be encoded.
@@ -102,7 +95,7 @@ func sample(documents []dataset.Document, labels, maxWords int) (chosen []*datas
 }
 
 // Fit encodes the words of a sample, and learns how to standardise vectors. Until
-// CentreTarget, the target's words are standardised as the source's are.
+// Centre, the target's words are standardised as the source's are.
 func (e *Embedder) Fit(ctx context.Context, s Sample) error {
 	if e.HasWords() {
 		if err := e.encodeAll(ctx, slices.Concat(s.training, s.target)); err != nil {
@@ -149,23 +142,4 @@ func (e *Embedder) encodeAll(ctx context.Context, documents []*dataset.Document)
 		}
 	}
 	return nil
-}
-
-// CentreTarget standardises the target's words around their own mean, which removes the
-// part of a shift of domain or language that all words share. It returns the mean squared
-// distance of the two means, in standard deviations. With guard, a small distance changes nothing.
-func (e *Embedder) CentreTarget(s Sample, guard bool) (distance float32, centred bool) {
-	moments := e.wordMoments(s.target)
-	shift := moments.standardiser().mean
-	f32.Sub(shift, shift, e.source.mean)
-	f32.Scale(shift, shift, float32(moments.count/(moments.count+priorWords)))
-	for i, d := range shift {
-		distance += d * d * e.source.scale[i] * e.source.scale[i] / float32(len(shift))
-	}
-	if guard && distance < minDistance {
-		return distance, false
-	}
-	f32.Add(shift, shift, e.source.mean)
-	e.target.mean = shift
-	return distance, true
 }

@@ -53,6 +53,7 @@ type contents struct {
 type headContents struct {
 	Kind          string            `json:"kind"`
 	Network       *network.Residual `json:"judge,omitempty"`
+	Mention       *network.Residual `json:"mention,omitempty"`
 	Threshold     float32           `json:"threshold"`
 	UnseenPenalty float32           `json:"wariness"`
 	MinScore      float32           `json:"floor"`
@@ -105,6 +106,7 @@ func (h Head) save(w *store.Writer) headContents {
 	c := headContents{
 		Kind: h.Kind.Name, Projections: len(h.Featurizer.Projections), Threshold: h.Decoder.Threshold, Nested: h.Decoder.Nested, Edges: h.Decoder.Edges,
 		Network: h.Calibrator.Network, UnseenPenalty: h.Calibrator.UnseenPenalty, MinScore: h.Calibrator.MinScore, SeveralLabels: h.Calibrator.SeveralLabels,
+		Mention: h.Calibrator.Mention,
 	}
 	for _, member := range h.Scorers.Others {
 		member.Save(w, prefix+member.Method.Name+"/")
@@ -208,6 +210,7 @@ func (m *Model) loadHead(c headContents, space *feature.Space) (Head, error) {
 		h.Scorers.Others = append(h.Scorers.Others, score.Member{Scorer: method.Load(m.file, prefix+stored.Name+"/", labels, m.Embedder), Method: method})
 	}
 	h.Calibrator.Network, h.Calibrator.UnseenPenalty, h.Calibrator.MinScore = c.Network, c.UnseenPenalty, c.MinScore
+	h.Calibrator.Mention = c.Mention
 	h.Calibrator.Support, h.Calibrator.Bias = m.file.Float32s(prefix+"support"), m.file.Float32s(prefix+"bias")
 	if !h.Calibrator.Fits(labels, len(c.Scorers), evidence) {
 		m.file.Damaged("the parts of its calibrator differ in size")

@@ -98,19 +98,17 @@ func (h Head) Calibrate(p Prediction) Prediction {
 
 // Decode returns a prediction's suggestions.
 func (h Head) Decode(p Prediction) []decode.Suggestion {
-	// There is a penalty where held-out documents keep bringing new labels.
-	h.Decoder.OpenSet = h.Calibrator.UnseenPenalty > 0 && p.Evidence != nil
-	return h.decode(p)
+	return h.decode(p, h.Calibrator.Mentions(p.Batch.Batch, p.Ranking))
 }
 
-func (h Head) decode(p Prediction) []decode.Suggestion {
+func (h Head) decode(p Prediction, mentions []float32) []decode.Suggestion {
 	// Raw scores cannot say whether a second label applies.
 	h.Decoder.SeveralLabels = h.Decoder.SeveralLabels && p.Probabilities != nil
-	return h.Decoder.Decode(p.Batch.Batch, p.Labels())
+	return h.Decoder.Decode(p.Batch.Batch, p.Labels(), mentions)
 }
 
 // Select is Decode with one suggestion for each candidate and label, as validation counts them.
 func (h Head) Select(p Prediction, threshold float32) []decode.Suggestion {
 	h.Decoder.Threshold, h.Decoder.MergeAdjacent = threshold, false
-	return h.decode(p)
+	return h.decode(p, nil)
 }

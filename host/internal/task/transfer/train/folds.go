@@ -185,7 +185,21 @@ func (t *Trainer) calibrate(ctx context.Context) error {
 	if kind.LearnsProposer() && len(t.Folds) > 0 {
 		h.Calibrator.UnseenPenalty = calibrate.UnseenPenalty(t.Folds[0].Seen, t.Folds[0].Unseen)
 	}
+	// There is a penalty where held-out documents keep bringing new labels.
+	if h.Calibrator.UnseenPenalty > 0 {
+		h.Calibrator.Mention = t.fitMentions()
+	}
 	return nil
+}
+
+func (t *Trainer) fitMentions() *network.Residual {
+	var learner calibrate.MentionLearner
+	for _, fold := range t.Folds {
+		for _, p := range fold.Predictions {
+			learner.Add(fold.Head.Calibrator, p.Batch.Batch, p.Ranking)
+		}
+	}
+	return learner.Train(t.Seed)
 }
 
 // outcomes returns the folds' suggestions at the lowest threshold, and the number of gold labels that they could have found.

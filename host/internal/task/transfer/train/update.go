@@ -82,11 +82,12 @@ func (t *Trainer) fitOther(ctx context.Context, method score.Method, set score.T
 func (t *Trainer) keepCalibration(context.Context) error {
 	h, previous := &t.Head, t.previous
 	h.Calibrator.Network, h.Calibrator.UnseenPenalty = previous.Calibrator.Network, previous.Calibrator.UnseenPenalty
-	h.Decoder.Threshold = previous.Decoder.Threshold
+	h.Calibrator.Mention, h.Decoder.Threshold = previous.Calibrator.Mention, previous.Decoder.Threshold
 	sameMethod := func(a, b score.Member) bool { return a.Method.Name == b.Method.Name }
 	if h.Calibrator.Network != nil && !slices.EqualFunc(h.Scorers.Others, previous.Scorers.Others, sameMethod) {
 		// The network has an input for each scorer, so only the prior is left.
 		h.Calibrator.Network, h.Decoder.Threshold = &network.Residual{}, h.Kind.Threshold.Default
+		h.Calibrator.Mention = nil
 	}
 	return nil
 }
