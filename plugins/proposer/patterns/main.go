@@ -42,7 +42,10 @@ type expression struct {
 }
 
 type patterns struct {
-	terms       node
+	terms node
+	// starts is a Bloom filter of the terms' first parts. It spares most words the
+	// trie, whose maps are slow in WebAssembly.
+	starts      [1 << 16]bool
 	expressions []expression
 }
 
@@ -75,6 +78,9 @@ func (p *patterns) add(fields []string) error {
 	}
 	at := &p.terms
 	for part := range parts(pattern) {
+		if hash, simple := foldedHash(part); simple && at == &p.terms {
+			p.starts[hash] = true
+		}
 		if at.next == nil {
 			at.next = map[string]*node{}
 		}
@@ -94,8 +100,8 @@ func parts(text string) func(func(string) bool) {
 
 // child returns the node that a word leads to, or nil.
 func (n *node) child(word string) *node {
-	if isPlain(word) {
-		return n.next[word]
+	if _, simple := foldedHash(word); simple {
+		return n.next[strings.ToLower(word)]
 	}
 	var end *node
 	for part := range parts(word) {
@@ -108,18 +114,24 @@ func (n *node) child(word string) *node {
 	return end
 }
 
-// isPlain reports whether a word is its own only part, as most are.
-func isPlain(word string) bool {
+// foldedHash hashes a word without its letter case, if it is simple: all ASCII letters
+// and digits, and so its own only part.
+func foldedHash(word string) (hash uint16, simple bool) {
 	for i := range len(word) {
-		if word[i] < 'a' || word[i] > 'z' {
-			return false
+		lower := word[i] | ('a' - 'A')
+		if (lower < 'a' || lower > 'z') && (word[i] < '0' || word[i] > '9') {
+			return 0, false
 		}
+		hash = 31*hash + uint16(lower)
 	}
-	return true
+	return hash, true
 }
 
 func (p *patterns) Propose(d sdk.Document) (spans []sdk.Span, _ error) {
 	for lo := 0; lo < len(d.Words); lo++ {
+		if hash, simple := foldedHash(d.Text[d.Words[lo].Start:d.Words[lo].End]); simple && !p.starts[hash] {
+			continue
+		}
 		var longest sdk.Span
 		start, at := d.Words[lo].Start, &p.terms
 		for i := lo; at != nil && i < len(d.Words); i++ {

@@ -117,7 +117,7 @@ func (n neighbours) Score(saved []byte, instances sdk.Instances) (votes []sdk.Vo
 			}
 		}
 		for _, example := range touched {
-			// Most examples fail this test, and a call costs much in WebAssembly.
+			// Most examples fail this test, which is much cheaper than an offer.
 			if len(nearest) < n.k || products[example] > nearest[n.k-1].nearness {
 				nearest = n.offer(nearest, neighbour{example, products[example]})
 			}
@@ -143,14 +143,14 @@ func (n neighbours) byCosine(examples sdk.Dense, gold sdk.Matrix, queries sdk.De
 
 // offer keeps the k nearest in order, by insertion.
 func (n neighbours) offer(nearest []neighbour, next neighbour) []neighbour {
-	at := len(nearest)
-	for at > 0 && nearest[at-1].nearness < next.nearness {
-		at--
-	}
-	if at == n.k || next.nearness <= 0 {
+	if next.nearness <= 0 {
 		return nearest
 	}
-	return slices.Insert(nearest, at, next)[:min(n.k, len(nearest)+1)]
+	nearest = append(nearest, next)
+	for at := len(nearest) - 1; at > 0 && nearest[at-1].nearness < next.nearness; at-- {
+		nearest[at-1], nearest[at] = next, nearest[at-1]
+	}
+	return nearest[:min(n.k, len(nearest))]
 }
 
 // appendVotes gives each label its share of the neighbours, each of which counts by its squared nearness.
