@@ -22,11 +22,11 @@ import (
 
 func init() { suites["encoder"] = encoderSuite }
 
-// firstSentences returns the first 1,500 distinct sentences of a corpus, as the peer
+// firstSentences returns the first 500 distinct sentences of a corpus, as the peer
 // cuts them, one to a document. Postil would encode a repeated sentence only once,
 // and the peer would cut off a very long one.
 func firstSentences(path string) (documents []host.Document) {
-	const most, tooLong = 1500, 500
+	const most, tooLong = 500, 400
 	seen := map[string]bool{}
 	for _, document := range readAll(path) {
 		for line := range strings.SplitSeq(document.Text, "\n") {

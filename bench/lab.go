@@ -105,7 +105,7 @@ func (l *lab) pair(name string) (source, target string) {
 // report adds a row. The ratio is how many times faster than the peer Postil was.
 func (l *lab) report(name, via string, ours timing, peerName string, peer timing) {
 	ratio := ""
-	if peer.wall > 0 {
+	if peer.wall > 0 && ours.wall > 0 {
 		ratio = fmt.Sprintf("%.2f×", peer.wall.Seconds()/ours.wall.Seconds())
 	}
 	l.results.AppendRow(table.Row{name, via, seconds(ours.wall), seconds(ours.cpu), mebibytes(ours.memory),
