@@ -145,7 +145,7 @@ func (s *server) documents(q *query) (rowsView, error) {
 		at := text.NewOffsets(d.Text).Byte(match)
 		suggestions := len(d.Suggestions())
 		view.Documents = append(view.Documents, rowView{
-			Number: d.Number, ID: d.ID, Snippet: tail(d.Text[:at], snippetBytes/4) + head(d.Text[at:], snippetBytes),
+			Number: d.Number, ID: d.ID, Snippet: lastWords(d.Text[:at], snippetBytes/4) + firstWords(d.Text[at:], snippetBytes),
 			Words: entry.words, Checked: d.Checked, Marks: len(d.Spans) + len(d.Labels) - suggestions, Suggestions: suggestions,
 		})
 	}
@@ -160,12 +160,6 @@ func hasLabel(d *project.Document, label string) bool {
 	}
 	return false
 }
-
-// head returns at most the first n bytes of a text, in whole code points.
-func head(s string, n int) string { return strings.ToValidUTF8(s[:min(n, len(s))], "") }
-
-// tail returns at most the last n bytes of a text, in whole code points.
-func tail(s string, n int) string { return strings.ToValidUTF8(s[max(0, len(s)-n):], "") }
 
 // why explains a suggestion with the current model. It is empty if that model no longer makes it.
 func (s *server) why(q *query) (corpus.Explanation, error) {

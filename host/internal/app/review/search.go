@@ -46,7 +46,7 @@ type passages map[int]text.Offsets
 
 func (p passages) cut(d *project.Document, a corpus.Annotation) (before, passage, after string) {
 	if a.End == 0 {
-		return "", head(d.Text, snippetBytes), ""
+		return "", firstWords(d.Text, snippetBytes), ""
 	}
 	offsets, ok := p[d.Number]
 	if !ok {
@@ -89,7 +89,7 @@ func viewHits(q *query, s *project.Snapshot, hits []hit) hitsView {
 		before, passage, after := texts.cut(h.document, h.Annotation)
 		view.Hits = append(view.Hits, hitView{
 			Number: h.document.Number, ID: h.document.ID, markView: markView{h.Annotation, nameOf(s, h.Label)}, Score: h.score, State: h.state(),
-			Before: tail(before, contextBytes), Text: head(passage, passageBytes), After: head(after, contextBytes),
+			Before: lastWords(before, contextBytes), Text: firstWords(passage, passageBytes), After: firstWords(after, contextBytes),
 		})
 	}
 	return view

@@ -7,7 +7,7 @@ import { count, number } from "../core/words.js";
 import { ask } from "../ui/dialog.js";
 import { button, iconButton, meter, tinted } from "../ui/controls.js";
 import { el, fill } from "../ui/dom.js";
-import { bindKeys } from "../ui/keys.js";
+import { bindKeys, suspendKeys } from "../ui/keys.js";
 import { toast } from "../ui/toast.js";
 import { Commands } from "./commands.js";
 import { showOccurrences, showSimilar } from "./elsewhere.js";
@@ -32,6 +32,9 @@ function exits({ reading, sheet, decisions }, signal) {
   async function leave(check) {
     if (leaving) return;
     leaving = true;
+    // A key that is meant for the next document must not decide in this one.
+    const resume = suspendKeys();
+    signal.addEventListener("abort", resume);
     try {
       const [stored, next] = await Promise.all([check ? decisions.check(true) : true, fetchNext([reading.doc.doc], signal)]);
       if (!stored || signal.aborted) return;
@@ -40,6 +43,7 @@ function exits({ reading, sheet, decisions }, signal) {
       openFetched(next);
     } finally {
       leaving = false;
+      resume();
     }
   }
 

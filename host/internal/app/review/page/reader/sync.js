@@ -13,11 +13,13 @@ const REFRESH_MS = 250;
 /** @param {Reading} reading @param {AbortSignal} signal */
 export function keepInStep(reading, signal) {
   const number = reading.doc.doc;
+  let missed = false;
   const refresh = throttled(async () => {
     const { edits, model } = project.state;
     // This tab's own actions are answered with the document.
-    const isStale = (edits !== reading.doc.edits && actions.unsaved === 0) || (model !== reading.doc.model && !reading.checked);
+    const isStale = missed || (edits !== reading.doc.edits && actions.unsaved === 0) || (model !== reading.doc.model && !reading.checked);
     if (!isStale || project.connection !== "open") return;
+    missed = false;
     try {
       reading.update(await get(`documents/${number}`, { text: 0 }, signal));
     } catch (error) {
@@ -29,7 +31,9 @@ export function keepInStep(reading, signal) {
   let pending = actions.pending.length;
   actions.stored.on(({ answer }) => {
     const doc = answer.documents.find((other) => other.doc === number);
-    if (!doc) return;
+    // An answer leaves the document out if another tab had decided first, or if there are many.
+    missed ||= !doc;
+    if (!doc) return void refresh();
     pending = actions.pending.length;
     reading.update(doc);
   }, signal);

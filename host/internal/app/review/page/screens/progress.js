@@ -22,11 +22,11 @@ const acceptance = ({ accepted, rejected }) => (accepted + rejected > 0 ? accept
 /** @param {Progress} progress */
 function figures({ checked, documents, words, words_checked: read, marks, recent, pending, expected, missed }) {
   const rate = acceptance(recent);
-  const open = `${count(pending, "suggestion")} open, of which about ${number(expected)} should be right.`;
+  const open = pending > 0 ? `Of the ${number(pending)} still open, about ${number(expected)} should be right.` : "";
   return el("div", "cards",
     card("Checked", `${number(checked)} of ${number(documents)}`, checked / documents, `That is ${percent(read / words || 0)} of the words. The project has ${count(marks, "mark")}.`),
     rate === undefined ? card("Recent suggestions accepted", "–", 0, `None is decided yet. ${open}`)
-      : card("Recent suggestions accepted", percent(rate), rate, `${number(recent.accepted)} of the last ${number(recent.accepted + recent.rejected)}. ${open}`),
+      : card("Recent suggestions accepted", percent(rate), rate, `You accepted ${number(recent.accepted)} of the last ${number(recent.accepted + recent.rejected)}. ${open}`),
     missed === null ? card("Still missed", "–", 0, "Check three documents, and Postil estimates how much it does not suggest in the rest.")
       : card("Still missed", `about ${number(missed)}`, missed / (missed + expected + marks), "Passages in unchecked documents that are not suggested. It is a rough guide, from what you had to add lately."));
 }

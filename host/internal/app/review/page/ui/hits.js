@@ -164,6 +164,7 @@ export class HitList {
   /** Decides all that the search finds, shown or not, but nothing that was decided in this list. @param {Choice} choice */
   async #decideAll(choice) {
     const { hits, total } = await this.#load(MAX_LIMIT);
+    if (hits.length === 0) return toast("Every passage in this list is decided.");
     const lines = new Map(this.#lines.map((line) => [keyOf(line.hit), line]));
     const verb = verbOf(choice);
     const cut = total > hits.length ? `These are the first of ${number(total)}. ` : "";

@@ -37,5 +37,12 @@ export function bindKeys(bindings, scope, signal) {
   }, { signal });
 }
 
+/** Keeps all shortcuts from working until the returned function is called. */
+export function suspendKeys() {
+  const controller = new AbortController();
+  addEventListener("keydown", (event) => event.stopImmediatePropagation(), { capture: true, signal: controller.signal });
+  return () => controller.abort();
+}
+
 /** Makes the key / go to a screen's search box. @param {HTMLElement} root @param {AbortSignal} signal */
 export const bindSearch = (root, signal) => bindKeys({ "/": () => /** @type {HTMLInputElement | null} */ (root.querySelector("[type=search]"))?.select() }, root, signal);

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	json "github.com/go-json-experiment/json/v1"
+
+	"github.com/postil/postil/host"
+)
+
+func init() { suites["page"] = pageSuite }
+
+const (
+	pageDocuments, longWords = 10_000, 100_000
+	pageChecks               = 150
+	// keyPause is a fast person's time between two keys.
+	keyPause = 60 * time.Millisecond
+)
+
+//go:embed page.js
+var pageTimers string
+
+// writePageCorpus repeats a corpus's texts, and puts one long document first.
+func writePageCorpus(from, path string) {
+	var texts, words []string
+	for document, err := range host.ReadCorpus(from, host.Format{}) {
+		check(err)
+		texts = append(texts, document.Text)
+	}
+	for i := 0; len(words) < longWords; i++ {
+		words = append(words, strings.Split(texts[i%len(texts)]+"\n\n", " ")...)
+	}
+	var lines []byte
+	for i := range pageDocuments {
+		text := fmt.Sprintf("%s (%d)", texts[i%len(texts)], i)
+		if i == 0 {
+			text = strings.Join(words, " ")
+		}
+		lines = fmt.Appendf(lines, "%s\n", must(json.Marshal(map[string]string{"id": fmt.Sprint("d", i), "text": text})))
+	}
+	check(os.WriteFile(path, lines, 0o600))
+}
+
+// pageSuite times the review page in Chromium, with real key events.
+func pageSuite(l *lab) {
+	l.begin("in Chromium, in ms", "samples", "median", "99th percentile", "most")
+	source, target := l.pair("entities")
+	r := l.startReview(source, l.generated("page.jsonl", func(path string) { writePageCorpus(target, path) }))
+	defer r.stop()
+	for !fetch[reviewState](r, "state").suggested() {
+		time.Sleep(time.Second)
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1280, 900), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, quit := chromedp.NewExecAllocator(context.Background(), options...)
+	defer quit()
+	ctx, closeTab := chromedp.NewContext(ctx)
+	defer closeTab()
+	run := func(script string) bool {
+		return must(chromedp.Run(ctx, chromedp.Evaluate[bool]("(async () => Boolean(await "+script+"))()", chromedp.EvalAwaitPromise)))
+	}
+	press := func(key, name string) {
+		check(chromedp.Do(ctx, chromedp.KeyEvent(key)))
+		run(fmt.Sprintf("timeKey(%q)", name))
+		time.Sleep(keyPause)
+	}
+	page := strings.TrimSuffix(r.address, "api/") + "?token=" + r.token + "#documents"
+	check(chromedp.Do(ctx, chromedp.Navigate(page)))
+	run("(() => {" + pageTimers + "})()")
+
+	run("timeOpening('open 100,000 words', 1)")
+	run("timeScrolling('a frame while scrolling them')")
+	for range 20 {
+		press("j", "")
+		press("x", "decide in them")
+	}
+	run("timeOpening('', 2)")
+	for range pageChecks {
+		for i := 0; i < 3 && run("document.querySelector('.band.current.suggested')"); i++ {
+			press("aax"[i:i+1], "decide")
+		}
+		press("\r", "check, and open the next")
+	}
+	times := must(chromedp.Run(ctx, chromedp.Evaluate[map[string][]float64]("times")))
+	for _, name := range slices.Sorted(maps.Keys(times)) {
+		sorted := slices.Sorted(slices.Values(times[name]))
+		at := func(percent int) string { return fmt.Sprintf("%.0f", sorted[(len(sorted)*percent+99)/100-1]) }
+		l.results.AppendRow(row([]string{name, fmt.Sprint(len(sorted)), at(50), at(99), at(100)}))
+	}
+}
