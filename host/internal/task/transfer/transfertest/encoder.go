@@ -13,8 +13,10 @@ import (
 )
 
 // Encoder returns the folder of a tiny encoder with random weights. It knows no meaning,
-// but gives each made-up word up to Word(999) a vector of its own.
+// but gives each made-up word up to Word(999) a vector of its own. The test gets caches
+// of its own, so that it neither fills nor clears the user's.
 func Encoder(t *testing.T) string {
+	encodertest.Isolate(t)
 	tiny := encodertest.Tiny()
 	for i := range 1000 {
 		tiny.Words = append(tiny.Words, Word(i))
