@@ -4,8 +4,11 @@ package network
 import (
 	"math"
 	"math/rand/v2"
+	"sync"
 
 	"github.com/tphakala/simd/f32"
+
+	"github.com/postil/postil/host/internal/ml/dense"
 )
 
 const (
@@ -69,14 +72,55 @@ func (r *Residual) LogOdds(features []float32) float32 {
 	return r.forward(&p, features)
 }
 
-func (r *Residual) forward(p *pass, features []float32) float32 {
+// MaxRows is the most samples that AppendLogOdds takes.
+const MaxRows = 96
+
+// batch is the state of the network for many samples.
+type batch struct {
+	inputs [MaxRows * (maxFeatures + 1)]float32
+	units  [MaxRows * hidden]float32
+}
+
+var idleBatches = sync.Pool{New: func() any { return new(batch) }}
+
+// AppendLogOdds appends the LogOdds of each row of samples. One matrix product serves
+// them all, which is several times as fast, and rounds a little differently.
+func (r *Residual) AppendLogOdds(out []float32, samples dense.Matrix) []float32 {
+	if len(r.Weights) == 0 {
+		for i := range samples.Rows {
+			out = append(out, samples.Row(i)[0])
+		}
+		return out
+	}
+	b := idleBatches.Get().(*batch)
+	defer idleBatches.Put(b)
+	n := samples.Cols + 1
+	inputs, units := dense.Of(samples.Rows, n, b.inputs[:]), dense.Of(samples.Rows, hidden, b.units[:])
+	for i := range samples.Rows {
+		r.input(inputs.Row(i), samples.Row(i))
+	}
+	dense.Mul(units, inputs, dense.Of(hidden, n, r.Weights), dense.TransB)
+	f32.ReLUInPlace(units.Data)
+	direct, output := r.Weights[hidden*n:][:n], r.Weights[(hidden+1)*n:]
+	for i := range samples.Rows {
+		out = append(out, samples.Row(i)[0]+f32.DotProduct(direct, inputs.Row(i))+f32.DotProduct(output, units.Row(i)))
+	}
+	return out
+}
+
+// input writes the standardised features to inputs, followed by 1 for the bias.
+func (r *Residual) input(inputs, features []float32) {
 	const outlier = 5
-	n := len(features) + 1
-	inputs := p.inputs[:n-1]
+	inputs[len(features)] = 1
+	inputs = inputs[:len(features)]
 	f32.Sub(inputs, features, r.Mean)
 	f32.Mul(inputs, inputs, r.Scale)
 	f32.Clamp(inputs, inputs, -outlier, outlier)
-	p.inputs[n-1] = 1
+}
+
+func (r *Residual) forward(p *pass, features []float32) float32 {
+	n := len(features) + 1
+	r.input(p.inputs[:], features)
 	for unit := range p.units {
 		p.units[unit] = f32.DotProductUnsafe(r.Weights[unit*n:(unit+1)*n], p.inputs[:n])
 	}

@@ -4,7 +4,24 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/postil/postil/host/internal/ml/dense"
 )
+
+func TestABatchHasTheLogOddsOfItsSamples(t *testing.T) {
+	var samples Samples
+	for i := range MaxRows {
+		samples.Add([]float32{0.5, float32(i), float32(i % 3)}, i%3 == 0 && i > 20, 1)
+	}
+	for _, network := range []Residual{{}, TrainResidual(&samples, 1)} {
+		all := network.AppendLogOdds(nil, dense.Of(MaxRows, samples.Width, samples.Features))
+		for i := range MaxRows {
+			if want := network.LogOdds(samples.Row(i)); math.Abs(float64(all[i]-want)) > 1e-4 {
+				t.Errorf("sample %d: got %v, want %v", i, all[i], want)
+			}
+		}
+	}
+}
 
 func TestANetworkLearnsTheTrueProbabilities(t *testing.T) {
 	truth := func(x float32) float32 { return Sigmoid(2*max(x, -x) - 2) } // which no straight line gives

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/postil/postil/host/internal/ml/dense"
 	"github.com/postil/postil/host/internal/ml/network"
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/task/transfer/propose"
@@ -57,25 +58,29 @@ type Calibrator struct {
 
 // Probabilities returns each candidate's labels with their probabilities, likeliest first.
 func (c Calibrator) Probabilities(candidates propose.Batch, ranking score.Ranking) [][]sparse.Hit {
-	probabilities := make([][]sparse.Hit, len(ranking.Best))
-	all := make([]sparse.Hit, 0, len(ranking.Best)*min(Depth, len(c.Support)))
-	var vector []float32
-	c.describe(candidates, ranking, func(i, rank int, f *Features) {
-		vector = f.vector(vector[:0], c.Prior)
-		label, logOdds := ranking.Best[i][rank].Row, c.Network.LogOdds(vector)
-		switch {
-		case f.Phrase == nil:
-		case !f.Phrase.Known():
-			logOdds -= c.UnseenPenalty
-		case rank == 0:
-			logOdds = max(logOdds, min(logOdds+c.UnseenPenalty, f.Phrase.Terms.LogOdds), f.Phrase.MinLogOdds)
+	probabilities, logOdds := make([][]sparse.Hit, len(ranking.Best)), c.logOdds(candidates, ranking)
+	all := make([]sparse.Hit, 0, len(logOdds))
+	for i, ranked := range ranking.Best {
+		if !c.reaches(ranked) {
+			continue
 		}
-		if len(c.Bias) > 0 {
-			logOdds += c.Bias[label]
+		for rank, hit := range ranked {
+			value := logOdds[len(all)]
+			switch {
+			case candidates.Evidence == nil:
+			case !candidates.Evidence[i].Known():
+				value -= c.UnseenPenalty
+			case rank == 0:
+				known := &candidates.Evidence[i]
+				value = max(value, min(value+c.UnseenPenalty, known.Terms.LogOdds), known.MinLogOdds)
+			}
+			if len(c.Bias) > 0 {
+				value += c.Bias[hit.Row]
+			}
+			all = append(all, sparse.Hit{Row: hit.Row, Score: network.Sigmoid(value)})
 		}
-		all = append(all, sparse.Hit{Row: label, Score: network.Sigmoid(logOdds)})
-		probabilities[i] = slices.Clip(all[len(all)-rank-1:])
-	})
+		probabilities[i] = slices.Clip(all[len(all)-len(ranked):])
+	}
 	for _, hits := range probabilities {
 		var sum float32
 		for _, hit := range leading(hits) {
@@ -89,6 +94,32 @@ func (c Calibrator) Probabilities(candidates propose.Batch, ranking score.Rankin
 		slices.SortFunc(hits, score.BestFirst)
 	}
 	return probabilities
+}
+
+// logOdds returns the network's answer for each label that describe visits, in that order.
+func (c Calibrator) logOdds(candidates propose.Batch, ranking score.Ranking) (all []float32) {
+	var vectors []float32
+	rows := 0
+	flush := func() {
+		all = c.Network.AppendLogOdds(all, dense.Of(rows, len(vectors)/rows, vectors))
+		vectors, rows = vectors[:0], 0
+	}
+	c.describe(candidates, ranking, func(_, _ int, f *Features) {
+		vectors = f.vector(vectors, c.Prior)
+		rows++
+		if rows == network.MaxRows {
+			flush()
+		}
+	})
+	if rows > 0 {
+		flush()
+	}
+	return all
+}
+
+// reaches reports whether a candidate's best score reaches MinScore.
+func (c Calibrator) reaches(hits []sparse.Hit) bool {
+	return len(hits) > 0 && hits[0].Score >= c.MinScore
 }
 
 // Fits reports whether a loaded calibrator suits a head with that many labels and further scorers,

@@ -112,7 +112,7 @@ func (c Calibrator) describe(candidates propose.Batch, ranking score.Ranking, ta
 	}
 	var f Features
 	for i, hits := range ranking.Best {
-		if len(hits) == 0 || hits[0].Score < c.MinScore {
+		if !c.reaches(hits) {
 			continue
 		}
 		var mass float32
