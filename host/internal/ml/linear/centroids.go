@@ -4,6 +4,7 @@ package linear
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/postil/postil/host/internal/ml/sparse"
@@ -24,34 +25,60 @@ type Example struct {
 	HardNegatives []sparse.Hit
 }
 
+// Examples yields the same examples each time that it is called. A list of them would be
+// one of the largest things in memory.
+type Examples = iter.Seq[Example]
+
 // Centroids returns for each label the weighted sum of its examples.
-func Centroids(ctx context.Context, examples []Example, labels, width int) (sdk.Matrix, error) {
-	members := membership(examples, labels, false)
+func Centroids(ctx context.Context, examples Examples, labels, width int) (sdk.Matrix, error) {
+	vectors, members := collect(examples, labels, false)
 	return byLabel(ctx, labels, width, func(s *scratch, label int) {
 		ids, weights := members.Row(label)
 		for j, id := range ids {
-			s.sums.AddRow(examples[id].Columns, examples[id].Values, weights[j])
+			s.sums.AddRow(vectors[id].columns, vectors[id].values, weights[j])
 		}
 	})
 }
 
-// membership returns a row for each label, with the weights of its examples and,
-// if asked, the negated weights of the examples that have it as a hard negative.
-func membership(examples []Example, labels int, hardOnly bool) sdk.Matrix {
-	m := sdk.Matrix{Width: labels, Offsets: make([]uint32, 1, len(examples)+1)}
-	m.Columns, m.Values = make([]uint32, 0, len(examples)), make([]float32, 0, len(examples))
-	for _, example := range examples {
+// vector is an example without its labels.
+type vector struct {
+	columns []uint32
+	values  []float32
+	weight  float32
+	square  float32 // its squared length, which only the SVM sets
+}
+
+// collect returns the examples' vectors, and a row for each label with the weights of its examples
+// and, if asked, the negated weights of the examples that have it as a hard negative.
+func collect(examples Examples, labels int, hardOnly bool) ([]vector, sdk.Matrix) {
+	eachLabel := func(example *Example, visit func(label uint32, weight float32)) {
 		for j, label := range example.Labels {
-			m.Columns, m.Values = append(m.Columns, label), append(m.Values, example.Weight*example.Strengths[j])
+			visit(label, example.Weight*example.Strengths[j])
 		}
 		for _, negative := range example.HardNegatives {
 			if hardOnly && !slices.Contains(example.Labels, negative.Row) {
-				m.Columns, m.Values = append(m.Columns, negative.Row), append(m.Values, -example.Weight)
+				visit(negative.Row, -example.Weight)
 			}
 		}
-		m.Offsets = append(m.Offsets, uint32(len(m.Columns)))
 	}
-	return sparse.Transpose(m)
+	members := sdk.Matrix{Offsets: make([]uint32, labels+1)}
+	for example := range examples {
+		members.Width++
+		eachLabel(&example, func(label uint32, _ float32) { members.Offsets[label+1]++ })
+	}
+	for label := range labels {
+		members.Offsets[label+1] += members.Offsets[label]
+	}
+	members.Columns, members.Values = make([]uint32, members.Offsets[labels]), make([]float32, members.Offsets[labels])
+	vectors, next := make([]vector, 0, members.Width), slices.Clone(members.Offsets)
+	for example := range examples {
+		eachLabel(&example, func(label uint32, weight float32) {
+			members.Columns[next[label]], members.Values[next[label]] = uint32(len(vectors)), weight
+			next[label]++
+		})
+		vectors = append(vectors, vector{columns: example.Columns, values: example.Values, weight: example.Weight})
+	}
+	return vectors, members
 }
 
 // scratch is the memory of one thread.

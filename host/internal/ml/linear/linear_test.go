@@ -14,7 +14,7 @@ func example(weight float32, label uint32, columns ...uint32) Example {
 }
 
 func TestCentroidsAreWeightedSums(t *testing.T) {
-	rows, err := Centroids(t.Context(), []Example{example(1, 0, 0), example(3, 0, 1), example(2, 2, 1)}, 3, 2)
+	rows, err := Centroids(t.Context(), slices.Values([]Example{example(1, 0, 0), example(3, 0, 1), example(2, 2, 1)}), 3, 2)
 	if err != nil || !slices.Equal(rows.Offsets, []uint32{0, 2, 2, 3}) || !slices.Equal(rows.Values, []float32{1, 3, 2}) {
 		t.Errorf("got %+v, %v", rows, err)
 	}
@@ -26,9 +26,9 @@ func TestTrainingSeparatesWhatCentroidsCannot(t *testing.T) {
 	for i := range examples {
 		examples[i].HardNegatives = []sparse.Hit{{Row: 0}, {Row: 1}}
 	}
-	start, _ := Centroids(t.Context(), examples, 2, 3)
+	start, _ := Centroids(t.Context(), slices.Values(examples), 2, 3)
 	for _, hardOnly := range []bool{false, true} {
-		rows, err := TrainSVM(t.Context(), Problem{Examples: examples, Start: start, HardNegativesOnly: hardOnly, Cost: 100})
+		rows, err := TrainSVM(t.Context(), Problem{Examples: slices.Values(examples), Start: start, HardNegativesOnly: hardOnly, Cost: 100})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -2,6 +2,7 @@ package linear
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 
 	"github.com/postil/postil/host/internal/platform/work"
@@ -20,6 +21,9 @@ const (
 
 	maxPasses   = 6    // A stage makes at most this many passes over the active set.
 	fewExamples = 1000 // Fewer examples than this need only one stage.
+
+	lookahead      = 16  // So many examples are fetched from memory together.
+	cachedExamples = 200 // An active set up to this size stays in the cache between passes.
 )
 
 // strides has an entry for each stage. A stage looks through every n-th example for
@@ -28,13 +32,15 @@ var strides = [...]uint32{16, 4, 1, 1, 1}
 
 // Problem is what TrainSVM needs.
 type Problem struct {
-	Examples []Example
+	Examples Examples
 	// Start has a row for each label, toward which the weights are regularised.
 	Start sdk.Matrix
 	// HardNegativesOnly makes an example a negative of its hard negatives, and not of all other labels.
 	HardNegativesOnly bool
-	Cost              float32
-	Seed              uint64
+	// MinAdded is the least weight, for examples of length 1, that a row keeps of a feature that its start row lacks.
+	MinAdded float32
+	Cost     float32
+	Seed     uint64
 }
 
 // TrainSVM trains a one-against-all linear SVM with squared hinge loss for each
@@ -46,17 +52,19 @@ type Problem struct {
 // at w·x = 2 for the label's examples and at 0 for the others. So only examples
 // that share features with the label become support vectors, and rows stay sparse.
 func TrainSVM(ctx context.Context, p Problem) (sdk.Matrix, error) {
-	squares, mean := make([]float32, len(p.Examples)), 0.0
-	for i, example := range p.Examples {
-		for _, value := range example.Values {
-			squares[i] += value * value
+	t, mean := trainer{Problem: p}, 0.0
+	t.vectors, t.members = collect(p.Examples, p.Start.Len(), p.HardNegativesOnly)
+	for i := range t.vectors {
+		example := &t.vectors[i]
+		for _, value := range example.values {
+			example.square += value * value
 		}
-		mean += float64(squares[i]) / float64(len(squares))
+		mean += float64(example.square) / float64(len(t.vectors))
 	}
 	if mean == 0 {
 		return p.Start, nil
 	}
-	t := trainer{Problem: p, squares: squares, unit: float32(mean), members: membership(p.Examples, p.Start.Len(), p.HardNegativesOnly)}
+	t.unit = float32(mean)
 	progress := work.Start(ctx, "training", p.Start.Len())
 	defer progress.Done()
 	return byLabel(ctx, p.Start.Len(), p.Start.Width, func(s *scratch, label int) {
@@ -68,8 +76,8 @@ func TrainSVM(ctx context.Context, p Problem) (sdk.Matrix, error) {
 type trainer struct {
 	Problem
 	members sdk.Matrix
-	squares []float32 // each example's squared length
-	unit    float32   // their mean
+	vectors []vector
+	unit    float32 // their mean squared length
 }
 
 // dual is one example's dual variable in one label's problem.
@@ -91,8 +99,8 @@ func (t *trainer) train(s *scratch, label int) {
 	t.begin(s, label)
 	t.descend(s, rand.New(rand.NewPCG(t.Seed, uint64(label))))
 
-	floor := negligible * negligible / t.unit
-	keep := func(columns []uint32) {
+	keep := func(columns []uint32, least float32) {
+		floor := least * least / t.unit
 		for _, column := range columns {
 			if weight := s.row[column]; weight*weight > floor {
 				s.sums.Add(column, weight)
@@ -101,10 +109,10 @@ func (t *trainer) train(s *scratch, label int) {
 		}
 	}
 	columns, _ := t.Start.Row(label)
-	keep(columns)
+	keep(columns, negligible)
 	for _, d := range s.duals {
 		if d.alpha != 0 {
-			keep(t.Examples[d.example].Columns)
+			keep(t.vectors[d.example].columns, max(negligible, t.MinAdded))
 		}
 	}
 }
@@ -131,11 +139,11 @@ func (t *trainer) gather(s *scratch, label int) bool {
 		}
 		return true
 	}
-	for id := range uint32(len(t.Examples)) {
+	for id := range uint32(len(t.vectors)) {
 		if len(ids) > 0 && ids[0] == id {
 			ids = ids[1:]
 		} else {
-			add(id, -1, t.Examples[id].Weight)
+			add(id, -1, t.vectors[id].weight)
 		}
 	}
 	return true
@@ -150,7 +158,7 @@ func (t *trainer) begin(s *scratch, label int) {
 		if d.sign < 0 {
 			break
 		}
-		sum, count = sum+dot(s.row, t.Examples[d.example].Columns, t.Examples[d.example].Values), count+1
+		sum, count = sum+dot(s.row, t.vectors[d.example].columns, t.vectors[d.example].values), count+1
 	}
 	for _, column := range columns {
 		if sum > 0 {
@@ -171,6 +179,9 @@ func (t *trainer) descend(s *scratch, random *rand.Rand) {
 	}
 	for _, stride := range plan {
 		for i := active; i < len(s.duals); i++ {
+			if t.HardNegativesOnly && i%lookahead == 0 {
+				t.prefetch(s.duals[i:min(i+lookahead, len(s.duals))])
+			}
 			if d := &s.duals[i]; d.example%stride == 0 && d.gradient < shrinkMargin && t.step(s.row, d) < near {
 				s.duals[active], s.duals[i] = s.duals[i], s.duals[active]
 				active++
@@ -180,6 +191,9 @@ func (t *trainer) descend(s *scratch, random *rand.Rand) {
 			random.Shuffle(active, func(i, j int) { s.duals[i], s.duals[j] = s.duals[j], s.duals[i] })
 			var worst float32
 			for i := active - 1; i >= 0; i-- {
+				if active > cachedExamples && i%lookahead == lookahead-1 {
+					t.prefetch(s.duals[i+1-lookahead : i+1])
+				}
 				d := &s.duals[i]
 				switch gradient := t.step(s.row, d); {
 				case d.alpha > touched:
@@ -196,14 +210,30 @@ func (t *trainer) descend(s *scratch, random *rand.Rand) {
 	}
 }
 
+// prefetch reads the ends and the middle of some examples, in a loop so short that the
+// waits for memory overlap. Its result only keeps the reads from being compiled away.
+//
+//go:noinline
+func (t *trainer) prefetch(duals []dual) (sum uint32) {
+	for i := range duals {
+		example := &t.vectors[duals[i].example]
+		columns, values := example.columns, example.values
+		if last := len(columns) - 1; last >= 0 {
+			sum += columns[0] + columns[last/2] + columns[last]
+			sum += math.Float32bits(values[0]) + math.Float32bits(values[last/2]) + math.Float32bits(values[last])
+		}
+	}
+	return sum
+}
+
 // step moves one alpha to its best value, and returns its gradient before that:
 // how far the example was past its margin.
 func (t *trainer) step(row []float32, d *dual) float32 {
-	example := &t.Examples[d.example]
-	gradient := d.sign*(dot(row, example.Columns, example.Values)-1) - 1 + d.slack*d.alpha
+	example := &t.vectors[d.example]
+	gradient := d.sign*(dot(row, example.columns, example.values)-1) - 1 + d.slack*d.alpha
 	if gradient < 0 || d.alpha > touched {
-		alpha := max(touched, d.alpha-gradient/(t.squares[d.example]+d.slack))
-		addScaled(row, example.Columns, example.Values, d.sign*(alpha-d.alpha))
+		alpha := max(touched, d.alpha-gradient/(example.square+d.slack))
+		addScaled(row, example.columns, example.values, d.sign*(alpha-d.alpha))
 		d.alpha = alpha
 	}
 	d.gradient = gradient

@@ -163,7 +163,7 @@ func (ix *corpusIndex) buildLabelMatrix(ctx context.Context) error {
 	if len(labels.Words) == 0 {
 		return nil
 	}
-	rows, err := linear.Centroids(ctx, examples, len(labels.Words), ix.vocabulary.Len())
+	rows, err := linear.Centroids(ctx, slices.Values(examples), len(labels.Words), ix.vocabulary.Len())
 	if err == nil {
 		ix.labelCentroids, err = newMatrix(ctx, ix.similarity, rows)
 	}

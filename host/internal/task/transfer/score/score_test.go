@@ -107,6 +107,34 @@ func TestManyLabelsAreTrainedAgainstTheirHardNegatives(t *testing.T) {
 	}
 }
 
+func TestAHugeSetOfLabelsIsSearchedByChampionsAlsoAfterLoading(t *testing.T) {
+	// All labels share feature 0, and each has one of its own.
+	const labels = 50_001
+	examples := score.Examples{Weights: slices.Repeat([]float32{1}, labels)}
+	examples.Spans = make([]window.Span, labels)
+	for label := range uint32(labels) {
+		examples.Raw.Append([]uint32{0, 1 + label}, []float32{0.6, 0.8})
+		examples.Gold.Append([]uint32{label}, []float32{1})
+	}
+	examples.Raw.Width = 1 + labels
+	examples.Vectors = examples.Raw
+	l := learner(dot{}, 1+labels, 1)
+	fitted := transfertest.Must(l.Fit(t.Context(), score.TrainingSet{Batches: []score.Examples{examples}, Labels: labels, Width: 1 + labels, WeightScale: 1}))
+	file := transfertest.Reopened(func(w *store.Writer) { fitted.Save(w, "") })
+	loaded := score.LoadSparse(file, "", labels, l.Similarity)
+	if !file.Has("champions/width") || file.Err() != nil {
+		t.Fatalf("the file has no champion lists: %v", file.Err())
+	}
+	// The last label is not among the champions of feature 0, which must still count in its score.
+	last := examples.Select([]int{labels - 1})
+	want := sparse.Hit{Row: labels - 1, Score: sparse.Dot(last.Vectors, 0, fitted.Rows, labels-1)}
+	for name, scorer := range map[string]*score.Sparse{"fitted": fitted, "loaded": loaded} {
+		if got := transfertest.Must(scorer.Score(t.Context(), last, 1)).Best[0]; !sameHits(got, want) {
+			t.Errorf("%s: got %v, want %v", name, got, want)
+		}
+	}
+}
+
 // reversing is a rescorer that looks at the best two rows, and scores each by 1 less its dot product.
 type reversing struct{ dot }
 

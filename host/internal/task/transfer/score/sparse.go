@@ -19,8 +19,10 @@ type Sparse struct {
 
 	centroids  sdk.Matrix // The rows before the similarity and training, if a Rescorer needs them.
 	similarity func(context.Context) sdk.Similarity
-	index      *sparse.Index
-	idle       sync.Pool // of *sparse.Searcher
+	// The index is exact. With more than maxExactLabels trained rows it is nil, and champions takes its place.
+	index     *sparse.Index
+	champions sparse.Champions
+	idle      sync.Pool // of searchFunc
 }
 
 // Score implements Scorer. A similarity that is an sdk.Rescorer has the last word on the rows that the index finds.
@@ -54,19 +56,37 @@ func (s *Sparse) Score(ctx context.Context, candidates feature.Batch, depth int)
 	return Scores{best, func(i int, label uint32) float32 { return ValueAt(rescored, i, label) }}, nil
 }
 
+// searchFunc returns the k best rows for one vector, which are valid until its next call. It serves one goroutine.
+type searchFunc func(features []uint32, values []float32, k int) []sparse.Hit
+
 // search returns the best rows for each vector.
 func (s *Sparse) search(vectors sdk.Matrix, depth int) [][]sparse.Hit {
-	searcher, ok := s.idle.Get().(*sparse.Searcher)
+	top, ok := s.idle.Get().(searchFunc)
 	if !ok {
-		searcher = s.index.Searcher()
+		top = s.newSearch()
 	}
-	defer s.idle.Put(searcher)
+	defer s.idle.Put(top)
+	return top.each(vectors, min(depth, s.Rows.Len()))
+}
+
+func (s *Sparse) newSearch() searchFunc {
+	if s.index != nil {
+		return s.index.Searcher().Top
+	}
+	searcher := s.champions.Searcher()
+	return func(features []uint32, values []float32, k int) []sparse.Hit {
+		return searcher.Top(s.Rows, features, values, k)
+	}
+}
+
+// each returns the k best rows for each vector.
+func (top searchFunc) each(vectors sdk.Matrix, k int) [][]sparse.Hit {
 	best := make([][]sparse.Hit, vectors.Len())
-	all := make([]sparse.Hit, 0, vectors.Len()*min(depth, s.index.Len()))
+	all := make([]sparse.Hit, 0, vectors.Len()*k)
 	for i := range best {
 		features, values := vectors.Row(i)
 		first := len(all)
-		all = append(all, searcher.Top(features, values, depth)...)
+		all = append(all, top(features, values, k)...)
 		best[i] = slices.Clip(all[first:])
 	}
 	return best
@@ -83,15 +103,27 @@ func ValueAt(m sdk.Matrix, row int, column uint32) float32 {
 
 // Save implements Scorer.
 func (s *Sparse) Save(w *store.Writer, prefix string) {
-	s.index.Save(w, prefix+"index")
+	if s.index != nil {
+		s.index.Save(w, prefix+"index")
+	} else {
+		w.Matrix(prefix+"champions", s.champions.Lists)
+	}
 	w.Matrix(prefix+"rows", s.Rows)
 	w.Matrix(prefix+"plain", s.centroids)
 }
 
 // LoadSparse returns a saved scorer of that many labels.
 func LoadSparse(file *store.File, prefix string, labels int, similarity func(context.Context) sdk.Similarity) *Sparse {
-	s := &Sparse{index: sparse.LoadIndex(file, prefix+"index"), Rows: file.Matrix(prefix + "rows"), centroids: file.Matrix(prefix + "plain"), similarity: similarity}
-	if s.index.Len() != labels || s.Rows.Len() != labels || s.centroids.Len() != 0 && s.centroids.Len() != labels {
+	s := &Sparse{Rows: file.Matrix(prefix + "rows"), centroids: file.Matrix(prefix + "plain"), similarity: similarity}
+	var fits bool
+	if file.Has(prefix + "champions/width") {
+		s.champions.Lists = file.Matrix(prefix + "champions")
+		fits = s.champions.Lists.Width == labels && s.champions.Lists.Len() == s.Rows.Width
+	} else {
+		s.index = sparse.LoadIndex(file, prefix+"index")
+		fits = s.index.Len() == labels
+	}
+	if !fits || s.Rows.Len() != labels || s.centroids.Len() != 0 && s.centroids.Len() != labels {
 		file.Damaged("the parts of its matrix differ in size")
 	}
 	return s

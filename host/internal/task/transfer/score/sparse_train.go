@@ -20,6 +20,15 @@ const (
 	strongInCentroid, strongInExample = 0.1, 0.3
 )
 
+// These bound the work on a huge source.
+const (
+	// With more labels than this, searches go by champion lists. A trained row then takes
+	// a feature of its negatives only with a weight of minAdded, which keeps it a third as long.
+	maxExactLabels, minAdded = 50_000, 0.03
+	// With that many labels, or more than manyExamples, an example has only fewerNegatives.
+	manyExamples, fewerNegatives = 500_000, 8
+)
+
 // SparseLearner fits a Sparse scorer in two steps: the labels' centroids, which are
 // the published method's matrix, and then a linear SVM that starts from them.
 type SparseLearner struct {
@@ -66,59 +75,79 @@ func (l SparseLearner) Centroids(ctx context.Context, set TrainingSet) (c Centro
 
 // Train moves the centroids to separate the examples' Vectors, and indexes the rows.
 func (l SparseLearner) Train(ctx context.Context, start Centroids, set TrainingSet) (_ *Sparse, err error) {
-	rows := start.rows
+	rows, huge := start.rows, l.Cost > 0 && set.Labels > maxExactLabels
 	if l.Cost > 0 {
 		rows.Width = set.Width
 		problem := linear.Problem{Examples: set.examples(false), Start: rows, HardNegativesOnly: set.Labels > ManyLabels, Cost: l.Cost * set.WeightScale, Seed: set.Seed}
+		if huge {
+			problem.MinAdded = minAdded
+		}
 		rows, err = linear.TrainSVM(ctx, problem)
 		if err != nil {
 			return nil, err
 		}
 	}
-	return &Sparse{Rows: rows, centroids: start.raw, similarity: l.Similarity, index: sparse.NewIndex(ctx, rows)}, nil
+	scorer := &Sparse{Rows: rows, centroids: start.raw, similarity: l.Similarity}
+	if huge {
+		scorer.champions = sparse.NewChampions(ctx, rows)
+	} else {
+		scorer.index = sparse.NewIndex(ctx, rows)
+	}
+	return scorer, nil
 }
 
 // examples lists the candidates whose weight is not 0: with raw, the Raw values of
 // those that have a label, and otherwise the Vectors of all.
-func (set TrainingSet) examples(raw bool) []linear.Example {
-	size := 0
-	for _, b := range set.Batches {
-		if raw {
-			size += min(len(b.Spans), len(b.Gold.Columns))
-		} else {
-			size += len(b.Spans)
+func (set TrainingSet) examples(raw bool) linear.Examples {
+	return func(yield func(linear.Example) bool) {
+		for _, b := range set.Batches {
+			vectors := b.Vectors
+			if raw {
+				vectors = b.Raw
+			}
+			for i, weight := range b.Weights {
+				example := linear.Example{Weight: weight}
+				example.Labels, example.Strengths = b.Gold.Row(i)
+				if weight == 0 || raw && len(example.Labels) == 0 {
+					continue
+				}
+				example.Columns, example.Values = vectors.Row(i)
+				if b.HardNegatives != nil {
+					example.HardNegatives = b.HardNegatives[i]
+				}
+				if !yield(example) {
+					return
+				}
+			}
 		}
 	}
-	examples := make([]linear.Example, 0, size)
-	for _, b := range set.Batches {
-		vectors := b.Vectors
-		if raw {
-			vectors = b.Raw
-		}
-		for i, weight := range b.Weights {
-			example := linear.Example{Weight: weight}
-			example.Labels, example.Strengths = b.Gold.Row(i)
-			if weight == 0 || raw && len(example.Labels) == 0 {
-				continue
-			}
-			example.Columns, example.Values = vectors.Row(i)
-			if b.HardNegatives != nil {
-				example.HardNegatives = b.HardNegatives[i]
-			}
-			examples = append(examples, example)
-		}
-	}
-	return examples
 }
 
 // HardNegatives returns for each batch the labels whose centroids are nearest to each of its candidates.
 func (c Centroids) HardNegatives(ctx context.Context, batches []Examples) ([][][]sparse.Hit, error) {
 	progress := work.Start(ctx, "finding hard negatives", len(batches))
 	defer progress.Done()
-	nearest := &Sparse{index: sparse.NewIndex(ctx, strongest(c.rows, strongInCentroid))}
-	negatives := make([][][]sparse.Hit, len(batches))
-	return negatives, work.For(ctx, len(batches), func(_, i int) error {
-		negatives[i] = nearest.search(strongest(batches[i].Vectors, strongInExample), hardNegatives)
+	strong, count, examples := strongest(c.rows, strongInCentroid), hardNegatives, 0
+	for _, b := range batches {
+		examples += len(b.Spans)
+	}
+	var newSearch func() searchFunc
+	if strong.Len() > maxExactLabels {
+		lists := sparse.NewChampions(ctx, strong)
+		newSearch = func() searchFunc { return lists.Searcher().Shortlist }
+	} else {
+		index := sparse.NewIndex(ctx, strong)
+		newSearch = func() searchFunc { return index.Searcher().Top }
+	}
+	if strong.Len() > maxExactLabels || examples > manyExamples {
+		count = fewerNegatives
+	}
+	searches, negatives := make([]searchFunc, work.Threads(ctx)), make([][][]sparse.Hit, len(batches))
+	return negatives, work.For(ctx, len(batches), func(worker, i int) error {
+		if searches[worker] == nil {
+			searches[worker] = newSearch()
+		}
+		negatives[i] = searches[worker].each(strongest(batches[i].Vectors, strongInExample), count)
 		progress.Add(1)
 		return nil
 	})

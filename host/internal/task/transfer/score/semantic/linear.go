@@ -2,6 +2,7 @@ package semantic
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tphakala/simd/f32"
 
@@ -49,14 +50,14 @@ func fitLinear(ctx context.Context, set score.TrainingSet) (score.Scorer, error)
 		f32.Normalize(vector, vector)
 		examples[i].Columns, examples[i].Values = dimensions, x.Row(i)
 	}
-	centroids, err := linear.Centroids(ctx, examples, set.Labels, x.Cols)
+	centroids, err := linear.Centroids(ctx, slices.Values(examples), set.Labels, x.Cols)
 	if err != nil {
 		return nil, err
 	}
 	for i := range examples {
 		x.Row(i)[view.Width] = biasFeature
 	}
-	problem := linear.Problem{Examples: examples, Start: centroids, HardNegativesOnly: set.Labels > score.ManyLabels, Cost: linearCost * set.WeightScale, Seed: set.Seed}
+	problem := linear.Problem{Examples: slices.Values(examples), Start: centroids, HardNegativesOnly: set.Labels > score.ManyLabels, Cost: linearCost * set.WeightScale, Seed: set.Seed}
 	rows, err := linear.TrainSVM(ctx, problem)
 	l := &linearScorer{view, dense.New(set.Labels, x.Cols)}
 	for label := range rows.Len() {
