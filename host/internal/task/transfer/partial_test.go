@@ -165,6 +165,19 @@ func TestTheTargetStandsInForTheTextAroundSegments(t *testing.T) {
 	}
 }
 
+func TestTheTargetDoesNotStandInWhereEachPassageHasItsOwnLabel(t *testing.T) {
+	var source []corpus.Document
+	for i := range 2000 {
+		content := "The " + transfertest.Word(i) + " came long before the " + transfertest.Word(i+1) + " did."
+		source = append(source, corpus.Document{ID: transfertest.Word(i), Text: content, Spans: []corpus.Span{{End: len(content), Label: content}}})
+	}
+	target := transfertest.Documents(strings.Repeat("Nothing happened there for years. ", 9) + source[7].Text)
+	found, log := learned(t, pair(source, target))
+	if strings.Contains(log, "stands in") || !slices.ContainsFunc(found[0].Spans, func(s corpus.Span) bool { return s.Label == source[7].Text }) {
+		t.Errorf("got %v:\n%s", found[0].Spans, log)
+	}
+}
+
 func TestSingleDecisionsSayNothingOfOtherText(t *testing.T) {
 	source := transfertest.Documents("He has a [fever|ILL] today.", "She had a [rash|ILL] then.", "A [rash|ILL] and a [fever|ILL] came.")
 	review := transfertest.Documents("A fever, a rash, a fever, a rash, a fever and a rash came with [gout|ILL].")

@@ -14,10 +14,13 @@ const (
 	// The target stands in only if its documents are this many times as long as a segment. Shorter
 	// ones are segments themselves, such as answers to a survey, and each is meant to get a label.
 	minLengthRatio = 3
-	// maxStandInWords is about the most words of the target that stand in.
-	maxStandInWords = 1 << 20
+	// maxStandInWords is about the most words of the target that stand in, and maxTaggedWords
+	// the most for phrases, where a tagger is trained on every word, in the pilot and in each fold too.
+	maxStandInWords, maxTaggedWords = 1 << 20, 1 << 19
 	// minStandIns is the least number of parts into which the target is cut, so that there are some to hold out.
 	minStandIns = 8
+	// Labels describe single segments if there are at least minDescriptions, and minOwnLabels for each segment.
+	minDescriptions, minOwnLabels = 2000, 0.9
 )
 
 // excerpt is a stretch of a document, with the labels that it has as a whole.
@@ -43,10 +46,13 @@ func (s *trainingSet) standIn() bool {
 	if targetWords == 0 || len(segments) == 0 || targetWords*len(segments) < minLengthRatio*segmentWords*len(s.Data.Target) {
 		return false
 	}
-	stride, rest := 1+targetWords/maxStandInWords, s.documents[len(source):]
+	if !s.onPhrases() && describeEach(segments) {
+		return false
+	}
+	rest := s.documents[len(source):]
 	s.documents = nil
 	if s.onPhrases() {
-		for i := 0; i < len(s.Data.Target); i += stride {
+		for i := 0; i < len(s.Data.Target); i += 1 + targetWords/maxTaggedWords {
 			doc := s.Data.Target[i]
 			doc.Origin, doc.StandsIn, doc.Annotations = dataset.Source, true, nil
 			s.documents = append(s.documents, document{doc, 1})
@@ -57,7 +63,7 @@ func (s *trainingSet) standIn() bool {
 		s.documents = slices.Concat(s.documents, rest, source)
 		return true
 	}
-	parts := s.targetParts(stride)
+	parts := s.targetParts(1 + targetWords/maxStandInWords)
 	random := rand.New(rand.NewPCG(s.Seed, 4))
 	for i, sentences := range parts {
 		s.targetSentences += len(sentences)
@@ -66,6 +72,16 @@ func (s *trainingSet) standIn() bool {
 	}
 	s.documents = append(s.documents, rest...)
 	return true
+}
+
+// describeEach reports whether there are thousands of segments, and nearly each has a label of its own.
+// A pilot could then get no held-out segment right, and each label has negatives enough in the other segments.
+func describeEach(segments []excerpt) bool {
+	labels := map[uint32]bool{}
+	for _, segment := range segments {
+		labels[segment.labels[0]] = true
+	}
+	return len(labels) >= minDescriptions && float64(len(labels)) >= minOwnLabels*float64(len(segments))
 }
 
 // segments returns the distinct spans of some documents that have any of the head's labels.

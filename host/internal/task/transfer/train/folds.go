@@ -91,6 +91,9 @@ func (t *Trainer) validate(ctx context.Context) error {
 		examples += len(batch.Spans)
 	}
 	t.limitFolds(examples)
+	if len(t.Folds) == 1 && t.onlyToCalibrate && !t.plan.Kind.LearnsProposer() && !t.sharesLabels(&t.Folds[0]) {
+		t.Folds = nil // No held-out answer could be right, so the calibrator would learn nothing.
+	}
 	return work.For(ctx, len(t.Folds), func(_, i int) error {
 		fold := &t.Folds[i]
 		if err := t.fitFold(ctx, fold); err != nil {
@@ -99,6 +102,17 @@ func (t *Trainer) validate(ctx context.Context) error {
 		fold.Head.Proposer = t.proposers[1+i]
 		return t.scoreFold(ctx, fold)
 	})
+}
+
+// sharesLabels reports whether any held-out label has a training example in a fold.
+func (t *Trainer) sharesLabels(fold *Fold) bool {
+	support := t.trainingSet(t.Head, fold.Training(t.Source)).Support()
+	for i, held := range fold.Held {
+		if held && slices.ContainsFunc(t.Source[i].Gold.Columns, func(label uint32) bool { return support[label] > 0 }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *Trainer) fitFold(ctx context.Context, fold *Fold) (err error) {

@@ -74,6 +74,8 @@ type Trainer struct {
 	plan      Plan
 	learner   score.SparseLearner
 	proposers []propose.Proposer // The head's, then each fold's.
+	// onlyToCalibrate says that the caller has not asked for the folds.
+	onlyToCalibrate bool
 
 	previous *model.Head // It is nil unless the head is updated.
 	replays  []int       // How often an update's networks see each training document.
@@ -81,7 +83,7 @@ type Trainer struct {
 
 // Fit fits the head of a plan.
 func Fit(ctx context.Context, in Inputs, plan Plan) (*Trainer, error) {
-	t := &Trainer{Inputs: in, plan: plan}
+	t := &Trainer{Inputs: in, plan: plan, onlyToCalibrate: !plan.Validate}
 	t.plan.Validate = plan.Validate || in.Settings.Suggest.Calibrate
 	steps := []func(context.Context) error{t.split, t.fitProposers, t.fitFeaturizer, t.fitScorers, t.validate, t.calibrate}
 	if t.previous = in.Previous.head(plan.Kind); t.previous != nil {

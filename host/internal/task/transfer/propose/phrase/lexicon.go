@@ -21,6 +21,10 @@ const (
 	countsEach
 )
 
+// manyNames is the number of listed names from which their stop words do not count as annotated
+// prefixes. They would outnumber those of the running text, and make a candidate of each "of the".
+const manyNames = 10_000
+
 // chain is the pair of keys of a growing phrase.
 type chain struct{ terms, spelling uint64 }
 
@@ -40,6 +44,13 @@ func chainOf(doc *window.Document, run window.Run) chain {
 
 func newLexicon(texts []Text) lexicon {
 	var l lexicon
+	listed := 0
+	for _, t := range texts {
+		if t.Listed {
+			listed++
+		}
+	}
+	countsPrefix := func(t Text, word int) bool { return !t.Listed || listed < manyNames || !t.Doc.Form(word).Stop }
 	add := func(key uint64) []float32 {
 		number, added := l.table.Add(key)
 		if added {
@@ -63,19 +74,19 @@ func newLexicon(texts []Text) lexicon {
 			}
 		}
 		for i, truth := range t.tags() {
-			if truth[inside] > 0 {
+			if truth[inside] > 0 && countsPrefix(t, i) {
 				add(prefixKey(t.Doc.Form(i)))[timesAnnotated] += t.Weight
 			}
 		}
 	}
 	for _, t := range texts {
-		l.countOccurrences(t, add)
+		l.countOccurrences(t, add, countsPrefix)
 	}
 	return l
 }
 
 // countOccurrences adds those of a text to timesSeen. add returns the counts of a key.
-func (l *lexicon) countOccurrences(t Text, add func(key uint64) []float32) {
+func (l *lexicon) countOccurrences(t Text, add func(key uint64) []float32, countsPrefix func(Text, int) bool) {
 	gold := t.tags()
 	l.matches(t.Doc, func(run window.Run, keys chain) {
 		first, last := gold[run.Lo], gold[run.Hi-1]
@@ -91,7 +102,7 @@ func (l *lexicon) countOccurrences(t Text, add func(key uint64) []float32) {
 		add(keys.spelling)[timesSeen] += weight
 	})
 	for i := range t.Doc.Words {
-		if number, ok := l.table.Find(prefixKey(t.Doc.Form(i))); ok {
+		if number, ok := l.table.Find(prefixKey(t.Doc.Form(i))); ok && countsPrefix(t, i) {
 			weight := t.Weight
 			if gold[i][inside] == 0 {
 				weight = t.negativeWeight(window.Run{Lo: i, Hi: i + 1})
