@@ -26,9 +26,17 @@ func (c Chain) situation(state State, names []string) sdk.Situation {
 		target = append(target, p.Vectors)
 		s.Target.Documents = append(s.Target.Documents, slices.Repeat([]uint32{uint32(i)}, len(p.Spans))...)
 	}
-	s.Source.Windows, s.Source.Labels = sparse.Stack(len(names), source), sparse.Stack(len(s.Labels), labels)
+	s.Source.Labels = sparse.Stack(len(s.Labels), labels)
+	// No built-in adapter reads the source's vectors, and a copy of them is large.
+	if c.hasPlugin() {
+		s.Source.Windows = sparse.Stack(len(names), source)
+	}
 	s.Target.Windows = sparse.Stack(len(names), target)
 	return s
+}
+
+func (c Chain) hasPlugin() bool {
+	return slices.ContainsFunc(c.Adapters, func(a *strategy.Handle[sdk.Adapter]) bool { return a.Freeze().WASM != nil })
 }
 
 // probabilities returns those of the labels of each target candidate.
@@ -44,7 +52,7 @@ func (c Chain) probabilities(state State) sdk.Matrix {
 // plugin all features are extracted again. No built-in adapter reads more than the group.
 func (c Chain) featureNames(ctx context.Context) ([]string, error) {
 	vocabulary := c.Head.Featurizer.Vocabulary
-	if !slices.ContainsFunc(c.Adapters, func(a *strategy.Handle[sdk.Adapter]) bool { return a.Freeze().WASM != nil }) {
+	if !c.hasPlugin() {
 		return vocabulary.Names(), nil
 	}
 	batches := slices.Clone(c.Target)

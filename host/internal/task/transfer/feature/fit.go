@@ -40,9 +40,14 @@ func (s *Space) Fit(ctx context.Context, documents []*dataset.Document, candidat
 		}
 		block, features := batches[lo:hi], make([]window.Features, hi-lo)
 		err := work.For(ctx, len(block), func(worker, i int) error {
-			sc, first := workers[worker], len(held[worker])
+			sc := workers[worker]
 			block[i].Batch = candidatesOf(documents[lo+i])
 			err := s.extract(ctx, sc, block[i].Batch)
+			// Growing would copy what the block's earlier documents keep alive in the old array.
+			if size := len(sc.features.All); len(held[worker])+size > cap(held[worker]) {
+				held[worker] = make([]window.Feature, 0, max(size, 2*cap(held[worker])))
+			}
+			first := len(held[worker])
 			held[worker] = append(held[worker], sc.features.All...)
 			features[i] = window.Features{All: held[worker][first:], Ends: slices.Clone(sc.features.Ends)}
 			return err
