@@ -97,8 +97,13 @@ func fit(ctx context.Context, cfg *Config, in transfer.Inputs) (*Model, error) {
 // Transfer trains, adapts and annotates t.Target in one step. It gives what
 // Train and then Annotate give, in less time.
 func Transfer(ctx context.Context, cfg *Config, t Training, options Options) ([]Document, error) {
-	in := options.only(t.internal())
-	if err := gatherDecisions(ctx, &in, t.Fresh || options.ignoresDecisions()); err != nil {
+	documents, err := transferAll(ctx, cfg, t.internal(), t.Fresh, options)
+	return convertAll(documents, publicDocument), err
+}
+
+func transferAll(ctx context.Context, cfg *Config, in transfer.Inputs, fresh bool, options Options) ([]corpus.Document, error) {
+	in = options.only(in)
+	if err := gatherDecisions(ctx, &in, fresh || options.ignoresDecisions()); err != nil {
 		return nil, err
 	}
 	model, err := fit(ctx, cfg, in)
@@ -109,8 +114,7 @@ func Transfer(ctx context.Context, cfg *Config, t Training, options Options) ([]
 	if in.Target == nil {
 		return nil, nil
 	}
-	documents, err := corpus.Collect(markEnd(model.fitted.Annotate(ctx, in.Target, transfer.Options(options))))
-	return convertAll(documents, publicDocument), err
+	return corpus.Collect(markEnd(model.fitted.Annotate(ctx, in.Target, transfer.Options(options))))
 }
 
 // LoadModel reads a model file into memory. The caller must close the model. Of

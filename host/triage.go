@@ -3,12 +3,14 @@ package host
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
+	"github.com/postil/postil/host/internal/task/transfer"
 	"github.com/postil/postil/host/internal/task/triage"
 )
 
@@ -20,6 +22,8 @@ type TriageResult struct {
 	// Variants that the indicators were fitted on, if they decided. A profile has its
 	// Class, its number of Documents, and their mean Indicators, which are as in a
 	// [Verdict]: Max, Min, Range, Mean and Jump, each with Value and Level.
+	// Related counts the unrelated candidates on the corpus's subject, RelatedIn says
+	// whether they go in, and Encoder names the encoder that ran or is "none".
 	// Its String method gives a table.
 	Summary triage.Summary
 
@@ -35,6 +39,10 @@ type Verdict struct {
 	Decision triage.Decision `json:"decision"`
 	// Base is the id of the nearest corpus document, or nil if none shares a word.
 	Base *string `json:"base"`
+	// Relevance is how well it fits the corpus's subject, from 0 to 1.
+	Relevance float32 `json:"relevance"`
+	// Restated says that the encoder found it to be a paraphrase or a translation of its base.
+	Restated bool `json:"restated,omitempty"`
 	// Rank orders the candidates that do not stay out by what they add, from 1.
 	Rank int `json:"rank,omitempty"`
 	// Adds counts the words of the new passages that no better-ranked candidate has.
@@ -47,8 +55,11 @@ type Verdict struct {
 	Coverage triage.Coverage `json:"coverage"`
 	// New has the Start and End of each passage that no corpus document has, even in other words.
 	New []triage.Passage `json:"new"`
-	// Spans are the corpus's annotations that carry over to the rest.
+	// Spans are the corpus's annotations that carry over to the rest. Under triage.related,
+	// a new document on the subject also has transfer's suggestions, here or in Labels.
 	Spans []Span `json:"spans"`
+	// Labels are on the whole document, each with Label, Name, Score and Suggested.
+	Labels []corpus.DocumentLabel `json:"document_labels,omitempty"`
 	// Offers are spans of the corpus that fit the candidate's own annotations on new passages.
 	Offers []Offer `json:"offers,omitempty"`
 	// Curve has each sentence's Passage, and its similarity to the nearest Sentence and Description.
@@ -63,13 +74,14 @@ type Offer struct {
 
 // Accepted returns the corpus with the candidates that add to it, as docs/triage.md
 // describes. It follows r.Verdicts, so it obeys a change to a verdict's Decision,
-// Rank, CopyOf, Spans or Offers.
+// Rank, CopyOf, Spans, Labels or Offers.
 func (r *TriageResult) Accepted() Corpus {
 	result := r.result
 	result.Verdicts = slices.Clone(result.Verdicts)
 	for i, v := range r.Verdicts[:min(len(r.Verdicts), len(result.Verdicts))] {
 		to := &result.Verdicts[i]
 		to.Decision, to.Rank, to.CopyOf, to.Spans = v.Decision, v.Rank, v.CopyOf, convertAll(v.Spans, Span.internal)
+		to.Labels = v.Labels
 		to.Offers = convertAll(v.Offers, func(o Offer) triage.Offer { return triage.Offer{Document: o.Document, Span: o.internal()} })
 	}
 	return publicCorpus(result.Accepted())
@@ -77,7 +89,10 @@ func (r *TriageResult) Accepted() Corpus {
 
 func publicVerdict(v triage.Verdict) Verdict {
 	offers := convertAll(v.Offers, func(o triage.Offer) Offer { return Offer{o.Document, publicSpan(o.Span)} })
-	return Verdict{v.ID, v.Class, v.Decision, v.Base, v.Rank, v.Adds, v.CopyOf, v.Indicators, v.Coverage, v.New, convertAll(v.Spans, publicSpan), offers, v.Curve}
+	return Verdict{
+		v.ID, v.Class, v.Decision, v.Base, v.Relevance, v.Restated, v.Rank, v.Adds, v.CopyOf,
+		v.Indicators, v.Coverage, v.New, convertAll(v.Spans, publicSpan), v.Labels, offers, v.Curve,
+	}
 }
 
 // Triage says which candidates add something to a corpus, and ranks those.
@@ -90,6 +105,14 @@ func runTriage(ctx context.Context, cfg *Config, documents, candidates corpus.St
 	result, err := triage.Run(ctx, config.Part[triage.Config](cfg), documents, candidates)
 	if err != nil {
 		return nil, err
+	}
+	err = result.AnnotateRelated(func(source, target corpus.Stream) ([]corpus.Document, error) {
+		var in transfer.Inputs
+		in.Source, in.Target = source, target
+		return transferAll(ctx, cfg, in, false, Options{})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("annotating the new documents on the subject: %w", err)
 	}
 	return &TriageResult{convertAll(result.Verdicts, publicVerdict), result.Summary, *result}, nil
 }
@@ -130,7 +153,7 @@ func (j TriageJob) Triage(ctx context.Context, cfg *Config) (*TriageResult, erro
 
 // claim starts the job, and watches the inputs whose decisions pass into the accepted corpus.
 func (j TriageJob) claim(ctx context.Context, cfg *Config, documents, candidates *corpus.Stream) (context.Context, error) {
-	job := files.Job{Command: "triage", Inputs: append(cfg.Files(), j.Corpus, j.Candidates, j.In.LabelConfig, j.Out.LabelConfig), Outputs: files.Outputs(j.Output)}
+	job := files.Job{Command: "triage", Inputs: append(cfg.Files(), cfg.Encoder.Folder(), j.Corpus, j.Candidates, j.In.LabelConfig, j.Out.LabelConfig), Outputs: files.Outputs(j.Output)}
 	if j.Accept != "" {
 		held := []files.Decisions{watch(documents, decisions), watch(candidates, decisions)}
 		accepted, err := format.Outputs(j.Accept, j.Out.internal(), format.Join([]corpus.Stream{*documents, *candidates}), held...)

@@ -3,11 +3,49 @@ package host_test
 import (
 	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/postil/postil/host"
 	"github.com/postil/postil/sdk"
 )
+
+func TestRelatedDocumentsAreAnnotatedByTransfer(t *testing.T) {
+	cfg, err := host.LoadConfig("", "triage.related=true", "triage.min_relevance=0.3", "encoder.use=none")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var documents []host.Document
+	for i := range 12 {
+		text := fmt.Sprintf("Ward%d treats asthma daily. Nurse%d records the patients. Doctor%d studies asthma there.", i, i, i)
+		document := host.Document{ID: fmt.Sprint(i), Text: text}
+		for _, at := range []int{strings.Index(text, "asthma"), strings.LastIndex(text, "asthma")} {
+			document.Spans = append(document.Spans, host.Span{Start: at, End: at + len("asthma"), Label: "disease"})
+		}
+		documents = append(documents, document)
+	}
+	stream := func(documents ...host.Document) host.Corpus {
+		return func(yield func(host.Document, error) bool) {
+			for _, document := range documents {
+				if !yield(document, nil) {
+					return
+				}
+			}
+		}
+	}
+	fresh := host.Document{ID: "new", Text: "Older patients often fear asthma daily. Few studies follow children at home. Nobody treats or records mild coughs."}
+	result, err := host.Triage(host.Runtime{}.Context(t.Context()), cfg, stream(documents...), stream(fresh))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var last host.Document
+	for document := range result.Accepted() {
+		last = document
+	}
+	if last.ID != "new" || len(last.Spans) != 1 || !last.Spans[0].Suggested || last.Text[last.Spans[0].Start:last.Spans[0].End] != "asthma" {
+		t.Errorf("the last document is %+v, after %+v", last, result.Verdicts)
+	}
+}
 
 func TestTriageRunsPlugins(t *testing.T) {
 	verdicts := func(settings ...string) []host.Verdict {

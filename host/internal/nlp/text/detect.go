@@ -22,6 +22,9 @@ const (
 	minWordsToDetect, minWordsToRuleOut = 50, 1000
 )
 
+// stopLists keeps each list once it is parsed, since triage detects the language of every candidate.
+var stopLists = registry.NewCache()
+
 // Detect returns the language whose stop words are commonest in the texts, or
 // "none" if no language's are common.
 func Detect(texts ...string) string {
@@ -38,9 +41,8 @@ func Detect(texts ...string) string {
 		total += read
 	}
 	best, bestShare := "none", minStopShare
-	components := registry.NewCache()
 	for _, l := range languages {
-		stop, err := components.TokenMapNamed(l.stop)
+		stop, err := stopLists.TokenMapNamed(l.stop)
 		if err != nil {
 			continue
 		}

@@ -33,6 +33,7 @@ func (r *Result) Accepted() corpus.Stream {
 			}
 		}
 		candidate.Spans = merge(candidate.Spans, v.Spans)
+		candidate.Labels = slices.Concat(candidate.Labels, v.Labels)
 		if v.Decision == Replace && !replaced[v.base] {
 			documents[v.base], replaced[v.base], joined = candidate, true, append(joined, v.base)
 		} else {
@@ -52,6 +53,38 @@ func (r *Result) Accepted() corpus.Stream {
 		taken[documents[d].ID] = true
 	}
 	return corpus.Of(documents)
+}
+
+// AnnotateRelated gives the accepted candidates that are Unrelated, and so have next to
+// nothing to project, the suggestions that annotate makes from the corpus. annotate returns
+// the target's documents in order. It is not called if the corpus has no annotations.
+func (r *Result) AnnotateRelated(annotate func(source, target corpus.Stream) ([]corpus.Document, error)) error {
+	var verdicts []*Verdict
+	var target []corpus.Document
+	for i := range r.Verdicts {
+		if v := &r.Verdicts[i]; v.Class == Unrelated && v.Decision == In {
+			verdicts, target = append(verdicts, v), append(target, r.accepted[i])
+		}
+	}
+	if len(target) == 0 || !slices.ContainsFunc(r.corpus, func(d corpus.Document) bool { return len(d.Spans)+len(d.Labels) > 0 }) {
+		return nil
+	}
+	annotated, err := annotate(corpus.Of(r.corpus), corpus.Of(target))
+	if err != nil {
+		return err
+	}
+	for i, document := range annotated {
+		v := verdicts[i]
+		v.Spans = merge(v.Spans, slices.DeleteFunc(slices.Clone(document.Spans), func(s corpus.Span) bool { return !s.Suggested }))
+		slices.SortStableFunc(v.Spans, bySpan)
+		for _, label := range document.Labels {
+			isOwn := slices.ContainsFunc(target[i].Labels, func(own corpus.DocumentLabel) bool { return own.Label == label.Label })
+			if label.Suggested && !isOwn {
+				v.Labels = append(v.Labels, label)
+			}
+		}
+	}
+	return nil
 }
 
 // merge returns a document's own annotations, and then those of more that it lacks.

@@ -93,8 +93,9 @@ type matcher struct {
 	features  window.Features
 	sums      sparse.Accumulator
 
-	searchers  map[*matrix]*sparse.Searcher
-	baseScores []baseScore // by document; all zero between candidates
+	searchers       map[*matrix]*sparse.Searcher
+	subjectSearcher *sparse.Searcher
+	baseScores      []baseScore // by document; all zero between candidates
 }
 
 // wordWindows returns the settings under which a span's features are its own words, without stop words.

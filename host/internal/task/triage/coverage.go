@@ -1,5 +1,11 @@
 package triage
 
+import (
+	"slices"
+
+	"github.com/postil/postil/host/internal/ml/sparse"
+)
+
 // Coverage says how much of a candidate the corpus explains, and how much of the
 // base survives in it. Each value is a share of words, counted by whole sentences.
 type Coverage struct {
@@ -24,15 +30,21 @@ type overlap struct {
 	shared, inBase, foreign float32
 	// growth is the candidate's length, less what other documents explain, over the base's.
 	growth float32
+	// nearness is the mean similarity of the candidate's words to the base, by sentence, however weak.
+	nearness float32
 }
 
 // measureCoverage computes the coverage and the overlap of a candidate that has a base.
 func (ix *corpusIndex) measureCoverage(c *comparison) {
-	var words, explained, changed, added float32
+	c.overlap = overlap{}
+	var words, explained, changed, added, near float32
 	survives := map[uint32]bool{} // by row: whether word for word
 	for i, m := range c.matches {
 		n := float32(c.sentences[i].Len())
 		words += n
+		if at := slices.IndexFunc(m.hits, func(hit sparse.Hit) bool { return ix.has(c.base, hit.Row) }); at >= 0 {
+			near += n * m.hits[at].Score
+		}
 		if !m.verbatim {
 			changed += n
 		}
@@ -67,6 +79,7 @@ func (ix *corpusIndex) measureCoverage(c *comparison) {
 		}
 	}
 	c.growth = (explained + added) / length
+	c.nearness = near / words
 	c.Coverage = Coverage{
 		Explained: round(explained / words), Changed: round(changed / words), Added: round(added / words),
 		Kept: round(kept / length), Intact: round(intact / length),

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 
+	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/ml/metric"
+	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task"
+	"github.com/postil/postil/host/internal/task/internal/resolve"
 )
 
 // Experiment classes candidates against a corpus, and scores the classes and bases.
@@ -33,6 +36,24 @@ func (Experiment) Spec() task.Spec {
 		Predictions: "verdicts.jsonl",
 		Measures:    Measures,
 	}
+}
+
+// Resolve settles which encoder a trial runs with.
+func (Experiment) Resolve(ctx context.Context, t task.Trial) (task.Inputs, error) {
+	return resolve.Encoder(ctx, t, cache.NewKey("triage encoder", t.Inputs), func() (string, error) {
+		documents, err := corpus.Collect(format.Read(t.Inputs.One("corpus"), t.Format))
+		if err != nil {
+			return "", err
+		}
+		l := newLanguages(documents)
+		for candidate, err := range format.Read(t.Inputs.One("candidates"), t.Format) {
+			if err != nil {
+				return "", err
+			}
+			l.add(candidate.Text, languageOf(candidate.Text))
+		}
+		return resolve.Name(l.openEncoder(ctx))
+	})
 }
 
 // Predict runs one system on one data set.

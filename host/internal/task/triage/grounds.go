@@ -25,12 +25,14 @@ func (d diagnostics) grounds(i int) []report.Block {
 	switch {
 	case v.Base == nil:
 		return []report.Block{report.Text("Unrelated: it shares no word with the corpus.")}
+	case v.Restated:
+		return []report.Block{report.Text(fmt.Sprintf("The encoder finds that it restates its base, and that %.0f%% of its words are new.", 100*v.Coverage.Added))}
 	case d.Summary.Variants != nil:
 		rule := fmt.Sprintf("The classifier for “%s” gave these five indicators the highest odds.", v.Class)
 		return []report.Block{report.Text(rule), indicatorTable(v, d.Summary.Variants)}
 	}
 	o := d.Overlaps[i]
-	c := &comparison{Coverage: v.Coverage, overlap: overlap{o.Shared, o.InBase, o.Foreign, o.Growth}}
+	c := &comparison{Coverage: v.Coverage, overlap: overlap{shared: o.Shared, inBase: o.InBase, foreign: o.Foreign, growth: o.Growth}}
 	return []report.Block{report.Text(coverageRules[v.Class]), c.conditionTable(v.Class)}
 }
 

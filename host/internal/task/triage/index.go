@@ -26,6 +26,8 @@ type corpusIndex struct {
 	occurrences [][]sentenceRef   // by row: its first occurrence in each document, in order
 	// labelCentroids has the centroid of each label, or is nil if the corpus has no annotation.
 	labelCentroids *matrix
+	// subject is nil in an index that serves only to compare sentences.
+	subject *subject
 }
 
 // indexedDocument is an analysed document of the corpus.
@@ -178,6 +180,11 @@ func (ix *corpusIndex) find(row uint32, document int) (sentenceRef, bool) {
 		return sentenceRef{}, false
 	}
 	return occurrences[i], true
+}
+
+func (ix *corpusIndex) has(document int, row uint32) bool {
+	_, ok := ix.find(row, document)
+	return ok
 }
 
 // specificity discounts boilerplate by inverse document frequency. It is 1 for a document's

@@ -3,6 +3,7 @@ package triage
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/postil/postil/host/internal/format/report"
 )
@@ -81,11 +82,16 @@ type Profile struct {
 	Indicators Indicators `json:"indicators"`
 }
 
-// Summary holds a profile for each class.
+// Summary holds a profile for each class, and what else is said of a whole run.
 type Summary struct {
 	// Variants are those that the indicators were fitted on, if they decided.
 	Variants   []Profile `json:"variants,omitempty"`
 	Candidates []Profile `json:"candidates"`
+	// Related counts the unrelated candidates that are on the corpus's subject, and RelatedIn says whether they go in.
+	Related   int  `json:"related"`
+	RelatedIn bool `json:"related_in"`
+	// Encoder names the encoder that ran, or is "none".
+	Encoder string `json:"encoder"`
 }
 
 func profiles(verdicts []Verdict) []Profile {
@@ -131,4 +137,13 @@ func (s Summary) Table() report.Table {
 	return table
 }
 
-func (s Summary) String() string { return s.Table().String() }
+func (s Summary) String() string {
+	var outcome string
+	switch {
+	case s.Related > 0 && s.RelatedIn:
+		outcome = ", taken in"
+	case s.Related > 0:
+		outcome = ", which --related takes in"
+	}
+	return fmt.Sprintf("%s\nNew documents on the corpus's subject: %d%s. Encoder: %s.\n", strings.TrimRight(s.Table().String(), "\n"), s.Related, outcome, s.Encoder)
+}

@@ -103,7 +103,7 @@ func (d diagnostics) candidateSections(trials []task.Trial) ([]report.Block, err
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
 
 	rows := cases.Cases
-	cases.Cases, cases.Header = nil, append(cases.Header, "decision", "adds", "carried over", "added", "kept")
+	cases.Cases, cases.Header = nil, append(cases.Header, "decision", "relevance", "adds", "carried over", "added", "kept")
 	cases.Caption = "Those that do not stay out come first, by the words that they add. A row opens to show its rule, its figures and a diff with its base."
 	passages := report.Documents{ID: t.Data + " passages", Caption: "The similarity along each text, and the passages that no document of the corpus has."}
 	for _, i := range order {
@@ -112,7 +112,7 @@ func (d diagnostics) candidateSections(trials []task.Trial) ([]report.Block, err
 		if v.CopyOf != "" {
 			decision.Note = "copy of " + v.CopyOf
 		}
-		row.Cells = append(row.Cells, report.Cells(decision, v.Adds, len(v.Spans), v.Coverage.Added, v.Coverage.Kept)...)
+		row.Cells = append(row.Cells, report.Cells(decision, v.Relevance, v.Adds, len(v.Spans), v.Coverage.Added, v.Coverage.Kept)...)
 		row.Details = d.grounds(i)
 		if v.Base != nil {
 			row.Details = append(row.Details, report.Diff{

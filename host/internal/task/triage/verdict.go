@@ -19,7 +19,7 @@ const (
 	Known     Class = "known"     // the corpus already says it
 	Extended  Class = "extended"  // it adds to what the corpus says
 	Revised   Class = "revised"   // it is another version of its base
-	Unrelated Class = "unrelated" // it has little to do with any document
+	Unrelated Class = "unrelated" // it shares too little with any document, though it may be on the subject
 )
 
 // Classes lists the classes in the order of all tables.
@@ -54,6 +54,10 @@ type Verdict struct {
 	Decision Decision `json:"decision"`
 	// Base is the id of the nearest corpus document, or nil if none shares a word.
 	Base *string `json:"base"`
+	// Relevance is how well it fits the corpus's subject, from 0 to 1.
+	Relevance float32 `json:"relevance"`
+	// Restated says that the encoder found it to be a paraphrase or a translation of its base.
+	Restated bool `json:"restated,omitempty"`
 	// Rank orders the accepted candidates, which are not Out, by what they add, from 1.
 	Rank int `json:"rank,omitempty"`
 	// Adds counts the words of the new passages that no better-ranked candidate has.
@@ -66,14 +70,17 @@ type Verdict struct {
 	New []Passage `json:"new"`
 	// Spans are the corpus's annotations, projected onto the candidate's matching sentences.
 	Spans []corpus.Span `json:"spans"`
+	// Labels are suggested for the whole document.
+	Labels []corpus.DocumentLabel `json:"document_labels,omitempty"`
 	// Offers are spans of the corpus that fit the candidate's own annotations on new passages.
 	Offers []Offer `json:"offers,omitempty"`
 	// Curve has a step for each sentence.
 	Curve []Step `json:"-"`
 
-	base    int // the position of Base in the corpus
-	overlap overlap
-	changes []change // empty unless the candidate is accepted
+	base     int // the position of Base in the corpus
+	overlap  overlap
+	language string   // as text.Identify gives it
+	changes  []change // empty unless the candidate is accepted
 }
 
 // Passage is a range of a candidate's text.

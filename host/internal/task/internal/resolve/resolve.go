@@ -26,3 +26,11 @@ func Encoder(ctx context.Context, t task.Trial, key cache.Key, choose func() (st
 	}
 	return nil, err
 }
+
+// Name closes what encoder.OpenAuto returned, and gives the value of encoder.use that stands for it.
+func Name(opened *encoder.Encoder, err error) (string, error) {
+	if opened == nil {
+		return encoder.None, err
+	}
+	return opened.Name(), opened.Close()
+}
