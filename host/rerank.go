@@ -31,7 +31,9 @@ type Ranking struct {
 }
 
 func (t Thread) internal() rerank.Thread {
-	return rerank.Thread{ID: t.ID, Query: t.Query, Candidates: convertAll(t.Candidates, func(c Candidate) rerank.Candidate { return rerank.Candidate(c) })}
+	return rerank.Thread{ID: t.ID, Query: t.Query, Candidates: convertAll(t.Candidates, func(c Candidate) rerank.Candidate {
+		return rerank.Candidate{ID: c.ID, Text: c.Text, Answer: c.Answer}
+	})}
 }
 
 // Rerank orders the candidates of each thread. The weights of words are learned
@@ -59,7 +61,7 @@ type RankingQuality struct {
 
 // Rerank is [Rerank] from file to file. It returns nil if the job has no gold.
 func (j RerankJob) Rerank(ctx context.Context, cfg *Config) (*RankingQuality, error) {
-	ctx, err := claimFiles(ctx, "rerank", cfg, []string{j.Threads, j.Gold}, j.Output)
+	ctx, err := claimFiles(ctx, "rerank", cfg, []string{j.Threads, j.Gold, cfg.Encoder.Folder()}, j.Output)
 	if err == nil {
 		_, err = rerank.OutputFormat(j.Output, j.OutputFormat)
 	}
@@ -86,7 +88,7 @@ func (j RerankJob) Rerank(ctx context.Context, cfg *Config) (*RankingQuality, er
 		values := metric.Runs{scores}.Values()
 		quality = &RankingQuality{values[0], values[1], values[2], len(scores.Units)}
 	}
-	return quality, rerank.Write(ctx, j.Output, j.OutputFormat, rankings)
+	return quality, rerank.Write(ctx, j.Output, j.OutputFormat, rankings, threads)
 }
 
 // String returns the measures as a table.

@@ -19,7 +19,8 @@ func rerankCommand(g *globals) *cobra.Command {
 		Long: `Order the candidate answers of each question.
 
 THREADS is SemEval's XML (subtask B or D) or JSON Lines. OUT is SemEval's
-predictions if it ends in .pred, a TREC run if in .trec, or JSON Lines.`,
+predictions if it ends in .pred, a TREC run if in .trec, or JSON Lines with
+the texts. --encoder may name a cross-encoder.`,
 		Example: `  postil rerank threads.xml --language ar -o out.pred --gold threads.xml
   postil rerank threads.jsonl --language en --terms terms.txt --vectors adapted.vec -o out.trec`,
 		Args: takes("THREADS"),
@@ -42,6 +43,7 @@ predictions if it ends in .pred, a TREC run if in .trec, or JSON Lines.`,
 	flags.StringVar(&terms, "terms", "", "segment queries by the key terms in `FILE`")
 	flags.StringVar(&vectors, "vectors", "", "expand queries from the word vectors in `FILE`")
 	flags.StringVar(&job.Gold, "gold", "", "print MAP, MRR and nDCG by the judgments in `FILE`, which may be THREADS")
+	g.encoderFlag(cmd)
 	encodingFlag(cmd, &encoding)
 	outputFlag(cmd, &job.Output, "write the rankings to `FILE`")
 	formatFlag(cmd, &job.InputFormat, "input-format", "read THREADS as `FORMAT`", []string{"semeval", "jsonl"})

@@ -6,10 +6,12 @@ import (
 
 	"github.com/postil/postil/host/internal/ml/metric"
 	"github.com/postil/postil/host/internal/nlp/wordvec"
+	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task"
 	"github.com/postil/postil/host/internal/task/internal/adaptation"
+	"github.com/postil/postil/host/internal/task/internal/resolve"
 )
 
 // Experiment orders candidates, and scores them by the gold or else by the
@@ -34,6 +36,19 @@ func (Experiment) Spec() task.Spec {
 	}
 }
 
+// Resolve settles which encoder a trial runs with.
+func (Experiment) Resolve(ctx context.Context, t task.Trial) (task.Inputs, error) {
+	cfg := config.Part[Config](t.Config)
+	key := cache.NewKey("rerank encoder", t.Inputs, cfg.Vectors.Encoding, cfg.Rerank.Weights.Meaning == 0)
+	return resolve.Encoder(ctx, t, key, func() (string, error) {
+		threads, _, err := Read(t.Inputs.One("threads"), "", cfg.Vectors.Encoding)
+		if err != nil {
+			return "", err
+		}
+		return resolve.Name(openEncoder(ctx, cfg, threads))
+	})
+}
+
 // Predict runs one system on one data set.
 func (Experiment) Predict(ctx context.Context, t task.Trial) error {
 	threads, _, err := Read(t.Inputs.One("threads"), "", config.Section[wordvec.Settings](t.Config).Encoding)
@@ -53,7 +68,7 @@ func (Experiment) Predict(ctx context.Context, t task.Trial) error {
 	if err := cmp.Or(t.Save(ctx, queriesFile, shown), adaptation.Save(ctx, t, built)); err != nil {
 		return err
 	}
-	return Write(ctx, t.Predictions, "", rankings)
+	return Write(ctx, t.Predictions, "", rankings, nil)
 }
 
 // goldOf returns the judgments, which are empty if there are none, and the file that they are from.

@@ -35,11 +35,11 @@ func TestRead(t *testing.T) {
 		gold          Gold
 	}{
 		{"b.xml", subtaskB,
-			[]Thread{{"Q1", "Visa\n\nHow long?", []Candidate{{"Q1_R2", "Beaches\n\nWhere?", ""}, {"Q1_R10", "Visa & fees\n\n", "A week.\n\nNo idea."}}}},
+			[]Thread{{"Q1", "Visa\n\nHow long?", []Candidate{{"Q1_R2", "Beaches\n\nWhere?", "", nil}, {"Q1_R10", "Visa & fees\n\n", "A week.\n\nNo idea.", nil}}}},
 			Gold{"Q1": {"Q1_R2": 0, "Q1_R10": 2}}},
-		{"d.XML", subtaskD, []Thread{{"7", "صداع", []Candidate{{"1", "كسر", "جبيرة"}, {"2", "صداع", "راحة"}}}}, Gold{"7": {"1": 0, "2": 2}}},
+		{"d.XML", subtaskD, []Thread{{"7", "صداع", []Candidate{{"1", "كسر", "جبيرة", nil}, {"2", "صداع", "راحة", nil}}}}, Gold{"7": {"1": 0, "2": 2}}},
 		{"a.jsonl", "\ufeff" + `{"id": 7, "Query": "a", "candidates": [{"question": "b", "relevance": true}, {"id": "x", "text": "c", "answer": "d"}]}` + "\r\n\r\n",
-			[]Thread{{"7", "a", []Candidate{{"1", "b", ""}, {"x", "c", "d"}}}}, Gold{"7": {"1": 1}}},
+			[]Thread{{"7", "a", []Candidate{{"1", "b", "", nil}, {"x", "c", "d", nil}}}}, Gold{"7": {"1": 1}}},
 	} {
 		if threads, gold := mustRead(t, file(t, c.name, c.content)); !reflect.DeepEqual(threads, c.threads) || !reflect.DeepEqual(gold, c.gold) {
 			t.Errorf("%s: got %q and %v", c.name, threads, gold)
@@ -94,7 +94,7 @@ func TestRankingsReadBack(t *testing.T) {
 		"a.jsonl": `{"id":"q","candidates":[{"id":"10","score":0.5},{"id":"9","score":-0.25}]}` + "\n",
 	} {
 		path := filepath.Join(t.TempDir(), name)
-		if err := Write(t.Context(), path, "", want); err != nil {
+		if err := Write(t.Context(), path, "", want, nil); err != nil {
 			t.Fatal(err)
 		}
 		written, _ := os.ReadFile(path)
@@ -103,7 +103,7 @@ func TestRankingsReadBack(t *testing.T) {
 		}
 	}
 	path := filepath.Join(t.TempDir(), "a.trec")
-	if err := Write(t.Context(), path, "", []Ranking{{ID: "a b", Candidates: want[0].Candidates}}); err == nil {
+	if err := Write(t.Context(), path, "", []Ranking{{ID: "a b", Candidates: want[0].Candidates}}, nil); err == nil {
 		t.Error("an id with a space was written")
 	}
 }

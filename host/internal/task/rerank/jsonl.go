@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,13 +20,49 @@ type record struct {
 	ID         scalar  `json:"id"`
 	Query      *string `json:"query"`
 	Candidates []struct {
-		ID        scalar  `json:"id"`
-		Text      *string `json:"text"`
-		Question  *string `json:"question"`
-		Answer    string  `json:"answer"`
-		Relevance scalar  `json:"relevance"`
-		Score     scalar  `json:"score"`
+		ID        scalar         `json:"id"`
+		Text      *string        `json:"text"`
+		Question  *string        `json:"question"`
+		Answer    string         `json:"answer"`
+		Relevance scalar         `json:"relevance"`
+		Score     jsontext.Value `json:"score"`
+		Others    Fields         `json:",embed"`
 	} `json:"candidates"`
+}
+
+// Fields holds the values of a JSON object by key.
+type Fields map[string]jsontext.Value
+
+// inputScore is the key under which a candidate's own score is kept, since "score" is the ranker's.
+const inputScore = "input_score"
+
+// readableRanking is a Ranking with the texts that it is about.
+type readableRanking struct {
+	ID         string              `json:"id"`
+	Query      string              `json:"query"`
+	Candidates []readableCandidate `json:"candidates"`
+	Terms      []string            `json:"terms,omitempty"`
+	Expansion  []string            `json:"expansion,omitempty"`
+}
+
+type readableCandidate struct {
+	Scored
+	Text   string `json:"text"`
+	Answer string `json:"answer,omitempty"`
+	Others Fields `json:",embed"`
+}
+
+func readable(ranking Ranking, thread Thread) readableRanking {
+	byID := map[string]Candidate{}
+	for _, candidate := range thread.Candidates {
+		byID[candidate.ID] = candidate
+	}
+	candidates := make([]readableCandidate, len(ranking.Candidates))
+	for i, scored := range ranking.Candidates {
+		candidate := byID[scored.ID]
+		candidates[i] = readableCandidate{scored, candidate.Text, candidate.Answer, candidate.Fields}
+	}
+	return readableRanking{ranking.ID, thread.Query, candidates, ranking.Terms, ranking.Expansion}
 }
 
 // scalar is a string, a number or a boolean as text, and empty for null.
@@ -67,7 +105,18 @@ func (c *collector) readJSON(encoding string) error {
 			if text == nil {
 				return fmt.Errorf(`the candidate %q has no "text"`, id)
 			}
-			if err := c.addCandidate(thread, Candidate{id, *text, candidate.Answer}); err != nil {
+			fields := Fields{}
+			maps.Copy(fields, candidate.Others)
+			if candidate.Score != nil {
+				fields[inputScore] = candidate.Score
+			}
+			if candidate.Text != nil && candidate.Question != nil {
+				fields["question"], _ = jsontext.AppendQuote(nil, *candidate.Question) // It was read as valid UTF-8.
+			}
+			if len(fields) == 0 {
+				fields = nil
+			}
+			if err := c.addCandidate(thread, Candidate{id, *text, candidate.Answer, fields}); err != nil {
 				return err
 			}
 			if err := c.addJudgment(thread.ID, id, string(candidate.Relevance)); err != nil {
@@ -81,7 +130,7 @@ func (c *collector) readJSON(encoding string) error {
 func readScores(path string, add func(query string, candidate Scored) error) error {
 	return eachRecord(path, "", func(r *record) error {
 		for _, candidate := range r.Candidates {
-			score, err := finite(string(candidate.Score))
+			score, err := finite(strings.Trim(string(candidate.Score), `"`))
 			if err != nil {
 				return fmt.Errorf("the score of the candidate %q: %w", candidate.ID, err)
 			}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/plugin/strategy"
@@ -40,6 +41,7 @@ type ranker struct {
 	cfg        *Config
 	settings   Settings
 	similarity sdk.Similarity
+	cache      *encoder.Cache
 
 	domain                      *wordvec.Domain
 	stems                       features
@@ -54,6 +56,7 @@ type ranker struct {
 
 	candidates  sdk.Matrix // see candidateTFIDF
 	termWeights []float32
+	gramCosines []float32
 	means       []float64 // of the signals so far
 }
 
@@ -61,7 +64,7 @@ type ranker struct {
 // The weights of words are learned from all the threads together. It also returns
 // the vectors that expanded the queries, or nil.
 func Rank(ctx context.Context, cfg *Config, threads []Thread) ([]Ranking, *wordvec.Result, error) {
-	settings, err := resolve(cfg)
+	settings, err := effectiveSettings(cfg)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -74,6 +77,13 @@ func Rank(ctx context.Context, cfg *Config, threads []Thread) ([]Ranking, *wordv
 		defer similarity.Close()
 		r.similarity = similarity.With(ctx)
 	}
+	opened, err := openEncoder(ctx, cfg, threads)
+	if err != nil {
+		return nil, nil, err
+	}
+	if opened != nil {
+		defer opened.Close()
+	}
 	texts, err := r.analyse(ctx, threads)
 	if err != nil {
 		return nil, nil, err
@@ -84,18 +94,22 @@ func Rank(ctx context.Context, cfg *Config, threads []Thread) ([]Ranking, *wordv
 	if err := r.expand(ctx, texts); err != nil {
 		return nil, nil, err
 	}
-	scores, err := r.score(ctx)
-	if err != nil {
+	if err := r.scoreWording(ctx); err != nil {
 		return nil, nil, err
 	}
+	if opened != nil && len(r.means) > 0 {
+		if err := r.addMeaning(ctx, opened, threads); err != nil {
+			return nil, nil, err
+		}
+	}
 	for t, thread := range threads {
-		r.rankings[t].ID, r.rankings[t].Candidates = thread.ID, order(thread.Candidates, scores[r.starts[t]:])
+		r.rankings[t].ID, r.rankings[t].Candidates = thread.ID, order(thread.Candidates, r.means[r.starts[t]:])
 	}
 	return r.rankings, r.adaptation, nil
 }
 
-// resolve replaces "auto" by what it means here, and refuses what could have no effect.
-func resolve(cfg *Config) (Settings, error) {
+// effectiveSettings replaces "auto" by what it means here, and refuses what could have no effect.
+func effectiveSettings(cfg *Config) (Settings, error) {
 	s := cfg.Rerank
 	if s.Expand == "auto" {
 		s.Expand = "none"
@@ -118,16 +132,12 @@ func resolve(cfg *Config) (Settings, error) {
 
 // analyse fills the ranker from the threads, and returns all their texts.
 func (r *ranker) analyse(ctx context.Context, threads []Thread) (texts []string, err error) {
-	var questions, answers []string
 	r.starts = []int{0}
-	for _, thread := range threads {
-		texts = append(texts, thread.Query)
-		for _, candidate := range thread.Candidates {
-			questions, answers = append(questions, candidate.Text), append(answers, candidate.Answer)
-		}
-		r.starts = append(r.starts, len(questions))
+	for t, thread := range threads {
+		r.starts = append(r.starts, r.starts[t]+len(thread.Candidates))
 	}
-	texts = slices.Concat(texts, questions, answers)
+	queries, questions, answers := textsOf(threads)
+	texts = slices.Concat(queries, questions, answers)
 	r.domain, err = wordvec.NewDomain(ctx, r.cfg.Text, texts)
 	if err != nil {
 		return nil, err
@@ -140,8 +150,8 @@ func (r *ranker) analyse(ctx context.Context, threads []Thread) (texts []string,
 	return texts, nil
 }
 
-// score returns the weighted mean of each candidate's standardised signals.
-func (r *ranker) score(ctx context.Context) ([]float64, error) {
+// scoreWording sets r.means to the weighted mean of the standardised signals that compare words.
+func (r *ranker) scoreWording(ctx context.Context) error {
 	w := r.settings.Weights
 	if w.Words+w.Grams+w.Latent == 0 {
 		w.Feedback = 0 // there is nothing to feed back
@@ -158,7 +168,7 @@ func (r *ranker) score(ctx context.Context) ([]float64, error) {
 		if signal.weight > 0 && len(r.means) > 0 {
 			scores, err := signal.scores(ctx)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			sum += signal.weight
 			for i, z := range r.standardise(scores) {
@@ -167,7 +177,38 @@ func (r *ranker) score(ctx context.Context) ([]float64, error) {
 		}
 		progress.Add(1)
 	}
-	return r.means, nil
+	return nil
+}
+
+// addMeaning moves r.means toward the encoder's standardised scores, as far as it is trusted.
+func (r *ranker) addMeaning(ctx context.Context, e *encoder.Encoder, threads []Thread) error {
+	r.cache = encoder.OpenCache(ctx)
+	defer r.cache.Close()
+	log, w := hclog.FromContext(ctx), r.settings.Weights
+	weight, share := w.Meaning, 1.0
+	if w.Words+w.Grams+w.Latent > 0 {
+		if r.settings.Trust {
+			trust, err := r.trust(ctx, e, threads)
+			if err != nil {
+				return err
+			}
+			if trust < minTrust {
+				log.Info("ranking by wording alone, which does far better on this file than the encoder; rerank.trust = false uses it anyway", "encoder", e.Name())
+				return nil
+			}
+			weight *= trust
+		}
+		share = weight / (1 + weight)
+	}
+	log.Info("ranking by meaning too", "encoder", e.Name(), "share", hclog.Fmt("%.2f", share))
+	scores, err := r.meaning(ctx, e, threads)
+	if err != nil {
+		return err
+	}
+	for i, z := range r.standardise(scores) {
+		r.means[i] += share * (z - r.means[i])
+	}
+	return nil
 }
 
 // standardise returns the z-scores within each thread, or makes them all 0

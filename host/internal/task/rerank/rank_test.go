@@ -16,11 +16,14 @@ import (
 
 	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
+	"github.com/postil/postil/host/internal/platform/files/filestest"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/sdk"
 )
 
 const example = "../../../../examples/rerank/threads.jsonl"
+
+func TestMain(m *testing.M) { os.Exit(filestest.Run(m.Run)) }
 
 func quiet(t testing.TB) context.Context {
 	return hclog.WithContext(t.Context(), hclog.NewNullLogger())

@@ -32,8 +32,9 @@ func OutputFormat(path, format string) (string, error) {
 	return "", fmt.Errorf("unknown format of rankings %q: use pred, trec or jsonl", format)
 }
 
-// Write saves rankings as SemEval's predictions, a TREC run or JSON Lines.
-func Write(ctx context.Context, path, format string, rankings []Ranking) error {
+// Write saves rankings as SemEval's predictions, a TREC run or JSON Lines. Unless
+// threads is nil, it holds the thread of each ranking, whose texts go into JSON Lines.
+func Write(ctx context.Context, path, format string, rankings []Ranking, threads []Thread) error {
 	format, err := OutputFormat(path, format)
 	if err != nil {
 		return err
@@ -41,11 +42,14 @@ func Write(ctx context.Context, path, format string, rankings []Ranking) error {
 	return files.Write(ctx, path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
-		for _, ranking := range rankings {
-			if format == "jsonl" {
-				err = encoder.Encode(ranking)
-			} else {
+		for t, ranking := range rankings {
+			switch {
+			case format != "jsonl":
 				err = writeColumns(w, ranking, format == "trec")
+			case threads == nil:
+				err = encoder.Encode(ranking)
+			default:
+				err = encoder.Encode(readable(ranking, threads[t]))
 			}
 			if err != nil {
 				return err

@@ -112,7 +112,7 @@ func (s *semeval) end(element string) error {
 		if rank, err := strconv.Atoi(s.rank); err == nil {
 			s.ranks[[2]string{thread.ID, s.candidateID}] = rank
 		}
-		candidate := Candidate{s.candidateID, s.text.String(), s.answer.String()}
+		candidate := Candidate{ID: s.candidateID, Text: s.text.String(), Answer: s.answer.String()}
 		s.candidateID, s.grade, s.rank = "", "", ""
 		s.text.Reset()
 		s.answer.Reset()

@@ -3,6 +3,7 @@ package rerank
 import (
 	"cmp"
 
+	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/nlp/wordvec"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/plugin/strategy"
@@ -12,7 +13,8 @@ import (
 type Config struct {
 	wordvec.Config
 	strategy.Choices
-	Rerank Settings `toml:"rerank"`
+	Encoder encoder.Settings `toml:"encoder"`
+	Rerank  Settings         `toml:"rerank"`
 }
 
 // MaxExpansion is the most neighbours that may be added for one word of a query.
@@ -28,6 +30,10 @@ type Settings struct {
 	Echo float64 `toml:"echo"`
 	// Dimensions is the size of the latent space.
 	Dimensions int `toml:"dimensions"`
+	// Trust lets the file say how far the encoder is trusted beside wording.
+	Trust bool `toml:"trust"`
+	// Map adapts the encoder's vectors to the file's pairs of question and answer, and to the key terms.
+	Map bool `toml:"map"`
 
 	// Terms is a dictionary of key terms.
 	Terms config.Path `toml:"terms"`
@@ -53,13 +59,16 @@ type Signals struct {
 	Latent float64 `toml:"latent"`
 	// Feedback builds on the other three, and has no effect without them.
 	Feedback float64 `toml:"feedback"`
+	// Meaning is the encoder's weight, where that of the other four together is 1.
+	Meaning float64 `toml:"meaning"`
 }
 
 // SetDefaults gives every setting its default.
 func (s *Settings) SetDefaults() {
 	*s = Settings{
-		Weights: Signals{Words: 1, Grams: 1, Latent: 0.5, Feedback: 0.1},
+		Weights: Signals{Words: 1, Grams: 1, Latent: 0.5, Feedback: 0.1, Meaning: 1},
 		K1:      1.2, B: 0.75, Echo: 0.5, Dimensions: 300,
+		Trust: true, Map: true,
 		Segment: true,
 		Expand:  "auto", Neighbours: 10, NeighbourWeight: 0.1,
 	}
@@ -73,6 +82,7 @@ func (s *Settings) Validate() error {
 		config.Within("weights.grams", s.Weights.Grams, 0, large),
 		config.Within("weights.latent", s.Weights.Latent, 0, large),
 		config.Within("weights.feedback", s.Weights.Feedback, 0, large),
+		config.Within("weights.meaning", s.Weights.Meaning, 0, large),
 		config.Within("k1", s.K1, 0, large),
 		config.Within("b", s.B, 0, 1),
 		config.Within("echo", s.Echo, 0, 2),

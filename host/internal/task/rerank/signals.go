@@ -103,6 +103,9 @@ func (r *ranker) compare(ctx context.Context, rows, queries sdk.Matrix) ([]float
 
 // grams is the cosine of the character n-grams of the query and of a candidate's question.
 func (r *ranker) grams(ctx context.Context) ([]float32, error) {
+	if r.gramCosines != nil {
+		return r.gramCosines, nil
+	}
 	grams := gramFeatures(r.domain)
 	questions, failure := grams.count(ctx, r.questions)
 	queries, err := grams.count(ctx, r.queries)
@@ -111,7 +114,8 @@ func (r *ranker) grams(ctx context.Context) ([]float32, error) {
 	}
 	weights := sparse.IDF(grams.width, idfSmoothing, questions)
 	f32.Mul(weights, weights, grams.echo(r.questions, r.answers, r.settings.Echo, grams.width))
-	return r.dots(ctx, tfidf(questions, weights), tfidf(queries, weights))
+	r.gramCosines, err = r.dots(ctx, tfidf(questions, weights), tfidf(queries, weights))
+	return r.gramCosines, err
 }
 
 // candidateTFIDF returns the TF-IDF of each candidate's question and answer together,

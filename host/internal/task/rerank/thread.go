@@ -23,6 +23,19 @@ type Candidate struct {
 	ID     string
 	Text   string
 	Answer string
+	// Fields holds the other keys of its JSON record, but no judgment. They only pass into the output.
+	Fields Fields
+}
+
+// textsOf returns the queries, and the two texts of all candidates in one sequence.
+func textsOf(threads []Thread) (queries, questions, answers []string) {
+	for _, thread := range threads {
+		queries = append(queries, thread.Query)
+		for _, candidate := range thread.Candidates {
+			questions, answers = append(questions, candidate.Text), append(answers, candidate.Answer)
+		}
+	}
+	return queries, questions, answers
 }
 
 // Gold holds a grade for each judged candidate, by the ids of query and

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tphakala/simd/f32"
+
 	"github.com/postil/postil/host/internal/ml/sparse"
 )
 
@@ -19,11 +21,14 @@ const (
 	// If less than minPaired of the base is in them, the mean must be higher, since a short
 	// text finds some partners in any long one on its subject.
 	minExcerptCosine = 0.85
+	// A free paraphrase has lower cosines, but goes sentence by sentence. So minFreeCosine is enough where
+	// minParallel of both texts pair off one to one and in order, in at least minFreePairs pairs.
+	minFreeCosine, minParallel, minFreePairs = 0.62, 0.8, 4
 	// Within a restatement, two sentences that are each other's nearest correspond from looseCosine.
 	looseCosine = 0.4
 	// Where two texts have over maxUnprobed sentences, a few probes are encoded first,
 	// and the rest only if their mean cosine with their likely partners is minProbeCosine or more.
-	maxUnprobed, probes, minProbeCosine = 40, 6, 0.6
+	maxUnprobed, probes, minProbeCosine = 40, 6, 0.55
 )
 
 // restate reports whether a candidate restates a document. If so, it makes that the base of c and
@@ -31,7 +36,7 @@ const (
 func (mt *matcher) restate(ctx context.Context, e *embedder, c *comparison, base int, foreign bool) (novel float32, restates bool, err error) {
 	doc := mt.indexed[base].analysedText
 	agree := c.numbersIn(doc.Text)
-	if c.share(func(i int) bool { return agree[i] }) < minPaired {
+	if c.shareOf(agree) < minPaired {
 		return 0, false, nil
 	}
 	// A probe finds its likely partners by wording, which fails across languages.
@@ -44,7 +49,7 @@ func (mt *matcher) restate(ctx context.Context, e *embedder, c *comparison, base
 	if err != nil {
 		return 0, false, err
 	}
-	if !isRestatement(c.analysedText, doc, partners, agree) {
+	if !pairsOff(c.analysedText, doc, partners, agree) && !runsParallel(c.analysedText, doc, partners, agree) {
 		return 0, false, nil
 	}
 	// A translator converts units and writes times and sums in other ways.
@@ -59,8 +64,8 @@ func (mt *matcher) restate(ctx context.Context, e *embedder, c *comparison, base
 	return c.share(func(i int) bool { return c.matches[i].isNew() || differs(i) }), true, nil
 }
 
-// isRestatement reports whether enough sentences pair off, and closely enough. Only those whose numbers agree can.
-func isRestatement(candidate, base analysedText, partners []partner, agree []bool) bool {
+// pairsOff reports whether enough sentences pair off, and closely enough. Only those whose numbers agree can.
+func pairsOff(candidate, base analysedText, partners []partner, agree []bool) bool {
 	paired, basePaired := make([]bool, len(partners)), make([]bool, len(base.sentences))
 	var sum, words float32
 	for i, p := range partners {
@@ -72,10 +77,33 @@ func isRestatement(candidate, base analysedText, partners []partner, agree []boo
 		}
 	}
 	least := float32(minMeanCosine)
-	if base.share(func(j int) bool { return basePaired[j] }) < minPaired {
+	if base.shareOf(basePaired) < minPaired {
 		least = minExcerptCosine
 	}
-	return candidate.share(func(i int) bool { return paired[i] }) >= minPaired && sum >= least*words
+	return candidate.shareOf(paired) >= minPaired && sum >= least*words
+}
+
+// runsParallel reports whether a candidate follows its base sentence by sentence.
+func runsParallel(candidate, base analysedText, partners []partner, agree []bool) bool {
+	paired, basePaired := make([]bool, len(partners)), make([]bool, len(base.sentences))
+	var cosines []float32
+	last := -1
+	for i, p := range partners {
+		if !agree[i] || !p.mutual || p.cosine < looseCosine {
+			continue
+		}
+		if p.sentence > last {
+			paired[i], basePaired[p.sentence] = true, true
+			cosines = append(cosines, p.cosine)
+		}
+		last = p.sentence
+	}
+	return len(cosines) >= minFreePairs && f32.Mean(cosines) >= minFreeCosine &&
+		min(candidate.shareOf(paired), base.shareOf(basePaired)) >= minParallel
+}
+
+func (t analysedText) shareOf(chosen []bool) float32 {
+	return t.share(func(i int) bool { return chosen[i] })
 }
 
 // share returns the share of a text's words that are in the sentences chosen.
