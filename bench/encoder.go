@@ -96,11 +96,15 @@ func encoderSuite(l *lab) {
 	l.results.SetCaption("The peak is %.0f int8 Gop/s.", peak/1e9)
 }
 
-// embedAnew times the command with the model ready and no vectors cached. Postil's
-// cache is moved, since the user's must not be emptied, and Hugging Face's stays.
 func (l *lab) embedAnew(input, model string) timing {
+	return l.commandAnew(model, "embed", input, "--encoder", model, "--force", "-o", l.scratch("embedded.jsonl"))
+}
+
+// commandAnew times a command with the model ready and no vectors cached. Postil's
+// cache is moved, since the user's must not be emptied, and Hugging Face's stays.
+func (l *lab) commandAnew(model string, args ...string) timing {
 	if runtime.GOOS != "linux" {
-		check(errors.New("the encoder's suite can move Postil's cache only on Linux"))
+		check(errors.New("a benchmark can move Postil's cache only on Linux"))
 	}
 	user := must(os.UserCacheDir())
 	moved := []string{"XDG_CACHE_HOME=" + l.scratch("cache"), "HF_HOME=" + cmp.Or(os.Getenv("HF_HOME"), filepath.Join(user, "huggingface")), l.postil}
@@ -108,7 +112,7 @@ func (l *lab) embedAnew(input, model string) timing {
 	must(run("encoder", "get", model))
 	return must(l.median(func() (timing, error) {
 		must(run("encoder", "clear"))
-		return run("embed", input, "--encoder", model, "--force", "-o", l.scratch("embedded.jsonl"))
+		return run(args...)
 	}))
 }
 

@@ -57,17 +57,20 @@ with open(sys.argv[2], "w") as out:
 `
 
 func rerankSuite(l *lab) {
+	const multilingual = "paraphrase-multilingual-MiniLM-L12-v2"
 	arabic, out := l.corpus("rerank/arabic-medical/threads.xml.gz"), l.scratch("reranked.pred")
 	large := l.generated("threads10.xml", func(path string) { writeThreadCopies(arabic, path, 10) })
-	for _, c := range [][2]string{
-		{"english-forum", l.corpus("rerank/english-forum/threads.xml.gz")},
-		{"arabic-medical", arabic},
-		{"ten copies of arabic-medical", large},
+	for _, c := range [][3]string{
+		{"english-forum", l.corpus("rerank/english-forum/threads.xml.gz"), "all-MiniLM-L6-v2"},
+		{"arabic-medical", arabic, multilingual},
+		{"ten copies of arabic-medical", large, multilingual},
 	} {
 		peer := l.peer(l.python, "-c", sklearnRerank, c[1], out)
-		l.report(c[0], "command", l.command("rerank", c[1], "--force", "-o", out), "scikit-learn", peer)
-		l.report(c[0], "Go API", l.api(func(ctx context.Context) error {
-			_, err := host.RerankJob{Threads: c[1], Output: out}.Rerank(ctx, must(host.LoadConfig("")))
+		job := []string{"rerank", c[1], "--force", "-o", out}
+		l.report(c[0], "command, no vectors cached", l.commandAnew(c[2], job...), "", timing{})
+		l.report(c[0], "command, no encoder", l.command(append(job, "--encoder", "none")...), "scikit-learn", peer)
+		l.report(c[0], "Go API, no encoder", l.api(func(ctx context.Context) error {
+			_, err := host.RerankJob{Threads: c[1], Output: out}.Rerank(ctx, must(host.LoadConfig("", "encoder.use=none")))
 			return err
 		}), "scikit-learn", peer)
 	}

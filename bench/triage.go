@@ -17,9 +17,11 @@ func triageSuite(l *lab) {
 		if peer.wall > 0 {
 			peerName = "peer.py paper find"
 		}
-		l.report(name, "command", l.command("triage", corpus, candidates, "--force", "-o", out), peerName, peer)
-		l.report(name, "Go API", l.api(func(ctx context.Context) error {
-			_, err := host.TriageJob{Corpus: corpus, Candidates: candidates, Output: out}.Triage(ctx, must(host.LoadConfig("")))
+		job := []string{"triage", corpus, candidates, "--force", "-o", out}
+		l.report(name, "command, no vectors cached", l.commandAnew("all-MiniLM-L6-v2", job...), peerName, peer)
+		l.report(name, "command, no encoder", l.command(append(job, "--encoder", "none")...), peerName, peer)
+		l.report(name, "Go API, no encoder", l.api(func(ctx context.Context) error {
+			_, err := host.TriageJob{Corpus: corpus, Candidates: candidates, Output: out}.Triage(ctx, must(host.LoadConfig("", "encoder.use=none")))
 			return err
 		}), peerName, peer)
 	}
