@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/transfer"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
 	"github.com/postil/postil/host/internal/task/triage"
 )
 
@@ -111,7 +114,9 @@ func runTriage(ctx context.Context, cfg *Config, documents, candidates corpus.St
 		in.Source, in.Target = source, target
 		return transferAll(ctx, cfg, in, false, Options{})
 	})
-	if err != nil {
+	if errors.Is(err, dataset.ErrUnannotatedSource) {
+		hclog.FromContext(ctx).Info("the new documents on the subject get no suggestions", "reason", err)
+	} else if err != nil {
 		return nil, fmt.Errorf("annotating the new documents on the subject: %w", err)
 	}
 	return &TriageResult{convertAll(result.Verdicts, publicVerdict), result.Summary, *result}, nil

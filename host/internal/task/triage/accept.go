@@ -57,7 +57,7 @@ func (r *Result) Accepted() corpus.Stream {
 
 // AnnotateRelated gives the accepted candidates that are Unrelated, and so have next to
 // nothing to project, the suggestions that annotate makes from the corpus. annotate returns
-// the target's documents in order. It is not called if the corpus has no annotations.
+// the target's documents in order.
 func (r *Result) AnnotateRelated(annotate func(source, target corpus.Stream) ([]corpus.Document, error)) error {
 	var verdicts []*Verdict
 	var target []corpus.Document
@@ -66,7 +66,7 @@ func (r *Result) AnnotateRelated(annotate func(source, target corpus.Stream) ([]
 			verdicts, target = append(verdicts, v), append(target, r.accepted[i])
 		}
 	}
-	if len(target) == 0 || !slices.ContainsFunc(r.corpus, func(d corpus.Document) bool { return len(d.Spans)+len(d.Labels) > 0 }) {
+	if len(target) == 0 {
 		return nil
 	}
 	annotated, err := annotate(corpus.Of(r.corpus), corpus.Of(target))
