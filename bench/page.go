@@ -12,15 +12,13 @@ import (
 
 	"github.com/chromedp/chromedp"
 	json "github.com/go-json-experiment/json/v1"
-
-	"github.com/postil/postil/host"
 )
 
 func init() { suites["page"] = pageSuite }
 
 const (
 	pageDocuments, longWords = 10_000, 100_000
-	pageChecks               = 150
+	pageChecks               = 80
 	// keyPause is a fast person's time between two keys.
 	keyPause = 60 * time.Millisecond
 )
@@ -31,8 +29,7 @@ var pageTimers string
 // writePageCorpus repeats a corpus's texts, and puts one long document first.
 func writePageCorpus(from, path string) {
 	var texts, words []string
-	for document, err := range host.ReadCorpus(from, host.Format{}) {
-		check(err)
+	for _, document := range readAll(from) {
 		texts = append(texts, document.Text)
 	}
 	for i := 0; len(words) < longWords; i++ {
@@ -52,12 +49,12 @@ func writePageCorpus(from, path string) {
 // pageSuite times the review page in Chromium, with real key events.
 func pageSuite(l *lab) {
 	l.begin("in Chromium, in ms", "samples", "median", "99th percentile", "most")
-	source, target := l.pair("entities")
+	source, target := l.pair("science")
 	r := l.startReview(source, l.generated("page.jsonl", func(path string) { writePageCorpus(target, path) }))
 	defer r.stop()
-	for !fetch[reviewState](r, "state").suggested() {
-		time.Sleep(time.Second)
-	}
+	r.settle()
+	long := fetch[struct{ Documents []listedDocument }](r, "documents?order=added&limit=1").Documents[0].Number
+	suggestions := len(fetch[shownDocument](r, fmt.Sprint("documents/", long)).Suggestions)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1280, 900), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, quit := chromedp.NewExecAllocator(context.Background(), options...)
 	defer quit()
@@ -66,22 +63,27 @@ func pageSuite(l *lab) {
 	run := func(script string) bool {
 		return must(chromedp.Run(ctx, chromedp.Evaluate[bool]("(async () => Boolean(await "+script+"))()", chromedp.EvalAwaitPromise)))
 	}
+	edits := func() int { return fetch[reviewState](r, "state").Edits }
 	press := func(key, name string) {
+		before := edits()
 		check(chromedp.Do(ctx, chromedp.KeyEvent(key)))
 		run(fmt.Sprintf("timeKey(%q)", name))
+		if name != "" && edits() == before {
+			check(fmt.Errorf("the key %q stored nothing", key))
+		}
 		time.Sleep(keyPause)
 	}
 	page := strings.TrimSuffix(r.address, "api/") + "?token=" + r.token + "#documents"
 	check(chromedp.Do(ctx, chromedp.Navigate(page)))
 	run("(() => {" + pageTimers + "})()")
 
-	run("timeOpening('open 100,000 words', 1)")
+	run(fmt.Sprintf("timeOpening('open 100,000 words with %d suggestions', 'read?doc=%d')", suggestions, long))
 	run("timeScrolling('a frame while scrolling them')")
 	for range 20 {
 		press("j", "")
 		press("x", "decide in them")
 	}
-	run("timeOpening('', 2)")
+	press("n", "")
 	for range pageChecks {
 		for i := 0; i < 3 && run("document.querySelector('.band.current.suggested')"); i++ {
 			press("aax"[i:i+1], "decide")

@@ -10,8 +10,11 @@ const frame = () => new Promise(requestAnimationFrame);
 
 /** Resolves to the time at which the first frame that meets a condition is drawn. @param {() => unknown} condition */
 async function drawn(condition) {
-  do await frame();
-  while (!condition());
+  const deadline = performance.now() + 20_000;
+  do {
+    await frame();
+    if (performance.now() > deadline) throw new Error(`never drawn: ${condition}`);
+  } while (!condition());
   await new Promise((done) => setTimeout(done));
   return performance.now();
 }
@@ -20,7 +23,7 @@ let lastKey = Promise.resolve({ time: 0, learning: false });
 addEventListener("keydown", (event) => {
   const title = text(".paper h1");
   const learning = document.querySelector("#learning.busy") !== null;
-  const isDone = () => text("#saving") === "Saved" && (event.key !== "Enter" || text(".paper h1") !== title);
+  const isDone = () => text("#saving") === "Saved" && (!["Enter", "n"].includes(event.key) || text(".paper h1") !== title);
   lastKey = drawn(isDone).then((end) => ({ time: end - event.timeStamp, learning }));
 }, { capture: true });
 
@@ -31,12 +34,12 @@ async function timeKey(name) {
   if (name && learning) record(`${name}, while learning`, time);
 }
 
-/** @param {string} name @param {number} doc */
-async function timeOpening(name, doc) {
+/** @param {string} name @param {string} fragment */
+async function timeOpening(name, fragment) {
   await drawn(() => document.querySelector(".documents, .paper"));
-  const start = performance.now();
-  location.hash = `read?doc=${doc}`;
-  record(name, (await drawn(() => text(".paper h1") === `d${doc - 1}`)) - start);
+  const [start, title] = [performance.now(), text(".paper h1")];
+  location.hash = fragment;
+  record(name, (await drawn(() => ![title, undefined].includes(text(".paper h1")))) - start);
 }
 
 /** Scrolls at 6,000 pixels a second, in ten places from the start to the end. @param {string} name */

@@ -1,5 +1,8 @@
 // Small tools for events and for work that may be overtaken.
 
+/** A repeated task rests this many times as long as it ran, so that a slow one leaves time for keys. */
+const REST_FACTOR = 4;
+
 /** @template T */
 export class Channel {
   /** @type {Set<(value: T) => void>} */
@@ -46,8 +49,9 @@ export function throttled(task, milliseconds) {
     try {
       while (wanted) {
         wanted = false;
+        const start = performance.now();
         await task();
-        await pause(milliseconds);
+        await pause(Math.max(milliseconds, REST_FACTOR * (performance.now() - start)));
       }
     } finally {
       running = false;
