@@ -14,7 +14,7 @@ import { bisect } from "./text.js";
 /** A block ends at an empty line. A long one ends at a line's end, a sentence's, a space or any letter, whichever it has. */
 const BLOCK_UNITS = 3000;
 const BLOCK_ENDS = [/^[^]*?\n\s*\n/, /^[^]+\n/, /^[^]+(?:[.!?؟]\s|[。！？])/, /^[^]+\s/];
-/** These estimate the height of a block that is not yet laid out. */
+/** These estimate the height of a part that is not yet laid out. */
 const LINE_UNITS = 75;
 const LINE_PX = 45;
 /** The room that is kept around an item that is scrolled to. */
@@ -42,18 +42,32 @@ function blocksOf(text) {
     if (node.length === 0) continue;
     const layer = el("div", "layer");
     const element = el("div", /\n\s*\n$/.test(whole) ? "block paragraph" : "block", el("p", { dir: "auto" }, node), layer);
-    const lines = node.data.split("\n").reduce((sum, line) => sum + Math.ceil((line.length + 1) / LINE_UNITS), 0);
-    element.style.containIntrinsicHeight = `auto ${lines * LINE_PX}px`;
     blocks.push({ start: text.point(from), end: text.point(from + node.length), element, node, layer, drawn: "", seen: false });
   }
   return blocks;
+}
+
+/** Groups short blocks into parts, since each element that the browser watches costs time in every frame. @param {Block[]} blocks */
+function partsOf(blocks) {
+  /** @type {Map<Element, Block[]>} */
+  const parts = new Map();
+  for (let from = 0, to = 0; from < blocks.length; from = to) {
+    while (to < blocks.length && blocks[to].start < blocks[from].start + BLOCK_UNITS / 2) to++;
+    const members = blocks.slice(from, to);
+    const part = el("div", "part", ...members.map((block) => block.element));
+    const lines = members.flatMap((block) => block.node.data.split("\n")).reduce((sum, line) => sum + Math.ceil((line.length + 1) / LINE_UNITS), 0);
+    part.style.containIntrinsicHeight = `auto ${lines * LINE_PX}px`;
+    parts.set(part, members);
+  }
+  return parts;
 }
 
 export class Sheet {
   /** What the current item would become, while its edge is dragged. @type {Item | undefined} */
   preview;
   /** @type {Set<Block>} */
-  #near;
+  #near = new Set();
+  #parts;
   #reading;
   #blocks;
 
@@ -63,16 +77,15 @@ export class Sheet {
     this.#blocks = blocksOf(reading.text);
     this.scroller = scroller;
     this.element = el("div", "sheet");
-    for (const block of this.#blocks) this.element.append(block.element);
-    // The first blocks are drawn with the text, a frame before the observer would report them.
-    this.#near = new Set(this.#blocks.filter((block, i) => block.start < BLOCK_UNITS / 2 && i < 20));
-    for (const block of this.#near) block.element.classList.add("near");
-    const blockOf = new Map(this.#blocks.map((block) => [/** @type {Element} */ (block.element), block]));
+    this.#parts = partsOf(this.#blocks);
+    this.element.append(...this.#parts.keys());
+    // The first part is drawn with the text, a frame before the observer would report it.
+    this.#setNear(this.element.firstElementChild, true);
     const intersections = new IntersectionObserver((entries) => {
-      for (const { target, isIntersecting } of entries) this.#setNear(/** @type {Block} */ (blockOf.get(target)), isIntersecting);
+      for (const { target, isIntersecting } of entries) this.#setNear(target, isIntersecting);
       this.draw();
     }, { root: scroller, rootMargin: "400px 0px" });
-    for (const block of this.#blocks) intersections.observe(block.element);
+    for (const part of this.#parts.keys()) intersections.observe(part);
     const sizes = new ResizeObserver(() => this.draw());
     sizes.observe(scroller);
     signal.addEventListener("abort", () => {
@@ -81,15 +94,18 @@ export class Sheet {
     });
   }
 
-  /** @param {Block} block @param {boolean} near */
-  #setNear(block, near) {
-    block.element.classList.toggle("near", near);
-    block.seen ||= near;
-    if (near) {
-      this.#near.add(block);
-    } else if (this.#near.delete(block)) {
-      block.drawn = "";
-      fill(block.layer);
+  /** @param {Element | null} part @param {boolean} near */
+  #setNear(part, near) {
+    if (!part) return;
+    part.classList.toggle("near", near);
+    for (const block of this.#parts.get(part) ?? []) {
+      block.seen ||= near;
+      if (near) {
+        this.#near.add(block);
+      } else if (this.#near.delete(block)) {
+        block.drawn = "";
+        fill(block.layer);
+      }
     }
   }
 
@@ -128,7 +144,7 @@ export class Sheet {
   rectAt(point) {
     const block = this.#blockAt(point);
     if (!block) return this.element.getBoundingClientRect();
-    this.#setNear(block, true);
+    this.#setNear(block.element.parentElement, true);
     const inside = Math.max(block.start, Math.min(point, block.end - 1));
     return this.#range(block, { start: inside, end: inside + 1 }).getBoundingClientRect();
   }
@@ -141,7 +157,7 @@ export class Sheet {
   /** Reports whether an item was ever scrolled to. @param {Extent} extent */
   wasSeen({ start, end }) {
     const block = this.#blockAt(start);
-    return end === 0 || !block || block.seen || this.#near.has(block);
+    return end === 0 || !block || block.seen;
   }
 
   /** @param {Extent} extent */
