@@ -163,7 +163,7 @@ func (p tab) pick(label string) {
 	p.t.Helper()
 	p.waitFor(".picker")
 	p.press(label + "\r")
-	p.shows(".picker", "")
+	p.until(`all(".picker").length`, "0")
 }
 
 type point struct{ x, y float64 }
