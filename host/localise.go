@@ -43,7 +43,7 @@ type LocalisedLabel struct {
 // Translation is one suggestion for a label.
 type Translation struct {
 	Text string `json:"text"`
-	// Confidence is its share, from 0 to 1, of the probability of the best translations.
+	// Confidence is the calibrated probability that the ontology's translators would write exactly this.
 	Confidence float64 `json:"confidence"`
 	// Origins says where its phrases come from: the ontology, a lexicon, and so on.
 	Origins []string `json:"origins"`

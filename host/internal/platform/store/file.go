@@ -24,6 +24,7 @@ type File struct {
 	format   Format
 	sections map[string][]byte
 	mapped   mmap.MMap
+	faults   sync.Mutex // guards err, so that sections can be taken side by side
 	err      error
 }
 
@@ -172,6 +173,8 @@ func (f *File) Err() error { return f.err }
 
 // Damaged notes that the sections do not fit together, and why.
 func (f *File) Damaged(why string) {
+	f.faults.Lock()
+	defer f.faults.Unlock()
 	if f.err == nil {
 		f.err = fmt.Errorf("%s: the %s is damaged: %s", f.path, f.format.Kind, why)
 	}

@@ -38,11 +38,11 @@ func (t *Strings) Len() int { return len(t.ends) }
 // At returns a copy of string i, or "" if there is none.
 func (t *Strings) At(i int) string { return string(t.bytes(i)) }
 
-// All returns copies of all strings.
+// All returns copies of all strings, which share one block of memory.
 func (t *Strings) All() []string {
-	all := make([]string, t.Len())
+	all, text := make([]string, t.Len()), string(t.text)
 	for i := range all {
-		all[i] = t.At(i)
+		all[i] = piece(text, t.ends, i)
 	}
 	return all
 }

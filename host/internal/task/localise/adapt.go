@@ -31,6 +31,7 @@ const (
 type label struct {
 	*ontology.Label
 	tokens []string
+	quotes []string      // the single quotes that stand as double ones among the tokens, or nil
 	words  []bitext.Word // none if it is too long to translate
 	pair   int           // the corpus pair that holds its existing translation, or -1
 }
@@ -43,20 +44,17 @@ type adaptedSystem struct {
 	labels   []label
 	written  []ontology.Label // the labels before their identifiers were split
 	style    style
+	citation citation
 	useTopic bool // whether the topic feature is on
 
 	phrases  *trie.Trie                    // every phrase of a label, and its variants
 	variants map[bitext.Word][]bitext.Word // other forms of the labels' words
 	parts    map[bitext.Word][]bitext.Word // the two parts of each label word that is a compound
 	table    *phrasetable.Table
-	classes  endingClassMap
 
-	general, endings *ngram.Model
-	cognates         *spelling.Cognates // trained on all the data, or nil
-	wordPairs        []spelling.Pair
-	inflections      spelling.Endings
-	targetCompounds  *spelling.Compounds // nil unless the target language compounds
-	source, target   *domain.Space       // nil if nothing needs them
+	words           *ngram.Model        // the general language model, or else the weighted one
+	targetCompounds *spelling.Compounds // nil unless the target language compounds
+	source, target  *domain.Space       // nil if nothing needs them
 }
 
 // adapt trains the models that the labels need. pairs is the result of addExisting.
@@ -65,12 +63,14 @@ func (s *system) adapt(ctx context.Context, cfg *Config, labels []ontology.Label
 	defer progress.Done()
 	a := &adaptedSystem{system: s, settings: cfg.Localise, seed: cfg.Seed, labels: make([]label, len(labels)), phrases: trie.New(0)}
 	for i := range labels {
-		l := label{Label: &labels[i], tokens: bitext.Tokenise(labels[i].Text), pair: pairs[i]}
+		text, quotes := withDoubleQuotes(labels[i].Text)
+		l := label{Label: &labels[i], tokens: bitext.Tokenise(text), quotes: quotes, pair: pairs[i]}
 		if len(l.tokens) <= decode.MaxTokens {
 			l.words = s.corpus.Source.Intern(l.tokens)
 		}
 		a.labels[i] = l
 	}
+	s.sourceClasses.Extend(&s.corpus.Source)
 	a.style = styleOf(s.corpus, a.labels)
 	a.useTopic = *cmp.Or(a.settings.TopicFeature, new(len(s.comparable[0]) > 0))
 	if err := a.buildSpaces(ctx); err != nil {
@@ -80,13 +80,11 @@ func (s *system) adapt(ctx context.Context, cfg *Config, labels []ontology.Label
 	if err != nil {
 		return nil, err
 	}
-	// The stages only read the corpus and its vocabularies.
-	return a, work.All(ctx,
-		func() error { return a.extractPhrases(ctx) },
-		func() error { a.trainGeneral(weights); return nil },
-		func() error { a.trainWordGenerators(); return nil },
-		func() error { a.trainEndings(); return nil },
-	)
+	a.words = s.general.words
+	if weights != nil {
+		a.words = wordModel(&s.corpus.Target, a.pairs(bitext.Sentence, bitext.Term), weights, a.settings.ModelOrder)
+	}
+	return a, a.extractPhrases(ctx)
 }
 
 // extractPhrases builds the phrase table of the general data.
@@ -94,9 +92,10 @@ func (a *adaptedSystem) extractPhrases(ctx context.Context) (err error) {
 	if err := a.findVariants(); err != nil {
 		return err
 	}
+	a.citation = a.findCitation()
 	a.collectPhrases()
 	a.findCompounds()
-	a.table, err = phrasetable.Extract(ctx, a.corpus, a.pairs(bitext.Sentence, bitext.Term, bitext.Name), a.phrases, a.domainLexicon(ctx))
+	a.table, err = phrasetable.Extract(ctx, a.corpus, a.pairs(bitext.Sentence, bitext.Term, bitext.Name), a.general.marginals, a.phrases, a.domainLexicon(ctx))
 	if err == nil {
 		a.table.AddImported(a.corpus, a.phrases)
 	}
@@ -105,9 +104,7 @@ func (a *adaptedSystem) extractPhrases(ctx context.Context) (err error) {
 
 // pairs returns the pairs of the given kinds that the settings allow training on.
 func (a *adaptedSystem) pairs(kinds ...bitext.Kind) []int {
-	return a.corpus.Pairs(slices.DeleteFunc(kinds, func(kind bitext.Kind) bool {
-		return !a.settings.DomainLexicon && (kind == bitext.Term || kind == bitext.Name) || !a.settings.LearnFromOntology && kind == bitext.Known
-	})...)
+	return a.general.pairs(a.corpus, kinds...)
 }
 
 func (a *adaptedSystem) texts() (texts [][]bitext.Word) {
@@ -135,7 +132,7 @@ func (a *adaptedSystem) findVariants() error {
 		}
 	}
 	a.variants = map[bitext.Word][]bitext.Word{}
-	counts := side.Counts(a.pairs(bitext.Sentence, bitext.Term, bitext.Known))
+	counts := a.general.sourceCounts
 	for other, count := range counts {
 		if count == 0 || side.IsFunction(bitext.Word(other)) {
 			continue
@@ -151,6 +148,14 @@ func (a *adaptedSystem) findVariants() error {
 		a.variants[word] = others[:min(len(others), maxVariants)]
 	}
 	return nil
+}
+
+// count returns how often the training data have a source word, names aside.
+func (a *adaptedSystem) count(word bitext.Word) float32 {
+	if int(word) >= len(a.general.sourceCounts) {
+		return 0
+	}
+	return a.general.sourceCounts[word]
 }
 
 // collectPhrases builds the filter for phrase extraction: each whole label, its phrases up to
@@ -187,8 +192,8 @@ func (a *adaptedSystem) buildSpaces(ctx context.Context) (err error) {
 	return err
 }
 
-// domainLexicon returns each pair's share in the domain lexicon, or nil if that is off.
-func (a *adaptedSystem) domainLexicon(ctx context.Context) []float32 {
+// domainLexicon returns the function that gives a pair's share in the domain lexicon, or nil if that is off.
+func (a *adaptedSystem) domainLexicon(ctx context.Context) func(pair int) float32 {
 	if !a.settings.DomainLexicon {
 		return nil
 	}

@@ -17,16 +17,25 @@ const (
 	partOptions = 3
 )
 
-// findCompounds learns whether each language writes compounds as one word and, if the
+// learnCompounds returns the compounds of one side of c, or nil if its language has few.
+func (g *generalModels) learnCompounds(c *bitext.Corpus, side *bitext.Side) *spelling.Compounds {
+	return spelling.LearnCompounds(c, side, bitext.Sample(g.pairs(c, bitext.Sentence, bitext.Term, bitext.Known), compoundPairs))
+}
+
+// findCompounds learns the compounds of each language that writes them as one word and, if the
 // source does, splits the labels' words.
 func (a *adaptedSystem) findCompounds() {
 	if !a.settings.Compounds {
 		return
 	}
-	c := a.corpus
-	pairs := bitext.Sample(a.pairs(bitext.Sentence, bitext.Term, bitext.Known), compoundPairs)
-	a.targetCompounds, a.parts = spelling.LearnCompounds(c, &c.Target, pairs), map[bitext.Word][]bitext.Word{}
-	sourceCompounds := spelling.LearnCompounds(c, &c.Source, pairs)
+	c, g := a.corpus, a.general
+	if g.compounding[1] {
+		a.targetCompounds = g.learnCompounds(c, &c.Target)
+	}
+	var sourceCompounds *spelling.Compounds
+	if g.compounding[0] {
+		sourceCompounds, a.parts = g.learnCompounds(c, &c.Source), map[bitext.Word][]bitext.Word{}
+	}
 	if sourceCompounds == nil {
 		return
 	}

@@ -27,8 +27,9 @@ type translator struct {
 // problem collects the translation options of a label's phrases, and adds the features that
 // depend on the label and its neighbours. The result is valid until the next call.
 func (t *translator) problem(l *label) *decode.Problem {
-	p := &decode.Problem{Length: len(l.words), Reordering: t.order.Predict(&t.corpus.Source, l.words)}
+	p := &decode.Problem{Length: len(l.words), Reordering: t.order.Predict(t.corpus, l.words)}
 	neighbours, similar, topic := t.labelContext(l)
+	head := t.head(l)
 	t.pool = t.pool[:0]
 	t.phrases.Matches(l.words, func(start, end int, node uint32) {
 		if len(t.options[node]) == 0 {
@@ -42,8 +43,8 @@ func (t *translator) problem(l *label) *decode.Problem {
 		for i := range span.Options {
 			o := &span.Options[i]
 			f := &o.Features
-			if end == len(l.words) {
-				f[feature.ShortHead] = f[feature.Shortened]
+			if end == head+1 {
+				f[feature.ShortHead], f[feature.CitationForm] = f[feature.Shortened], f[feature.Shortened]*t.cited(l.words[head])
 			}
 			if end-start == len(l.words) {
 				exactEntry := f[feature.Entry] * (1 - f[feature.Variant]) * (1 - f[feature.Inflected])

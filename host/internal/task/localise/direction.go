@@ -77,7 +77,7 @@ func checkDirection(c *bitext.Corpus, data []dataFile, path string, labels []ont
 	from, to := c.Source.Language, c.Target.Language
 	counts, all := make([]sideCounts, len(data)), sideCounts{c.Source.Counts(nil), c.Target.Counts(nil)}
 	for i, f := range data {
-		counts[i] = sideCounts{c.Source.Counts(f.pairs()), c.Target.Counts(f.pairs())}
+		counts[i] = sideCounts{c.Source.CountsBetween(f.start, f.end), c.Target.CountsBetween(f.start, f.end)}
 		all.add(counts[i], 1)
 	}
 	// If no file has a word of the labels on the source's side, one on the other side is evidence enough.

@@ -2,7 +2,6 @@ package localise
 
 import (
 	"context"
-	"slices"
 
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/localise/decode"
@@ -10,41 +9,30 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/order"
 	"github.com/postil/postil/host/internal/task/localise/phrasetable"
 	"github.com/postil/postil/host/internal/task/localise/spelling"
+	"github.com/postil/postil/host/internal/task/localise/wordclass"
 )
 
 // engine decodes a set of labels, with models that are also trained on a set of the ontology's
 // existing translations. In cross-validation the two sets are disjoint.
 type engine struct {
 	*adaptedSystem
-	pending   []int        // the labels that it translates
-	trainedOn map[int]bool // the existing translations that it is trained on, as corpus pairs
-	tables    []*phrasetable.Table
-	order     *order.Model
-	models    decode.Models
-	memory    *translationMemory
+	pending      []int        // the labels that it translates
+	trainedOn    map[int]bool // the existing translations that it is trained on, as corpus pairs
+	tables       []*phrasetable.Table
+	order        *order.Model
+	models       decode.Models
+	memory       *translationMemory
+	knownClasses *wordclass.Translations // nil without existing translations
 
 	generated map[uint32][]decode.Option // by node of phrases: copies, cognates and compounds
 	options   [][]decode.Option          // by node of phrases
 }
 
-// learnCognates returns the transliteration model of the general data and the given pairs, which count
-// twice. It returns nil if cognates are off, or too few.
-func (a *adaptedSystem) learnCognates(known []int) *spelling.Cognates {
-	if !a.settings.Cognates {
-		return nil
-	}
-	own := spelling.AlignedWords(a.corpus, known)
-	if rules := spelling.LearnCognates(slices.Concat(a.wordPairs, own, own)); rules.Examples >= minCognates {
-		return rules
-	}
-	return nil
-}
-
 func (a *adaptedSystem) newEngine(ctx context.Context, pending, known []int, cognates *spelling.Cognates) (*engine, error) {
 	e := &engine{adaptedSystem: a, pending: pending, trainedOn: map[int]bool{}, tables: []*phrasetable.Table{a.table}, order: a.order}
-	var words, endings decode.Model
+	c, g := a.corpus, a.general
 	if len(known) > 0 {
-		table, err := phrasetable.Extract(ctx, a.corpus, known, a.phrases, nil)
+		table, err := phrasetable.Extract(ctx, c, known, phrasetable.CountWords(c, known), a.phrases, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -52,16 +40,26 @@ func (a *adaptedSystem) newEngine(ctx context.Context, pending, known []int, cog
 			e.trainedOn[p] = true
 		}
 		e.tables, e.order, e.memory = append(e.tables, table), a.order.FineTune(a.corpus, known, a.seed), newTranslationMemory(ctx, a.corpus, known)
-		words.Model, endings.Model = a.wordModel(known, nil), a.endingModel(known)
+		e.knownClasses = wordclass.LearnTranslations(c, a.sourceClasses, a.targetClasses, known, g.classTranslations)
 	}
 	if err := e.generateWords(ctx, cognates); err != nil {
 		return nil, err
 	}
 	nodes := e.pendingPhrases()
 	e.generateCompounds(nodes)
-	a.classes.extend(&a.corpus.Target)
-	endings.Classes = a.classes.of
-	e.models = decode.Models{{Model: a.general}, {Model: a.endings, Classes: a.classes.of}, words, endings}
+	e.generateInflections(nodes)
+	g.endingMap.Extend(&c.Target)
+	a.targetClasses.Extend(&c.Target)
+	e.models = decode.Models{
+		decode.NGrams(a.words, nil),
+		decode.NGrams(g.endings, g.endingMap.Of),
+		decode.NGrams(wordModel(&c.Target, known, nil, a.settings.ModelOrder), nil),
+		decode.NGrams(classModel(&c.Target, known, g.endingMap, classOrder), g.endingMap.Of),
+		decode.NGrams(g.classes, a.targetClasses.Of),
+		decode.NGrams(classModel(&c.Target, known, a.targetClasses, classOrder), a.targetClasses.Of),
+		decode.NGrams(g.termClasses, a.targetClasses.Of),
+		{Scorer: g.agreement},
+	}
 	return e, e.listOptions(ctx, nodes)
 }
 

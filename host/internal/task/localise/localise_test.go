@@ -186,8 +186,7 @@ func TestTuningLeavesNamedWeightsAlone(t *testing.T) {
 	job := exampleJob(tunable(t))
 	o, err := ontology.Read(job.Ontology, ontology.Options{From: "en", To: "es"})
 	check(t, err)
-	a, err := prepare(quiet(), settings(t, "localise.weights.words=0.25"), &job, o.Labels)
-	check(t, err)
+	a := prepared(t, settings(t, "localise.weights.words=0.25"), job, o.Labels)
 	if a.weights[feature.Words] != 0.25 || a.weights[feature.Join] == feature.Defaults()[feature.Join] {
 		t.Errorf("the weights are %v", a.weights.Named())
 	}
@@ -239,5 +238,25 @@ func TestCancelling(t *testing.T) {
 	cancel()
 	if _, err := Run(ctx, settings(t), exampleJob(example+"anatomy.ttl")); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestPluralsTurnSingularOnlyWhereTheyAreAConvention(t *testing.T) {
+	lexicon := file(t, "l.tsv", "port\tpuerto\nports\tpuertos\ncrew\ttripulación\n")
+	for others, want := range map[string]string{"Crew\n": "Puertos", "Ports\n": "Puerto"} {
+		job := Job{Ontology: file(t, "list.txt", "Ports\n"+strings.Repeat(others, 20)), From: "en", To: "es", Lexicons: []string{lexicon}}
+		expect(t, best(t, job), "Ports", want)
+	}
+}
+
+func TestASavedSystemFollowsOtherSettings(t *testing.T) {
+	job := exampleJob(example + "shipping.csv")
+	want, err := Run(quiet(), settings(t, "localise.model_order=1"), job)
+	check(t, err)
+	job.Save = filepath.Join(t.TempDir(), "system")
+	best(t, job)
+	got, err := Run(quiet(), settings(t, "localise.model_order=1"), Job{Ontology: job.Ontology, From: "en", To: "es", System: job.Save})
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v (%v), want %v", got, err, want)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/localise/bitext"
@@ -68,7 +67,7 @@ func (e *engine) generateWords(ctx context.Context, cognates *spelling.Cognates)
 	source, target, candidates := &e.corpus.Source, &e.corpus.Target, make([][]spelling.Candidate, len(words))
 	err := work.For(ctx, len(words), func(_, i int) error {
 		word, seen := source.Words[words[i]], e.seen(e.phrases.Child(trie.Root, words[i]))
-		if cognates != nil && seen.Weighted() < commonWord && spelling.Eligible(word) {
+		if cognates != nil && e.settings.Cognates && seen.Weighted() < commonWord && spelling.Eligible(word) {
 			candidates[i] = cognates.Transliterate(word, maxCognates)
 		}
 		return nil
@@ -83,8 +82,8 @@ func (e *engine) generateWords(ctx context.Context, cognates *spelling.Cognates)
 			if rank >= inflectedCognates {
 				continue
 			}
-			for _, form := range e.inflections.Inflect(candidate.Word) {
-				features[feature.Inflected], features[feature.Inflection] = 1, form.Score
+			for _, form := range e.inflect(word, candidate.Word) {
+				features[feature.Inflected], features[feature.Inflection], features[feature.ClassInflection] = 1, form.Score, form.ClassScore
 				e.addGenerated(node, target.Add(form.Word), features, fromCognate)
 			}
 		}
@@ -117,7 +116,7 @@ func (e *engine) listOptions(ctx context.Context, nodes []uint32) error {
 	err := work.Chunks(ctx, len(nodes), 256, func(worker, lo, hi int) error {
 		for _, node := range nodes[lo:hi] {
 			scratch[worker] = e.candidates(scratch[worker][:0], node)
-			e.options[node] = e.prune(scratch[worker])
+			e.options[node] = e.prune(e.phrases.Sequence(node), scratch[worker])
 		}
 		return nil
 	})
@@ -145,9 +144,12 @@ func (e *engine) candidates(options []decode.Option, node uint32) []decode.Optio
 		for i := before; i < len(options); i++ {
 			f := &options[i].Features
 			f[feature.Variant] = 1
-			if shortened && isBaseForm(words[variant], words[edge.Symbol]) {
-				f[feature.Shortened] = 1
+			if isBaseForm(words[variant], words[edge.Symbol]) {
+				f[feature.Shortened], f[feature.BaseRatio] = 1, log((e.count(variant)+1)/(e.count(edge.Symbol)+1))
 			}
+		}
+		if edge.Parent == trie.Root && isBaseForm(words[variant], words[edge.Symbol]) {
+			options = append(options, e.byAnalogy(edge.Symbol, options[before:])...)
 		}
 	}
 	if edge.Parent != trie.Root {
@@ -168,17 +170,9 @@ func (e *engine) candidates(options []decode.Option, node uint32) []decode.Optio
 	return options
 }
 
-// isBaseForm reports whether word is other without an ending, give or take its own last letter.
-func isBaseForm(word, other string) bool {
-	return strings.HasPrefix(other, strings.TrimSuffix(word, bitext.Ending(word, 1)))
-}
-
 // extracted appends the options that the tables hold for a phrase, and other inflections of the best.
 func (e *engine) extracted(options []decode.Option, node uint32) []decode.Option {
-	var rows []phrasetable.PhrasePair
-	for _, table := range e.tables {
-		rows = phrasetable.Merge(rows, table.Translations[node])
-	}
+	rows := e.rows(node)
 	if len(rows) == 0 {
 		return options
 	}
@@ -195,14 +189,17 @@ func (e *engine) extracted(options []decode.Option, node uint32) []decode.Option
 		if len(option.Target) != 1 {
 			continue
 		}
-		for _, form := range e.inflections.Inflect(e.corpus.Target.Words[option.Target[0]]) {
-			if word, ok := e.corpus.Target.Find(form.Word); ok && e.attested(word) {
-				option.Target, option.Features[feature.Inflected], option.Features[feature.Inflection] = []bitext.Word{word}, 1, form.Score
-				options = append(options, option)
-			}
-		}
+		options = e.appendForms(options, option, e.inflect(source[0], e.corpus.Target.Words[option.Target[0]]))
 	}
 	return options
+}
+
+// rows returns the phrase pairs that the tables hold for a phrase.
+func (e *engine) rows(node uint32) (rows []phrasetable.PhrasePair) {
+	for _, table := range e.tables {
+		rows = phrasetable.Merge(rows, table.Translations[node])
+	}
+	return rows
 }
 
 // topOptions sorts options by their score without the language models, and returns the n best.
@@ -213,8 +210,11 @@ func (e *engine) topOptions(options []decode.Option, n int) []decode.Option {
 	return options[:min(len(options), n)]
 }
 
-// usable reports whether a phrase pair neither drops a word that is mostly translated, nor has stray punctuation at an edge.
+// usable reports whether a phrase pair neither drops a word that is mostly translated, nor has stray punctuation.
 func (e *engine) usable(source []bitext.Word, seen *phrasetable.Counts, row *phrasetable.PhrasePair) bool {
+	if !keepsMarks(e.corpus.Source.Tokens(source), e.corpus.Target.Tokens(row.Target)) {
+		return false
+	}
 	if len(row.Target) == 0 {
 		return row.Weighted() >= minDropShare*seen.Weighted()
 	}
@@ -223,57 +223,13 @@ func (e *engine) usable(source []bitext.Word, seen *phrasetable.Counts, row *phr
 		slices.ContainsFunc(e.corpus.Source.Tokens(source), bitext.IsPunctuation)
 }
 
-// option computes the features of one phrase pair. seen holds the counts of its source phrase.
-func (e *engine) option(source []bitext.Word, seen *phrasetable.Counts, row *phrasetable.PhrasePair) decode.Option {
-	o := decode.Option{Target: row.Target}
-	f, count := &o.Features, row.Weighted()
-	f[feature.Phrases], f[feature.Words] = 1, float32(len(row.Target))
-	if count > 0 {
-		p := count / (seen.Weighted() + smoothing)
-		// logRatio returns log(q/p), where q is p(e|f) within one part of the corpus, smoothed toward p by one count.
-		logRatio := func(both, sources float32) float32 { return log((both/p + 1) / (sources + 1)) }
-		f[feature.Direct], f[feature.Inverse], f[feature.Rare] = log(p), log(count/(row.TargetCount+smoothing)), 1/max(1, count)
-		f[feature.LexicalDirect], f[feature.LexicalInverse] = phrasetable.LexicalWeights(e.tables, source, row.Target)
-		f[feature.Terms] = logRatio(row.ByKind[bitext.Term], seen.ByKind[bitext.Term])
-		f[feature.Known] = logRatio(row.ByKind[bitext.Known], seen.ByKind[bitext.Known])
-		f[feature.Domain] = logRatio(row.Domain, seen.Domain)
-	}
-	if row.Imported != nil {
-		for i, name := range []feature.Feature{feature.Inverse, feature.LexicalInverse, feature.Direct, feature.LexicalDirect} {
-			if count == 0 || row.Imported[i] > f[name] {
-				f[name] = row.Imported[i]
-			}
-		}
-	}
-	if row.Whole > 0 {
-		f[feature.Entry] = 1
-	}
-	if len(row.Target) == 0 {
-		f[feature.Dropped], f[feature.Inverse] = 1, 0
-	}
-	switch by := row.ByKind; {
-	case by[bitext.Known] > 0:
-		o.Origin, f[feature.KnownPair] = fromOntology, float32(len(source))
-	case count == 0:
-		o.Origin = fromTable
-	case row.Whole > 0 || by[bitext.Term]+by[bitext.Name] > by[bitext.Sentence]:
-		o.Origin = fromLexicon
-	default:
-		o.Origin = fromParallel
-	}
-	return o
-}
-
 // prune returns a copy of the options with the highest estimates. A word's copy always stays, since
 // a label may show it to be a name.
-func (e *engine) prune(options []decode.Option) (kept []decode.Option) {
+func (e *engine) prune(source []bitext.Word, options []decode.Option) (kept []decode.Option) {
 	estimates, ranks := make([]float32, len(options)), make([]int, len(options))
 	for i := range options {
-		for _, word := range options[i].Target {
-			if e.corpus.Target.Words[word] == "-" {
-				options[i].Features[feature.Hyphens]++
-			}
-		}
+		e.addClassFeatures(source, &options[i])
+		e.addWordCounts(source, &options[i])
 		options[i].Isolated = e.models.Isolated(options[i].Target)
 		estimates[i], ranks[i] = options[i].Estimate(&e.weights), i
 	}

@@ -132,10 +132,11 @@ func (s style) write(c *bitext.Corpus, l *label, t *decode.Translation) string {
 	if first := slices.IndexFunc(tokens, func(token string) bool { return !bitext.IsPunctuation(token) }); initial && first >= 0 {
 		tokens[first] = capitalise(tokens[first])
 	}
+	text := withQuotes(bitext.Detokenise(withoutStrayMarks(l.tokens, tokens)), l.quotes)
 	if s.target.upper {
-		return strings.ToUpper(bitext.Detokenise(tokens))
+		return strings.ToUpper(text)
 	}
-	return bitext.Detokenise(tokens)
+	return text
 }
 
 // recase returns a target word as it is written within a label, where it translates part of span.

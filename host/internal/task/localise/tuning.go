@@ -10,6 +10,7 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/bitext"
 	"github.com/postil/postil/host/internal/task/localise/decode"
 	"github.com/postil/postil/host/internal/task/localise/feature"
+	"github.com/postil/postil/host/internal/task/localise/spelling"
 	"github.com/postil/postil/host/internal/task/localise/tune"
 )
 
@@ -20,8 +21,9 @@ const (
 	minTuningLabels, maxTuningLabels = 20, 2400
 	// tuningNBest is the length of the n-best lists.
 	tuningNBest = 40
-	// A translation's gain is its chrF, scaled from 0 to chrfGain, and exactGain more if it is the reference.
-	chrfGain, exactGain = 15, 1
+	// A translation's gain is the sum of its chrF, its F1 over words, and whether it is the reference, on these
+	// scales. chrF alone would hardly notice a wrong ending.
+	chrfGain, wordGain, exactGain = 8, 6, 2
 )
 
 // validationFold is a validation fold: an engine for its labels, and their n-best lists, merged over all rounds.
@@ -48,10 +50,11 @@ func (t *validationFold) extend(ctx context.Context, weights *feature.Vector) er
 				continue
 			}
 			gain := chrfGain * float32(metric.ChrF(text, reference)) / 100
+			gain += wordGain * wordF(strings.Fields(text), strings.Fields(reference))
 			if text == reference {
 				gain += exactGain
 			}
-			t.tried[i][text], t.lists[i] = true, append(t.lists[i], tune.Candidate{Features: translation.Features, Gain: gain})
+			t.tried[i][text], t.lists[i] = true, append(t.lists[i], tune.Candidate{Features: translation.Features, Gain: gain, Exact: text == reference})
 		}
 	})
 }
@@ -99,7 +102,7 @@ func (a *adaptedSystem) validationFolds(ctx context.Context) (folds []*validatio
 		}
 		return slices.DeleteFunc(a.pairs(bitext.Known), func(p int) bool { return hidden[p] })
 	}
-	cognates := a.learnCognates(without(examples))
+	cognates := learnCognates(a.corpus, spelling.AlignedWords(a.corpus, a.pairs(bitext.Sentence, bitext.Term)), without(examples))
 	for fold := range tuningFolds {
 		var pending []int
 		for i := fold; i < len(examples); i += tuningFolds {
@@ -112,4 +115,16 @@ func (a *adaptedSystem) validationFolds(ctx context.Context) (folds []*validatio
 		folds = append(folds, newValidationFold(e))
 	}
 	return folds, nil
+}
+
+// wordF returns the F1 of a translation's words against the reference's.
+func wordF(words, reference []string) float32 {
+	all, matched := len(words)+len(reference), 0
+	for _, word := range words {
+		if at := slices.Index(reference, word); at >= 0 {
+			reference[at] = ""
+			matched++
+		}
+	}
+	return 2 * float32(matched) / float32(all)
 }

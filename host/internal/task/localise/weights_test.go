@@ -35,8 +35,7 @@ func sharedFolds(t *testing.T, cfg *Config, job Job, weights feature.Vector) (fo
 	for _, name := range []string{"unesco", "hpo"} {
 		o, err := ontology.Read(sharedData+name+"/half.ttl.gz", ontology.Options{From: job.From, To: job.To})
 		check(t, err)
-		a, err := prepare(ctx, cfg, &job, o.Labels)
-		check(t, err)
+		a := prepared(t, cfg, job, o.Labels)
 		if cfg.Localise.LearnFromOntology {
 			held, err := a.validationFolds(ctx)
 			check(t, err)
@@ -49,14 +48,15 @@ func sharedFolds(t *testing.T, cfg *Config, job Job, weights feature.Vector) (fo
 				pending = append(pending, i)
 			}
 		}
-		e, err := a.newEngine(ctx, bitext.Sample(pending, maxTuningLabels), nil, a.cognates)
+		e, err := a.newEngine(ctx, bitext.Sample(pending, maxTuningLabels), nil, a.general.cognates)
 		check(t, err)
 		folds = append(folds, newValidationFold(e))
 	}
 	return folds
 }
 
-// TestRetune makes feature.Defaults. It tunes for ontologies without translations first,
+// TestRetune makes feature.Defaults and defaultCalibration.
+// It tunes for ontologies without translations first,
 // and then only the features that come with translations.
 func TestRetune(t *testing.T) {
 	if !*retune {
@@ -64,10 +64,14 @@ func TestRetune(t *testing.T) {
 	}
 	job, weights := sharedJob(t), feature.Defaults()
 	job.Comparable = sharedData + "comparable/wikipedia.en-es.tsv.gz"
-	own := []feature.Feature{feature.KnownModel, feature.KnownEndings, feature.Known, feature.KnownPair, feature.Neighbours, feature.Similar}
+	own := []feature.Feature{
+		feature.KnownModel, feature.KnownEndings, feature.Known, feature.KnownPair, feature.Neighbours, feature.Similar,
+		feature.KnownClasses, feature.KnownClassPair,
+	}
+	var all []*validationFold
 	for _, learn := range []bool{false, true} {
-		// Whether labels turn singular is one ontology's style, and a liking for jumps is one language pair's.
-		fixed := []feature.Feature{feature.ShortHead, feature.Distortion}
+		// A liking for jumps is one language pair's.
+		fixed := []feature.Feature{feature.Distortion}
 		for f := range feature.Count {
 			if slices.Contains(own, f) != learn {
 				fixed = append(fixed, f)
@@ -75,13 +79,25 @@ func TestRetune(t *testing.T) {
 		}
 		cfg := config.Default[Config]()
 		cfg.Localise.LearnFromOntology = learn
+		folds := sharedFolds(t, cfg, job, weights)
+		all = append(all, folds...)
 		var err error
-		weights, err = fit(quiet(), sharedFolds(t, cfg, job, weights), 2, weights, fixed)
+		weights, err = fit(quiet(), folds, 2, weights, fixed)
 		check(t, err)
 	}
 	for f := range feature.Count {
 		fmt.Printf("%s = %.2f\n", f, weights[f])
 	}
+	fmt.Printf("calibration: %.2f\n", new(calibration).refit(all, &weights))
+}
+
+func prepared(t *testing.T, cfg *Config, job Job, labels []ontology.Label) *adaptedSystem {
+	s, err := openSystem(quiet(), cfg, &job)
+	check(t, err)
+	t.Cleanup(s.close)
+	a, err := s.prepare(quiet(), cfg, &job, labels)
+	check(t, err)
+	return a
 }
 
 func check(t *testing.T, err error) {

@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/postil/postil/host/internal/nlp/text"
+	"github.com/postil/postil/host/internal/platform/store"
 )
 
 // MaxTokens is the length of the longest text that is learned from. Aligning takes
@@ -35,11 +37,37 @@ type Link struct{ Source, Target uint8 }
 // Side holds the texts of one language.
 type Side struct {
 	Language string
-	text.Vocabulary
+	Words    []string // the vocabulary
 	// Function marks the stop words and punctuation among the words that the texts hold.
 	Function []bool
 
 	tokens, offsets []uint32
+	// saved finds the first words, if they were loaded, so that loading hashes nothing. added finds the others.
+	saved store.Strings
+	added text.Vocabulary
+}
+
+// Find returns the word of a token in lower case, if the vocabulary has it.
+func (s *Side) Find(token string) (Word, bool) {
+	if word, ok := s.saved.Find(token); ok {
+		return word, true
+	}
+	word, ok := s.added.Find(token)
+	return word + Word(s.saved.Len()), ok
+}
+
+// Add returns the word of a token in lower case, which it adds to the vocabulary if it is new.
+func (s *Side) Add(token string) Word {
+	if s.saved.Len() > 0 {
+		if word, ok := s.saved.Find(token); ok {
+			return word
+		}
+	}
+	word := s.added.Add(token) + Word(s.saved.Len())
+	if int(word) == len(s.Words) {
+		s.Words = append(s.Words, token)
+	}
+	return word
 }
 
 // Text returns the words of pair i.
@@ -63,6 +91,14 @@ func (s *Side) Tokens(words []Word) []string {
 	return tokens
 }
 
+// Letters returns how many characters words have.
+func (s *Side) Letters(words []Word) (letters float32) {
+	for _, word := range words {
+		letters += float32(utf8.RuneCountInString(s.Words[word]))
+	}
+	return letters
+}
+
 // IsFunction reports whether word is a stop word or punctuation.
 func (s *Side) IsFunction(word Word) bool { return int(word) < len(s.Function) && s.Function[word] }
 
@@ -82,6 +118,15 @@ func (s *Side) Counts(pairs []int) []float32 {
 		for _, word := range s.Text(i) {
 			counts[word]++
 		}
+	}
+	return counts
+}
+
+// CountsBetween returns how often each word occurs in the pairs from start up to end.
+func (s *Side) CountsBetween(start, end int) []float32 {
+	counts := make([]float32, len(s.Words))
+	for _, word := range s.tokens[s.offsets[start]:s.offsets[end]] {
+		counts[word]++
 	}
 	return counts
 }
@@ -174,13 +219,15 @@ func (c *Corpus) Finish() error {
 
 // Pairs returns the numbers of the pairs of the given kinds.
 func (c *Corpus) Pairs(kinds ...Kind) []int {
+	var wanted [Kinds]bool
 	count := 0
 	for _, kind := range kinds {
+		wanted[kind] = true
 		count += bytes.Count(c.Kinds, []byte{kind})
 	}
 	pairs := make([]int, 0, count)
-	for i, kind := range c.Kinds {
-		if slices.Contains(kinds, kind) {
+	for i := 0; len(pairs) < count; i++ {
+		if wanted[c.Kinds[i]] {
 			pairs = append(pairs, i)
 		}
 	}

@@ -1,9 +1,12 @@
 package bitext
 
 import (
+	"bytes"
+	"context"
 	"slices"
 
 	"github.com/postil/postil/host/internal/platform/store"
+	"github.com/postil/postil/host/internal/platform/work"
 )
 
 // Save adds an aligned corpus to a container, without the words that were numbered after Finish.
@@ -13,11 +16,7 @@ func (c *Corpus) Save(w *store.Writer) {
 	w.Bytes("kinds", c.Kinds)
 	w.Uint32s("documents", c.Documents)
 	w.Float32s("scores", c.Scores)
-	links := make([]byte, 0, 2*len(c.links))
-	for _, link := range c.links {
-		links = append(links, link.Source, link.Target)
-	}
-	w.Bytes("links", links)
+	store.PutArray(w, "links", c.links)
 	w.Uint32s("link-offsets", c.linkOffsets)
 	c.Truecaser.alone.save(w, "case-alone")
 	c.Truecaser.anywhere.save(w, "case-anywhere")
@@ -47,25 +46,31 @@ func (s *Side) save(w *store.Writer, name string) {
 	w.Uint32s(name+"-offsets", s.offsets)
 }
 
-// Load returns a copy of a saved corpus. Check f.Err before using it.
-func Load(f *store.File) *Corpus {
+// Load returns a saved corpus, which uses f's memory. Check f.Err before using it.
+func Load(ctx context.Context, f *store.File) *Corpus {
 	c := &Corpus{
-		Kinds: slices.Clone(f.Bytes("kinds")), Documents: slices.Clone(f.Uint32s("documents")),
-		Scores: slices.Clone(f.Float32s("scores")), linkOffsets: slices.Clone(f.Uint32s("link-offsets")),
+		Kinds: f.Bytes("kinds"), Documents: f.Uint32s("documents"), Scores: f.Float32s("scores"),
+		links: store.Array[Link](f, "links"), linkOffsets: f.Uint32s("link-offsets"),
 	}
-	links := f.Bytes("links")
-	c.links = make([]Link, len(links)/2)
-	for i := range c.links {
-		c.links[i] = Link{links[2*i], links[2*i+1]}
+	var parts [4]bool
+	loads := [len(parts)]func() bool{
+		func() bool { return c.Source.load(f, "source", c.Len()) },
+		func() bool { return c.Target.load(f, "target", c.Len()) },
+		func() bool { return c.Truecaser.alone.load(f, "case-alone") },
+		func() bool { return c.Truecaser.anywhere.load(f, "case-anywhere") },
 	}
-	valid := c.Source.load(f, "source", c.Len()) && c.Target.load(f, "target", c.Len()) &&
-		len(c.Documents) == c.Len() && len(c.Scores) == 4*len(c.Pairs(Phrase)) && validOffsets(c.linkOffsets, c.Len(), len(c.links))
+	// A part that was skipped would look damaged, so this is not cancelled, and cannot fail.
+	_ = work.Each(context.WithoutCancel(ctx), len(loads), 1, func(i int) { parts[i] = loads[i]() })
+	valid := !slices.Contains(parts[:], false) &&
+		len(c.Documents) == c.Len() && len(c.Scores) == 4*bytes.Count(c.Kinds, []byte{Phrase}) && validOffsets(c.linkOffsets, c.Len(), len(c.links))
 	for i := 0; valid && i < c.Len(); i++ {
-		valid = c.Kinds[i] < Kinds && !slices.ContainsFunc(c.Links(i), func(l Link) bool {
-			return int(l.Source) >= len(c.Source.Text(i)) || int(l.Target) >= len(c.Target.Text(i))
-		})
+		sources, targets := len(c.Source.Text(i)), len(c.Target.Text(i))
+		valid = c.Kinds[i] < Kinds && min(sources, targets) > 0 && max(sources, targets) <= MaxTokens
+		for _, link := range c.Links(i) {
+			valid = valid && int(link.Source) < sources && int(link.Target) < targets
+		}
 	}
-	if !valid || !c.Truecaser.alone.load(f, "case-alone") || !c.Truecaser.anywhere.load(f, "case-anywhere") {
+	if !valid {
 		f.Damaged("the parts of its corpus do not fit together")
 	}
 	return c
@@ -73,10 +78,9 @@ func Load(f *store.File) *Corpus {
 
 func (s *Side) load(f *store.File, name string, pairs int) (valid bool) {
 	f.JSON(name+"-language", &s.Language)
-	for _, word := range f.Strings(name + "-words").All() {
-		s.Add(word)
-	}
-	s.tokens, s.offsets = slices.Clone(f.Uint32s(name+"-tokens")), slices.Clone(f.Uint32s(name+"-offsets"))
+	s.saved = *f.Strings(name + "-words")
+	s.Words = s.saved.All()
+	s.tokens, s.offsets = f.Uint32s(name+"-tokens"), f.Uint32s(name+"-offsets")
 	function := f.Uint32s(name + "-function")
 	if !s.Contains(s.tokens) || !s.Contains(function) || !validOffsets(s.offsets, pairs, len(s.tokens)) {
 		return false
@@ -84,11 +88,6 @@ func (s *Side) load(f *store.File, name string, pairs int) (valid bool) {
 	s.Function = make([]bool, len(s.Words))
 	for _, word := range function {
 		s.Function[word] = true
-	}
-	for i := range pairs {
-		if n := len(s.Text(i)); n == 0 || n > MaxTokens {
-			return false
-		}
 	}
 	return true
 }

@@ -45,14 +45,17 @@ func splitPunctuation(tokens []string, gap string) []string {
 // Detokenise is the inverse of Tokenise for text that is spaced in the usual way.
 func Detokenise(tokens []string) string {
 	var out strings.Builder
-	bound, quoted := true, false // bound: the last token takes no space after it
-	for _, token := range tokens {
+	bound := true // bound: the last token takes no space after it
+	for i, partner := range partners(tokens) {
+		token := tokens[i]
 		first, _ := utf8.DecodeRuneInString(token)
 		both := first == ' ' || strings.ContainsRune(joiners, first) || isUnspaced(first)
 		closes := strings.ContainsRune(".,;:!?%", first) || unicode.In(first, unicode.Pe, unicode.Pf)
 		opens := strings.ContainsRune("¿¡#", first) || unicode.In(first, unicode.Ps, unicode.Pi)
-		if first == '"' {
-			opens, closes, quoted = !quoted, quoted, !quoted
+		if partner >= 0 {
+			opens, closes, both = partner > i, partner < i, false
+		} else if first == '"' {
+			closes = true // On its own it stands for inches or seconds.
 		}
 		if !bound && !both && !closes {
 			out.WriteByte(' ')
@@ -71,6 +74,11 @@ func isUnspaced(r rune) bool {
 // IsPunctuation reports whether a token is punctuation or a symbol.
 func IsPunctuation(token string) bool {
 	return !strings.ContainsFunc(token, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
+}
+
+// IsJoiner reports whether a token is a mark that stands between two words without spaces.
+func IsJoiner(token string) bool {
+	return utf8.RuneCountInString(token) == 1 && strings.Contains(joiners, token)
 }
 
 // IsCapitalised reports whether a token starts with a capital.

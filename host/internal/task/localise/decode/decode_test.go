@@ -40,7 +40,7 @@ func randomCase(random *rand.Rand, length int) (*Decoder, *Problem) {
 		for range 12 {
 			counter.Add(words(4), 2*random.Float32())
 		}
-		d.Models[i].Model = counter.Model(vocabulary)
+		d.Models[i].Scorer = counter.Model(vocabulary)
 	}
 	d.Models[1].Classes = words(vocabulary)
 	layout := &randomLayout{}

@@ -55,6 +55,7 @@ func (d *Decoder) record(t *Translation, h *hypothesis) {
 	t.Features[feature.Distortion] += float32(distortion(d.lastSpan(&d.hypotheses[e.from]), step.Span))
 	t.Features[feature.Order] += e.orderPenalty
 	t.Features[feature.Join] += e.join.Score
+	t.Features[feature.FunctionLetters] += e.join.Letters
 	t.Features[feature.Joins] += float32(min(1, len(step.Join)))
 	t.Features[feature.Words] += float32(len(step.Join))
 }

@@ -83,11 +83,25 @@ func (p *Problem) joins(last, next *Span) []order.Join {
 
 func distortion(last, next *Span) int { return max(next.Start-last.End, last.End-next.Start) }
 
+// Scorer scores a text symbol by symbol, as an n-gram model does.
+type Scorer interface {
+	Start() ngram.State
+	Score(state ngram.State, symbol uint32) (score float32, next ngram.State)
+}
+
 // Model is a language model over words or, if it has Classes, over the class of each word.
-// One without an n-gram model scores nothing.
+// One without a Scorer scores nothing.
 type Model struct {
-	*ngram.Model
+	Scorer
 	Classes []uint32
+}
+
+// NGrams returns the Model of an n-gram model, which may be nil.
+func NGrams(model *ngram.Model, classes []uint32) Model {
+	if model == nil {
+		return Model{}
+	}
+	return Model{model, classes}
 }
 
 // Models holds a language model for each feature from feature.LanguageModel on.
@@ -97,7 +111,7 @@ type states [feature.Models]ngram.State
 
 func (models *Models) start() (at states) {
 	for i, m := range models {
-		if m.Model != nil {
+		if m.Scorer != nil {
 			at[i] = m.Start()
 		}
 	}
@@ -108,7 +122,7 @@ func (models *Models) start() (at states) {
 func (models *Models) advance(at *states, words []bitext.Word, scores *[feature.Models]float32) {
 	for i := range models {
 		m := &models[i]
-		if m.Model == nil {
+		if m.Scorer == nil {
 			continue
 		}
 		for _, symbol := range words {

@@ -163,7 +163,7 @@ func (d *Decoder) expand(from int32, size int) {
 			joinScore := w[feature.Join] * join.Score
 			e := extension{from: from, span: int32(s), orderPenalty: orderPenalty, join: join, score: score + joinScore}
 			if len(join.Words) > 0 {
-				e.score += w[feature.Joins] + w[feature.Words]*float32(len(join.Words))
+				e.score += w[feature.Joins] + w[feature.Words]*float32(len(join.Words)) + w[feature.FunctionLetters]*join.Letters
 			}
 			// The estimate assumes that the inserted words' bonus and their language-model cost cancel.
 			if estimate := score + joinScore + ahead; !d.belowThreshold(stack, estimate) {

@@ -63,7 +63,11 @@ func TestLexicon(t *testing.T) {
 		Threshold: 0.1,
 	}
 	s.Source, s.Target = spaces(t, c, s.Labels...)
-	shares, categories := Lexicon(c, s)
+	share, categories := Lexicon(c, s)
+	var shares []float32
+	for p := range c.Len() {
+		shares = append(shares, share(p))
+	}
 	if !slices.Equal(categories, []string{"Anatomy"}) || !slices.Equal(shares[:4], []float32{1, 0, 1, 0}) || shares[4] < 0.9 || shares[5] > 0.2 {
 		t.Errorf("got %v and %v", shares, categories)
 	}

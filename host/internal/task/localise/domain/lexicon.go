@@ -24,22 +24,26 @@ type Selection struct {
 // phrases is a set of word sequences.
 type phrases struct {
 	*trie.Trie
-	whole map[uint32]bool
+	whole []bool // by node
 }
 
-func newPhrases() phrases { return phrases{trie.New(0), map[uint32]bool{}} }
+func newPhrases() *phrases { return &phrases{Trie: trie.New(0)} }
 
-func (p phrases) add(words []bitext.Word) { p.whole[p.Insert(words)] = true }
+func (p *phrases) add(words []bitext.Word) {
+	node := p.Insert(words)
+	p.whole = append(p.whole, make([]bool, p.Len()-len(p.whole))...)
+	p.whole[node] = true
+}
 
-func (p phrases) has(words []bitext.Word) bool {
+func (p *phrases) has(words []bitext.Word) bool {
 	node := p.Find(words)
 	return node != trie.Root && p.whole[node]
 }
 
-// Lexicon returns each pair's share in the domain lexicon, and the chosen categories. The
+// Lexicon returns a function that gives a pair's share in the domain lexicon, and the chosen categories. The
 // share is 1 for a sentence that holds a label and for a title in a chosen category. For
 // another entry that is part of a label, it is its translation's CL-ESA similarity to all labels.
-func Lexicon(c *bitext.Corpus, s Selection) (shares []float32, categories []string) {
+func Lexicon(c *bitext.Corpus, s Selection) (share func(pair int) float32, categories []string) {
 	labels, parts := newPhrases(), trie.New(0)
 	for _, label := range s.Labels {
 		if slices.ContainsFunc(label, func(word bitext.Word) bool { return !c.Source.IsFunction(word) }) {
@@ -54,24 +58,23 @@ func Lexicon(c *bitext.Corpus, s Selection) (shares []float32, categories []stri
 	if s.Source != nil {
 		ontology = s.Source.Project(s.Labels...)
 	}
-	shares = make([]float32, c.Len())
-	for p, kind := range c.Kinds {
-		switch source := c.Source.Text(p); {
+	return func(p int) (share float32) {
+		switch kind, source := c.Kinds[p], c.Source.Text(p); {
 		case kind == bitext.Sentence:
 			labels.Matches(source, func(_, _ int, node uint32) {
 				if labels.whole[node] {
-					shares[p] = 1
+					share = 1
 				}
 			})
 		case kind != bitext.Term && kind != bitext.Name:
 		case titles.has(source):
-			shares[p] = 1
+			share = 1
 		case parts.Find(source) != trie.Root:
 			s.Target.Prepare(c.Target.Text(p))
-			shares[p] = Cosine(ontology, s.Target.Project(c.Target.Text(p)))
+			share = Cosine(ontology, s.Target.Project(c.Target.Text(p)))
 		}
-	}
-	return shares, categories
+		return share
+	}, categories
 }
 
 // titleWords returns the words of a title, or none if one of them is in no label or pair.
@@ -88,7 +91,7 @@ func titleWords(side *bitext.Side, title string) (words []bitext.Word) {
 
 // chooseTitles returns the titles of the categories that hold enough of the titles that
 // match labels, and a larger share of those than of all titles.
-func chooseTitles(side *bitext.Side, labels phrases, s Selection) (titles phrases, categories []string) {
+func chooseTitles(side *bitext.Side, labels *phrases, s Selection) (titles *phrases, categories []string) {
 	type tally struct{ matched, all float64 }
 	tallies, matches, distinct := map[string]tally{}, map[uint32]bool{}, map[string]bool{}
 	words := make([][]bitext.Word, len(s.Titles))

@@ -18,7 +18,7 @@ func TestFractionalCountsGiveDistributions(t *testing.T) {
 			counter.Add([]uint32{random.Uint32N(3), random.Uint32N(7), random.Uint32N(5), random.Uint32N(7)}, 0.01+2*random.Float32())
 		}
 		m := counter.Model(symbols)
-		for state := range State(len(m.nodes)) {
+		for state := range State(len(m.histories)) {
 			end, _ := m.Score(state, End)
 			sum := math.Exp(float64(end))
 			for symbol := range uint32(symbols) {
@@ -26,7 +26,7 @@ func TestFractionalCountsGiveDistributions(t *testing.T) {
 				sum += math.Exp(float64(score))
 			}
 			if !(math.Abs(sum-1) < 1e-4) {
-				t.Fatalf("order %d: the probabilities after %v sum to %g", order, m.grams.Sequence(state), sum)
+				t.Fatalf("order %d: the probabilities in state %d sum to %g", order, state, sum)
 			}
 		}
 	}

@@ -1,23 +1,39 @@
 package ngram
 
 import (
+	"slices"
+
 	"github.com/postil/postil/host/internal/platform/store"
 	"github.com/postil/postil/host/internal/task/localise/trie"
 )
 
 // Save adds the model to a container.
-func (m *Model) Save(w *store.Writer) {
-	shape, scores := make([]uint32, 0, 3*len(m.nodes)), make([]float32, 0, 2*len(m.nodes))
-	for gram, n := range m.nodes {
-		edge := m.grams.Edges[gram]
-		shape, scores = append(shape, edge.Parent, edge.Symbol, n.suffix), append(scores, n.score, n.backoff)
-	}
-	w.Uint32s("ngram-shape", shape)
-	w.Float32s("ngram-scores", scores)
+func (m *Model) Save(w *store.Writer, name string) {
+	store.PutArray(w, name+"/grams", m.grams)
+	store.PutArray(w, name+"/histories", m.histories)
+	w.JSON(name+"/unknown", m.unknown)
 }
 
-// Load returns a copy of a saved model. Check f.Err before using it.
-func Load(f *store.File) *Model {
+// Load returns a saved model, which uses f's memory. Check f.Err before using it.
+func Load(f *store.File, name string) *Model {
+	m := &Model{grams: store.Array[entry](f, name+"/grams"), histories: store.Array[history](f, name+"/histories")}
+	f.JSON(name+"/unknown", &m.unknown)
+	var last State
+	for i := range m.grams {
+		last = max(last, m.grams[i].next)
+	}
+	valid := int(last) < len(m.histories) && slices.ContainsFunc(m.grams, func(e entry) bool { return e.history == 0 })
+	for state := 1; valid && state < len(m.histories); state++ {
+		valid = int(m.histories[state].shorter) < state
+	}
+	if !valid {
+		f.Damaged("a language model has the wrong shape")
+	}
+	return m
+}
+
+// LoadVersion1 returns the model that a saved system of version 1 holds as a trie. Check f.Err before using it.
+func LoadVersion1(f *store.File) *Model {
 	shape, scores := f.Uint32s("ngram-shape"), f.Float32s("ngram-scores")
 	grams, nodes := trie.New(len(shape)/3), make([]node, len(shape)/3)
 	valid := len(nodes) > 0 && len(scores) == 2*len(nodes)

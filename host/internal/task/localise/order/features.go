@@ -5,16 +5,18 @@ import (
 	"strings"
 
 	"github.com/postil/postil/host/internal/task/localise/bitext"
+	"github.com/postil/postil/host/internal/task/localise/wordclass"
 )
 
 // token is what the model sees of a source word, as hashes.
 type token struct {
 	word, ending, short uint32 // the word, and its last three and two characters
 	class               uint32 // the word if it is a function word, or else 0
+	tag                 uint32 // its induced class
 	wall                bool   // a reordering wall, as in Moses: nothing moves across it
 }
 
-func newToken(side *bitext.Side, word bitext.Word) token {
+func newToken(side *bitext.Side, classes *wordclass.Map, word bitext.Word) token {
 	hash := func(s string) uint32 {
 		h := fnv.New32a()
 		_, _ = h.Write([]byte(s))
@@ -22,12 +24,13 @@ func newToken(side *bitext.Side, word bitext.Word) token {
 	}
 	spelling := side.Words[word]
 	t := token{word: hash(spelling), ending: hash(bitext.Ending(spelling, 3)), short: hash(bitext.Ending(spelling, 2))}
+	t.tag = classes.Of[word] + 3
 	switch {
 	case side.IsFunction(word) || bitext.IsPunctuation(spelling):
-		t.class, t.ending, t.short = t.word, t.word, t.word
+		t.class, t.ending, t.short, t.tag = t.word, t.word, t.word, t.word
 		t.wall = bitext.IsPunctuation(spelling) && strings.Trim(spelling, "-/'&") != ""
 	case strings.Trim(spelling, "0123456789.,") == "":
-		t.ending, t.short = 1, 1
+		t.ending, t.short, t.tag = 1, 1, 1
 	}
 	return t
 }
@@ -38,7 +41,7 @@ type sentence []token
 // at returns token i, or a stand-in for the edge of the text.
 func (s sentence) at(i int) token {
 	if i < 0 || i >= len(s) {
-		return token{word: 2, ending: 2, short: 2, class: 2}
+		return token{word: 2, ending: 2, short: 2, class: 2, tag: 2}
 	}
 	return s[i]
 }
@@ -73,6 +76,7 @@ func (s sentence) swapFeatures(rows []uint32, i, j int) []uint32 {
 		{apart, before.class, after.class}, {apart, a.word, before.class}, {apart, b.word, after.class},
 		{apart, b.short, after.short}, {apart, distance, s[i+1].short}, {apart, distance, s[j-1].short},
 		{apart, a.word, s[i+1].word}, {apart, b.word, s[j-1].word},
+		{apart, a.tag, b.tag}, {apart, a.tag, before.tag}, {apart, b.tag, after.tag}, {apart, a.tag, s[i+1].tag}, {apart, b.tag, s[j-1].tag},
 	})
 }
 
@@ -86,5 +90,6 @@ func (s sentence) joinFeatures(rows []uint32, i, j int) []uint32 {
 		{back, b.word}, {back, b.ending}, {back, b.short}, {back, a.word}, {back, a.ending},
 		{back, a.short, b.short}, {back, a.word, b.word}, {back, b.word, before.class}, {back, a.word, b.short},
 		{back, before.short, b.short}, {back, before.word, b.word},
+		{back, b.tag}, {back, a.tag}, {back, a.tag, b.tag}, {back, before.tag, b.tag},
 	})
 }

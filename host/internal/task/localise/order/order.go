@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/postil/postil/host/internal/task/localise/bitext"
+	"github.com/postil/postil/host/internal/task/localise/wordclass"
 )
 
 const (
@@ -40,12 +41,15 @@ const (
 type Model struct {
 	joins      [][]bitext.Word // the first is empty
 	swap, join []float32
+	classes    *wordclass.Map // of the source words
 }
 
 // Join is a sequence of function words to insert between two phrases, with its log probability.
 type Join struct {
 	Words []bitext.Word
 	Score float32
+	// Letters is the length of the words.
+	Letters float32
 }
 
 // NoJoin is the list of joins where nothing may be inserted.
@@ -81,17 +85,18 @@ func (m *Model) joinProbabilities(rows []uint32) (p [joinClasses]float32) {
 // Predictions holds the model's predictions for one source text. It is not safe for concurrent use.
 type Predictions struct {
 	model     *Model
+	target    *bitext.Side
 	text      sentence
 	penalties []float32
 	joins     [][]Join // filled as they are asked for
 }
 
 // Predict predicts the swaps of a source text. Joins are predicted on demand.
-func (m *Model) Predict(source *bitext.Side, words []bitext.Word) *Predictions {
-	n := len(words)
-	l := &Predictions{model: m, text: make(sentence, n), penalties: make([]float32, n*n), joins: make([][]Join, n*n)}
+func (m *Model) Predict(c *bitext.Corpus, words []bitext.Word) *Predictions {
+	source, n := &c.Source, len(words)
+	l := &Predictions{model: m, target: &c.Target, text: make(sentence, n), penalties: make([]float32, n*n), joins: make([][]Join, n*n)}
 	for i, word := range words {
-		l.text[i] = newToken(source, word)
+		l.text[i] = newToken(source, m.classes, word)
 	}
 	rows := make([]uint32, 0, 32)
 	for i := range n {
@@ -105,7 +110,24 @@ func (m *Model) Predict(source *bitext.Side, words []bitext.Word) *Predictions {
 			l.penalties[i*n+j], l.penalties[j*n+i] = min(0, -logOdds), min(0, logOdds)
 		}
 	}
+	for i := n - 2; i > 0; i-- {
+		if source.Words[words[i]] == "/" && !source.IsFunction(words[i-1]) && !source.IsFunction(words[i+1]) {
+			l.bind(i)
+			l.bind(i - 1)
+		}
+	}
 	return l
+}
+
+// bind makes word i stand directly before word i+1, and move with it, as the parts of "import/export" do.
+func (l *Predictions) bind(i int) {
+	n := len(l.text)
+	for other := range n {
+		if other != i && other != i+1 {
+			l.penalties[i*n+other], l.penalties[other*n+i] = l.Penalty(i+1, other), l.Penalty(other, i+1)
+		}
+	}
+	l.penalties[i*n+i+1], l.penalties[(i+1)*n+i], l.joins[i*n+i+1] = 0, wallLogOdds, NoJoin
 }
 
 // Penalty returns min(0, log odds that word i's translation precedes word j's).
@@ -119,7 +141,7 @@ func (l *Predictions) Joins(i, j int) []Join {
 		*joins = make([]Join, 0, 4)
 		for kind, words := range l.model.joins {
 			if kind == 0 || p[kind] >= minJoinProbability {
-				*joins = append(*joins, Join{words, float32(math.Log(float64(p[kind]) + 1e-9))})
+				*joins = append(*joins, Join{words, float32(math.Log(float64(p[kind]) + 1e-9)), l.target.Letters(words)})
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/postil/postil/host/internal/task/localise/bitext"
+	"github.com/postil/postil/host/internal/task/localise/wordclass"
 )
 
 func TestLearnsToTurnCompoundsRound(t *testing.T) {
@@ -19,7 +20,15 @@ func TestLearnsToTurnCompoundsRound(t *testing.T) {
 	if err := c.Finish(); err != nil {
 		t.Fatal(err)
 	}
-	l := Train(c, 1).Predict(&c.Source, c.Source.Intern([]string{"wine", "glass", ",", "bread", "and", "salt"}))
+	classes := wordclass.Induce(&c.Source, c.Pairs(bitext.Term))
+	model := Train(c, classes, 1)
+	words := c.Source.Intern([]string{"wine", "glass", ",", "bread", "and", "salt"})
+	slashed := c.Source.Intern([]string{"wine", "/", "beer", "glass"})
+	classes.Extend(&c.Source)
+	if l := model.Predict(c, slashed); l.Penalty(1, 0) != wallLogOdds || l.Penalty(2, 1) != wallLogOdds || l.Penalty(0, 3) != l.Penalty(2, 3) {
+		t.Error("the words around a slash do not move as one")
+	}
+	l := model.Predict(c, words)
 	if l.Penalty(0, 1) >= 0 || l.Penalty(1, 0) != 0 {
 		t.Error("an unseen compound keeps its order")
 	}

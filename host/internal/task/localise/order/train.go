@@ -8,15 +8,18 @@ import (
 
 	"github.com/postil/postil/host/internal/task/localise/bitext"
 	"github.com/postil/postil/host/internal/task/localise/trie"
+	"github.com/postil/postil/host/internal/task/localise/wordclass"
 )
 
-// Train learns from sentences and then from terms, which are more like labels.
-func Train(c *bitext.Corpus, seed uint64) *Model {
+// Train learns from sentences and then from terms, which are more like labels. classes are those of the
+// source words, and must be extended to the words of a text before it is predicted.
+func Train(c *bitext.Corpus, classes *wordclass.Map, seed uint64) *Model {
 	sentences, terms := bitext.Sample(c.Pairs(bitext.Sentence), maxSentences), bitext.Sample(c.Pairs(bitext.Term), maxTerms)
 	m := &Model{
-		joins: commonJoins(c, slices.Concat(bitext.Sample(sentences, maxSentences/10), terms, c.Pairs(bitext.Known))),
-		swap:  make([]float32, 1<<swapBits),
-		join:  make([]float32, joinClasses<<joinBits),
+		joins:   commonJoins(c, slices.Concat(bitext.Sample(sentences, maxSentences/10), terms, c.Pairs(bitext.Known))),
+		swap:    make([]float32, 1<<swapBits),
+		join:    make([]float32, joinClasses<<joinBits),
+		classes: classes,
 	}
 	m.learn(c, sentences, sentenceEpochs, seed)
 	m.learn(c, terms, termEpochs, seed)
@@ -25,7 +28,7 @@ func Train(c *bitext.Corpus, seed uint64) *Model {
 
 // FineTune returns a copy of m that is trained further on the given pairs.
 func (m *Model) FineTune(c *bitext.Corpus, pairs []int, seed uint64) *Model {
-	tuned := &Model{joins: m.joins, swap: slices.Clone(m.swap), join: slices.Clone(m.join)}
+	tuned := &Model{joins: m.joins, swap: slices.Clone(m.swap), join: slices.Clone(m.join), classes: m.classes}
 	tuned.learn(c, pairs, fineTuneEpochs, seed)
 	return tuned
 }
@@ -93,7 +96,7 @@ func (m *Model) learn(c *bitext.Corpus, pairs []int, epochs int, seed uint64) {
 		for _, pair := range pairs {
 			text = text[:0]
 			for _, word := range c.Source.Text(pair) {
-				text = append(text, newToken(&c.Source, word))
+				text = append(text, newToken(&c.Source, m.classes, word))
 			}
 			maxDistance := len(text)
 			if c.Kinds[pair] == bitext.Sentence {

@@ -10,6 +10,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/localise/bitext"
 	"github.com/postil/postil/host/internal/task/localise/trie"
 )
@@ -21,6 +22,8 @@ const (
 	extraWords = 3
 	// minLexical is the floor of a word's lexical probability, so that one unseen link does not rule a pair out.
 	minLexical = 1e-4
+	// scanChunk is the number of pairs in a unit of parallel work.
+	scanChunk = 1 << 14
 )
 
 // Counts holds a count for each kind of pair, and one for the domain lexicon.
@@ -29,9 +32,9 @@ type Counts struct {
 	Domain float32
 }
 
-func (c *Counts) count(kind bitext.Kind, relevance float32) {
-	c.ByKind[kind]++
-	c.Domain += relevance
+func (c *Counts) count(kind bitext.Kind, relevance, times float32) {
+	c.ByKind[kind] += times
+	c.Domain += relevance * times
 }
 
 // Add adds other to c.
@@ -90,28 +93,43 @@ type Table struct {
 	Lexicon
 }
 
-// Extract returns the table of the filter's phrases in the given pairs. relevance holds
-// each pair's share in the domain lexicon, and may be nil.
-func Extract(ctx context.Context, c *bitext.Corpus, pairs []int, filter *trie.Trie, relevance []float32) (*Table, error) {
+// Extract returns the table of the filter's phrases in the given pairs, whose marginals must be given
+// too. relevance returns a pair's share in the domain lexicon, and may be nil.
+func Extract(ctx context.Context, c *bitext.Corpus, pairs []int, marginals *Marginals, filter *trie.Trie, relevance func(pair int) float32) (*Table, error) {
 	type tally struct {
 		Counts
 		whole float32
 	}
-	t := &Table{SourceCounts: make([]Counts, filter.Len()), Translations: make([][]PhrasePair, filter.Len()), Lexicon: newLexicon(c)}
-	targets, both, tallies := trie.New(len(pairs)/2), trie.New(len(pairs)/2), []tally{{}}
+	t := &Table{
+		SourceCounts: make([]Counts, filter.Len()), Translations: make([][]PhrasePair, filter.Len()),
+		Lexicon: Lexicon{Marginals: marginals, pairs: trie.New(0), counts: []float32{0}},
+	}
+	strides := marginals.strides(&c.Source, filter)
+	matching, err := matchingPairs(ctx, &c.Source, pairs, filter, strides)
+	if err != nil {
+		return nil, err
+	}
+	targets, both, tallies := trie.New(len(matching)/2), trie.New(len(matching)/2), []tally{{}}
 	var a alignment
-	for n, p := range pairs {
+	for n, p := range matching {
 		if n%4096 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		source, target, kind, share := c.Source.Text(p), c.Target.Text(p), c.Kinds[p], float32(0)
 		if relevance != nil {
-			share = relevance[p]
+			share = relevance(p)
 		}
 		a.set(c.Links(p), len(source), len(target))
-		t.count(c, p, &a, filter)
+		t.countLinks(c, p, strides)
 		filter.Matches(source, func(start, end int, node uint32) {
-			t.SourceCounts[node].count(kind, share)
+			times := float32(1)
+			if stride := strides[source[start]]; end-start == 1 && len(source) > 1 {
+				if !sampled(p, stride) {
+					return
+				}
+				times = float32(stride)
+			}
+			t.SourceCounts[node].count(kind, share, times)
 			whole := end-start == len(source) && kind != bitext.Sentence
 			lo, hi, ok := a.project(start, end)
 			if whole {
@@ -123,7 +141,7 @@ func Extract(ctx context.Context, c *bitext.Corpus, pairs []int, filter *trie.Tr
 			if int(row) == len(tallies) {
 				tallies = append(tallies, tally{})
 			}
-			tallies[row].count(kind, share)
+			tallies[row].count(kind, share, times)
 			if whole {
 				tallies[row].whole++
 			}
@@ -141,28 +159,83 @@ func Extract(ctx context.Context, c *bitext.Corpus, pairs []int, filter *trie.Tr
 			}
 		}
 	}
-	t.countTargets(c, pairs)
-	return t, nil
+	return t, t.countTargets(ctx, c, pairs)
 }
 
-// countTargets sets TargetCount, the denominator of p(f|e).
-func (t *Table) countTargets(c *bitext.Corpus, pairs []int) {
+// matchingPairs returns the pairs in which Extract has something to count.
+func matchingPairs(ctx context.Context, side *bitext.Side, pairs []int, filter *trie.Trie, strides []uint8) ([]int, error) {
+	matches := func(p int) bool {
+		words := side.Text(p)
+		for i, word := range words {
+			switch stride := strides[word]; {
+			case stride == 0:
+			case sampled(p, stride), len(words) == 1:
+				return true
+			case i+1 < len(words) && filter.Find(words[i:i+2]) != trie.Root:
+				return true
+			}
+		}
+		return false
+	}
+	found := make([][]int, len(pairs)/scanChunk+1)
+	err := work.Chunks(ctx, len(pairs), scanChunk, func(_, lo, hi int) error {
+		for _, p := range pairs[lo:hi] {
+			if matches(p) {
+				found[lo/scanChunk] = append(found[lo/scanChunk], p)
+			}
+		}
+		return nil
+	})
+	return slices.Concat(found...), err
+}
+
+// countTargets sets TargetCount, the denominator of p(f|e). That of a single word is among the marginals.
+func (t *Table) countTargets(ctx context.Context, c *bitext.Corpus, pairs []int) error {
 	kept := trie.New(0)
 	for _, rows := range t.Translations {
 		for _, row := range rows {
-			kept.Insert(row.Target)
+			if len(row.Target) > 1 {
+				kept.Insert(row.Target)
+			}
 		}
 	}
-	seen := make([]float32, kept.Len())
-	for _, p := range pairs {
-		w := weight(c.Kinds[p])
-		kept.Matches(c.Target.Text(p), func(_, _ int, node uint32) { seen[node] += w })
+	// Whole counts for each kind add up to the same in any order of the threads.
+	seen, scanner := make([][][bitext.Kinds]uint32, work.Threads(ctx)), kept.Scanner()
+	err := work.Chunks(ctx, len(pairs), scanChunk, func(worker, lo, hi int) error {
+		if seen[worker] == nil {
+			seen[worker] = make([][bitext.Kinds]uint32, kept.Len())
+		}
+		counts := seen[worker]
+		for _, p := range pairs[lo:hi] {
+			scanner.LongMatches(c.Target.Text(p), func(node uint32) { counts[node][c.Kinds[p]]++ })
+		}
+		return nil
+	})
+	count := func(target []bitext.Word) float32 {
+		if len(target) == 1 {
+			return t.target.of(target[0]).total
+		}
+		var sum [bitext.Kinds]uint32
+		for _, counts := range seen {
+			if counts == nil {
+				continue
+			}
+			for kind, n := range counts[kept.Find(target)] {
+				sum[kind] += n
+			}
+		}
+		var all Counts
+		for kind, n := range sum {
+			all.ByKind[kind] = float32(n)
+		}
+		return all.Weighted()
 	}
 	for _, rows := range t.Translations {
 		for i := range rows {
-			rows[i].TargetCount = max(rows[i].Weighted(), seen[kept.Find(rows[i].Target)])
+			rows[i].TargetCount = max(rows[i].Weighted(), count(rows[i].Target))
 		}
 	}
+	return err
 }
 
 // span is the range [lo, hi) of the other side that a word is linked to. It is empty if there is no link.

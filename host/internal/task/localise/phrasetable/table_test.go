@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,11 +18,14 @@ func TestExtractsOnlyConsistentPhrases(t *testing.T) {
 	c.Add("the cargo ship sank", "el buque de carga zozobró", bitext.Sentence, 0)
 	c.Add("ship", "buque", bitext.Term, 0)
 	c.SetLinks([][]bitext.Link{{{}, {Source: 1, Target: 3}, {Source: 2, Target: 1}, {Source: 3, Target: 4}}, {{}}})
+	if err := c.Finish(); err != nil {
+		t.Fatal(err)
+	}
 	filter, source := trie.New(0), c.Source.Text(0)
 	for start := range source {
 		filter.Insert(source[start:])
 	}
-	table, err := Extract(context.Background(), c, []int{0, 1}, filter, []float32{0, 0.5})
+	table, err := Extract(context.Background(), c, []int{0, 1}, CountWords(c, []int{0, 1}), filter, func(pair int) float32 { return float32(pair) / 2 })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,8 +45,31 @@ func TestExtractsOnlyConsistentPhrases(t *testing.T) {
 	if ship.Weighted() != 3 || ship.TargetCount != 3 || ship.Whole != 1 || ship.Domain != 0.5 {
 		t.Errorf("the counts of ship are %+v", ship)
 	}
-	if direct, inverse := LexicalWeights([]*Table{table}, source[2:3], ship.Target); direct != inverse || math.Abs(float64(direct)-math.Log(0.75)) > 1e-6 {
-		t.Errorf("the lexical weights of ship are %g and %g", direct, inverse)
+	if direct, inverse := LexicalWeights([]*Table{table}, source[2:3], ship.Target); direct != inverse || math.Abs(float64(direct[0])-math.Log(0.75)) > 1e-6 {
+		t.Errorf("the lexical weights of ship are %g and %g", direct[0], inverse[0])
+	}
+}
+
+func TestSamplingKeepsTheCountsOfACommonWord(t *testing.T) {
+	const pairs = 4 * commonCount
+	c := bitext.New("en", "es")
+	for range pairs {
+		c.Add("of ships", "de buques", bitext.Sentence, 0)
+	}
+	c.SetLinks(slices.Repeat([][]bitext.Link{{{}, {Source: 1, Target: 1}}}, pairs))
+	if err := c.Finish(); err != nil {
+		t.Fatal(err)
+	}
+	filter, all := trie.New(0), c.Pairs(bitext.Sentence)
+	filter.Insert(c.Source.Text(0))
+	table, err := Extract(context.Background(), c, all, CountWords(c, all), filter, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, rows := range table.Translations[1:] {
+		if len(rows) != 1 || rows[0].Weighted() != pairs || rows[0].TargetCount != pairs {
+			t.Errorf("got %+v", rows)
+		}
 	}
 }
 

@@ -11,14 +11,14 @@ import (
 
 const (
 	// ruleOrder is the order of the n-gram model over rules: enough to span a suffix such as "-tion".
-	ruleOrder = 5
+	ruleOrder = 4
 	// Two words are cognates if at most maxEdits of their letters differ. Pairs whose bigrams
 	// have a Dice coefficient below minDice are rejected before the edit distance is computed.
 	maxEdits, minDice = 0.5, 0.25
 	// A rule that covers less than one in rareRule occurrences of its letters is taken for an alignment error.
 	rareRule = 300
 	// The search keeps beam hypotheses, and only those within beamThreshold of the best log probability.
-	beam, beamThreshold = 8, 7
+	beam, beamThreshold = 12, 8
 )
 
 // rule writes one source letter, seen with the letter after it, as any number of target letters.
@@ -27,20 +27,68 @@ type rule struct {
 	written string
 }
 
-// Cognates transliterates source words with a joint-sequence model: an n-gram model over
-// the rules that rewrite the cognates of the training data, letter by letter.
+// Cognates transliterates source words with two joint-sequence models. One reads from the
+// left. The other reads from the right, and so knows the suffix when it places an accent.
 type Cognates struct {
-	// Examples is how many pairs it has learned from.
-	Examples int
+	forward, backward *jointModel
+	accents           *ngram.Model
+}
 
+// LearnCognates learns from those pairs that are spelled alike. It returns nil if there are fewer than least.
+func LearnCognates(pairs []Pair, least int) *Cognates {
+	forward, examples := learnJointModel(pairs)
+	if examples < least {
+		return nil
+	}
+	mirrored := make([]Pair, len(pairs))
+	for i, pair := range pairs {
+		mirrored[i] = Pair{reversed(pair.Source), reversed(pair.Target)}
+	}
+	backward, _ := learnJointModel(mirrored)
+	return &Cognates{forward, backward, learnAccents(pairs)}
+}
+
+func reversed(word string) string {
+	letters := []rune(word)
+	slices.Reverse(letters)
+	return string(letters)
+}
+
+// Transliterate returns up to n cognates of an eligible word, best first. A score is the mean of both
+// models' log probabilities and that of its accent, relative to the best.
+// There are none if over a third of the letters have no rule.
+func (c *Cognates) Transliterate(word string, n int) (candidates []Candidate) {
+	add := func(found Candidate) {
+		at := slices.IndexFunc(candidates, func(other Candidate) bool { return other.Word == found.Word })
+		if at < 0 {
+			at, candidates = len(candidates), append(candidates, Candidate{found.Word, accentScore(c.accents, found.Word)})
+		}
+		// A model that does not find the word counts as if it had just missed its beam.
+		candidates[at].Score += (found.Score + beamThreshold) / 2
+	}
+	for _, found := range c.forward.search(word) {
+		add(found)
+	}
+	for _, found := range c.backward.search(reversed(word)) {
+		add(Candidate{reversed(found.Word), found.Score})
+	}
+	slices.SortStableFunc(candidates, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
+	for i := range slices.Backward(candidates) {
+		candidates[i].Score -= candidates[0].Score
+	}
+	return candidates[:min(n, len(candidates))]
+}
+
+// jointModel is an n-gram model over the rules that rewrite the cognates of the training data, letter by letter.
+type jointModel struct {
 	model   *ngram.Model
 	rules   []rule
 	byInput map[[2]rune][]uint32 // the rules that are not rare
 }
 
-// LearnCognates learns from those pairs that are spelled alike.
-func LearnCognates(pairs []Pair) *Cognates {
-	c := &Cognates{byInput: map[[2]rune][]uint32{}}
+// learnJointModel also returns how many of the pairs are cognates.
+func learnJointModel(pairs []Pair) (c *jointModel, examples int) {
+	c = &jointModel{byInput: map[[2]rune][]uint32{}}
 	counter, numbers := ngram.NewCounter(ruleOrder, 2*len(pairs)), map[rule]uint32{}
 	var counts, sequence []uint32
 	for _, pair := range pairs {
@@ -56,7 +104,7 @@ func LearnCognates(pairs []Pair) *Cognates {
 		}
 		if len(sequence) > 0 {
 			counter.Add(sequence, 1)
-			c.Examples++
+			examples++
 		}
 	}
 	totals := map[[2]rune]uint32{}
@@ -69,7 +117,7 @@ func LearnCognates(pairs []Pair) *Cognates {
 		}
 	}
 	c.model = counter.Model(len(c.rules))
-	return c
+	return c, examples
 }
 
 // input returns letter i of a word and the one after it, or 0 at the end.
@@ -130,9 +178,8 @@ type Candidate struct {
 	Score float32
 }
 
-// Transliterate returns up to n cognates of an eligible word by beam search, best first. Their log
-// probabilities are relative to the best. It returns none if over a third of the letters have no rule.
-func (c *Cognates) Transliterate(word string, n int) (candidates []Candidate) {
+// search returns the cognates that beam search finds, best first, with log probabilities relative to the best.
+func (c *jointModel) search(word string) (candidates []Candidate) {
 	type hypothesis struct {
 		state  ngram.State
 		score  float32
@@ -175,7 +222,7 @@ func (c *Cognates) Transliterate(word string, n int) (candidates []Candidate) {
 			parts[i] = p.rule.written
 		}
 		candidate := Candidate{strings.Join(parts, ""), last.score - hypotheses[lo].score}
-		if len(candidates) < n && candidate.Word != "" && candidate.Score > -beamThreshold && !slices.ContainsFunc(candidates, func(g Candidate) bool { return g.Word == candidate.Word }) {
+		if candidate.Word != "" && candidate.Score > -beamThreshold && !slices.ContainsFunc(candidates, func(g Candidate) bool { return g.Word == candidate.Word }) {
 			candidates = append(candidates, candidate)
 		}
 	}

@@ -40,13 +40,13 @@ func New(size int) *Trie {
 // Len returns the number of nodes, Root included.
 func (t *Trie) Len() int { return len(t.Edges) }
 
-func (t *Trie) home(e Edge) uint64 {
-	return (uint64(e.Parent)*0xD6E8FEB86659FD93 + uint64(e.Symbol)*0x9E3779B97F4A7C15) >> (t.shift & 63)
+func (e Edge) hash() uint64 {
+	return uint64(e.Parent)*0xD6E8FEB86659FD93 + uint64(e.Symbol)*0x9E3779B97F4A7C15
 }
 
 func (t *Trie) slot(e Edge) *slot {
 	mask := uint64(len(t.slots) - 1)
-	for i := t.home(e); ; i++ {
+	for i := e.hash() >> (t.shift & 63); ; i++ {
 		if s := &t.slots[i&mask]; s.Edge == e || s.child == Root {
 			return s
 		}
@@ -116,6 +116,47 @@ func (t *Trie) Sequence(node uint32) (sequence []uint32) {
 	}
 	slices.Reverse(sequence)
 	return sequence
+}
+
+// Scanner finds a trie's sequences of two symbols or more in much text. A Bloom filter of
+// their first two symbols rules out most positions with one look-up that stays in the CPU's cache.
+type Scanner struct {
+	trie  *Trie
+	bloom []uint64
+	shift uint
+}
+
+// Scanner returns a scanner for the sequences that the trie holds now.
+func (t *Trie) Scanner() *Scanner {
+	power := uint(bits.Len(uint(t.Len()))) + 6
+	s := &Scanner{trie: t, bloom: make([]uint64, 1<<(power-6)), shift: 64 - power}
+	for _, edge := range t.Edges[1:] {
+		if first := t.Edges[edge.Parent]; edge.Parent != Root && first.Parent == Root {
+			bit := s.bit(first.Symbol, edge.Symbol)
+			s.bloom[bit/64] |= 1 << (bit % 64)
+		}
+	}
+	return s
+}
+
+func (s *Scanner) bit(first, second uint32) uint64 {
+	return Edge{first, second}.hash() >> (s.shift & 63)
+}
+
+// LongMatches calls found with the node of each span of two symbols or more that the trie holds.
+func (s *Scanner) LongMatches(text []uint32, found func(node uint32)) {
+	for i := 1; i < len(text); i++ {
+		if bit := s.bit(text[i-1], text[i]); s.bloom[bit/64]&(1<<(bit%64)) == 0 {
+			continue
+		}
+		node := s.trie.Child(Root, text[i-1])
+		for end := i; node != Root && end < len(text); end++ {
+			node = s.trie.Child(node, text[end])
+			if node != Root {
+				found(node)
+			}
+		}
+	}
 }
 
 // Matches calls found with each span [start, end) of text that the trie holds.

@@ -27,6 +27,7 @@ const (
 type Candidate struct {
 	Features feature.Vector
 	Gain     float32
+	Exact    bool // whether it is the reference
 }
 
 // Fit returns the weights w that maximise

@@ -9,7 +9,7 @@ import (
 )
 
 func TestFitFollowsTheGain(t *testing.T) {
-	list := []Candidate{{feature.Vector{feature.Direct: 1}, 0}, {feature.Vector{feature.Entry: 1, feature.Topic: 1}, 5}}
+	list := []Candidate{{Features: feature.Vector{feature.Direct: 1}}, {Features: feature.Vector{feature.Entry: 1, feature.Topic: 1}, Gain: 5}}
 	prior := feature.Vector{feature.Direct: 1, feature.Order: 2}
 	fit := func(lists int) feature.Vector {
 		w, err := Fit(context.Background(), slices.Repeat([][]Candidate{list}, lists), prior, prior, []feature.Feature{feature.Topic})
@@ -23,5 +23,12 @@ func TestFitFollowsTheGain(t *testing.T) {
 	}
 	if w := fit(1); w[feature.Entry] <= 0 || w[feature.Entry] > 0.3 {
 		t.Errorf("one list moves a weight by %g", w[feature.Entry])
+	}
+}
+
+func TestLogisticRegressionFindsTheRate(t *testing.T) {
+	examples := slices.Repeat([]Example{{[]float64{1}, true}, {[]float64{1}, false}, {[]float64{1}, false}, {[]float64{1}, false}}, 500)
+	if p := Probability(Logistic(examples, []float64{2}), []float64{1}); p < 0.25 || p > 0.26 {
+		t.Errorf("one case in four holds, and the probability is %g", p)
 	}
 }
