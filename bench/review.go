@@ -56,7 +56,6 @@ func (l *lab) learningCurves(pair string) {
 		random, gain := make([]float64, len(queue)), 0.0
 		for seed := range l.runs {
 			for i, f1 := range s.followChance(uint64(seed), words) {
-				fmt.Fprintf(os.Stderr, "%s from %s, random order %d, round %d: %+.3f\n", pair, start, seed, i+1, queue[i+1]-f1)
 				random[i+1] += f1 / float64(l.runs)
 				gain += (queue[i+1] - f1) / float64(l.runs*reviewRounds)
 			}

@@ -75,7 +75,6 @@ func (l *lab) reviewLatency(sizes ...int) {
 		decisions, openings := r.checkQuickly()
 		l.reportTimes(name("a check, while training"), decisions)
 		l.reportTimes(name("the next document, while training"), openings)
-		once("the file", mebibytes(must(os.Stat(r.project)).Size()))
 		r.stop()
 		once("peak memory", mebibytes(peakMemory(r.server.ProcessState)))
 	}

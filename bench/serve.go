@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -24,7 +25,7 @@ import (
 func init() {
 	// The copies of the target make loading the model a small part of annotate's time.
 	suites["serve"] = func(l *lab) { l.serveBeside("disease", "none", 10) }
-	suites["serve-encoder"] = func(l *lab) { l.serveBeside("aspects", *serveEncoder, 1) }
+	suites["serve-encoder"] = func(l *lab) { l.serveBeside("science", *serveEncoder, 1) }
 }
 
 const loadClients = 64
@@ -48,9 +49,9 @@ func (l *lab) serveBeside(pair, encoder string, copies int) {
 	check(os.WriteFile(target, bytes.Join(slices.Repeat(bodies, copies), []byte("\n")), 0o666))
 	annotate := l.command("annotate", model, target, "--force", "-o", l.scratch("served.jsonl"))
 
-	server, url := startServer(l.postil, model)
+	server, address := startServer(l.postil, model)
 	var memory []string
-	latencies, elapsed, err := load(url+"/annotate", bodies, func() { memory = append(memory, residentMemory(server.Process.Pid)) })
+	latencies, elapsed, err := load(address, bodies, func() { memory = append(memory, residentMemory(server.Process.Pid)) })
 	check(errors.Join(err, server.Process.Signal(os.Interrupt), server.Wait()))
 
 	// Both rows are scaled to the documents that annotate was given.
@@ -64,15 +65,15 @@ func (l *lab) serveBeside(pair, encoder string, copies int) {
 		loadClients, len(latencies), percentile(50), percentile(99), memory), "server", served, "annotate", annotate)
 }
 
-// startServer returns a running server, and the URL on loopback that it chose.
+// startServer returns a running server, and the address on loopback that it chose.
 func startServer(postil, model string) (*exec.Cmd, string) {
 	server := exec.Command(postil, "serve", model, "--listen", "127.0.0.1:0")
 	server.Env = append(os.Environ(), "POSTIL_TOKEN=")
 	log := bufio.NewScanner(must(server.StderrPipe()))
 	check(server.Start())
 	for log.Scan() {
-		if url := regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(log.Text()); url != "" {
-			return server, url
+		if address := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(log.Text()); address != "" {
+			return server, address
 		}
 	}
 	check(fmt.Errorf("the server did not start: %w", server.Wait()))
@@ -80,20 +81,26 @@ func startServer(postil, model string) (*exec.Cmd, string) {
 }
 
 // load posts the bodies in turn for loadTime, and calls sample after each quarter of it.
-func load(url string, bodies [][]byte, sample func()) (latencies []time.Duration, elapsed time.Duration, err error) {
+func load(address string, bodies [][]byte, sample func()) (latencies []time.Duration, elapsed time.Duration, err error) {
+	var requests [][]byte
+	for _, body := range bodies {
+		requests = append(requests, fmt.Appendf(nil, "POST /annotate HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n%s", address, len(body), body))
+	}
 	var (
-		client   = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: loadClients}, Timeout: time.Minute}
 		next     atomic.Int64
 		clients  sync.WaitGroup
 		measured = make([][]time.Duration, loadClients)
 		failures = make([]error, loadClients)
 		start    = time.Now()
 	)
-	defer client.CloseIdleConnections()
 	for i := range loadClients {
 		clients.Go(func() {
+			const answerBytes = 64 << 10
+			connection := must(net.Dial("tcp", address))
+			defer connection.Close()
+			answers := bufio.NewReaderSize(connection, answerBytes)
 			for sent := time.Now(); sent.Sub(start) < *loadTime && failures[i] == nil; sent = time.Now() {
-				failures[i] = post(client, url, bodies[int(next.Add(1))%len(bodies)])
+				failures[i] = post(connection, answers, requests[int(next.Add(1))%len(requests)])
 				measured[i] = append(measured[i], time.Since(sent))
 			}
 		})
@@ -106,8 +113,12 @@ func load(url string, bodies [][]byte, sample func()) (latencies []time.Duration
 	return slices.Concat(measured...), time.Since(start), errors.Join(failures...)
 }
 
-func post(client *http.Client, url string, body []byte) error {
-	response, err := client.Post(url, "application/json", bytes.NewReader(body))
+// post sends a whole request on an open connection. An http.Client would take more of the cores from the server.
+func post(connection net.Conn, answers *bufio.Reader, request []byte) error {
+	if _, err := connection.Write(request); err != nil {
+		return err
+	}
+	response, err := http.ReadResponse(answers, nil)
 	if err != nil {
 		return err
 	}

@@ -50,11 +50,11 @@ link that is printed: it holds a token, without which nothing of the project is 
 	return cmd
 }
 
-// leaveRoom lets Go run more threads than training uses. A request then starts at once, and
-// does not wait at each step for a training thread to be preempted.
+// leaveRoom lets Go run more threads than learning uses, with a full fit and an update at once. A
+// request then starts at once, and does not wait at each step for a training thread to be preempted.
 func (g *globals) leaveRoom(ctx context.Context) context.Context {
-	const spareThreads = 2
+	const spareThreads = 4
 	threads := cmp.Or(int(g.threads), runtime.GOMAXPROCS(0))
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), threads+spareThreads))
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), 2*threads+spareThreads))
 	return host.Runtime{Threads: threads, Logger: hclog.FromContext(ctx)}.Context(ctx)
 }

@@ -131,7 +131,7 @@ func (f *follower) refit(ctx context.Context, s *project.Snapshot) {
 		_ = f.dropVectors() // A fit that was under way may have written more. The removal has reported any error.
 	}
 	if f.base.updates() {
-		ctx = work.WithThreads(ctx, (work.Threads(ctx)+1)/2) // The other threads are left to the updates.
+		ctx = halfThreads(ctx) // The other threads are left to the updates.
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	if last != nil && s.Milestones == last.Milestones {
@@ -147,6 +147,10 @@ func (f *follower) refit(ctx context.Context, s *project.Snapshot) {
 		defer cancel()
 		f.result = fullFit(ctx, f.settings, s)
 	}()
+}
+
+func halfThreads(ctx context.Context) context.Context {
+	return work.WithThreads(ctx, (work.Threads(ctx)+1)/2)
 }
 
 func (f *follower) hasEnded() bool {

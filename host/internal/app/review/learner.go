@@ -113,7 +113,7 @@ func (l *Learner) run(ctx context.Context) {
 		l.follow(ctx, l.cfg, "", fit{})
 		return
 	}
-	meanwhile, cancel := context.WithCancel(ctx)
+	meanwhile, cancel := context.WithCancel(halfThreads(ctx))
 	var interim sync.WaitGroup
 	interim.Go(func() {
 		l.follow(meanwhile, plain, "The encoder is reading the corpus. Until it is done, suggestions go by words alone.", fit{})

@@ -208,7 +208,7 @@ func (p *Project) show(change func(next *Snapshot)) {
 
 // Close saves the suggestions, and lets another process open the project.
 func (p *Project) Close() error {
-	err := p.SaveSuggestions()
+	err := p.saveUnsaved(savedOnClose)
 	return errors.Join(err, p.release())
 }
 

@@ -9,7 +9,8 @@ import (
 )
 
 // savedAtOnce is how many documents' suggestions one transaction stores. A decision waits for at most one such.
-const savedAtOnce = 128
+// None waits while the project closes, and there fewer commits are much faster.
+const savedAtOnce, savedOnClose = 32, 4096
 
 // Suggest shows the suggestions of annotated documents, given by their numbers, in place of
 // the old ones. It changes no decision, and does not write the file.
@@ -40,12 +41,14 @@ func (d *Document) isDecided(s corpus.Span) bool {
 }
 
 // SaveSuggestions writes the suggestions that have changed, for other commands and for the next start.
-func (p *Project) SaveSuggestions() error {
+func (p *Project) SaveSuggestions() error { return p.saveUnsaved(savedAtOnce) }
+
+func (p *Project) saveUnsaved(atOnce int) error {
 	p.showing.Lock()
 	numbers := slices.Sorted(maps.Keys(p.unsaved))
 	clear(p.unsaved)
 	p.showing.Unlock()
-	for chunk := range slices.Chunk(numbers, savedAtOnce) {
+	for chunk := range slices.Chunk(numbers, atOnce) {
 		if err := p.saveSuggestions(chunk); err != nil {
 			p.showing.Lock()
 			for _, number := range numbers {
