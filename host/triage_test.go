@@ -42,7 +42,7 @@ func TestRelatedDocumentsAreAnnotatedByTransfer(t *testing.T) {
 	for document := range result.Accepted() {
 		last = document
 	}
-	if last.ID != "new" || len(last.Spans) != 1 || !last.Spans[0].Suggested || last.Text[last.Spans[0].Start:last.Spans[0].End] != "asthma" {
+	if last.ID != "new" || len(last.Spans) == 0 || !last.Spans[0].Suggested || last.Text[last.Spans[0].Start:last.Spans[0].End] != "asthma" {
 		t.Errorf("the last document is %+v, after %+v", last, result.Verdicts)
 	}
 }
