@@ -26,7 +26,7 @@ type record struct {
 		Answer    string         `json:"answer"`
 		Relevance scalar         `json:"relevance"`
 		Score     jsontext.Value `json:"score"`
-		Others    Fields         `json:",embed"`
+		Others    Fields         `json:",embed"` //nolint:staticcheck // It does not know this option.
 	} `json:"candidates"`
 }
 
@@ -49,7 +49,7 @@ type readableCandidate struct {
 	Scored
 	Text   string `json:"text"`
 	Answer string `json:"answer,omitempty"`
-	Others Fields `json:",embed"`
+	Others Fields `json:",embed"` //nolint:staticcheck // It does not know this option.
 }
 
 func readable(ranking Ranking, thread Thread) readableRanking {

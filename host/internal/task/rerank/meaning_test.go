@@ -155,7 +155,7 @@ func TestOddThreadsRankWithAnEncoder(t *testing.T) {
 	for _, use := range []string{tinyEncoder(t, false), tinyEncoder(t, true)} {
 		for _, threads := range [][]Thread{nil, thread("none"), thread("", "", " "), thread("one", "one"), thread("twins", "same", "same")} {
 			for _, ranking := range mustRank(t, threads, use) {
-				if got := ids(ranking); !strings.HasPrefix("ab", got) || len(got) > 0 && ranking.Candidates[0].Score != 0 {
+				if got := ids(ranking); got != "ab"[:len(threads[0].Candidates)] || len(got) > 0 && ranking.Candidates[0].Score != 0 {
 					t.Errorf("%q gives %+v", threads[0].Query, ranking)
 				}
 			}

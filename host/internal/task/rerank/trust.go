@@ -108,7 +108,8 @@ func (r *ranker) skill(ctx context.Context, e *encoder.Encoder, threads []Thread
 	}
 	byMeaning := odds(func(i, j int) float32 { return f32.DotProduct(vectors.Row(i), vectors.Row(n+j)) })
 	byWording := odds(func(i, j int) float32 { return sparse.Dot(rows, i, rows, n+j) })
-	return min(maxSkill, math.Pow(byMeaning/byWording, 2)), nil
+	ratio := byMeaning / byWording
+	return min(maxSkill, ratio*ratio), nil
 }
 
 // rightPicks counts the questions from lo up to hi that score their own answer above the others'.
