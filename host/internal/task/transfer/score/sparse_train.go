@@ -22,11 +22,13 @@ const (
 
 // These bound the work on a huge source.
 const (
-	// With more labels than this, searches go by champion lists. A trained row then takes
-	// a feature of its negatives only with a weight of minAdded, which keeps it a third as long.
-	maxExactLabels, minAdded = 50_000, 0.03
-	// With that many labels, or more than manyExamples, an example has only fewerNegatives.
-	manyExamples, fewerNegatives = 500_000, 8
+	// With more labels than this, searches go by champion lists.
+	maxExactLabels = 50_000
+	// A set is huge past this many entries in its vectors. An example then has only fewerNegatives.
+	maxEntries, fewerNegatives = 8_000_000, 12
+	// If it is past maxExactLabels too, an example has fewestNegatives, and a row
+	// takes a feature of its negatives only with a weight of minAdded.
+	fewestNegatives, minAdded = 8, 0.03
 )
 
 // SparseLearner fits a Sparse scorer in two steps: the labels' centroids, which are
@@ -75,11 +77,11 @@ func (l SparseLearner) Centroids(ctx context.Context, set TrainingSet) (c Centro
 
 // Train moves the centroids to separate the examples' Vectors, and indexes the rows.
 func (l SparseLearner) Train(ctx context.Context, start Centroids, set TrainingSet) (_ *Sparse, err error) {
-	rows, huge := start.rows, l.Cost > 0 && set.Labels > maxExactLabels
+	rows, approximate := start.rows, l.Cost > 0 && set.Labels > maxExactLabels
 	if l.Cost > 0 {
 		rows.Width = set.Width
 		problem := linear.Problem{Examples: set.examples(false), Start: rows, HardNegativesOnly: set.Labels > ManyLabels, Cost: l.Cost * set.WeightScale, Seed: set.Seed}
-		if huge {
+		if approximate && huge(set.Batches) {
 			problem.MinAdded = minAdded
 		}
 		rows, err = linear.TrainSVM(ctx, problem)
@@ -88,7 +90,7 @@ func (l SparseLearner) Train(ctx context.Context, start Centroids, set TrainingS
 		}
 	}
 	scorer := &Sparse{Rows: rows, centroids: start.raw, similarity: l.Similarity}
-	if huge {
+	if approximate {
 		scorer.champions = sparse.NewChampions(ctx, rows)
 	} else {
 		scorer.index = sparse.NewIndex(ctx, rows)
@@ -127,10 +129,7 @@ func (set TrainingSet) examples(raw bool) linear.Examples {
 func (c Centroids) HardNegatives(ctx context.Context, batches []Examples) ([][][]sparse.Hit, error) {
 	progress := work.Start(ctx, "finding hard negatives", len(batches))
 	defer progress.Done()
-	strong, count, examples := strongest(c.rows, strongInCentroid), hardNegatives, 0
-	for _, b := range batches {
-		examples += len(b.Spans)
-	}
+	strong, count := strongest(c.rows, strongInCentroid), hardNegatives
 	var newSearch func() searchFunc
 	if strong.Len() > maxExactLabels {
 		lists := sparse.NewChampions(ctx, strong)
@@ -139,8 +138,11 @@ func (c Centroids) HardNegatives(ctx context.Context, batches []Examples) ([][][
 		index := sparse.NewIndex(ctx, strong)
 		newSearch = func() searchFunc { return index.Searcher().Top }
 	}
-	if strong.Len() > maxExactLabels || examples > manyExamples {
+	if huge(batches) {
 		count = fewerNegatives
+		if strong.Len() > maxExactLabels {
+			count = fewestNegatives
+		}
 	}
 	searches, negatives := make([]searchFunc, work.Threads(ctx)), make([][][]sparse.Hit, len(batches))
 	return negatives, work.For(ctx, len(batches), func(worker, i int) error {
@@ -151,6 +153,14 @@ func (c Centroids) HardNegatives(ctx context.Context, batches []Examples) ([][][
 		progress.Add(1)
 		return nil
 	})
+}
+
+func huge(batches []Examples) bool {
+	entries := 0
+	for _, b := range batches {
+		entries += len(b.Vectors.Values)
+	}
+	return entries > maxEntries
 }
 
 // strongest returns the entries that reach a share of their row's greatest.
