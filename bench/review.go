@@ -165,13 +165,7 @@ func (s simulation) uncheckedF1(path string) float64 {
 			gold, predicted = append(gold, s.gold[document.ID]), append(predicted, document)
 		}
 	}
-	stream := func(documents []host.Document) host.Corpus {
-		return func(yield func(host.Document, error) bool) {
-			for i := 0; i < len(documents) && yield(documents[i], nil); i++ {
-			}
-		}
-	}
-	e := must(host.Evaluate(context.Background(), stream(gold), stream(predicted), host.EvaluateOptions{}))
+	e := must(host.Evaluate(context.Background(), host.Documents(gold...), host.Documents(predicted...), host.EvaluateOptions{}))
 	if s.bySentence {
 		return e.Sentence.F1
 	}

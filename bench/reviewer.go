@@ -107,7 +107,8 @@ func (r *reviewer) stop() {
 func (r *reviewer) request(method, path string, body []byte) []byte {
 	request := must(http.NewRequest(method, r.address+path, bytes.NewReader(body)))
 	request.Header.Set("Authorization", "Bearer "+r.token)
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	check(err)
 	defer response.Body.Close()
 	answer := must(io.ReadAll(response.Body))
 	if response.StatusCode != http.StatusOK {
@@ -136,8 +137,8 @@ func (r *reviewer) await(met func(reviewState) bool) reviewState {
 }
 
 // settle waits until all documents have the suggestions of a full fit.
-func (r *reviewer) settle() reviewState {
-	return r.await(func(s reviewState) bool { return s.suggested() && !s.Learning.Provisional })
+func (r *reviewer) settle() {
+	r.await(func(s reviewState) bool { return s.suggested() && !s.Learning.Provisional })
 }
 
 // export returns the path of a file with all documents.

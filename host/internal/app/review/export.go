@@ -103,8 +103,9 @@ func writeExport(ctx context.Context, dir, stem string, f formatView, documents 
 	if err := format.Write(ctx, out, format.Options{Format: f.Name}, corpus.Of(documents)); err != nil {
 		return "", err
 	}
-	_, noRecord := os.Stat(format.RecordPath(out))
-	if out != folder && (noRecord != nil || !slices.ContainsFunc(documents, corpus.Document.HasSuggestions)) {
+	_, missing := os.Stat(format.RecordPath(out))
+	needsRecord := missing == nil && slices.ContainsFunc(documents, corpus.Document.HasSuggestions)
+	if out != folder && !needsRecord {
 		return out, nil
 	}
 	path := filepath.Join(dir, stem+zipped)

@@ -13,7 +13,10 @@ import (
 )
 
 // A list has defaultLimit items unless the request asks for more, and never more than MaxLimit.
-const defaultLimit, MaxLimit = 50, 10_000
+const (
+	defaultLimit = 50
+	MaxLimit     = 10_000
+)
 
 // query reads a request's parameters. A bad one counts as missing, and its error is the answer.
 type query struct {

@@ -43,9 +43,10 @@ func open(t rapid.TB, path string, texts ...string) *Project {
 
 func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "a b?#%.postil") }
 
-func decide(p *Project, key string, number int, a corpus.Annotation, state State) (Result, error) {
+// decide sets the state of an annotation of the first document.
+func decide(p *Project, key string, a corpus.Annotation, state State) (Result, error) {
 	return p.Do(key, "Mark the zebra", func(e *Edit) error {
-		d, err := e.Document(number)
+		d, err := e.Document(1)
 		if err != nil {
 			return err
 		}
@@ -115,11 +116,11 @@ func TestUndoLeavesALaterDecision(t *testing.T) {
 	p := open(t, newPath(t), "one two")
 	defer p.Close()
 	a := corpus.Annotation{End: 3, Label: "A"}
-	first, err := decide(p, "first", 1, a, Accepted)
+	first, err := decide(p, "first", a, Accepted)
 	must(t, err)
-	_, err = decide(p, "second", 1, a, Rejected)
+	_, err = decide(p, "second", a, Rejected)
 	must(t, err)
-	retried, err := decide(p, "first", 1, a, Accepted)
+	retried, err := decide(p, "first", a, Accepted)
 	must(t, err)
 	_, err = p.SetUndone(first.Action, true)
 	must(t, err)
@@ -160,7 +161,7 @@ func TestKilledProcessKeepsWhatItAcknowledged(t *testing.T) {
 	if path := os.Getenv("POSTIL_TEST_PROJECT"); path != "" {
 		p := open(t, path, strings.Repeat("x", 100_000))
 		for n := len(p.Snapshot().Targets[0].Spans) + 1; ; n++ {
-			_, err := decide(p, "", 1, corpus.Annotation{End: n, Label: "A"}, Accepted)
+			_, err := decide(p, "", corpus.Annotation{End: n, Label: "A"}, Accepted)
 			must(t, err)
 			fmt.Println(n)
 		}
@@ -196,7 +197,7 @@ func TestKilledProcessKeepsWhatItAcknowledged(t *testing.T) {
 func TestRemovedTextLeavesTheFile(t *testing.T) {
 	path := newPath(t)
 	p := open(t, path, "a zebra", "a horse")
-	_, err := decide(p, "", 1, corpus.Annotation{Start: 2, End: 7, Label: "A"}, Accepted)
+	_, err := decide(p, "", corpus.Annotation{Start: 2, End: 7, Label: "A"}, Accepted)
 	must(t, errors.Join(err, p.Remove(1), p.Close()))
 	content, err := os.ReadFile(path)
 	must(t, err)
@@ -214,7 +215,7 @@ func TestTargetsOwnSpansAreLearnedOnlyOnceChecked(t *testing.T) {
 	if s := p.Snapshot(); added != (Added{2, 1, 1}) || s.Targets[1].ID != "d-2" || s.Targets[0].CountDecisions() != 0 || len(s.Targets[0].Spans) != 1 {
 		t.Fatalf("added %v: %s", added, contents(s))
 	}
-	_, err = decide(p, "", 1, CheckedMark, Accepted)
+	_, err = decide(p, "", CheckedMark, Accepted)
 	must(t, err)
 	if n := p.Snapshot().Targets[0].CountDecisions(); n != 1 {
 		t.Errorf("%d decisions after the check", n)
