@@ -214,7 +214,7 @@ func (t *trainer) descend(s *scratch, random *rand.Rand) {
 // waits for memory overlap. Its result only keeps the reads from being compiled away.
 //
 //go:noinline
-func (t *trainer) prefetch(duals []dual) (sum uint32) {
+func (t *trainer) prefetch(duals []dual) (sum uint32) { //nolint:unparam // The result keeps the reads.
 	for i := range duals {
 		example := &t.vectors[duals[i].example]
 		columns, values := example.columns, example.values
