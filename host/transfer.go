@@ -164,11 +164,6 @@ func (j TransferJob) write(ctx context.Context, model *transfer.Model, target co
 					summary.Suggestions++
 				}
 			}
-			for _, label := range document.Labels {
-				if label.Suggested {
-					summary.Suggestions++
-				}
-			}
 			queue.Add(document)
 			if !yield(document, err) || err != nil {
 				return
