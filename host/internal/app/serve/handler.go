@@ -67,6 +67,9 @@ type endpoint struct {
 	method string
 	// maxBody is the most bytes in a body. Where it is 0, the body is discarded.
 	maxBody int64
+	// usesModel makes a request wait for a thread. No other may, since Label Studio
+	// gives up on a webhook within seconds and never sends its annotation again.
+	usesModel bool
 	// serve appends the answer to a request, whose body has been read, to a buffer.
 	serve func(answer []byte, r *http.Request, body []byte) ([]byte, error)
 }
@@ -96,17 +99,17 @@ func newHandler(ctx context.Context, model Model, version, token string) *handle
 		buffers: sync.Pool{New: func() any { return new([]byte) }},
 	}
 	h.endpoints = map[string]endpoint{
-		"/annotate": {http.MethodPost, MaxBody, h.annotate},
-		"/setup":    {http.MethodPost, MaxBody, h.setup},
-		"/validate": {http.MethodPost, MaxBody, h.setup},
-		"/predict":  {http.MethodPost, MaxBatch, h.predict},
-		"/train":    {http.MethodPost, 0, h.acknowledge},
-		"/webhook":  {http.MethodPost, 0, h.acknowledge},
-		"/versions": {http.MethodGet, 0, h.versions},
+		"/annotate": {http.MethodPost, MaxBody, true, h.annotate},
+		"/setup":    {http.MethodPost, MaxBody, false, h.setup},
+		"/validate": {http.MethodPost, MaxBody, false, h.setup},
+		"/predict":  {http.MethodPost, MaxBatch, true, h.predict},
+		"/train":    {http.MethodPost, 0, false, h.acknowledge},
+		"/webhook":  {http.MethodPost, 0, false, h.acknowledge},
+		"/versions": {http.MethodGet, 0, false, h.versions},
 	}
 	if learner, ok := model.(Learner); ok {
 		h.learner = learner
-		h.endpoints["/webhook"] = endpoint{http.MethodPost, MaxBody, h.webhook}
+		h.endpoints["/webhook"] = endpoint{http.MethodPost, MaxBody, false, h.webhook}
 	}
 	return h
 }
@@ -196,6 +199,9 @@ func (h *handler) answer(answer []byte, w http.ResponseWriter, r *http.Request) 
 	body, err := readBody(w, r, limit)
 	if err != nil {
 		return nil, err
+	}
+	if !endpoint.usesModel {
+		return endpoint.serve(answer, r, body)
 	}
 	units := int64(sharedThread)
 	if h.model.HasEncoder() {
