@@ -48,3 +48,16 @@ func TestAnAnnotationIsStoredWhilePredictionsTakeAllThreads(t *testing.T) {
 		t.Errorf("the project has %v", documents)
 	}
 }
+
+func TestADeletedTaskLeavesAlsoAfterItsAnnotation(t *testing.T) {
+	h, p := newStoring(t)
+	send(t, h, submitted)
+	send(t, h, `{"action": "ANNOTATIONS_DELETED", "project": {"id": 1}, "annotations": [{"id": 2}]}`)
+	if p.Snapshot().Targets[0].Checked {
+		t.Error("the annotation still counts")
+	}
+	send(t, h, `{"action": "TASKS_DELETED", "project": {"id": 1}, "tasks": [{"id": 7}]}`)
+	if documents := p.Snapshot().Targets; len(documents) > 0 {
+		t.Errorf("the project still has %q", documents[0].Text)
+	}
+}

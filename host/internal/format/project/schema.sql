@@ -56,6 +56,6 @@ CREATE TABLE submissions (
     task        INTEGER NOT NULL,
     annotation  INTEGER NOT NULL UNIQUE,
     document    INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
-    decisions   TEXT NOT NULL     -- JSON: a native document without its text
+    decisions   TEXT NOT NULL     -- JSON: a native document without its text, or {} once it is deleted
 ) STRICT;
 CREATE INDEX submissions_of_document ON submissions (document);

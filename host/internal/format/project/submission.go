@@ -89,7 +89,11 @@ func (e *Edit) replace(t *transaction, d *Document, decided corpus.Document) {
 	}
 }
 
-// Withdraw forgets submissions by their annotations' ids. Each of their documents gets the
+// withdrawn stands for the decisions of a submission that was taken back. Its row
+// stays, since nothing else leads from a task that is deleted later to its document.
+const withdrawn = "{}"
+
+// Withdraw takes back submissions by their annotations' ids. Each of their documents gets the
 // decisions of its last submission that is left, or none.
 func (p *Project) Withdraw(project int, annotations []int) error {
 	p.writing.Lock()
@@ -100,11 +104,12 @@ func (p *Project) Withdraw(project int, annotations []int) error {
 		var numbers []int
 		for _, annotation := range annotations {
 			var number int
-			t.each([]any{&number}, func() { numbers = append(numbers, number) }, `DELETE FROM submissions WHERE annotation = ? RETURNING document`, annotation)
+			t.each([]any{&number}, func() { numbers = append(numbers, number) },
+				`UPDATE submissions SET decisions = ?1 WHERE annotation = ?2 AND decisions <> ?1 RETURNING document`, withdrawn, annotation)
 		}
 		for _, number := range numbers {
-			stored := []byte("{}")
-			t.each([]any{&stored}, nil, `SELECT decisions FROM submissions WHERE document = ? ORDER BY number DESC LIMIT 1`, number)
+			stored := []byte(withdrawn)
+			t.each([]any{&stored}, nil, `SELECT decisions FROM submissions WHERE document = ? AND decisions <> ? ORDER BY number DESC LIMIT 1`, number, withdrawn)
 			var decided corpus.Document
 			t.decode(stored, &decided)
 			e.replace(t, *e.base.slot(number), decided)
