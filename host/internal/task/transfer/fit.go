@@ -109,7 +109,7 @@ func GuardScore(ctx context.Context, cfg *Config, in Inputs) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer f.strategies.close()
+	defer f.close()
 	var mean float64
 	all := plans(f.inputs.Data, cfg.Transfer, in)
 	for _, plan := range all {
@@ -144,10 +144,18 @@ func newFitter(ctx context.Context, cfg *Config, in Inputs) (*fitter, error) {
 	}
 	in.Tokenizer = chosen.plugins.Tokenizer
 	if err := f.prepare(ctx, in); err != nil {
-		chosen.close()
+		f.close()
 		return nil, err
 	}
 	return f, nil
+}
+
+// close frees all that the fitter has opened, where no model takes that over.
+func (f *fitter) close() {
+	f.strategies.close()
+	if f.model != nil {
+		f.model.Embedder.Close()
+	}
 }
 
 func (f *fitter) prepare(ctx context.Context, in Inputs) error {
