@@ -18,9 +18,9 @@ import (
 // gap. Each is measured on the file without a judgment, and is 1 where it finds no reason
 // to prefer either. Both are for the whole file: those of one thread are too noisy.
 const (
-	// In the test of skill, a question picks its answer among those of up to rivals candidates.
+	// In the test of skill, a question picks its answer among those of up to groupSize candidates.
 	// About skillSample questions are asked.
-	rivals, skillSample = 32, 1000
+	groupSize, skillSample = 32, 1000
 	// skillPrior is how many right and how many wrong picks each side starts with, so that a small file says little.
 	skillPrior = 10
 	// maxSkill bounds the factor, so that wording is never ignored.
@@ -43,7 +43,7 @@ func (r *ranker) trust(ctx context.Context, e *encoder.Encoder, threads []Thread
 	return skill * gap, err
 }
 
-// skillGroups returns the candidates that have both texts, in groups of rivals, from an even sample of the threads.
+// skillGroups returns the candidates that have both texts, in groups, from an even sample of the threads.
 func (r *ranker) skillGroups() (groups [][]int) {
 	var all [][]int
 	pairs := 0
@@ -54,7 +54,7 @@ func (r *ranker) skillGroups() (groups [][]int) {
 				answered = append(answered, i)
 			}
 		}
-		for group := range slices.Chunk(answered, rivals) {
+		for group := range slices.Chunk(answered, groupSize) {
 			if len(group) > 1 {
 				all = append(all, group)
 				pairs += len(group)

@@ -72,12 +72,6 @@ func (m *Model) Close() {
 // HasEncoder reports whether the model runs an encoder on what it annotates.
 func (m *Model) HasEncoder() bool { return m.Embedder != nil }
 
-// HasReviewed reports whether the model has people's decisions on a document.
-func (m *Model) HasReviewed(document corpus.Document) bool {
-	_, ok := m.Reviews.Find(document)
-	return ok
-}
-
 // decided returns a document with its own decisions, unless the options leave those out, and with the model's.
 func (m *Model) decided(document corpus.Document, options Options) corpus.Document {
 	if options.Fresh || options.Given {

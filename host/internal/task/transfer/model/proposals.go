@@ -117,12 +117,12 @@ func contenders(spans []corpus.Span, proposed, exclusive bool) []contender {
 // that plugins have caused: the higher score wins, then the longer span, then the plugin's.
 func suppress(all []contender) (spans []corpus.Span) {
 	slices.SortStableFunc(all, func(a, b contender) int { return byOffsets(a.Span, b.Span) })
-	rivals, order := make([][]int, len(all)), make([]int, len(all))
+	conflicts, order := make([][]int, len(all)), make([]int, len(all))
 	for i, a := range all {
 		order[i] = i
 		for j := i + 1; j < len(all) && all[j].Start < a.End; j++ {
 			if b := all[j]; (a.proposed || b.proposed) && (a.Label == b.Label || a.exclusive && b.exclusive) {
-				rivals[i], rivals[j] = append(rivals[i], j), append(rivals[j], i)
+				conflicts[i], conflicts[j] = append(conflicts[i], j), append(conflicts[j], i)
 			}
 		}
 	}
@@ -135,7 +135,7 @@ func suppress(all []contender) (spans []corpus.Span) {
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(all[j].Score, all[i].Score), rank(all[j])-rank(all[i])) })
 	kept := make([]bool, len(all))
 	for _, i := range order {
-		kept[i] = !slices.ContainsFunc(rivals[i], func(j int) bool { return kept[j] })
+		kept[i] = !slices.ContainsFunc(conflicts[i], func(j int) bool { return kept[j] })
 	}
 	for i, c := range all {
 		if kept[i] {
