@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
 
@@ -82,7 +83,8 @@ func (l *Learner) HasEncoder() bool {
 }
 
 // AnnotateOne annotates with the current model. It waits for the first fit, and suggests nothing
-// while there is nothing to learn from.
+// while there is nothing to learn from. It stores no vectors, since the document need not be
+// the project's, and then no removal would drop them.
 func (l *Learner) AnnotateOne(ctx context.Context, document corpus.Document, options transfer.Options) (corpus.Document, error) {
 	select {
 	case <-l.tried:
@@ -96,5 +98,5 @@ func (l *Learner) AnnotateOne(ctx context.Context, document corpus.Document, opt
 	if model == nil {
 		return document, nil
 	}
-	return model.AnnotateOne(ctx, document, options)
+	return model.AnnotateOne(encoder.WithoutStoring(ctx), document, options)
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/format/project"
 	"github.com/postil/postil/host/internal/nlp/encoder/encodertest"
+	"github.com/postil/postil/host/internal/nlp/encoder/vectorcache"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/files/filestest"
 	"github.com/postil/postil/host/internal/task/transfer"
@@ -259,6 +260,13 @@ func TestVectorsStayWithTheProject(t *testing.T) {
 	}
 	s.learner.stop()
 	s.learner.running.Wait()
+	size := vectorcache.Size(s.learner.vectorsDir())
+	if _, err := s.learner.AnnotateOne(t.Context(), corpus.Document{Text: "The project does not hold this battery."}, transfer.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	if vectorcache.Size(s.learner.vectorsDir()) != size {
+		t.Error("the vectors of a text that was only predicted are stored")
+	}
 	call[struct{}](s, fmt.Sprint("DELETE /api/documents/", s.project.Snapshot().Targets[0].Number), "")
 	if left, _ := os.ReadDir(s.learner.vectorsDir()); len(left) > 0 {
 		t.Errorf("%v outlived the document", left)

@@ -37,6 +37,13 @@ func WithCacheDir(ctx context.Context, dir string) context.Context {
 	return context.WithValue(ctx, cacheDirKey{}, dir)
 }
 
+type readOnlyKey struct{}
+
+// WithoutStoring returns a context under which a cache is read, but gets no new vectors.
+func WithoutStoring(ctx context.Context) context.Context {
+	return context.WithValue(ctx, readOnlyKey{}, true)
+}
+
 // OpenCache returns the context's cache of vectors or else the user's, or nil if the user has no folder for caches.
 func OpenCache(ctx context.Context) *Cache {
 	if dir, ok := ctx.Value(cacheDirKey{}).(string); ok {
@@ -112,7 +119,7 @@ func (c *Cache) get(j *job, pooledLength int) bool {
 }
 
 func (c *Cache) put(j *job) {
-	if c == nil {
+	if c == nil || j.request.readOnly {
 		return
 	}
 	pooled, _ := binary.Append(nil, binary.LittleEndian, j.result.Pooled) // it cannot fail for numbers

@@ -30,6 +30,8 @@ type Request struct {
 	Cache *Cache
 	// Progress, if it is not nil, counts the bytes of text that are done.
 	Progress *work.Progress
+
+	readOnly bool // See WithoutStoring.
 }
 
 // Vectors is the result for one text.
@@ -60,6 +62,7 @@ func (e *Encoder) Encode(ctx context.Context, texts []Text, request Request) ([]
 		request.Progress = work.Start(ctx, "encoding", total)
 		defer request.Progress.Done()
 	}
+	request.readOnly = ctx.Value(readOnlyKey{}) != nil
 	keyOf := e.keys(request)
 	results, firstWith, original := make([]Vectors, len(texts)), map[vectorcache.Key]int{}, make([]int, len(texts))
 	var group []*job
