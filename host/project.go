@@ -10,6 +10,7 @@ import (
 	"github.com/postil/postil/host/internal/app/review"
 	"github.com/postil/postil/host/internal/app/serve"
 	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
@@ -48,7 +49,7 @@ func (j ReviewJob) Backend(ctx context.Context, cfg *Config) error {
 	return j.learn(ctx, cfg, func(learner *review.Learner) error { return serve.Run(ctx, learner, learner.Version(), options) })
 }
 
-// learn reads the files before it opens the project, so that a bad one leaves no empty project behind.
+// learn reads the files and finds a named encoder before it opens the project, so that a bad one leaves no empty project behind.
 func (j ReviewJob) learn(ctx context.Context, cfg *Config, run func(*review.Learner) error) (err error) {
 	given := func(paths ...string) []string {
 		return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
@@ -60,6 +61,11 @@ func (j ReviewJob) learn(ctx context.Context, cfg *Config, run func(*review.Lear
 	}
 	for i := 0; j.Fresh && i < len(more.Targets); i++ {
 		more.Targets[i] = more.Targets[i].Fresh()
+	}
+	if use := cfg.Encoder.Use; use != encoder.Auto && use != encoder.None {
+		if err := encoder.Download(ctx, use); err != nil {
+			return err
+		}
 	}
 	p, err := project.Open(j.Project)
 	if err != nil {

@@ -109,7 +109,7 @@ func (l *Learner) Project() *project.Project { return l.project }
 func (l *Learner) run(ctx context.Context) {
 	plain := config.Clone(l.cfg)
 	plain.Encoder.Use = encoder.None
-	if l.cfg.Encoder.Use == encoder.None || l.cfg.Encoder.Use == encoder.Auto && !l.cfg.Training.Enabled {
+	if !transfer.WantsEncoder(l.cfg) {
 		l.follow(ctx, l.cfg, "", fit{})
 		return
 	}
@@ -124,6 +124,9 @@ func (l *Learner) run(ctx context.Context) {
 	switch {
 	case ctx.Err() != nil:
 		first.model.release()
+	case first.err != nil && l.cfg.Encoder.Use != encoder.Auto:
+		l.install(nil) // A named encoder never falls back. The next change tries it again.
+		l.follow(ctx, l.cfg, "", first)
 	case first.err != nil:
 		l.log.Warn("running without an encoder", "reason", first.err)
 		l.follow(ctx, plain, "Suggestions go by words alone, since the encoder failed: "+first.err.Error(), fit{})

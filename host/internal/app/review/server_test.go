@@ -273,6 +273,13 @@ func TestVectorsStayWithTheProject(t *testing.T) {
 	}
 }
 
+func TestANamedEncoderDoesNotFallBack(t *testing.T) {
+	s := start(t, example(t), "encoder.use="+strconv.Quote(t.TempDir()))
+	if state := s.settle(); !strings.HasPrefix(state, failed) || !strings.Contains(state, "config.json") {
+		t.Error(state)
+	}
+}
+
 func TestOccurrencesCountCodePoints(t *testing.T) {
 	s := start(t, texts("İ 👩‍🔬 CAFE cafe\u0301 cafes cafe.", "他在北京大学", "שלום עולם"))
 	s.mark(1, 23, 27, "A", "rejected")

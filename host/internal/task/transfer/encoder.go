@@ -14,8 +14,8 @@ import (
 	"github.com/postil/postil/host/internal/task/transfer/score"
 )
 
-// wantsEncoder reports whether the settings ask for an encoder, by name or by auto.
-func wantsEncoder(cfg *Config) bool {
+// WantsEncoder reports whether the settings ask for an encoder, by name or by auto.
+func WantsEncoder(cfg *Config) bool {
 	return cfg.Encoder.Use != encoder.None && (cfg.Encoder.Use != encoder.Auto || cfg.Training.Enabled)
 }
 
@@ -79,7 +79,7 @@ func (f *fitter) openEncoder(ctx context.Context, data *dataset.Dataset, needs e
 
 // ResolveEncoder returns the name of the encoder that auto stands for with these inputs, or encoder.None. It downloads the model.
 func ResolveEncoder(ctx context.Context, cfg *Config, in dataset.Inputs) (string, error) {
-	if !wantsEncoder(cfg) {
+	if !WantsEncoder(cfg) {
 		return encoder.None, nil
 	}
 	f := &fitter{cfg: cfg, log: hclog.FromContext(ctx)}
@@ -96,7 +96,7 @@ func ResolveEncoder(ctx context.Context, cfg *Config, in dataset.Inputs) (string
 
 // fitEmbedder opens the encoder, if there is to be one, and returns the dataset with its vectors.
 func (f *fitter) fitEmbedder(ctx context.Context, data *dataset.Dataset) (*embed.Embedder, *dataset.Dataset, error) {
-	if !wantsEncoder(f.cfg) {
+	if !WantsEncoder(f.cfg) {
 		return nil, data, nil
 	}
 	needs := needsOf(data)

@@ -136,7 +136,7 @@ func newFitter(ctx context.Context, cfg *Config, in Inputs) (*fitter, error) {
 		return nil, err
 	}
 	f := &fitter{cfg: cfg, strategies: chosen, log: hclog.FromContext(ctx)}
-	if !in.Diagnostics && !wantsEncoder(cfg) && !chosen.readTarget(cfg, in.Given) {
+	if !in.Diagnostics && !WantsEncoder(cfg) && !chosen.readTarget(cfg, in.Given) {
 		if in.Find {
 			in.Unlabelled = in.Target
 		}
@@ -216,7 +216,7 @@ func (f *fitter) readDataset(ctx context.Context, in dataset.Inputs) (*dataset.D
 	if !f.cfg.Training.Suggestions {
 		in.Source = dataset.WithoutSuggestions(in.Source, f.log)
 	}
-	in.OwnLanguage = wantsEncoder(f.cfg)
+	in.OwnLanguage = WantsEncoder(f.cfg)
 	data, err := dataset.New(ctx, f.cfg.Text, f.cfg.Transfer.Features(), in)
 	if errors.Is(err, text.ErrUnknownLanguage) {
 		return nil, f.cfg.Errorf("text.language", "%w", err)
