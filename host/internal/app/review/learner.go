@@ -51,6 +51,7 @@ type Learner struct {
 	queue   atomic.Pointer[[]int] // documents by number, the most useful first
 
 	stop    context.CancelFunc
+	stopped <-chan struct{}
 	running sync.WaitGroup
 
 	mutex   sync.Mutex // It guards the fields below.
@@ -68,6 +69,7 @@ func Start(ctx context.Context, p *project.Project, cfg *transfer.Config) *Learn
 	l.status = status{State: training, Learned: -1}
 	l.version = "0"
 	ctx, l.stop = context.WithCancel(l.fitting(ctx))
+	l.stopped = ctx.Done()
 	l.running.Go(func() { l.queue.CompareAndSwap(nil, new(l.rank(ctx))) })
 	l.running.Go(func() { l.run(ctx) })
 	return l

@@ -88,6 +88,11 @@ func (l *Learner) HasEncoder() bool {
 func (l *Learner) AnnotateOne(ctx context.Context, document corpus.Document, options transfer.Options) (corpus.Document, error) {
 	select {
 	case <-l.tried:
+	case <-l.stopped:
+		// A server finishes its requests before it ends, and the first fit will not come now.
+		if now, _ := l.watch(); now.Learned < 0 {
+			return document, context.Canceled
+		}
 	case <-ctx.Done():
 		return document, ctx.Err()
 	}

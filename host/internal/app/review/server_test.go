@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"mime/multipart"
@@ -277,6 +278,19 @@ func TestANamedEncoderDoesNotFallBack(t *testing.T) {
 	s := start(t, example(t), "encoder.use="+strconv.Quote(t.TempDir()))
 	if state := s.settle(); !strings.HasPrefix(state, failed) || !strings.Contains(state, "config.json") {
 		t.Error(state)
+	}
+}
+
+func TestAStoppedLearnerLetsNoRequestWait(t *testing.T) {
+	s := start(t, project.Additions{})
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	learner := Start(stopped, s.project, s.learner.cfg)
+	defer learner.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	if _, err := learner.AnnotateOne(ctx, corpus.Document{Text: "a"}, transfer.Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
 
