@@ -262,8 +262,10 @@ func TestVectorsStayWithTheProject(t *testing.T) {
 	s.learner.stop()
 	s.learner.running.Wait()
 	size := vectorcache.Size(s.learner.vectorsDir())
-	if _, err := s.learner.AnnotateOne(t.Context(), corpus.Document{Text: "The project does not hold this battery."}, transfer.Options{}); err != nil {
-		t.Fatal(err)
+	// The sparse scorer leaves a text so near the source's to the encoder.
+	other := corpus.Document{Text: strings.ReplaceAll(s.project.Snapshot().Sources[0].Text, " ", " so ")}
+	if other, err := s.learner.AnnotateOne(t.Context(), other, transfer.Options{}); err != nil || len(other.Spans) == 0 {
+		t.Fatal(other, err)
 	}
 	if vectorcache.Size(s.learner.vectorsDir()) != size {
 		t.Error("the vectors of a text that was only predicted are stored")
