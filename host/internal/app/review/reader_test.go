@@ -26,6 +26,7 @@ func TestTheReaderInABrowser(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, reporttest.Browser){
 		"keyboard": readByKeyboard, "mouse": readByMouse, "scripts": selectInAnyScript, "learning": learnWhileReading,
 		"long document": readLongDocument, "many labels": pickAmongManyLabels, "faults": surviveFaults, "two tabs": shareBetweenTabs,
+		"slow server": outpaceTheServer,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser) })
 	}
@@ -133,8 +134,8 @@ func learnWhileReading(t *testing.T, b reporttest.Browser) {
 	s.settle()
 	p.until(`all(".band, .news:not([hidden])").some((e) => e.matches(".news") || e.dataset.key.endsWith("renamed"))`, "true")
 	p.Expect("no suggestion appears unasked", drawn+`.every((key) => `+quoted(before)+`.includes(key))`, "true")
-	p.press("r")
-	p.waitFor(`.band[data-key$="renamed"]`)
+	// The news may be that of a quick update, with the full fit's still to come.
+	p.until(`(dispatchEvent(new KeyboardEvent("keydown", {key: "r"})), all('.band[data-key$="renamed"]').length > 0)`, "true")
 }
 
 func readLongDocument(t *testing.T, b reporttest.Browser) {
@@ -193,6 +194,18 @@ func surviveFaults(t *testing.T, b reporttest.Browser) {
 	p.shows(alarm, "Saved")
 	p.press("x")
 	p.stores(1, "+place:Paris -place:Paris")
+}
+
+func outpaceTheServer(t *testing.T, b reporttest.Browser) {
+	s := newSite(t, texts("Fever and a cough"), false)
+	p := s.open(b, "read", ".block")
+	s.fault.Store(stalled)
+	defer s.fault.Store(healthy)
+	p.press(kb.ArrowRight + "lsign\rj")
+	p.clickAt(p.on(".paper h1", ""))
+	s.fault.Store(healthy)
+	p.shows(".tag bdi", "sign")
+	p.stores(1, "+sign:Fever")
 }
 
 func shareBetweenTabs(t *testing.T, b reporttest.Browser) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -24,6 +25,7 @@ const (
 	gone
 	diskFull
 	answerLost
+	stalled
 )
 
 // site serves a session to a browser.
@@ -41,6 +43,9 @@ func newSite(t *testing.T, more project.Additions, learns bool) site {
 		s.learner.Close()
 	}
 	s.listener = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for s.fault.Load() == stalled && r.Context().Err() == nil {
+			time.Sleep(time.Millisecond)
+		}
 		switch fault := s.fault.Load(); {
 		case fault == gone:
 			panic(http.ErrAbortHandler)
@@ -95,15 +100,17 @@ func (s site) open(b reporttest.Browser, fragment, selector string) tab {
 		s.listener.CloseClientConnections()
 	})
 	page.waitFor(selector)
+	// Chromium may drop input until it has painted the page.
+	page.until(`performance.getEntriesByName("first-contentful-paint").length`, "1")
 	return page
 }
 
-// until ends the test unless an expression comes to have the wanted value.
+// until ends the test unless an expression comes to have the wanted value. It may throw until then.
 func (p tab) until(expression, want string) {
 	p.t.Helper()
 	got := p.Eval(fmt.Sprintf(`(async () => {
 		for (const end = Date.now() + 15000; ; await pause()) {
-			const value = String(await (%s));
+			const value = await (async () => %s)().then(String, String);
 			if (value === %s || Date.now() > end) return value;
 		}
 	})()`, expression, quoted(want)))
@@ -189,11 +196,15 @@ func (p tab) in(phrase string, across float64) point {
 	})(%s, new Range())`, quoted(phrase)), across)
 }
 
-// on returns the middle of the first element that has the text in it.
+// on returns the middle of the first element that has the text in it, once nothing covers it and no answer is due that would redraw it.
 func (p tab) on(selector, text string) point {
 	p.t.Helper()
 	element := fmt.Sprintf(`all(%s).find((e) => e.textContent.includes(%s) && !e.disabled && e.checkVisibility())`, quoted(selector), quoted(text))
-	p.until(`((e) => (e?.scrollIntoView({block: "nearest"}), !!e))(`+element+`)`, "true")
+	p.until(`((e) => {
+		e.scrollIntoView({block: "nearest"});
+		const r = e.getBoundingClientRect();
+		return e.contains(document.elementFromPoint(r.left + r.width / 2, r.top + r.height / 2)) && all("#saving.busy, [aria-busy]").length === 0;
+	})(`+element+`)`, "true")
 	return p.locate(element, 0.5)
 }
 

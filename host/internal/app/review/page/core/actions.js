@@ -31,6 +31,9 @@ export const actions = {
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
 
+/** Resolves once the actions so far are answered. */
+export const answered = () => queue;
+
 /** @template T @param {() => Promise<T>} task */
 function enqueue(task) {
   actions.unsaved++;

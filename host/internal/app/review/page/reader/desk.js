@@ -36,8 +36,10 @@ function exits({ reading, sheet, decisions }, signal) {
     const resume = suspendKeys();
     signal.addEventListener("abort", resume);
     try {
-      const [stored, next] = await Promise.all([check ? decisions.check(true) : true, fetchNext([reading.doc.doc], signal)]);
-      if (!stored || signal.aborted) return;
+      const [storing, fetching] = [!check || decisions.check(true), fetchNext([reading.doc.doc], signal)];
+      if (!(await storing)) return;
+      const next = await fetching;
+      if (signal.aborted) return;
       if (!next && !reading.checked) return toast("This is the only document that is not checked.");
       if (!reading.checked) skip(reading.doc.doc);
       openFetched(next);

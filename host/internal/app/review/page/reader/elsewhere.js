@@ -1,5 +1,6 @@
 // The current passage in other places: its other occurrences, and sentences like it.
 
+import { answered } from "../core/actions.js";
 import { get } from "../core/api.js";
 import { nameOf } from "../core/labels.js";
 import { quote } from "../core/words.js";
@@ -19,6 +20,8 @@ export const isPhrase = (item) => item.end > 0 && item.end - item.start <= MAX_P
 
 /** @param {Reading} reading @param {Item} item @param {AbortSignal} signal */
 export async function countOccurrences(reading, item, signal) {
+  // A mark that is still on its way would count as another occurrence.
+  await answered();
   /** @type {Hits} */
   const { total } = await get("occurrences", { text: reading.text.slice(item), label: item.label, limit: 0 }, signal);
   return Math.max(0, item.state === "suggested" ? total - 1 : total);

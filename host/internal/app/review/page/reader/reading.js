@@ -82,7 +82,7 @@ export class Reading {
 
   /** Takes the server's decisions, unless its answer was overtaken. @param {Doc} doc */
   update(doc) {
-    if (doc.edits < this.doc.edits) return;
+    if (doc.edits < this.doc.edits) return this.rebuild();
     const before = this.doc;
     this.doc = doc;
     if (doc.model === this.#model) {

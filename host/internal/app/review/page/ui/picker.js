@@ -63,9 +63,10 @@ export function pickLabel(anchor, { create = false, first = [], except }, choose
   let searching = Promise.resolve();
 
   function close() {
+    const hadFocus = element.matches(":focus-within") || document.activeElement === document.body;
     controller.abort();
     element.remove();
-    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+    if (hadFocus && focused instanceof HTMLElement) focused.focus({ preventScroll: true });
   }
 
   /** @param {Option | undefined} option */
@@ -107,6 +108,14 @@ export function pickLabel(anchor, { create = false, first = [], except }, choose
     }
   }
 
+  /** Enter waits for the search, so that a fast typist gets what they typed. No key or click meanwhile changes that. */
+  async function confirm() {
+    input.readOnly = true;
+    await searching;
+    input.readOnly = false;
+    pick(options[active]);
+  }
+
   input.setAttribute("aria-controls", list.id);
   input.addEventListener("input", () => (searching = search()));
   input.addEventListener("keydown", (event) => {
@@ -114,14 +123,13 @@ export function pickLabel(anchor, { create = false, first = [], except }, choose
     if (event.isComposing) return;
     if (key === "Escape" || key === "Tab") close();
     else if (key === "ArrowDown" || key === "ArrowUp") activate(active + (key === "ArrowDown" ? 1 : -1));
-    // Enter waits for the search, so that a fast typist gets what they typed.
-    else if (key === "Enter") void searching.then(() => pick(options[active]));
+    else if (key === "Enter") void confirm();
     else if (!input.value && labels.keyed[Number(key) - 1] && digitsPick()) pick(labels.keyed[Number(key) - 1]);
     else return;
     event.preventDefault();
   });
   list.addEventListener("mousedown", (event) => event.preventDefault());
-  addEventListener("pointerdown", (event) => event.composedPath().includes(element) || close(), { signal: controller.signal, capture: true });
+  addEventListener("pointerdown", (event) => input.readOnly || event.composedPath().includes(element) || close(), { signal: controller.signal, capture: true });
   moved.on(close, controller.signal);
   place(element, anchor);
   frontmost().append(element);
