@@ -608,21 +608,37 @@ impl Document<'_> {
     }
 }
 
-/// Reads the parameters, one after the other.
-pub struct Params(abi::Record);
+/// Reads the parameters one after the other, in the manifest's order.
+pub struct Params {
+    record: abi::Record,
+    types: Vec<&'static str>,
+    read: usize,
+}
 
 impl Params {
     /// The next parameter, a float, an int, or a bool as 0 or 1.
+    #[track_caller]
     pub fn number(&mut self) -> f64 {
-        self.0.value().0
+        self.next("number", &["float", "int", "bool"]).0
     }
     /// The next parameter, a string or a file.
+    #[track_caller]
     pub fn bytes(&mut self) -> &'static [u8] {
-        self.0.value().1
+        self.next("bytes", &["string", "file"]).1
+    }
+    /// The record has no types and no end, so a wrong read would give a wrong value in silence.
+    #[track_caller]
+    fn next(&mut self, method: &str, types: &[&str]) -> (f64, &'static [u8]) {
+        self.read += 1;
+        match self.types.get(self.read - 1) {
+            Some(declared) if types.contains(declared) => self.record.value(),
+            Some(declared) => panic!("{method}() cannot read parameter {}, of the type {declared}; read them in the manifest's order", self.read),
+            None => panic!("{method}() reads parameter {}, but the manifest has {}", self.read, self.types.len()),
+        }
     }
 }
 
-/// Writes a line to Postil's log.
+/// Writes a line to Postil's log. On this target, `println!` and `dbg!` write nowhere.
 pub fn log(line: &str) {
     #[link(wasm_import_module = "postil")]
     extern "C" {
@@ -783,6 +799,8 @@ pub mod abi {
 
     pub fn configure<P: Plugin>(r: Record) -> Result<P> {
         std::panic::set_hook(Box::new(|info| log(&format!("panic: {}", info.to_string().replace('\n', " ")))));
-        P::new(&mut Params(r))
+        // Postil has parsed the manifest, and only a parameter has the member "type".
+        let types = P::MANIFEST.split(r#""type""#).skip(1).filter_map(|rest| rest.trim_start().strip_prefix(':')?.split('"').nth(1));
+        P::new(&mut Params { record: r, types: types.collect(), read: 0 })
     }
 }
