@@ -68,7 +68,7 @@ func Run[S any](s S, name string) (Report, error) {
 	}
 	report.Passed = append(report.Passed, "takes tiny inputs and empty rows")
 
-	if err := same("after other calls; keep no state, and leave the inputs as they are", input.Whole); err != nil {
+	if err := same("after other calls; keep no state, leave the inputs as they are, and do not depend on the order of a map", input.Whole); err != nil {
 		return report, err
 	}
 	report.Passed = append(report.Passed, "remembers nothing between calls")

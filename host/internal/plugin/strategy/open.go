@@ -133,7 +133,7 @@ func (h *Handle[S]) loadPlugin(ctx context.Context, guards wasm.Guards, read rea
 	h.manifest, h.release = module.Manifest, sync.OnceFunc(module.Close)
 	h.bind = func(ctx context.Context) S { return any(module.With(ctx)).(S) }
 	if wanted := sdk.KindOf[S](); h.manifest.Kind != wanted {
-		return fmt.Errorf("wrong kind: it belongs under [%s], not [%s]", h.manifest.Kind, wanted)
+		return fmt.Errorf("wrong kind: it belongs under %s, not %s", kind.Of(h.manifest.Kind).Table(), kind.Of(wanted).Table())
 	}
 	if err := h.resolve(read); err != nil {
 		return err

@@ -32,7 +32,7 @@ func exportsOf(manifest sdk.Manifest) (exports []string) {
 func parseManifest(text []byte) (sdk.Manifest, error) {
 	var version struct{ ABI int }
 	if err := json.Unmarshal(text, &version); err != nil {
-		return sdk.Manifest{}, fmt.Errorf("its manifest cannot be read: %s", firstLine(err))
+		return sdk.Manifest{}, fmt.Errorf("its manifest cannot be read: %s%s", firstLine(err), nearSyntaxError(text, err))
 	}
 	if version.ABI != sdk.ABI {
 		return sdk.Manifest{}, fmt.Errorf("it is built for ABI version %d, and this Postil has version %d", version.ABI, sdk.ABI)
@@ -50,6 +50,17 @@ func parseManifest(text []byte) (sdk.Manifest, error) {
 	return manifest, nil
 }
 
+// nearSyntaxError quotes the text that leads up to a syntax error. An offset would not
+// help, since an SDK puts members of its own before the author's.
+func nearSyntaxError(text []byte, err error) string {
+	var syntax *json.SyntaxError
+	if !errors.As(err, &syntax) {
+		return ""
+	}
+	before := strings.Join(strings.Fields(string(text[:min(int(syntax.Offset), len(text))])), " ")
+	return fmt.Sprintf(", near %#q", strings.ToValidUTF8(before[max(0, len(before)-40):], ""))
+}
+
 func checkManifest(m sdk.Manifest) error {
 	if kind.Of(m.Kind) == nil {
 		return fmt.Errorf("kind %q is none of %v", m.Kind, sdk.Kinds())
@@ -64,8 +75,8 @@ func checkManifest(m sdk.Manifest) error {
 			return fmt.Errorf("parameter %q needs a name of its own, of letters, digits, '-' and '_'", p.Name)
 		}
 		declared[p.Name] = true
-		if !slices.Contains([]sdk.Type{sdk.TypeFloat, sdk.TypeInt, sdk.TypeBool, sdk.TypeString, sdk.TypeFile}, p.Type) {
-			return fmt.Errorf("parameter %s has the unknown type %q", p.Name, p.Type)
+		if types := []sdk.Type{sdk.TypeFloat, sdk.TypeInt, sdk.TypeBool, sdk.TypeString, sdk.TypeFile}; !slices.Contains(types, p.Type) {
+			return fmt.Errorf("parameter %s has the unknown type %q, which is none of %v", p.Name, p.Type, types)
 		}
 		// This also refuses a default path, by which a plugin could pick a file to read.
 		if _, err := sdk.Resolve([]sdk.Param{p}, nil); err != nil && p.Default != nil {
