@@ -66,6 +66,7 @@ A run that was stopped goes on where it was when the command is repeated.`,
 	flags.BoolVar(&slurm, "slurm", false, "submit what is missing as Slurm jobs, and return")
 	flags.StringVar(&step, "step", "", "do one Slurm job's `STEP` in the run folder that is given as CONFIG")
 	flags.Lookup("step").Hidden = true
+	g.encoderFlag(cmd)
 	return forceFlag(cmd)
 }
 

@@ -67,6 +67,9 @@ func Check(ctx context.Context, path string, cfg Choices) (Verdict, error) {
 		return Verdict{}, fmt.Errorf("%s: %w", path, err)
 	}
 	module.Close()
+	if err := refuseOtherParams(cfg, module.Manifest.Kind); err != nil {
+		return Verdict{}, err
+	}
 	verdict := Verdict{Manifest: module.Manifest, SHA256: hash(binary)}
 	choice := config.Strategy{WASM: config.Path(path), SHA256: verdict.SHA256}
 	for _, set := range Chosen(&cfg, module.Manifest.Kind) {
@@ -76,4 +79,17 @@ func Check(ctx context.Context, path string, cfg Choices) (Verdict, error) {
 	}
 	verdict.Report, err = kinds[module.Manifest.Kind].conform(ctx, choice, cfg.Plugins)
 	return verdict, err
+}
+
+// refuseOtherParams refuses a --set of another kind's parameters, since the check would
+// pass without having tried them. A config's file may well set up a whole pipeline.
+func refuseOtherParams(cfg Choices, checked sdk.Kind) error {
+	for _, other := range sdk.Kinds() {
+		for _, set := range Chosen(&cfg, other) {
+			if other != checked && set.Origin == "--set" && set.Use == "" && set.WASM == "" && len(set.Params) > 0 {
+				return at(*set, fmt.Errorf("%s.params would have no effect: this plugin takes %s.params", other, checked))
+			}
+		}
+	}
+	return nil
 }
