@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/postil/postil/host/internal/format/report"
 	"github.com/postil/postil/host/internal/task"
 )
@@ -45,7 +47,8 @@ func (p *plan) page(results *Results, chapters []report.Section) (report.Page, e
 func (p *plan) dataChapters(ctx context.Context, results *Results) (chapters []report.Section, err error) {
 	summarised := results.summary() != nil
 	for _, d := range results.Data {
-		own, err := p.task.Report(ctx, p.reported(d))
+		log := hclog.FromContext(ctx).Named("report on " + d.Name)
+		own, err := p.task.Report(hclog.WithContext(ctx, log), p.reported(d))
 		if err != nil {
 			return nil, fmt.Errorf("the report on %s: %w", d.Name, err)
 		}
