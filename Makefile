@@ -32,7 +32,7 @@ interop: build
 plugins:
 	$(MAKE) -C plugins
 
-# CORPORA is the folder of docs/corpora.md. SUITES picks some of the benchmarks; PYTHON has the peers' packages.
+# CORPORA is the folder of docs/reference/corpora.md. SUITES picks some of the benchmarks; PYTHON has the peers' packages.
 bench: build
 	go run ./bench -python $(PYTHON) $(if $(CORPORA),-corpora "$(CORPORA)") $(SUITES)
 

@@ -36,7 +36,7 @@ type timing struct {
 func (l *lab) corpus(name string) string {
 	path := filepath.Join(l.corpora, name)
 	if _, err := os.Stat(path); err != nil {
-		check(fmt.Errorf("%w: name the folder that docs/corpora.md describes, with -corpora or make's CORPORA", err))
+		check(fmt.Errorf("%w: name the folder that docs/reference/corpora.md describes, with -corpora or make's CORPORA", err))
 	}
 	return path
 }

@@ -2,8 +2,8 @@
 //
 //	go run ./bench [-runs N] [SUITE]...
 //
-// It needs bin/postil and the corpora of docs/corpora.md. A peer that is not installed
-// leaves its columns empty. docs/performance.md has the figures and the method.
+// It needs bin/postil and the corpora of docs/reference/corpora.md. A peer that is not installed
+// leaves its columns empty. docs/reference/performance.md has the figures and the method.
 package main
 
 import (

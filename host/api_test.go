@@ -69,7 +69,7 @@ func TestGoDocShowsEveryField(t *testing.T) {
 		case typ.Kind() != reflect.Struct:
 		case !strings.HasPrefix(entry, name+" struct"):
 			t.Errorf("go doc hides the fields of %s: declare it as a struct in package host", name)
-		case name != "Config": // docs/config.md describes its sections, by their TOML keys
+		case name != "Config": // docs/reference/config.md describes its sections, by their TOML keys
 			for field := range typ.Fields() {
 				for _, hidden := range hiddenFields(field.Type) {
 					if field.IsExported() && !regexp.MustCompile(`\b`+hidden+`\b`).MatchString(entry) {

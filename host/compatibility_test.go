@@ -35,7 +35,7 @@ var _ = func(ctx context.Context, cfg *host.Config, triaged *host.TriageResult, 
 }
 
 func TestTheProgramInTheDocsRuns(t *testing.T) {
-	page, err := os.ReadFile("../docs/go-api.md")
+	page, err := os.ReadFile("../docs/guides/go-api.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/postil/postil/host/internal/task/triage"
 )
 
-// Config holds every setting, in the sections that docs/config.md describes.
+// Config holds every setting, in the sections that docs/reference/config.md describes.
 // Make one with [LoadConfig], which checks the settings, and do not assign to its fields.
 type Config struct {
 	config.Common                         // Version and Seed

@@ -9,7 +9,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/work"
 )
 
-// Format says how a corpus is read or written, as the flags in docs/formats.md do.
+// Format says how a corpus is read or written, as the flags in docs/reference/formats.md do.
 // The zero value goes by the file's name and content.
 type Format struct {
 	// Format is one of [Formats]. For reading, it and Encoding may hold lines of the form FILE=NAME.

@@ -13,7 +13,7 @@ import (
 type Encoder struct{ opened *encoder.Encoder }
 
 // OpenEncoder returns the model of that name on Hugging Face's hub, or in that folder.
-// It downloads what the cache lacks, as docs/encoder.md describes.
+// It downloads what the cache lacks, as docs/reference/encoder.md describes.
 func OpenEncoder(ctx context.Context, name string) (*Encoder, error) {
 	opened, err := encoder.Open(ctx, name)
 	if err != nil {

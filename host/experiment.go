@@ -84,7 +84,7 @@ func (s *Submission) String() string {
 }
 
 // Run runs what its run folder lacks of the experiment in cfg, and writes the
-// metrics, tables and report there. docs/experiments.md describes it.
+// metrics, tables and report there. docs/guides/experiments.md describes it.
 func Run(ctx context.Context, cfg *Config, options RunOptions) (*Results, error) {
 	results, err := tasks.Run(ctx, cfg, experiment.Options(options))
 	return (*Results)(results), err
@@ -106,7 +106,7 @@ func RunStep(ctx context.Context, dir, step string) error {
 	return tasks.RunStep(ctx, config.Default[Config](), dir, step)
 }
 
-// Evaluation holds every measure of annotation transfer. docs/evaluation.md defines them.
+// Evaluation holds every measure of annotation transfer. docs/reference/evaluation.md defines them.
 // Its fields are:
 //
 //	Given, Windows   each with PPV1, PPV5, PPV10, N and Reach

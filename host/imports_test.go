@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// layers lists the folders from the bottom up, as docs/design.md does. A package belongs
+// layers lists the folders from the bottom up, as docs/reference/design.md does. A package belongs
 // to the folder that holds it most closely, and imports only from its own layer and those below.
 var layers = [][]string{
 	{"sdk"},

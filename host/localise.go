@@ -8,7 +8,7 @@ import (
 	"github.com/postil/postil/host/internal/task/localise/ontology"
 )
 
-// LocaliseJob names the files of one localisation, which docs/localise.md describes.
+// LocaliseJob names the files of one localisation, which docs/guides/localise.md describes.
 // Only Ontology is always needed.
 type LocaliseJob struct {
 	// From and To are language tags, by default those of the config.

@@ -37,7 +37,7 @@ func (t Thread) internal() rerank.Thread {
 }
 
 // Rerank orders the candidates of each thread. The weights of words are learned
-// from all the threads, so pass them together. docs/rerank.md describes the method.
+// from all the threads, so pass them together. docs/guides/rerank.md describes the method.
 func Rerank(ctx context.Context, cfg *Config, threads []Thread) ([]Ranking, error) {
 	rankings, _, err := rerank.Rank(ctx, config.Part[rerank.Config](cfg), convertAll(threads, Thread.internal))
 	return convertAll(rankings, func(r rerank.Ranking) Ranking { return Ranking(r) }), err

@@ -18,7 +18,7 @@ type ServeOptions struct {
 }
 
 // Serve answers HTTP requests with the model until ctx ends, then finishes those
-// under way and returns nil. docs/server.md describes the requests.
+// under way and returns nil. docs/guides/server.md describes the requests.
 func (m *Model) Serve(ctx context.Context, options ServeOptions) error {
 	return serve.Run(ctx, m.fitted, m.version, serve.Options(options))
 }

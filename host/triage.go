@@ -54,7 +54,7 @@ type Verdict struct {
 	CopyOf string `json:"copy_of,omitempty"`
 	// Indicators are the published Max, Min, Range, Mean and Jump, each with its Value and Level.
 	Indicators triage.Indicators `json:"indicators"`
-	// Coverage has the shares Explained, Changed, Added, Kept and Intact, which docs/triage.md defines.
+	// Coverage has the shares Explained, Changed, Added, Kept and Intact, which docs/guides/triage.md defines.
 	Coverage triage.Coverage `json:"coverage"`
 	// New has the Start and End of each passage that no corpus document has, even in other words.
 	New []triage.Passage `json:"new"`
@@ -75,7 +75,7 @@ type Offer struct {
 	Span
 }
 
-// Accepted returns the corpus with the candidates that add to it, as docs/triage.md
+// Accepted returns the corpus with the candidates that add to it, as docs/guides/triage.md
 // describes. It follows r.Verdicts, so it obeys a change to a verdict's Decision,
 // Rank, CopyOf, Spans, Labels or Offers.
 func (r *TriageResult) Accepted() Corpus {
@@ -99,7 +99,7 @@ func publicVerdict(v triage.Verdict) Verdict {
 }
 
 // Triage says which candidates add something to a corpus, and ranks those.
-// docs/triage.md describes the method.
+// docs/guides/triage.md describes the method.
 func Triage(ctx context.Context, cfg *Config, documents, candidates Corpus) (*TriageResult, error) {
 	return runTriage(ctx, cfg, internalCorpus(documents), internalCorpus(candidates))
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // Vectors is a list of distinct words, each with a vector of the same length.
-// It never changes, so it is safe for concurrent use. docs/vectors.md describes its uses.
+// It never changes, so it is safe for concurrent use. docs/guides/vectors.md describes its uses.
 type Vectors struct{ space *wordvec.Space }
 
 // VectorsFormat says how a file of vectors is read. The zero value goes by its name, and expects UTF-8.

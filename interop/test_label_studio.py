@@ -52,7 +52,7 @@ def studio(environment: Environment, tmp_path_factory: pytest.TempPathFactory) -
         "SENTRY_DSN": "",
         "FRONTEND_SENTRY_DSN": "",
         "LATEST_VERSION_CHECK": "false",
-        # These let it call a backend on loopback, as docs/server.md says.
+        # These let it call a backend on loopback, as docs/guides/server.md says.
         "ML_BLOCK_LOCAL_IP": "false",
         "SSRF_PROTECTION_ENABLED": "false",
         "LABEL_STUDIO_BASE_DATA_DIR": str(home),

@@ -181,6 +181,6 @@ def test_the_spacy_component_travels_with_its_pipeline(model, expected, tmp_path
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     shutil.copytree(CHECKOUT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"(?ms)^```python\n(.*?)^```", (CHECKOUT / "docs/python.md").read_text())
+    blocks = re.findall(r"(?ms)^```python\n(.*?)^```", (CHECKOUT / "docs/guides/python.md").read_text())
     assert blocks
     exec("\n".join(blocks), {})  # noqa: S102

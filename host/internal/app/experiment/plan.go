@@ -181,7 +181,7 @@ func (p *plan) findCorpora() error {
 		}
 		if e.Corpora == "" || !exists(string(e.Corpora)) {
 			return p.config.Errorf("experiment.corpora", "the data set %q needs a folder of corpora, and there is none at %q: "+
-				"name yours with --set experiment.corpora=DIR (docs/corpora.md says what the bundled studies need there)", data.Name, e.Corpora)
+				"name yours with --set experiment.corpora=DIR (docs/reference/corpora.md says what the bundled studies need there)", data.Name, e.Corpora)
 		}
 		inputs := map[string][]config.Path{}
 		for role, names := range data.FromCorpora {

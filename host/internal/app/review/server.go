@@ -1,5 +1,5 @@
 // Package review serves the page on which a person checks suggestions, and learns from their
-// decisions in the background. docs/review.md describes its HTTP API.
+// decisions in the background. docs/guides/review.md describes its HTTP API.
 package review
 
 import (
@@ -89,7 +89,7 @@ func newServer(ctx context.Context, learner *Learner, token string) *server {
 		"GET /api/export":                 s.export,
 		"GET /api/model":                  s.exportModel,
 		"/": func(http.ResponseWriter, *http.Request) error {
-			return project.Errorf(project.ErrNotFound, "there is no such request: see docs/review.md")
+			return project.Errorf(project.ErrNotFound, "there is no such request: see docs/guides/review.md")
 		},
 	} {
 		s.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.report(w, handle(w, r)) })

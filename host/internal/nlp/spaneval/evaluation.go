@@ -1,5 +1,5 @@
 // Package spaneval scores predicted spans against gold, under the protocols that
-// docs/evaluation.md defines.
+// docs/reference/evaluation.md defines.
 package spaneval
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/postil/postil/host/internal/ml/metric"
 )
 
-// Evaluation holds every measure of annotation transfer. docs/evaluation.md defines them.
+// Evaluation holds every measure of annotation transfer. docs/reference/evaluation.md defines them.
 type Evaluation struct {
 	Given    Ranking   `json:"given"`
 	Windows  Ranking   `json:"windows"`

@@ -1,5 +1,5 @@
 // Package wasm runs a strategy that is compiled to WebAssembly, without trusting
-// it. docs/abi.md is the contract.
+// it. docs/reference/abi.md is the contract.
 //
 // A plugin has no files, network, environment, real clock or real randomness. Its
 // memory, its time and its log are capped, in step with the data it is handed.

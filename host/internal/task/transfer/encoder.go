@@ -41,7 +41,7 @@ func needsOf(data *dataset.Dataset) encoderNeeds {
 	return encoderNeeds{words: 2*phrases > all, manyLabels: len(data.Labels) > score.ManyLabels, english: data.Languages.English()}
 }
 
-// encoder returns the model that auto stands for. docs/accuracy.md compares them.
+// encoder returns the model that auto stands for. docs/reference/accuracy.md compares them.
 func (n encoderNeeds) encoder() string {
 	switch {
 	case n.words && !n.manyLabels && n.english:

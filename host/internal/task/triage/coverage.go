@@ -87,7 +87,7 @@ func (ix *corpusIndex) measureCoverage(c *comparison) {
 }
 
 // The thresholds of the default decision. All but the last are shares of words. They were
-// chosen on revisions of the World Factbook and of Python's PEPs: see docs/triage.md.
+// chosen on revisions of the World Factbook and of Python's PEPs: see docs/guides/triage.md.
 const (
 	minAdded          = 0.05 // Less new text than this is not worth adding to the corpus.
 	minChanged        = 0.1  // This much can be changed or lost without making another version.

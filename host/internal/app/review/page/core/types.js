@@ -1,4 +1,4 @@
-// The shapes of the HTTP API, which docs/review.md describes. Offsets count code points.
+// The shapes of the HTTP API, which docs/guides/review.md describes. Offsets count code points.
 
 /** @typedef {{start: number, end: number}} Extent */
 /** @typedef {{label: string, name?: string}} Named */
