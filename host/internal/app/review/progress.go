@@ -120,9 +120,10 @@ func (s *server) progress(*query) (progressView, error) {
 
 // missed estimates how many annotations of the unchecked words are not suggested, from how many a
 // person had to add, for each word, in the documents that they checked last. It is nil if those are too few.
+// A document that came with annotations tells nothing, since nobody had to add those.
 func (s *server) missed(snapshot *project.Snapshot, uncheckedWords int) *int {
 	checked := slices.DeleteFunc(slices.Clone(snapshot.Targets), func(d *project.Document) bool {
-		return d.Decisions[project.CheckedMark].Basis != project.Manual
+		return d.Decisions[project.CheckedMark].Basis != project.Manual || d.PriorMarks() > 0
 	})
 	if len(checked) < minChecked {
 		return nil

@@ -190,3 +190,13 @@ func (d *Document) fragments(a corpus.Annotation) []corpus.Fragment {
 
 // Suggestions returns the suggestions that no decision has settled. One that ends at 0 is a document label.
 func (d *Document) Suggestions() []corpus.Span { return suggestionsOf(d.Document) }
+
+// PriorMarks counts the annotations that were in the document's file before any review, and still stand.
+func (d *Document) PriorMarks() (n int) {
+	for _, decision := range d.Decisions {
+		if decision.State == Prior {
+			n++
+		}
+	}
+	return n
+}

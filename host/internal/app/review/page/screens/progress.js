@@ -27,7 +27,7 @@ function figures({ checked, documents, words, words_checked: read, marks, recent
     card("Checked", `${number(checked)} of ${number(documents)}`, checked / documents, `That is ${percent(read / words || 0)} of the words. The project has ${count(marks, "mark")}.`),
     rate === undefined ? card("Recent suggestions accepted", "–", 0, `None is decided yet. ${open}`)
       : card("Recent suggestions accepted", percent(rate), rate, `You accepted ${number(recent.accepted)} of the last ${number(recent.accepted + recent.rejected)}. ${open}`),
-    missed === null ? card("Still missed", "–", 0, "Check three documents, and Postil estimates how much it does not suggest in the rest.")
+    missed === null ? card("Still missed", "–", 0, "Check three documents that came without marks, and Postil estimates how much it does not suggest in the rest.")
       : card("Still missed", `about ${number(missed)}`, missed / (missed + expected + marks), "Passages in unchecked documents that are not suggested. It is a rough guide, from what you had to add lately."));
 }
 

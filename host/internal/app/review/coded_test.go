@@ -1,0 +1,40 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/project"
+)
+
+// partlyCoded returns documents with one text, of which those at these indices come with a mark.
+func partlyCoded(n int, coded ...int) project.Additions {
+	more := texts(slices.Repeat([]string{"Rent is high."}, n)...)
+	for _, i := range coded {
+		more.Targets[i].Spans = []corpus.Span{{End: 4, Label: "money"}}
+	}
+	return more
+}
+
+func TestCodedDocumentsDoNotLowerWhatIsMissed(t *testing.T) {
+	s := start(t, partlyCoded(10, 0, 1, 2))
+	s.learner.Close()
+	check := func(doc int) *int {
+		call[actionView](s, "POST /api/actions", fmt.Sprintf(`{"checks": [{"doc": %d, "checked": true}]}`, doc))
+		return call[progressView](s, "GET /api/progress", "").Missed
+	}
+	for doc := 1; doc <= 5; doc++ {
+		if doc > 3 {
+			s.mark(doc, 0, 4, "money", "accepted")
+		}
+		if missed := check(doc); missed != nil {
+			t.Errorf("%d are said to be missed after document %d", *missed, doc)
+		}
+	}
+	s.mark(6, 0, 4, "money", "accepted")
+	if missed := check(6); missed == nil || *missed != 4 {
+		t.Errorf("got %v, with one to add in each of four documents", missed)
+	}
+}
