@@ -7,6 +7,7 @@ import (
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/format/report/reporttest"
 )
 
 // partlyCoded returns documents with one text, of which those at these indices come with a mark.
@@ -37,4 +38,17 @@ func TestCodedDocumentsDoNotLowerWhatIsMissed(t *testing.T) {
 	if missed := check(6); missed == nil || *missed != 4 {
 		t.Errorf("got %v, with one to add in each of four documents", missed)
 	}
+}
+
+func TestCodedDocumentsLeadTheQueue(t *testing.T) {
+	s := start(t, partlyCoded(4, 2))
+	s.settle()
+	if d := call[nextView](s, "GET /api/next", "").Document; d.Number != 3 || d.Prior != 1 {
+		t.Errorf("the first is %+v", d)
+	}
+}
+
+func readCodedDocument(t *testing.T, b reporttest.Browser) {
+	p := newSite(t, partlyCoded(1, 0), false).open(b, "read", ".band")
+	p.shows(".summary h2", "It came with 1 mark")
 }

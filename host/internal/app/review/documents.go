@@ -37,6 +37,7 @@ type documentView struct {
 	ID          string           `json:"id"`
 	Text        *string          `json:"text,omitzero"`
 	Checked     bool             `json:"checked"`
+	Prior       int              `json:"prior"`
 	Marks       []markView       `json:"marks"`
 	Rejected    []markView       `json:"rejected"`
 	Suggestions []suggestionView `json:"suggestions"`
@@ -53,7 +54,7 @@ func nameOf(s *project.Snapshot, label string) string {
 }
 
 func viewOf(s *project.Snapshot, d *project.Document) documentView {
-	view := documentView{Number: d.Number, ID: d.ID, Text: &d.Text, Checked: d.Checked, Model: d.Model, Edits: s.Edits}
+	view := documentView{Number: d.Number, ID: d.ID, Text: &d.Text, Checked: d.Checked, Prior: d.PriorMarks(), Model: d.Model, Edits: s.Edits}
 	for a, suggested := range d.Annotations {
 		if !suggested {
 			view.Marks = append(view.Marks, markView{a, nameOf(s, a.Label)})

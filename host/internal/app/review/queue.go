@@ -29,6 +29,7 @@ const (
 type candidate struct {
 	*entry
 	number               int
+	annotated            bool
 	uncertainty, novelty float64
 	utility              float64
 }
@@ -57,6 +58,7 @@ func (l *Learner) reorderWith(ctx context.Context, model *transfer.Model) error 
 // rank orders the unchecked documents by what a document would teach for each word read. That is the sum of two
 // measures, each relative to its mean: the entropy of its suggestions (uncertainty sampling), and
 // how common those of its content words are that no checked document has (greedy coverage).
+// Documents that came with annotations go first, since one check teaches all of those.
 func (l *Learner) rank(ctx context.Context) []int {
 	s := l.project.Snapshot()
 	var sample []string
@@ -74,7 +76,7 @@ func (l *Learner) rank(ctx context.Context) []int {
 			return nil
 		}
 		if !d.Checked {
-			c := candidate{entry: l.index.of(d), number: d.Number, uncertainty: transfer.Uncertainty(d.Document)}
+			c := candidate{entry: l.index.of(d), number: d.Number, annotated: d.PriorMarks() > 0, uncertainty: transfer.Uncertainty(d.Document)}
 			candidates = append(candidates, c)
 			for _, term := range c.contentTerms(analyzer) {
 				frequency[term]++
@@ -114,11 +116,15 @@ func (l *Learner) rank(ctx context.Context) []int {
 		}
 		sort(pool[i:])
 	}
-	queue := make([]int, len(candidates))
-	for i, c := range candidates {
-		queue[i] = c.number
+	var annotated, others []int
+	for _, c := range candidates {
+		if c.annotated {
+			annotated = append(annotated, c.number)
+		} else {
+			others = append(others, c.number)
+		}
 	}
-	return queue
+	return append(annotated, others...)
 }
 
 // measureNovelty sums the logarithm of each word's document frequency, so that a word that no other document has counts for nothing.

@@ -12,6 +12,7 @@
  * @property {string} id
  * @property {string} [text]
  * @property {boolean} checked
+ * @property {number} prior How many of the marks came with its file.
  * @property {Annotation[]} marks
  * @property {Annotation[]} rejected
  * @property {Suggestion[]} suggestions

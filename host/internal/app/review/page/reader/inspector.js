@@ -47,6 +47,7 @@ function reasons({ words, example }) {
 function guidance(reading) {
   const { state } = project.state.learning;
   const [title, text] = reading.checked ? ["Checked", "You can still change any mark."]
+    : reading.doc.prior > 0 ? [`It came with ${count(reading.doc.prior, "mark")}`, "Postil learns from them once you check the document."]
     : reading.open.length > 0 ? [count(reading.open.length, "suggestion"), "Click one, or press J."]
     : state === "waiting" ? ["Mark what matters", "Postil starts to suggest after your first few marks."]
     : state === "training" && reading.doc.model === 0 ? ["Postil is learning", "Suggestions are on their way. You can start marking now."]
@@ -83,7 +84,7 @@ export function inspector(commands, signal) {
 
   function draw() {
     const item = reading.current;
-    const now = item ? keyOf(item) + item.state + item.score : String([reading.checked, reading.open.length, project.state.learning.state]);
+    const now = item ? keyOf(item) + item.state + item.score : String([reading.checked, reading.doc.prior, reading.open.length, project.state.learning.state]);
     if (now === drawn) return;
     drawn = now;
     const shown = nextItem();

@@ -36,7 +36,8 @@ function read(root, doc, query, signal) {
   const wanted = { start: Number(query.get("start")), end: Number(query.get("end")), label: query.get("label") ?? "" };
   const linked = reading.find(wanted) ?? (wanted.end > 0 ? { ...wanted, label: "", state: "selected" } : undefined);
   if (linked) commands.goTo(linked);
-  else reading.select(reading.open[0]);
+  // Without a current item, the margin says what to do with the marks that came with the document.
+  else reading.select(doc.prior > 0 ? undefined : reading.open[0]);
   keepInStep(reading, signal);
   followUndo(commands, signal);
 }
