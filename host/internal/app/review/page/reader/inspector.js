@@ -39,7 +39,7 @@ function reasons({ words, example }) {
   if (words.length === 0 && !example) return [el("p", "muted", "Postil has learned more since, or has no reason to show.")];
   return [
     el("p", "words", ...words.map((word) => el("bdi", {}, word))),
-    example && el("figure", {}, el("blockquote", { dir: "auto" }, example.text), el("figcaption", {}, "A marked passage in ", el("bdi", {}, example.document))),
+    example && el("figure", {}, el("blockquote", { dir: "auto" }, example.text), el("figcaption", {}, ...(example.document ? ["A marked passage in ", el("bdi", {}, example.document)] : ["From the codebook"]))),
   ];
 }
 
@@ -90,7 +90,7 @@ export function inspector(commands, signal) {
     const shown = nextItem();
     if (!item) return fill(details, guidance(reading));
     if (item.state === "selected") {
-      return fill(details, summary(reading, item), section("Next", el("p", "muted", kbd("L"), " or a number gives it a label. ", kbd("Shift"), " ", kbd("→"), " adds a word, and ", kbd("S"), " takes the sentence.")));
+      return fill(details, summary(reading, item), section("Next", el("p", "muted", "Choose a label from the list, or press its number. If the list is closed, ", kbd("L"), " opens it, ", kbd("Shift"), " ", kbd("→"), " adds a word, and ", kbd("S"), " takes the sentence.")));
     }
     const others = (item.alternatives ?? []).slice(0, ALTERNATIVES).map((other) => button(el("span", {}, chip(other), el("span", "total", percent(other.score))), () => commands.giveLabel(other), { kind: "line" }));
     fill(details, summary(reading, item), elsewhere(item, shown), others.length > 0 && section("Or else", ...others), item.state === "suggested" && item.end > 0 && why(item, shown));

@@ -10,6 +10,7 @@ const FORMATS = {
   xlsx: "Excel workbook", csv: "CSV", tsv: "TSV", docx: "Word, with comments", qdpx: "REFI-QDA, for NVivo, MAXQDA and ATLAS.ti", jsonl: "Postil’s JSON Lines",
   labelstudio: "Label Studio", prodigy: "Prodigy", doccano: "doccano", brat: "brat", webanno: "WebAnno TSV, for INCEpTION", conll: "CoNLL",
   huggingface: "Hugging Face", spacy: "spaCy", spacytraining: "spaCy training pairs", bioc: "BioC XML", biocjson: "BioC JSON", pubtator: "PubTator",
+  labelconfig: "Label Studio’s labelling config",
 };
 
 /** @param {Response} response */
