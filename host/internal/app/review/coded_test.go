@@ -52,3 +52,15 @@ func readCodedDocument(t *testing.T, b reporttest.Browser) {
 	p := newSite(t, partlyCoded(1, 0), false).open(b, "read", ".band")
 	p.shows(".summary h2", "It came with 1 mark")
 }
+
+func keepLabelKeys(t *testing.T, b reporttest.Browser) {
+	s := newSite(t, texts("Rent"), false)
+	s.upload("labels", map[string]string{"labels.csv": "id\na\nb\nc\nd\ne\nf\ng\nh\ni\nj"})
+	s.mark(1, 0, 4, "j", "accepted")
+	p := s.open(b, "read", ".legend button")
+	p.shows(".legend .chip", "a|b|c|d|e|f|g|h|i")
+	merge := call[actionView](s.session, "POST /api/labels/rename", `{"label": "b", "to": "a", "merge": true}`)
+	p.shows(".legend .chip", "a|c|d|e|f|g|h|i|j")
+	call[actionView](s.session, fmt.Sprintf("POST /api/actions/%d/undo", merge.Action), "")
+	p.shows(".legend .chip", "a|b|c|d|e|f|g|h|i")
+}

@@ -6,6 +6,7 @@ import { Channel } from "./async.js";
 /** @import {Label, Labels, Named} from "./types.js" */
 
 const KEYS = 9;
+const SHORT_LIST = 2 * KEYS;
 const KEPT = 200;
 /** The first labels get hues that lie far apart. */
 const HUES = [250, 55, 150, 335, 95, 200, 295, 22, 125, 225];
@@ -29,16 +30,16 @@ export function hueOf(label) {
   return (HUES[position % HUES.length] + 13 * Math.floor(position / HUES.length)) % 360;
 }
 
-/** A label keeps its key while it exists, since hands learn the keys. */
+/** Hands learn the keys, so in a short list those go by its order, which outlasts the page. In a long one, a much used label keeps its key while it exists. */
 export async function refreshLabels() {
   /** @type {Labels} */
   const first = await get("labels", { order: "added", limit: KEPT });
   /** @type {Labels} */
-  const used = first.total > KEYS ? await get("labels", { limit: KEPT }) : first;
+  const used = first.total > SHORT_LIST ? await get("labels", { limit: KEPT }) : first;
   const all = new Map([...first.labels, ...used.labels].map((label) => [label.label, label]));
   labels.total = first.total;
   labels.known = new Map(Array.from(all.values(), (label, position) => [label.label, { ...label, position }]));
-  const kept = labels.keyed.map((label) => all.get(label.label));
+  const kept = first.total <= SHORT_LIST ? [] : labels.keyed.map((label) => all.get(label.label));
   const free = used.labels.filter((label) => !kept.some((other) => other?.label === label.label));
   labels.keyed = Array.from({ length: KEYS }, (_, i) => kept[i] ?? free.shift()).filter((label) => label !== undefined);
   labels.changed.send();
