@@ -90,7 +90,7 @@ export function desk(root, reading, signal) {
       appeared = performance.now();
       return reading.showNews();
     }
-    status.textContent = doc.checked ? "Checked" : open.length > 0 ? `${number(open.length)} open` : "Unchecked";
+    status.textContent = doc.checked ? "Checked" : open.length > 0 ? `${number(open.length)} suggested` : "Unchecked";
     status.classList.toggle("checked", doc.checked);
     reopen.hidden = !doc.checked;
     news.hidden = changes === 0;

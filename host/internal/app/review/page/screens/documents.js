@@ -34,7 +34,7 @@ function line(row, wanted, removed) {
     el("a", { href: linkTo("read", { doc: row.doc }) },
       el("span", { className: row.checked ? "tick checked" : "tick", title: row.checked ? "Checked" : "Not checked" }, row.checked && icon("accept")),
       el("div", {}, el("strong", {}, el("bdi", {}, row.id)), el("p", { dir: "auto" }, ...highlighted(row.snippet, wanted))),
-      el("div", "counts", el("span", {}, count(row.marks, "mark"), row.suggestions > 0 && `, ${number(row.suggestions)} open`), el("small", {}, count(row.words, "word")))),
+      el("div", "counts", el("span", {}, count(row.marks, "mark"), row.suggestions > 0 && `, ${number(row.suggestions)} suggested`), el("small", {}, count(row.words, "word")))),
     iconButton("remove", "Remove the document", () => askToRemove(row, removed)));
 }
 

@@ -51,7 +51,7 @@ export function downloads() {
   return el("div", "cards downloads",
     el("section", "card corpus", el("h2", {}, "Annotated documents"),
       el("div", "fields", choice("Format", "format", formats), choice("Documents", "only", { all: "All", checked: "Only checked" }),
-        choice("Open suggestions", "suggestions", { 0: "Leave out", 1: "Include" })),
+        choice("Undecided suggestions", "suggestions", { 0: "Leave out", 1: "Include" })),
       ...downloader("Download", "Writing the file…", () => `export?${encode(options)}`, "primary")),
     el("section", "card model", el("h2", {}, "Model"), el("p", {}, "What Postil has learned, as one file for ", el("code", {}, "postil annotate"), "."),
       ...downloader("Download the model", "Training on all decisions…", () => "model", "")));

@@ -79,7 +79,7 @@ export async function labelsScreen(root, query, signal) {
     /** @type {Labels} */
     const found = await get("labels", { ...filters, limit }, loading);
     total.textContent = count(found.total, "label");
-    const header = el("tr", {}, el("th", {}, "Label"), ...["Marks", "Open", "Rejected", "Source"].map((title) => el("th", "number", title)), el("th"));
+    const header = el("tr", {}, el("th", {}, "Label"), ...["Marks", "Suggested", "Rejected", "Source"].map((title) => el("th", "number", title)), el("th"));
     const content = found.total > 0 ? el("table", "labels", el("thead", {}, header), el("tbody", {}, ...found.labels.map(row)))
       : filters.q ? blank("search", "No label matches", "The search covers labels, their names and their synonyms.")
       : blank("label", "No labels yet", "Add them here, make them up as you read, or add a codebook under Files.", addButton());

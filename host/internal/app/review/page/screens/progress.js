@@ -22,7 +22,7 @@ const acceptance = ({ accepted, rejected }) => (accepted + rejected > 0 ? accept
 /** @param {Progress} progress */
 function figures({ checked, documents, words, words_checked: read, marks, recent, pending, expected, missed }) {
   const rate = acceptance(recent);
-  const open = pending > 0 ? `Of the ${number(pending)} still open, about ${number(expected)} should be right.` : "";
+  const open = pending > 0 ? `Of the ${number(pending)} still undecided, about ${number(expected)} should be right.` : "";
   return el("div", "cards",
     card("Checked", `${number(checked)} of ${number(documents)}`, checked / documents, `That is ${percent(read / words || 0)} of the words. The project has ${count(marks, "mark")}.`),
     rate === undefined ? card("Recent suggestions accepted", "–", 0, `None is decided yet. ${open}`)
@@ -44,7 +44,7 @@ function row(label) {
 /** @param {Progress} progress */
 function byLabel({ labels }) {
   if (labels.length === 0) return blank("label", "Nothing to count yet", "Each label appears here with its first mark or suggestion.");
-  const header = el("tr", {}, el("th", {}, "Label"), el("th", {}, "Recently accepted"), ...["Added by you", "Marks", "Open"].map((title) => el("th", "number", title)));
+  const header = el("tr", {}, el("th", {}, "Label"), el("th", {}, "Recently accepted"), ...["Added by you", "Marks", "Suggested"].map((title) => el("th", "number", title)));
   return el("table", {}, el("thead", {}, header), el("tbody", {}, ...labels.map(row)));
 }
 
