@@ -82,6 +82,13 @@ func (l *Learner) HasEncoder() bool {
 	return l.model != nil && l.model.HasEncoder()
 }
 
+// current returns the current model, which may be nil. The caller must release it.
+func (l *Learner) current() *sharedModel {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.model.hold()
+}
+
 // AnnotateOne annotates with the current model. It waits for the first fit, and suggests nothing
 // while there is nothing to learn from. It stores no vectors, since the document need not be
 // the project's, and then no removal would drop them.
@@ -96,9 +103,7 @@ func (l *Learner) AnnotateOne(ctx context.Context, document corpus.Document, opt
 	case <-ctx.Done():
 		return document, ctx.Err()
 	}
-	l.mutex.Lock()
-	model := l.model.hold()
-	l.mutex.Unlock()
+	model := l.current()
 	defer model.release()
 	if model == nil {
 		return document, nil

@@ -1,10 +1,13 @@
 package review
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tphakala/simd/f32"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/project"
@@ -16,6 +19,10 @@ const (
 	searchedDocuments = 300
 	// A sentence is similar if it has minSimilarity of the best one's score, and there are at most similarSentences.
 	minSimilarity, similarSentences = 0.4, 100
+	// The encoder reads the first encodedBytes of the encodedSentences that share the most, which takes seconds the first time.
+	encodedSentences, encodedBytes = 2000, 600
+	// By the encoder every sentence is somewhat similar, so only the nearestSentences are listed.
+	nearestSentences = 20
 )
 
 // termWeights has the squared inverse document frequency of each of a passage's words.
@@ -53,8 +60,8 @@ func (s *server) weigh(passage string, documents []*project.Document) termWeight
 	return w
 }
 
-// similar finds the undecided sentences that share the rarest words with a passage. The score is the
-// share of the passage's weight that a sentence has, lowered if the sentence is the longer.
+// similar finds the undecided sentences that are like a passage. It retrieves them by their words and,
+// if the model has an encoder for passages, re-ranks them by that.
 func (s *server) similar(q *query) (hitsView, error) {
 	snapshot, a := s.project.Snapshot(), q.annotation()
 	own, err := snapshot.Document(q.number("doc", 0))
@@ -68,12 +75,35 @@ func (s *server) similar(q *query) (hitsView, error) {
 		}
 		_, passage, _ = passages{}.cut(own, a)
 	}
+	hits := s.byWords(snapshot, passage, hit{document: own, Annotation: a})
+	limit := similarSentences
+	model := s.learner.current()
+	defer model.release()
+	if model != nil && model.HasEncoder() && !model.Embedder.HasWords() {
+		hits, limit = hits[:min(encodedSentences, len(hits))], nearestSentences
+		if err := rerank(q.request.Context(), model, passage, hits); err != nil {
+			return hitsView{}, err
+		}
+	}
+	n := 0
+	for n < min(limit, len(hits)) && hits[n].score > 0 && hits[n].score >= minSimilarity*hits[0].score {
+		n++
+	}
+	return viewHits(q, snapshot, hits[:n]), nil
+}
+
+// byWords ranks the undecided sentences other than the passage's own. The score is the share of the
+// passage's weight that a sentence has, lowered if the sentence is the longer.
+func (s *server) byWords(snapshot *project.Snapshot, passage string, own hit) (hits []hit) {
 	w := s.weigh(passage, snapshot.Targets)
 	whole := w.shared(w.terms)
-	var documents, hits []hit
+	if whole == 0 {
+		return nil
+	}
+	var documents []hit
 	for _, d := range snapshot.Targets {
-		if shared := w.shared(s.learner.index.of(d).terms); shared > 0 && !d.Checked {
-			documents = append(documents, hit{document: d, score: float32(shared)})
+		if !d.Checked {
+			documents = append(documents, hit{document: d, score: float32(w.shared(s.learner.index.of(d).terms))})
 		}
 	}
 	sortHits(documents)
@@ -82,18 +112,32 @@ func (s *server) similar(q *query) (hitsView, error) {
 		offsets := text.NewOffsets(d.Text)
 		for _, sentence := range text.Sentences(d.Text) {
 			terms, _ := termsOf(strings.ToLower(sentence.Of(d.Text)))
-			h := hit{document: d, Annotation: corpus.Annotation{Start: offsets.Point(sentence.Start), End: offsets.Point(sentence.End), Label: a.Label}}
+			h := hit{document: d, Annotation: corpus.Annotation{Start: offsets.Point(sentence.Start), End: offsets.Point(sentence.End), Label: own.Label}}
 			h.score = float32(w.shared(terms) / whole * math.Sqrt(float64(len(w.terms))/float64(max(len(terms), len(w.terms)))))
-			itself := d == own && h.Start < a.End && a.Start < h.End
-			if h.score > 0 && !itself && h.isOpen() {
+			itself := d == own.document && h.Start < own.End && own.Start < h.End
+			if !itself && h.isOpen() {
 				hits = append(hits, h)
 			}
 		}
 	}
 	sortHits(hits)
-	n := 0
-	for n < min(similarSentences, len(hits)) && hits[n].score >= minSimilarity*hits[0].score {
-		n++
+	return hits
+}
+
+// rerank sorts hits by the cosine of their vectors with the passage's, which becomes their score.
+func rerank(ctx context.Context, model *sharedModel, passage string, hits []hit) error {
+	texts, cutter := []string{head(passage, encodedBytes)}, passages{}
+	for _, h := range hits {
+		_, sentence, _ := cutter.cut(h.document, h.Annotation)
+		texts = append(texts, head(sentence, encodedBytes))
 	}
-	return viewHits(q, snapshot, hits[:n]), nil
+	vectors, err := model.Embedder.Encoder.Embed(ctx, texts, model.Embedder.Cache, nil)
+	if err != nil {
+		return err
+	}
+	for i := range hits {
+		hits[i].score = f32.DotProduct(vectors.Row(0), vectors.Row(i+1))
+	}
+	sortHits(hits)
+	return nil
 }

@@ -54,5 +54,5 @@ export function showSimilar(reading) {
   const item = labelled(reading);
   if (!item) return;
   const query = { doc: reading.doc.doc, start: item.start, end: item.end, label: item.label };
-  showHits(`Mark similar passages as ${quote(nameOf(item))}`, "similar", query, "No undecided sentence shares this passage’s rarer words.");
+  showHits(`Mark similar passages as ${quote(nameOf(item))}`, "similar", query, "No undecided sentence is like this passage.");
 }
