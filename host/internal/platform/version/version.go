@@ -2,4 +2,4 @@
 package version
 
 // Release is the release that CHANGELOG.md describes first.
-const Release = "0.1.0"
+const Release = "0.2.0"
