@@ -2,10 +2,13 @@ package review
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/format/project"
 	"github.com/postil/postil/host/internal/format/report/reporttest"
 )
@@ -63,4 +66,21 @@ func keepLabelKeys(t *testing.T, b reporttest.Browser) {
 	p.shows(".legend .chip", "a|c|d|e|f|g|h|i|j")
 	call[actionView](s.session, fmt.Sprintf("POST /api/actions/%d/undo", merge.Action), "")
 	p.shows(".legend .chip", "a|b|c|d|e|f|g|h|i")
+}
+
+func TestTheCodebookReadsBack(t *testing.T) {
+	s := start(t, project.Additions{Labels: []corpus.Label{
+		{ID: "money", Name: "Money worries", Definition: "=Costs; debt", Synonyms: []string{"cash", "pay"}, Examples: []string{"We are behind.", "I dread the bill."}},
+		{ID: "007"},
+	}})
+	call[actionView](s, "POST /api/labels", `{"label": "faith", "definition": "Prayer"}`)
+	w, path := s.send("GET /api/codebook", "", ""), filepath.Join(t.TempDir(), "codebook.xlsx")
+	if err := os.WriteFile(path, w.Body.Bytes(), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	read, err := format.ReadLabels(path, "")
+	want := slices.Insert(s.project.Snapshot().Table(), 1, corpus.Label{ID: "007"})
+	if err != nil || fmt.Sprint(read) != fmt.Sprint(want) {
+		t.Errorf("got %v and %v, want %v", read, err, want)
+	}
 }

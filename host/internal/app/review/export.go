@@ -16,6 +16,7 @@ import (
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/format/codec"
 	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/format/table"
 	"github.com/postil/postil/host/internal/platform/files"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
@@ -130,6 +131,34 @@ func download(w http.ResponseWriter, r *http.Request, path string) error {
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": filepath.Base(path)}))
 	http.ServeFile(w, r, path)
 	return nil
+}
+
+// exportCodebook writes the labels as a workbook that can be read as a table of labels.
+func (s *server) exportCodebook(w http.ResponseWriter, r *http.Request) error {
+	snapshot := s.project.Snapshot()
+	if len(snapshot.Labels) == 0 {
+		return project.Errorf(project.ErrConflict, "there are no labels yet")
+	}
+	var rows [][]string
+	for _, id := range snapshot.LabelOrder() {
+		label := snapshot.Labels[id]
+		rows = append(rows, []string{id, label.Name, label.Definition, strings.Join(label.Examples, "\n"), strings.Join(label.Synonyms, "\n")})
+	}
+	sheet := table.Sheet{Name: "Codebook", Rows: table.Of(rows), Count: len(rows), Columns: []table.Column{
+		{Name: "id", Look: table.Look{Width: 28}},
+		{Name: "name", Look: table.Look{Width: 28}},
+		{Name: "definition", Look: table.Look{Width: 60}},
+		{Name: "examples", Look: table.Look{Width: 60}},
+		{Name: "synonyms", Look: table.Look{Width: 28}},
+	}}
+	allowTime(w)
+	return inScratch(func(dir string) error {
+		path := filepath.Join(dir, s.stem()+"-codebook.xlsx")
+		if err := table.WriteWorkbook(files.Unclaimed(r.Context()), path, nil, sheet); err != nil {
+			return err
+		}
+		return download(w, r, path)
+	})
 }
 
 // exportModel fits the model that `postil train` would: one that also labels given spans, and holds no passages.

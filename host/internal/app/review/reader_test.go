@@ -27,7 +27,7 @@ func TestTheReaderInABrowser(t *testing.T) {
 		"keyboard": readByKeyboard, "mouse": readByMouse, "scripts": selectInAnyScript, "learning": learnWhileReading,
 		"long document": readLongDocument, "many labels": pickAmongManyLabels, "faults": surviveFaults, "two tabs": shareBetweenTabs,
 		"slow server": outpaceTheServer,
-		"coded": readCodedDocument, "keys": keepLabelKeys,
+		"coded":       readCodedDocument, "keys": keepLabelKeys,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser) })
 	}

@@ -41,6 +41,8 @@ func startAndExport(t *testing.T, b reporttest.Browser) {
 	p.click(".corpus button", "Download")
 	p.shows(".corpus .success", "Downloaded test.xlsx.")
 	p.Expect("a workbook is a ZIP file", `blob.slice(0, 2).text()`, "PK")
+	p.click(".codebook button", "Download")
+	p.shows(".codebook .success", "Downloaded test-codebook.xlsx.")
 	p.click(".model button", "Download")
 	p.shows(".model .success", "Downloaded test.model.")
 }

@@ -87,6 +87,7 @@ func newServer(ctx context.Context, learner *Learner, token string) *server {
 		"GET /api/progress":               get(s.progress),
 		"POST /api/upload":                s.upload,
 		"GET /api/export":                 s.export,
+		"GET /api/codebook":               s.exportCodebook,
 		"GET /api/model":                  s.exportModel,
 		"/": func(http.ResponseWriter, *http.Request) error {
 			return project.Errorf(project.ErrNotFound, "there is no such request: see docs/guides/review.md")

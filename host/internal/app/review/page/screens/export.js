@@ -1,4 +1,4 @@
-// Downloading the annotated documents and the model.
+// Downloading the annotated documents, the codebook and the model.
 
 import { encode, messageOf, request } from "../core/api.js";
 import { project } from "../core/project.js";
@@ -53,6 +53,8 @@ export function downloads() {
       el("div", "fields", choice("Format", "format", formats), choice("Documents", "only", { all: "All", checked: "Only checked" }),
         choice("Undecided suggestions", "suggestions", { 0: "Leave out", 1: "Include" })),
       ...downloader("Download", "Writing the file…", () => `export?${encode(options)}`, "primary")),
+    el("section", "card codebook", el("h2", {}, "Codebook"), el("p", {}, "The labels as they are now, with their definitions, for Excel or another project."),
+      ...downloader("Download the codebook", "Writing the file…", () => "codebook", "")),
     el("section", "card model", el("h2", {}, "Model"), el("p", {}, "What Postil has learned, as one file for ", el("code", {}, "postil annotate"), "."),
       ...downloader("Download the model", "Training on all decisions…", () => "model", "")));
 }
