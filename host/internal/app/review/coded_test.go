@@ -52,8 +52,18 @@ func TestCodedDocumentsLeadTheQueue(t *testing.T) {
 }
 
 func readCodedDocument(t *testing.T, b reporttest.Browser) {
-	p := newSite(t, partlyCoded(1, 0), false).open(b, "read", ".band")
+	more := partlyCoded(1, 0)
+	more.Targets[0].Spans = append(more.Targets[0].Spans, suggestion(0, 7, "housing"))
+	more.Targets[0].Origin.Prior = map[corpus.Annotation]bool{{End: 4, Label: "money"}: true}
+	p := newSite(t, more, false).open(b, "read", ".band")
 	p.shows(".summary h2", "It came with 1 mark")
+	p.press("\r")
+	p.shows("dialog h2", "Add to passages that are marked already?")
+	p.click("dialog button", "Cancel")
+	p.press("jx")
+	p.stores(1, "+money:Rent -housing:Rent is")
+	p.press("\r")
+	p.stores(1, "+money:Rent -housing:Rent is checked")
 }
 
 func keepLabelKeys(t *testing.T, b reporttest.Browser) {

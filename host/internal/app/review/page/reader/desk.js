@@ -49,9 +49,18 @@ function exits({ reading, sheet, decisions }, signal) {
     }
   }
 
+  /** Whoever checks a document that came with marks may mean only to confirm those, and not to give them a second label. */
+  function confirmOverlaps() {
+    const marks = reading.doc.prior > 0 ? reading.doc.marks : [];
+    const doubled = reading.open.filter((item) => marks.some((mark) => mark.start < item.end && item.start < mark.end)).length;
+    if (doubled === 0) return leave(!reading.checked);
+    return ask({ title: "Add to passages that are marked already?", verb: "Accept and check" },
+      [el("p", {}, `Checking accepts ${count(doubled, "suggestion")} on passages that have another label. To keep only that label, cancel and reject with X.`)], () => void leave(true));
+  }
+
   function finish() {
     const unseen = reading.open.filter((item) => !sheet.wasSeen(item)).length;
-    if (unseen === 0) return leave(!reading.checked);
+    if (unseen === 0) return confirmOverlaps();
     return ask({ title: "Check without reading to the end?", verb: "Accept and check" },
       [el("p", {}, `You have not scrolled to ${count(unseen, "suggestion")}. Checking accepts them, and tells Postil that nothing else in the document needs a mark.`)], () => void leave(true));
   }
