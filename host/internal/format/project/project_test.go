@@ -263,3 +263,17 @@ func TestVersion1Opens(t *testing.T) {
 		t.Errorf("after the undo: %s", contents(s))
 	}
 }
+
+func TestDeletingATaskRemovesItsEarlierTexts(t *testing.T) {
+	p := open(t, newPath(t))
+	defer p.Close()
+	for _, text := range []string{"Ask the zebra.", "Ask the zebra again.", "Ask NAME."} {
+		must(t, p.Submit(Submission{Project: 1, Task: 7, Annotation: 3, Document: corpus.Document{ID: "7", Text: text}}))
+	}
+	must(t, p.RemoveTasks(1, []int{7}))
+	stored, err := os.ReadFile(p.Path())
+	must(t, err)
+	if left := len(p.Snapshot().Targets); left > 0 || strings.Contains(string(stored), "zebra") {
+		t.Errorf("%d documents are left, or the file holds their text", left)
+	}
+}

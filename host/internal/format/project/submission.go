@@ -31,6 +31,9 @@ func (p *Project) Submit(s Submission) error {
 		}
 		decided := s.Document
 		decided.Text = ""
+		// If the task's text was edited, the row of its earlier document stays, under a number that
+		// no annotation has. Deleting the task must still find that document.
+		t.exec(`UPDATE submissions SET annotation = -number WHERE annotation = ? AND document <> ?`, s.Annotation, d.Number)
 		t.exec(`INSERT OR REPLACE INTO submissions (project, task, annotation, document, decisions) VALUES (?, ?, ?, ?, ?)`,
 			s.Project, s.Task, s.Annotation, d.Number, t.encode(decided))
 		e.replace(t, d, decided)
