@@ -181,7 +181,7 @@ func explain(err error) error {
 	case sqlite3.SQLITE_CORRUPT:
 		return fmt.Errorf("the project is damaged: %w", err)
 	case sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
-		return fmt.Errorf("the project's file cannot be used, as when the disk is full or read-only: %w", err)
+		return fmt.Errorf("the project's file cannot be used, as when the disk is full or read-only, or the file is another user's: %w", err)
 	}
 	return err
 }
