@@ -3,6 +3,7 @@ package html
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -36,6 +37,9 @@ func read(in files.Input, _ codec.Options, document *corpus.Document) error {
 	if err != nil {
 		return err
 	}
+	if isXHTML(page) {
+		page = closeEmptyElements(page)
+	}
 	document.Text, err = Text(page, in.Path)
 	return err
 }
@@ -45,13 +49,34 @@ func declaresCharset(page []byte) bool {
 	return bytes.Contains(bytes.ToLower(page[:min(len(page), 1024)]), []byte("charset"))
 }
 
+// isXHTML looks for the namespace, since such a page is often named .html.
+func isXHTML(page []byte) bool {
+	return bytes.Contains(page[:min(len(page), 1024)], []byte("www.w3.org/1999/xhtml"))
+}
+
+// closeEmptyElements gives an end tag to each element such as <title/>. In HTML the slash
+// means nothing, so the rest of the page would be the title.
+func closeEmptyElements(page []byte) []byte {
+	closed := make([]byte, 0, len(page))
+	tokens := html.NewTokenizer(bytes.NewReader(page))
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		closed = append(closed, tokens.Raw()...)
+		// HTML reads </br> as a second break.
+		if name, _ := tokens.TagName(); kind == html.SelfClosingTagToken && string(name) != "br" {
+			closed = fmt.Appendf(closed, "</%s>", name)
+			tokens.NextIsNotRawText()
+		}
+	}
+	return closed
+}
+
 // Text returns what a browser shows of a page in UTF-8, without its menus. A blank line
 // parts its blocks. Errors call the page path.
 func Text(page []byte, path string) (string, error) {
 	if len(page) > MaxSize {
 		return "", files.Errorf(path, 0, "larger than the limit of %d MiB", MaxSize>>20)
 	}
-	root, err := html.Parse(bytes.NewReader(page))
+	root, err := Parse(page)
 	if err != nil {
 		return "", files.At(path, 0, err)
 	}

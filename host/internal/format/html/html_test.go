@@ -25,3 +25,30 @@ func TestDeepNestingIsRefused(t *testing.T) {
 	_, err := corpus.Collect(format.Read(formattest.Put(t, "a.html", strings.Repeat("<div>", 100_000)), format.Options{}))
 	formattest.Contains(t, fmt.Sprint(err), "a.html", "512")
 }
+
+func TestEmptyElementsOfXHTMLHideNothing(t *testing.T) {
+	page := `<html xmlns="http://www.w3.org/1999/xhtml"><head><title/><script src="a.js"/></head><body><p>a<br/>b<span hidden=""/>c</p></body></html>`
+	formattest.Equal(t, formattest.Load(t, formattest.Put(t, "a.xhtml", page))[0].Text, "a\nbc")
+}
+
+// numbered repeats a pattern, with another number each time.
+func numbered(pattern string, times int) string {
+	var page strings.Builder
+	for i := range times {
+		fmt.Fprintf(&page, pattern, i)
+	}
+	return page.String()
+}
+
+func TestUnclosedFormattingCannotFillTheMemory(t *testing.T) {
+	page := numbered("<p><font color=%d>", 400) + strings.Repeat("<p>x", 11_000)
+	_, err := corpus.Collect(format.Read(formattest.Put(t, "a.html", page), format.Options{}))
+	formattest.Contains(t, fmt.Sprint(err), "a.html", "limit of 4000000")
+}
+
+func TestUnclosedFormattingThatDoesNotPileUpIsRead(t *testing.T) {
+	for _, pattern := range []string{"<tr><td><font color=%d><p>x", "<p><a name=%d>x", "<p id=%d><font size=2>x", "<p><b id=%d>x</b>"} {
+		text := formattest.Load(t, formattest.Put(t, "a.html", "<table>"+numbered(pattern, 10_000)))[0].Text
+		formattest.Equal(t, fmt.Sprint(strings.Count(text, "x")), "10000")
+	}
+}

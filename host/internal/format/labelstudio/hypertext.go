@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/postil/postil/host/internal/corpus"
+	htmlformat "github.com/postil/postil/host/internal/format/html"
 	"github.com/postil/postil/host/internal/format/offsetmap"
 	"github.com/postil/postil/host/internal/platform/rawjson"
 )
@@ -50,7 +51,7 @@ type pageBuilder struct {
 }
 
 func parsePage(source string) (*page, error) {
-	root, err := html.Parse(strings.NewReader(source))
+	root, err := htmlformat.Parse([]byte(source))
 	if err != nil {
 		return nil, fmt.Errorf("bad HTML: %w", err)
 	}
