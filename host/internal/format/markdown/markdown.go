@@ -18,7 +18,7 @@ import (
 const (
 	// MaxNesting is the most characters of indentation, quotes and bullets that start a line.
 	MaxNesting = 1000
-	// MaxMarkup is the most brackets and marks of emphasis between two blank lines.
+	// MaxMarkup is the most brackets and marks of emphasis in a paragraph, a list item or a table's row.
 	MaxMarkup = 20_000
 )
 
@@ -33,31 +33,36 @@ func read(in files.Input, _ codec.Options, document *corpus.Document) error {
 		return err
 	}
 	source := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	if err := checkLimits(source, in.Path); err != nil {
+	if len(source) > html.MaxSize {
+		return files.Errorf(in.Path, 0, "larger than the limit of %d MiB", html.MaxSize>>20)
+	}
+	body := withoutFrontMatter(source)
+	lines := splitTables(body)
+	if err := checkLimits(lines, in.Path, strings.Count(source[:len(source)-len(body)], "\n")); err != nil {
 		return err
 	}
 	// Raw HTML is passed on for the sake of its text. No browser sees the page.
 	converter := goldmark.New(goldmark.WithRendererOptions(renderer.WithUnsafe()))
 	var page bytes.Buffer
-	if err := converter.Convert([]byte(splitTables(withoutFrontMatter(source))), &page); err != nil {
+	if err := converter.Convert([]byte(strings.Join(lines, "\n")), &page); err != nil {
 		return err
 	}
 	document.Text, err = html.Text(page.Bytes(), in.Path)
 	return err
 }
 
-func checkLimits(source, path string) error {
-	if len(source) > html.MaxSize {
-		return files.Errorf(path, 0, "larger than the limit of %d MiB", html.MaxSize>>20)
-	}
-	number, markup := 0, 0
-	for line := range strings.Lines(source) {
-		number++
+// checkLimits takes the lines of splitTables, which follow the skipped ones in the file.
+func checkLimits(lines []string, path string, skipped int) error {
+	markup, inParagraph := 0, false
+	for i, line := range lines {
+		number := skipped + i + 1
 		if len(line)-len(strings.TrimLeft(line, " \t>-+*.)0123456789")) > MaxNesting {
 			return files.Errorf(path, number, "lists and quotes nest deeper than the limit of %d characters", MaxNesting)
 		}
-		if strings.TrimSpace(line) == "" {
-			markup = 0
+		if strings.TrimSpace(line) == "" || strings.HasPrefix(line, cellStart) || startsItem(line, inParagraph) {
+			markup, inParagraph = 0, false
+		} else if i == 0 || strings.TrimSpace(lines[i-1]) == "" {
+			inParagraph = true
 		}
 		for _, c := range line {
 			if strings.ContainsRune("[<*_`~", c) {
@@ -71,12 +76,29 @@ func checkLimits(source, path string) error {
 	return nil
 }
 
+// startsItem reports whether a line starts an item of an outermost list. Of the numbers,
+// only 1 interrupts a paragraph.
+func startsItem(line string, inParagraph bool) bool {
+	marker, content, _ := strings.Cut(line, " ")
+	if strings.TrimSpace(content) == "" {
+		return false
+	}
+	if marker == "-" || marker == "+" || marker == "*" {
+		return true
+	}
+	end := strings.TrimLeft(marker, "0123456789")
+	number := strings.TrimSuffix(marker, end)
+	return (end == "." || end == ")") && number != "" && len(number) <= 9 && (number == "1" || !inParagraph)
+}
+
+// cellStart has an empty element, which keeps a cell such as "1." or "#" from starting a block.
+const cellStart = "\n\n<i></i>"
+
 // splitTables makes a paragraph of each cell of GitHub's tables. Importing goldmark's
 // extension for those would compile its patterns at the start of every command.
-func splitTables(source string) string {
+// The result has one string for each line of the source.
+func splitTables(source string) []string {
 	lines := strings.Split(source, "\n")
-	// An empty element keeps a cell such as "1." or "#" from starting a block.
-	const cellStart = "\n\n<i></i>"
 	cells := strings.NewReplacer(`\|`, `\|`, "|", cellStart)
 	inTable := false
 	for i, line := range lines {
@@ -89,7 +111,7 @@ func splitTables(source string) string {
 			lines[i] = cellStart + cells.Replace(line) + "\n"
 		}
 	}
-	return strings.Join(lines, "\n")
+	return lines
 }
 
 func isDelimiterRow(line string) bool {

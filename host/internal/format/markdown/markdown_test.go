@@ -24,3 +24,15 @@ func TestLimits(t *testing.T) {
 		formattest.Contains(t, fmt.Sprint(err), "a.md:1:", "limit")
 	}
 }
+
+func TestALongListOrTableIsNotOneBlock(t *testing.T) {
+	const links = "[x](a) [y](b) **z** `w`\n"
+	for head, start := range map[string]string{"Links:\n": "- ", "": "2. ", "| a |\n|---|\n": "| "} {
+		text := formattest.Load(t, formattest.Put(t, "a.md", head+strings.Repeat(start+links, 3000)))[0].Text
+		formattest.Equal(t, fmt.Sprint(strings.Count(text, "x y z w")), "3000")
+	}
+	// These numbers start no list, since they are in a paragraph.
+	source := "---\na: b\n---\nLinks:\n" + strings.Repeat("2. "+links, 3000)
+	_, err := corpus.Collect(format.Read(formattest.Put(t, "a.md", source), format.Options{}))
+	formattest.Contains(t, fmt.Sprint(err), "a.md:2505:", "limit")
+}
