@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/codec"
@@ -48,8 +49,25 @@ func NewDocument(file, name string) corpus.Document {
 		if id, err := url.PathUnescape(path.Base(name)); err == nil && EscapeID(id) == path.Base(name) {
 			document.ID = strings.TrimSuffix(name, path.Base(name)) + id
 		}
+		document.ID = escapeInvalid(document.ID)
 	}
 	return document
+}
+
+// escapeInvalid turns each byte that is not UTF-8 into %XX. Outputs have one character for all
+// such bytes, so files that were named in another encoding would come to share an id.
+func escapeInvalid(name string) string {
+	var valid strings.Builder
+	for name != "" {
+		c, size := utf8.DecodeRuneInString(name)
+		if c == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&valid, "%%%02X", name[0])
+		} else {
+			valid.WriteRune(c)
+		}
+		name = name[size:]
+	}
+	return valid.String()
 }
 
 // device matches the names that Windows keeps for devices, whatever their extension.

@@ -36,10 +36,11 @@ func WriteFiles(ctx context.Context, out *codec.Output, f codec.Format, document
 				return err
 			}
 			file := FileName(document) + f.EachFile
-			if other, ok := taken[strings.ToLower(file)]; ok {
+			folded := strings.ToLower(escapeInvalid(file))
+			if other, ok := taken[folded]; ok {
 				return document.Errorf("its file would be that of %q on a disk that ignores case", other)
 			}
-			taken[strings.ToLower(file)] = document.ID
+			taken[folded] = document.ID
 			data, err := encode(document)
 			if err != nil {
 				return err
