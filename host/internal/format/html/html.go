@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
@@ -29,7 +30,7 @@ func read(in files.Input, _ codec.Options, document *corpus.Document) error {
 		return err
 	}
 	// A page names its own encoding. Without a name, the library guesses windows-1252.
-	if declared, name, _ := charset.DetermineEncoding(page, ""); name != "utf-8" && declaresCharset(page) {
+	if declared, name, _ := charset.DetermineEncoding(page, ""); name != "utf-8" && declaresCharset(page) && !isUTF8(page) {
 		page, err = declared.NewDecoder().Bytes(page)
 	} else {
 		page, err = in.ReadFile()
@@ -46,7 +47,13 @@ func read(in files.Input, _ codec.Options, document *corpus.Document) error {
 
 // declaresCharset looks where the HTML standard allows the declaration.
 func declaresCharset(page []byte) bool {
-	return bytes.Contains(bytes.ToLower(page[:min(len(page), 1024)]), []byte("charset"))
+	tags := strings.Split(strings.ToLower(string(page[:min(len(page), 1024)])), "<")
+	return slices.ContainsFunc(tags, func(tag string) bool { return strings.HasPrefix(tag, "meta") && strings.Contains(tag, "charset") })
+}
+
+// isUTF8 reports whether a page is UTF-8 and not plain ASCII. Editors save a page so, and leave its old declaration.
+func isUTF8(page []byte) bool {
+	return utf8.Valid(page) && utf8.RuneCount(page) < len(page)
 }
 
 // isXHTML looks for the namespace, since such a page is often named .html.

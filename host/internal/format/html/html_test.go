@@ -21,6 +21,13 @@ func TestBlocksAreParagraphs(t *testing.T) {
 	}
 }
 
+func TestUTF8IsNotReadInAnotherEncoding(t *testing.T) {
+	for _, head := range []string{"<meta charset=iso-8859-1>", "<script charset=utf-8 src=a.js></script>"} {
+		page := head + strings.Repeat(" ", 1024) + "<p>Tromsø"
+		formattest.Equal(t, formattest.Load(t, formattest.Put(t, "a.html", page))[0].Text, "Tromsø")
+	}
+}
+
 func TestDeepNestingIsRefused(t *testing.T) {
 	_, err := corpus.Collect(format.Read(formattest.Put(t, "a.html", strings.Repeat("<div>", 100_000)), format.Options{}))
 	formattest.Contains(t, fmt.Sprint(err), "a.html", "512")
