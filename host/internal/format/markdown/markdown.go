@@ -3,7 +3,10 @@ package markdown
 
 import (
 	"bytes"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
 	renderer "github.com/yuin/goldmark/renderer/html"
@@ -47,7 +50,7 @@ func read(in files.Input, _ codec.Options, document *corpus.Document) error {
 	if err := converter.Convert([]byte(strings.Join(lines, "\n")), &page); err != nil {
 		return err
 	}
-	document.Text, err = html.Text(page.Bytes(), in.Path)
+	document.Text, err = html.Text(escapeUnclosed(page.Bytes()), in.Path)
 	return err
 }
 
@@ -100,8 +103,11 @@ const cellStart = "\n\n<i></i>"
 func splitTables(source string) []string {
 	lines := strings.Split(source, "\n")
 	cells := strings.NewReplacer(`\|`, `\|`, "|", cellStart)
-	inTable := false
+	inTable, fence := false, ""
 	for i, line := range lines {
+		if fence = fenceAfter(line, fence); fence != "" {
+			continue
+		}
 		starts := i+1 < len(lines) && isDelimiterRow(lines[i+1])
 		inTable = (inTable || starts) && strings.Contains(line, "|")
 		switch {
@@ -114,6 +120,20 @@ func splitTables(source string) []string {
 	return lines
 }
 
+// fenceAfter returns the fence of the code block that is open after a line, given the one before it.
+func fenceAfter(line, open string) string {
+	line = strings.TrimSpace(line)
+	info := strings.TrimLeft(line, "`~")
+	fence := strings.TrimSuffix(line, info)
+	switch {
+	case open == "" && (strings.HasPrefix(fence, "~~~") || strings.HasPrefix(fence, "```") && !strings.Contains(info, "`")):
+		return fence
+	case info == "" && strings.HasPrefix(fence, open):
+		return ""
+	}
+	return open
+}
+
 func isDelimiterRow(line string) bool {
 	return strings.Contains(line, "|") && strings.Contains(line, "-") && strings.Trim(line, "|-: \t") == ""
 }
@@ -123,8 +143,14 @@ func withoutFrontMatter(source string) string {
 	rest, opened := strings.CutPrefix(source, "---\n")
 	matter, body, closed := strings.Cut(rest, "\n---\n")
 	key, _, keyed := strings.Cut(matter, ":")
-	if opened && closed && keyed && !strings.ContainsAny(key, " \n") {
+	if opened && closed && keyed && !strings.ContainsAny(key, " \n") && !slices.ContainsFunc(strings.Split(matter, "\n"), isProse) {
 		return body
 	}
 	return source
+}
+
+// isProse reports whether a line starts with a word that is no key of YAML.
+func isProse(line string) bool {
+	first, _ := utf8.DecodeRuneInString(line)
+	return unicode.IsLetter(first) && !strings.Contains(line, ":")
 }

@@ -18,6 +18,18 @@ func TestMarkupIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestNoTextIsLostOrAdded(t *testing.T) {
+	for source, want := range map[string]string{
+		"Dear <Title> Lee,\n\nUse the <style> tag.\n\nBye":         "Dear <Title> Lee,\n\nUse the <style> tag.\n\nBye",
+		"<script>if (a<b) go()</script>\n\nBye":                    "Bye",
+		"---\nAnna: How was it?\n\nIt was clean.\n\n---\n\nBye":    "Anna: How was it?\n\nIt was clean.\n\nBye",
+		"---\ntags:\n- a\n# note\nabout: >\n  long text\n---\nBye": "Bye",
+		"```md\n| a |\n|---|\n```\n\n| b | c |\n|---|---|\n":       "| a |\n|---|\n\nb\n\nc",
+	} {
+		formattest.Equal(t, formattest.Load(t, formattest.Put(t, "a.md", source))[0].Text, want)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	for _, source := range []string{strings.Repeat(">", 100_000), strings.Repeat("[a](", 100_000)} {
 		_, err := corpus.Collect(format.Read(formattest.Put(t, "a.md", source), format.Options{}))
