@@ -21,6 +21,8 @@ type body struct {
 	opening []string // the comments whose ranges start with the next piece
 	boxes   []*xmltree.Node
 	stories int
+	// embeds says that some of the text is a file of another format, which Word converts on opening.
+	embeds bool
 }
 
 // piece is an element that gives text, such as w:t or w:tab.
@@ -67,6 +69,8 @@ func (b *body) walk(parent *xmltree.Node, at place) {
 		case "del", "moveFrom", "Fallback", "pPr", "rPr", "rt":
 		case "txbxContent": // read after the paragraph, so as not to cut a sentence
 			b.boxes = append(b.boxes, node)
+		case "altChunk":
+			b.embeds = true
 		case "p":
 			b.paragraph(node, at)
 		case "r":

@@ -131,3 +131,9 @@ func FuzzCopy(f *testing.F) {
 		}
 	})
 }
+
+func TestEmbeddedTextIsNotPassedOver(t *testing.T) {
+	path := formattest.Put(t, "export.docx", wordFile(`<w:altChunk x:id="page"/>`, "", ""))
+	_, err := corpus.Collect(format.Read(path, format.Options{}))
+	formattest.Contains(t, fmt.Sprint(err), "export.docx", "save it again")
+}

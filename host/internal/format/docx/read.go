@@ -3,6 +3,7 @@
 package docx
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/postil/postil/host/internal/corpus"
@@ -36,6 +37,9 @@ func read(in files.Input, _ codec.Options, document *corpus.Document) error {
 		return err
 	}
 	b := readBody(a)
+	if b.embeds {
+		return errors.New("some of its text is an embedded file, such as a web page: open it in Word, and save it again")
+	}
 	kept := &original{name: plaintext.FileName(*document), data: data}
 	for _, t := range readThreads(a, b) {
 		document.Spans = append(document.Spans, t.spans...)
