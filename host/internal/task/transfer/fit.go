@@ -137,7 +137,8 @@ func newFitter(ctx context.Context, cfg *Config, in Inputs) (*fitter, error) {
 	}
 	f := &fitter{cfg: cfg, strategies: chosen, log: hclog.FromContext(ctx)}
 	if !in.Diagnostics && !WantsEncoder(cfg) && !chosen.readTarget(cfg, in.Given) {
-		if in.Find {
+		// Only a calibrated model learns from unlabelled text where to abstain.
+		if in.Find && cfg.Suggest.Calibrate {
 			in.Unlabelled = in.Target
 		}
 		in.Target = nil

@@ -165,6 +165,12 @@ func TestTheTargetStandsInForTheTextAroundSegments(t *testing.T) {
 	}
 }
 
+func TestThePublishedMethodReadsNoTargetBesideSegments(t *testing.T) {
+	in := pair(segmentsOf(voyages(1, 10)), nil)
+	in.Target = func(func(corpus.Document, error) bool) { t.Error("the target was read") }
+	fit(t, settings(t, baseline), in)
+}
+
 func TestTheTargetDoesNotStandInWhereEachPassageHasItsOwnLabel(t *testing.T) {
 	var source []corpus.Document
 	for i := range 2000 {

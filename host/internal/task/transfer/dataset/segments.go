@@ -3,8 +3,10 @@ package dataset
 import (
 	"slices"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/nlp/text"
 )
 
 // maxUncoded is the share of a source's text that may lie outside its spans, if it is to count as segments alone.
@@ -18,20 +20,31 @@ func onlySegments(source []corpus.Document) bool {
 	}
 	allowed := int(maxUncoded * float64(size))
 	for _, document := range source {
-		spans := slices.SortedFunc(slices.Values(document.Spans), func(a, b corpus.Span) int { return a.Start - b.Start })
-		point, codedUntil := 0, 0
-		for _, r := range document.Text {
-			for ; len(spans) > 0 && spans[0].Start <= point; spans = spans[1:] {
-				codedUntil = max(codedUntil, spans[0].End)
-			}
-			if point >= codedUntil && unicode.IsLetter(r) {
-				allowed -= len(string(r))
-			}
-			if allowed < 0 {
-				return false
-			}
-			point++
+		allowed -= uncodedLetters(document)
+		if allowed < 0 {
+			return false
 		}
 	}
 	return size > 0
+}
+
+// uncodedLetters returns how many bytes the letters outside a document's spans take.
+func uncodedLetters(document corpus.Document) (size int) {
+	offsets := text.NewOffsets(document.Text)
+	coded := make([]text.Range, 0, len(document.Spans)+1)
+	for i := range document.Spans {
+		span := &document.Spans[i]
+		coded = append(coded, text.Range{Start: offsets.Byte(span.Start), End: offsets.Byte(span.End)})
+	}
+	slices.SortFunc(coded, func(a, b text.Range) int { return a.Start - b.Start })
+	codedUntil := 0
+	for _, next := range append(coded, text.Range{Start: len(document.Text)}) {
+		for _, r := range document.Text[codedUntil:max(codedUntil, next.Start)] {
+			if unicode.IsLetter(r) {
+				size += utf8.RuneLen(r)
+			}
+		}
+		codedUntil = max(codedUntil, next.End)
+	}
+	return size
 }
