@@ -68,11 +68,11 @@ func replace(ctx context.Context, path string, write func(io.Writer) error) erro
 	if old != nil {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
-	hash := xxhash.New()
-	if err := fill(ctx, io.MultiWriter(file, hash), path, write); err != nil {
+	hash, synced := xxhash.New(), &syncer{file: file}
+	if err := fill(ctx, io.MultiWriter(synced, hash), path, write); err != nil {
 		return err
 	}
-	if err := errors.Join(cause(file.Sync()), cause(file.Close())); err != nil {
+	if err := errors.Join(cause(synced.finish()), cause(file.Close())); err != nil {
 		return At(path, 0, err)
 	}
 	return claimOf(ctx).commit(path, []change{{path, Fingerprint(hash.Sum64())}}, func() error {
