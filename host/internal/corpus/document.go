@@ -3,6 +3,7 @@
 package corpus
 
 import (
+	"encoding/binary"
 	"iter"
 	"unicode/utf8"
 
@@ -113,7 +114,7 @@ func (d Document) Check() error {
 	if len(d.Spans)+len(d.Rejected) == 0 {
 		return nil
 	}
-	length := utf8.RuneCountInString(d.Text)
+	length := countPoints(d.Text)
 	for _, span := range d.Spans {
 		if err := span.Check(length); err != nil {
 			return d.Errorf("%w", err)
@@ -125,4 +126,19 @@ func (d Document) Check() error {
 		}
 	}
 	return nil
+}
+
+// countPoints is utf8.RuneCountInString that passes over ASCII eight bytes at a time,
+// since every stage checks the documents that it is given.
+func countPoints(text string) (count int) {
+	const highBits = 0x8080808080808080
+	for len(text) >= 8 {
+		if binary.LittleEndian.Uint64([]byte(text[:8]))&highBits == 0 {
+			text, count = text[8:], count+8
+		} else {
+			_, size := utf8.DecodeRuneInString(text)
+			text, count = text[size:], count+1
+		}
+	}
+	return count + utf8.RuneCountInString(text)
 }

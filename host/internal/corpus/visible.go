@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"slices"
 	"sort"
 	"unicode"
 )
@@ -15,15 +16,24 @@ type Visible struct {
 
 // NewVisible returns the visible characters of a text.
 func NewVisible(text string) Visible {
-	v := Visible{Runes: make([]rune, 0, len(text)), blanks: make([]int32, 0, len(text)/4)}
+	runes, blanks := make([]rune, len(text)), make([]int32, len(text)/4+1)
+	shown, hidden := 0, 0
+	// Each character is written to both lists and counted in one, since no processor can guess where a word ends.
 	for _, r := range text {
-		if isBlank(r) {
-			v.blanks = append(v.blanks, int32(len(v.Runes)+len(v.blanks)))
-		} else {
-			v.Runes = append(v.Runes, r)
+		if hidden == len(blanks) {
+			blanks = append(blanks, make([]int32, hidden)...)
 		}
+		runes[shown], blanks[hidden] = r, int32(shown+hidden)
+		blank := 0
+		if r <= ' ' {
+			blank = 1
+		}
+		if r > '~' && isBlank(r) {
+			blank = 1
+		}
+		shown, hidden = shown+1-blank, hidden+blank
 	}
-	return v
+	return Visible{Runes: runes[:shown], blanks: blanks[:hidden]}
 }
 
 func isBlank(r rune) bool {
@@ -32,7 +42,8 @@ func isBlank(r rune) bool {
 
 // Offset returns how many visible characters stand before an offset of the text.
 func (v Visible) Offset(point int) int {
-	return point - sort.Search(len(v.blanks), func(i int) bool { return int(v.blanks[i]) >= point })
+	before, _ := slices.BinarySearch(v.blanks, int32(point))
+	return point - before
 }
 
 // Points returns the offsets in the text of a range of visible characters, which must not be empty.

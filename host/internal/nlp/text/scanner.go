@@ -66,6 +66,9 @@ func (sc *Scanner[T]) number(spelling string) uint32 {
 		return form
 	}
 	spelling = strings.Clone(spelling)
+	if len(sc.Forms) == cap(sc.Forms) { // Append alone would copy a long list four times as often.
+		sc.Forms = slices.Grow(sc.Forms, len(sc.Forms))
+	}
 	sc.Forms = append(sc.Forms, sc.describe(spelling))
 	return sc.seen.Add(spelling)
 }

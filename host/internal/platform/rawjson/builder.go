@@ -38,8 +38,21 @@ func (o Builder) EndList() Builder { return append(o, ']') }
 
 // Text adds a string.
 func (o Builder) Text(value string) Builder {
+	if isPlain(value) {
+		return append(append(append(o.comma(), '"'), value...), '"')
+	}
 	o, _ = jsontext.AppendQuote(o.comma(), value) // bad UTF-8 becomes U+FFFD, one for one
 	return o
+}
+
+// isPlain reports whether a string is ASCII that needs no escape.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
 }
 
 // Int adds a whole number.
@@ -47,11 +60,22 @@ func (o Builder) Int(value int) Builder { return strconv.AppendInt(o.comma(), in
 
 // Float adds a number in its shortest form, or 0 for one that JSON cannot hold.
 func (o Builder) Float(value float32) Builder {
+	// Most numbers are scores with four decimals, which need no search for the shortest form.
+	if n := uint32(float64(value)*1e4 + 0.5); value > 0 && value < 1 && float32(float64(n)/1e4) == value {
+		o = append(o.comma(), '0', '.', digit(n/1000), digit(n/100), digit(n/10), digit(n))
+		for o[len(o)-1] == '0' {
+			o = o[:len(o)-1]
+		}
+		return o
+	}
 	if v := float64(value); !math.IsNaN(v) && !math.IsInf(v, 0) {
 		return jsontext.AppendFloat(o.comma(), v, 32)
 	}
 	return o.Int(0)
 }
+
+// digit returns the last decimal digit of n.
+func digit(n uint32) byte { return '0' + byte(n%10) }
 
 // Value adds valid JSON, on one line.
 func (o Builder) Value(value jsontext.Value) Builder {

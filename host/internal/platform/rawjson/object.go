@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -30,12 +31,24 @@ func (m Object) Kinds() []string {
 
 // Get returns a member's value, or nil.
 func (m Object) Get(name string) jsontext.Value {
+	if m.surelyLacks(name) {
+		return nil
+	}
 	for key, value := range m.All {
 		if key == name {
 			return value
 		}
 	}
 	return nil
+}
+
+// surelyLacks reports that a name is nowhere in the object, and that no escape could spell it.
+// Each format asks each record for its own keys, and searching is much faster than decoding.
+func (m Object) surelyLacks(name string) bool {
+	if !isPlain(name) || strings.Contains(name, "/") {
+		return false
+	}
+	return !bytes.Contains(m, []byte(name+`"`)) && !bytes.Contains(m, []byte(`\u00`))
 }
 
 // Text returns a member that is a string or a number, or "".

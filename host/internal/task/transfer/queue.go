@@ -38,7 +38,7 @@ type queued struct {
 	position    int
 	id, text    string
 	uncertainty float32
-	suggested   []corpus.Alternative
+	suggested   []sparse.Hit // the best score of each label, in their order
 }
 
 // NewQueue returns an empty queue.
@@ -52,20 +52,29 @@ func (q *Queue) Add(document corpus.Document) {
 		return
 	}
 	entry.text = strings.Clone(strings.ToValidUTF8(document.Text[:min(len(document.Text), MaxPoolText)], ""))
-	for _, span := range document.Spans {
-		if span.Suggested {
-			entry.suggested = append(entry.suggested, corpus.Alternative{Label: span.Label, Score: span.Score})
-		}
-	}
-	for _, label := range document.Labels {
-		if label.Suggested {
-			entry.suggested = append(entry.suggested, corpus.Alternative{Label: label.Label, Score: label.Score})
-		}
-	}
+	entry.suggested = q.bestScores(document)
 	q.pool = append(q.pool, entry)
 	if len(q.pool) == 2*MaxPool {
 		q.trim()
 	}
+}
+
+// bestScores returns the highest score of each label that is suggested in a document, by the labels' numbers.
+func (q *Queue) bestScores(document corpus.Document) []sparse.Hit {
+	var hits []sparse.Hit
+	add := func(label string, score float32, suggested bool) {
+		if number, known := q.model.Labels.Find(label); suggested && known {
+			hits = append(hits, sparse.Hit{Row: number, Score: score})
+		}
+	}
+	for _, span := range document.Spans {
+		add(span.Label, span.Score, span.Suggested)
+	}
+	for _, label := range document.Labels {
+		add(label.Label, label.Score, label.Suggested)
+	}
+	slices.SortFunc(hits, func(a, b sparse.Hit) int { return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(b.Score, a.Score)) })
+	return slices.CompactFunc(hits, func(a, b sparse.Hit) bool { return a.Row == b.Row })
 }
 
 // trim keeps the most uncertain documents, in the order in which they came.
@@ -115,13 +124,8 @@ func (q *Queue) describe() sdk.Pool {
 	var row sparse.Accumulator
 	for _, entry := range q.pool {
 		pool.Texts, pool.Uncertainty = append(pool.Texts, entry.text), append(pool.Uncertainty, entry.uncertainty)
-		slices.SortFunc(entry.suggested, func(a, b corpus.Alternative) int {
-			return cmp.Or(strings.Compare(a.Label, b.Label), cmp.Compare(b.Score, a.Score))
-		})
-		for i, best := range entry.suggested {
-			if label, known := slices.BinarySearch(pool.Labels, best.Label); known && (i == 0 || best.Label != entry.suggested[i-1].Label) {
-				row.Add(uint32(label), best.Score)
-			}
+		for _, best := range entry.suggested {
+			row.Add(best.Row, best.Score)
 		}
 		row.Flush(&pool.Scores)
 	}
