@@ -254,9 +254,9 @@ func (l *layout) findTags(rows [][]string, given int) {
 
 // split cuts a line at each separator.
 func (l *layout) split(line string) (cells []string) {
-	line = strings.TrimRight(line, " \t\r")
+	line = strings.TrimRightFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\r' })
 	if l.header == "" || l.word == 0 { // else the first cell may be empty
-		line = strings.TrimLeft(line, " \t")
+		line = strings.TrimLeftFunc(line, func(r rune) bool { return r == ' ' || r == '\t' })
 	}
 	switch {
 	case l.delimiter != "":

@@ -158,10 +158,13 @@ func (f *file) addLine(line string, at corpus.Position) error {
 		if err := r.finish(f.emit, f.ids); err != nil {
 			return err
 		}
-		r = &reader{documentExtra: documentExtra{layout: l}}
+		// Documents are of like lengths, so the last one tells how much room to make.
+		r = &reader{documentExtra: documentExtra{layout: l, lines: make([]string, 0, len(r.lines)), tokens: make([]token, 0, len(r.tokens))}}
 		f.current = r
 	}
-	r.document.Origin.Position = cmp.Or(r.document.Origin.Position, at)
+	if len(r.lines) == 0 {
+		r.document.Origin.Position = at
+	}
 	r.lines, r.hasStart = append(r.lines, line), r.hasStart || starts && !l.labelStudio
 	switch {
 	case isDocStart(line) || line == l.header && !blank:
@@ -261,7 +264,8 @@ func (r *reader) addWord(word string, joinsNext bool) corpus.Fragment {
 	if inSentence {
 		r.sentence = rest
 	}
-	r.text.WriteString(r.gap + word)
+	r.text.WriteString(r.gap)
+	r.text.WriteString(word)
 	at := corpus.Fragment{Start: r.length + len(r.gap)}
 	at.End = at.Start + utf8.RuneCountInString(word)
 	r.tokens, r.length, r.gap = append(r.tokens, token{at, len(r.lines) - 1}), at.End, " "
