@@ -18,9 +18,10 @@ func init() { suites["page"] = pageSuite }
 
 const (
 	pageDocuments, longWords = 10_000, 100_000
-	pageChecks               = 80
+	// pageSamples is the fewest that have a 99th percentile below their maximum.
+	pageSamples = 100
 	// keyPause is a fast person's time between two keys.
-	keyPause = 60 * time.Millisecond
+	keyPause = 40 * time.Millisecond
 )
 
 //go:embed page.js
@@ -37,11 +38,11 @@ func writePageCorpus(from, path string) {
 	}
 	var lines []byte
 	for i := range pageDocuments {
-		text := fmt.Sprintf("%s (%d)", texts[i%len(texts)], i)
+		id, text := fmt.Sprint("d", i), fmt.Sprintf("%s (%d)", texts[i%len(texts)], i)
 		if i == 0 {
-			text = strings.Join(words, " ")
+			id, text = "longest-document", strings.Join(words, " ")
 		}
-		lines = fmt.Appendf(lines, "%s\n", must(json.Marshal(map[string]string{"id": fmt.Sprint("d", i), "text": text})))
+		lines = fmt.Appendf(lines, "%s\n", must(json.Marshal(map[string]string{"id": id, "text": text})))
 	}
 	check(os.WriteFile(path, lines, 0o600))
 }
@@ -50,10 +51,10 @@ func writePageCorpus(from, path string) {
 func pageSuite(l *lab) {
 	l.begin("in Chromium, in ms", "samples", "median", "99th percentile", "most")
 	source, target := l.pair("science")
-	r := l.startReview(source, l.generated("page.jsonl", func(path string) { writePageCorpus(target, path) }))
+	r := l.startReview(source, l.generated("page-corpus.jsonl", func(path string) { writePageCorpus(target, path) }))
 	defer r.stop()
 	r.settle()
-	long := fetch[struct{ Documents []listedDocument }](r, "documents?order=added&limit=1").Documents[0].Number
+	long := fetch[struct{ Documents []listedDocument }](r, "documents?order=added&q=longest-document").Documents[0].Number
 	suggestions := len(fetch[shownDocument](r, fmt.Sprint("documents/", long)).Suggestions)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1280, 900), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, quit := chromedp.NewExecAllocator(context.Background(), options...)
@@ -79,14 +80,14 @@ func pageSuite(l *lab) {
 
 	run(fmt.Sprintf("timeOpening('open 100,000 words with %d suggestions', 'read?doc=%d')", suggestions, long))
 	run("timeScrolling('a frame while scrolling them')")
-	for range 20 {
-		press("j", "")
+	press("j", "")
+	for range pageSamples {
 		press("x", "decide in them")
 	}
 	press("n", "")
-	for range pageChecks {
-		for i := 0; i < 3 && run("document.querySelector('.band.current.suggested')"); i++ {
-			press("aax"[i:i+1], "decide")
+	for range pageSamples {
+		if run("document.querySelector('.band.current.suggested')") {
+			press("a", "decide")
 		}
 		press("\r", "check, and open the next")
 	}

@@ -20,9 +20,10 @@ func (d Document) WithSuggestions(spans []Span, labels []DocumentLabel) Document
 		left := Document{Spans: spans, Labels: labels}.without(func(a Annotation, _ bool) bool { return accepted[a] || rejected.cover(a) })
 		for i := range left.Spans {
 			span := &left.Spans[i]
-			span.Alternatives = slices.DeleteFunc(slices.Clone(span.Alternatives), func(a Alternative) bool {
-				return rejected.cover(Annotation{span.Start, span.End, a.Label})
-			})
+			isRejected := func(a Alternative) bool { return rejected.cover(Annotation{span.Start, span.End, a.Label}) }
+			if slices.ContainsFunc(span.Alternatives, isRejected) {
+				span.Alternatives = slices.DeleteFunc(slices.Clone(span.Alternatives), isRejected)
+			}
 		}
 		d.Spans, d.Labels = append(d.Spans, left.Spans...), append(d.Labels, left.Labels...)
 	}

@@ -37,6 +37,8 @@ type actionRequest struct {
 	Title   string   `json:"title"`
 	Changes []change `json:"changes"`
 	Checks  []check  `json:"checks"`
+	// Brief leaves the suggestions out of the answer, since a long document has thousands.
+	Brief bool `json:"brief"`
 }
 
 type actionView struct {
@@ -55,7 +57,7 @@ func (s *server) decide(request actionRequest) (actionView, error) {
 	if len(request.Changes)+len(request.Checks) > MaxChanges {
 		return actionView{}, project.Errorf(project.ErrInvalid, "there are more changes than the limit of %d", MaxChanges)
 	}
-	return s.do(request.Key, cmp.Or(request.Title, "Decide"), func(e *project.Edit) error {
+	result, err := s.project.Do(request.Key, head(cmp.Or(request.Title, "Decide"), maxTitle), func(e *project.Edit) error {
 		for _, c := range request.Changes {
 			if err := c.apply(e); err != nil {
 				return err
@@ -68,6 +70,10 @@ func (s *server) decide(request actionRequest) (actionView, error) {
 		}
 		return nil
 	})
+	if request.Brief {
+		return s.answer(result, decisionsOf), err
+	}
+	return s.answer(result, viewOf), err
 }
 
 func (c change) apply(e *project.Edit) error {
@@ -99,25 +105,27 @@ func (c check) apply(e *project.Edit) error {
 }
 
 func (s *server) do(key, title string, build func(e *project.Edit) error) (actionView, error) {
-	return s.answer(s.project.Do(key, head(title, maxTitle), build))
+	result, err := s.project.Do(key, head(title, maxTitle), build)
+	return s.answer(result, viewOf), err
 }
 
-func (s *server) answer(result project.Result, err error) (actionView, error) {
+func (s *server) answer(result project.Result, show func(*project.Snapshot, *project.Document) documentView) actionView {
 	snapshot := s.project.Snapshot()
 	view := actionView{Action: result.Action, Changed: result.Changed, Edits: snapshot.Edits}
 	for _, number := range result.Documents {
 		if d, err := snapshot.Document(number); err == nil && !d.Source && len(view.Documents) < answeredDocuments {
-			document := viewOf(snapshot, d)
+			document := show(snapshot, d)
 			document.Text = nil
 			view.Documents = append(view.Documents, document)
 		}
 	}
-	return view, err
+	return view
 }
 
 func (s *server) setUndone(undone bool) func(q *query) (actionView, error) {
 	return func(q *query) (actionView, error) {
-		return s.answer(s.project.SetUndone(q.number("action", 0), undone))
+		result, err := s.project.SetUndone(q.number("action", 0), undone)
+		return s.answer(result, viewOf), err
 	}
 }
 

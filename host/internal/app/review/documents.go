@@ -53,7 +53,8 @@ func nameOf(s *project.Snapshot, label string) string {
 	return ""
 }
 
-func viewOf(s *project.Snapshot, d *project.Document) documentView {
+// decisionsOf returns a view without suggestions.
+func decisionsOf(s *project.Snapshot, d *project.Document) documentView {
 	view := documentView{Number: d.Number, ID: d.ID, Text: &d.Text, Checked: d.Checked, Prior: d.PriorMarks(), Model: d.Model, Edits: s.Edits}
 	for a, suggested := range d.Annotations {
 		if !suggested {
@@ -63,6 +64,11 @@ func viewOf(s *project.Snapshot, d *project.Document) documentView {
 	for _, a := range d.Rejected {
 		view.Rejected = append(view.Rejected, markView{a, nameOf(s, a.Label)})
 	}
+	return view
+}
+
+func viewOf(s *project.Snapshot, d *project.Document) documentView {
+	view := decisionsOf(s, d)
 	for _, span := range d.Suggestions() {
 		suggestion := suggestionView{markView: markView{span.Annotation(), nameOf(s, span.Label)}, Score: span.Score}
 		for _, other := range span.Alternatives {

@@ -147,7 +147,7 @@ func (d *Document) refresh(labels map[string]*Label) {
 		}
 	}
 	if !view.Checked {
-		var offered corpus.Document
+		offered := corpus.Document{Spans: make([]corpus.Span, 0, len(d.suggestions))}
 		for _, span := range d.suggestions {
 			if labels[span.Label] != nil {
 				add(&offered, span, labels)

@@ -88,11 +88,14 @@ async function store(path, body, title, decision) {
 /** Without a server no decision is taken, so that nobody works on in vain. */
 export const canDecide = () => project.connection === "open";
 
+/** Only a decision that clears or reopens needs the suggestions in its answer. @param {Decision} decision */
+export const isBrief = ({ changes, checks = [] }) => changes.some(({ state }) => state !== "none") || checks.some(({ checked }) => checked);
+
 /** Resolves to nothing if the decision is not stored. @param {Decision} decision */
 export async function decide(decision) {
   if (!canDecide()) return undefined;
   actions.pending.push(decision);
-  return enqueue(() => store("actions", decision, decision.title, decision)).catch(refuse(decision.title));
+  return enqueue(() => store("actions", { ...decision, brief: isBrief(decision) }, decision.title, decision)).catch(refuse(decision.title));
 }
 
 /** Adds or changes a label, and throws if that is refused. @param {string} path @param {object} body @param {string} title */

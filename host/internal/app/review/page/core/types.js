@@ -37,7 +37,7 @@
 /** @typedef {"accepted" | "rejected" | "none"} Verdict */
 /** @typedef {Annotation & {doc: number, state: Verdict, if_undecided?: boolean, suggested?: boolean}} Change */
 /** @typedef {{title: string, changes: Change[], checks?: {doc: number, checked: boolean}[]}} Decision */
-/** @typedef {{action: number, changed: number, edits: number, documents: Doc[]}} Answer */
+/** @typedef {{action: number, changed: number, edits: number, documents: Doc[]}} Answer A brief one has no suggestions. */
 /** @typedef {{action: number, title: string, time: string, undone: boolean, changes: number, doc?: number}} Action */
 
 /** @typedef {Named & {definition: string, marks: number, suggestions: number, rejected: number, source: number}} Label */

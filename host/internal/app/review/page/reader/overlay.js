@@ -11,6 +11,7 @@ import { keyOf } from "./reading.js";
 /** @import {Block} from "./sheet.js" */
 /** @import {DocumentText} from "./text.js" */
 /** @typedef {{left: number, right: number, top: number}} Box In pixels, from the block's corner. */
+/** @typedef {{look: string, create: () => HTMLElement}} Shape Two with the same look are drawn alike. */
 /** @typedef {{item: Item, from: number, top: number, width: number}} Tag It begins `from` pixels after the line does. */
 
 /** Fonts differ in height, but a band must leave room for the tags between the lines. */
@@ -39,14 +40,31 @@ function boxesOf(range, origin) {
   return boxes;
 }
 
-/** @param {string} kind @param {Item} item @param {boolean} current @param {Record<string, number>} pixels */
+/** @param {string} kind @param {Item} item @param {boolean} current @param {Record<string, number>} pixels @returns {Shape} */
 function part(kind, item, current, pixels) {
-  const element = tinted(el("div", `${kind} ${item.state}`), item.label);
-  element.classList.toggle("current", current);
-  element.classList.toggle("unsaved", item.unsaved === true);
-  element.dataset.key = keyOf(item);
-  for (const [name, value] of Object.entries(pixels)) element.style.setProperty(name, `${value}px`);
-  return element;
+  function create() {
+    const element = tinted(el("div", `${kind} ${item.state}`), item.label);
+    element.classList.toggle("current", current);
+    element.classList.toggle("unsaved", item.unsaved === true);
+    element.dataset.key = keyOf(item);
+    for (const [name, value] of Object.entries(pixels)) element.style.setProperty(name, `${value}px`);
+    return element.matches(".tag") ? fillTag(element, item) : element;
+  }
+  return { look: JSON.stringify([kind, keyOf(item), item.name, item.state, item.unsaved, current, pixels]), create };
+}
+
+/** Shows shapes in a block's layer. One that is there stays, since painting all again takes several frames. @param {Block} block @param {Shape[]} shapes */
+export function showShapes(block, shapes) {
+  const before = block.shown;
+  block.shown = new Map(shapes.map(({ look, create }) => [look, before.get(look) ?? create()]));
+  for (const [look, element] of before) {
+    if (!block.shown.has(look)) element.remove();
+  }
+  let next = block.layer.firstElementChild;
+  for (const element of block.shown.values()) {
+    if (element === next) next = next.nextElementSibling;
+    else block.layer.insertBefore(element, next);
+  }
 }
 
 /** Shortens and shifts the tags of each line so that none covers another. @param {Tag[]} tags @param {number} lineWidth */
@@ -75,11 +93,11 @@ export function fillTag(element, item) {
 }
 
 /** @param {Block} block @param {Item[]} items @param {Item | undefined} current @param {DocumentText} text @param {(extent: Extent) => Range} rangeOf */
-export function drawOverlay(block, items, current, text, rangeOf) {
+export function shapesOf(block, items, current, text, rangeOf) {
   const origin = block.layer.getBoundingClientRect();
   const rtl = block.node.parentElement?.matches(":dir(rtl)") ?? false;
-  /** @type {HTMLElement[]} */
-  const nodes = [];
+  /** @type {Shape[]} */
+  const shapes = [];
   /** @type {Tag[]} */
   const tags = [];
 
@@ -89,13 +107,13 @@ export function drawOverlay(block, items, current, text, rangeOf) {
     const [box] = boxesOf(rangeOf(letter), origin);
     if (!box) return;
     const backwards = /\p{L}/u.test(letter.text) ? RIGHT_TO_LEFT.test(letter.text) : rtl;
-    nodes.push(part(`handle ${edge}`, item, true, { left: backwards === (edge === "start") ? box.right : box.left, top: box.top, height: BAND_PX }));
+    shapes.push(part(`handle ${edge}`, item, true, { left: backwards === (edge === "start") ? box.right : box.left, top: box.top, height: BAND_PX }));
   }
 
   for (const item of items) {
     const boxes = boxesOf(rangeOf(item), origin);
     const drop = 3 * Math.min(item.lane ?? 0, MAX_LANE);
-    nodes.push(...boxes.map((box) => part("band", item, item === current, { left: box.left, top: box.top, width: box.right - box.left, height: BAND_PX + drop })));
+    shapes.push(...boxes.map((box) => part("band", item, item === current, { left: box.left, top: box.top, width: box.right - box.left, height: BAND_PX + drop })));
     if (boxes.length > 0 && item.state !== "selected") {
       const firstLine = boxes.filter((box) => box.top === boxes[0].top);
       const width = ruler.measureText(nameOf(item)).width + TAG.padding + (item.state === "accepted" ? TAG.icon : 0);
@@ -107,9 +125,8 @@ export function drawOverlay(block, items, current, text, rangeOf) {
   }
   spread(tags, origin.width);
   for (const { item, from, top, width } of tags) {
-    const tag = part("tag", item, item === current, { [rtl ? "right" : "left"]: from, top, width });
-    tag.classList.toggle("backwards", rtl || from + width > origin.width - 2 * TAG.min);
-    nodes.push(fillTag(tag, item));
+    const backwards = rtl || from + width > origin.width - 2 * TAG.min;
+    shapes.push(part(backwards ? "tag backwards" : "tag", item, item === current, { [rtl ? "right" : "left"]: from, top, width }));
   }
-  return nodes;
+  return shapes;
 }

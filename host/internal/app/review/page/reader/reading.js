@@ -34,6 +34,12 @@ function overlapping(annotations) {
   };
 }
 
+/** @param {Suggestion[]} suggestions @param {Suggestion[]} others */
+function without(suggestions, others) {
+  const keys = new Set(others.map(keyOf));
+  return suggestions.filter((suggestion) => !keys.has(keyOf(suggestion)));
+}
+
 /** @param {Item[]} items In order. */
 function assignLanes(items) {
   /** @type {number[]} */
@@ -48,6 +54,8 @@ function assignLanes(items) {
 export class Reading {
   /** @type {Item[]} */
   items = [];
+  /** The items that are suggestions. @type {Item[]} */
+  open = [];
   /** @type {Item | undefined} */
   current;
   checked = false;
@@ -56,6 +64,10 @@ export class Reading {
   /** The suggestions that are shown. A newer model's wait until they are asked for. @type {Suggestion[]} */
   #offered;
   #model;
+  /** The suggestions that only the shown model makes, or only the newer one. @type {Suggestion[]} */
+  #disputed = [];
+  /** How many suggestions a newer model would add or take away. */
+  news = 0;
 
   /** @param {Doc} doc */
   constructor(doc) {
@@ -66,18 +78,13 @@ export class Reading {
     this.rebuild();
   }
 
-  get open() {
-    return this.items.filter((item) => item.state === "suggested");
-  }
-
-  /** Counts the suggestions that a newer model would add or take away. */
-  get news() {
-    if (this.#model === this.doc.model || this.checked) return 0;
-    const settled = overlapping(this.items.filter((item) => item.state !== "suggested"));
-    const shown = new Set(this.open.map(keyOf));
-    const newer = this.doc.suggestions.filter((suggestion) => !settled(suggestion));
-    const kept = newer.filter((suggestion) => shown.has(keyOf(suggestion))).length;
-    return newer.length + shown.size - 2 * kept;
+  /** Takes decisions that came without suggestions. Reports whether one was taken back, which may open a suggestion that the page lacks. @param {Doc} doc */
+  updateDecisions(doc) {
+    const before = this.doc;
+    if (doc.edits >= before.edits) this.doc = { ...doc, suggestions: before.suggestions, model: before.model };
+    this.rebuild();
+    const kept = new Set([...this.doc.marks, ...this.doc.rejected].map(keyOf));
+    return (before.checked && !this.doc.checked) || [...before.marks, ...before.rejected].some((a) => !kept.has(keyOf(a)));
   }
 
   /** Takes the server's decisions, unless its answer was overtaken. @param {Doc} doc */
@@ -93,12 +100,14 @@ export class Reading {
       const isOffered = overlapping(this.#offered);
       this.#offered = [...this.#offered, ...doc.suggestions.filter((suggestion) => (before.checked || wasSettled(suggestion)) && !isOffered(suggestion))];
     }
+    this.#disputed = doc.model === this.#model ? [] : [...without(this.#offered, doc.suggestions), ...without(doc.suggestions, this.#offered)];
     this.rebuild();
   }
 
   showNews() {
     this.#offered = this.doc.suggestions;
     this.#model = this.doc.model;
+    this.#disputed = [];
     this.rebuild();
     if (!this.current) this.select(this.open[0]);
   }
@@ -128,8 +137,10 @@ export class Reading {
     // A rejection that a mark has replaced, with another label or other edges, is not worth showing.
     const isReplaced = (/** @type {Item} */ item) => item.state === "rejected" && item.end > 0 && (isMarked(item) || places.has(keyOf({ ...item, label: "" })));
     /** @type {Item[]} */
-    const open = this.checked ? [] : this.#offered.filter((a) => !isSettled(a)).map((a) => ({ ...a, state: "suggested" }));
+    const open = this.checked ? [] : this.#offered.filter((a) => !isSettled(a)).map(({ start, end, label, name, score, alternatives }) => ({ start, end, label, name, score, alternatives, state: "suggested", lane: 0 }));
     this.items = [...decided.filter((item) => !isReplaced(item)), ...open].sort(inOrder);
+    this.open = this.items.filter((item) => item.state === "suggested");
+    this.news = this.checked ? 0 : this.#disputed.filter((a) => !isSettled(a)).length;
     assignLanes(this.items);
     this.select(this.current?.state === "selected" ? this.current : this.current && this.find(this.current));
   }

@@ -1,15 +1,15 @@
 // The text on the screen. Each block of it is one text node that never changes, so no decision moves a word,
 // and letters join as their script wants. Annotations are drawn over the blocks that are near the window.
 
-import { el, fill } from "../ui/dom.js";
-import { drawOverlay } from "./overlay.js";
+import { el } from "../ui/dom.js";
+import { shapesOf, showShapes } from "./overlay.js";
 import { keyOf } from "./reading.js";
 import { bisect } from "./text.js";
 
 /** @import {Extent} from "../core/types.js" */
 /** @import {Item, Reading} from "./reading.js" */
 /** @import {DocumentText} from "./text.js" */
-/** @typedef {Extent & {element: HTMLElement, node: Text, layer: HTMLElement, drawn: string, seen: boolean}} Block */
+/** @typedef {Extent & {element: HTMLElement, node: Text, layer: HTMLElement, shown: Map<string, HTMLElement>, drawn: string, seen: boolean}} Block */
 
 /** A block ends at an empty line. A long one ends at a line's end, a sentence's, a space or any letter, whichever it has. */
 const BLOCK_UNITS = 3000;
@@ -42,7 +42,7 @@ function blocksOf(text) {
     if (node.length === 0) continue;
     const layer = el("div", "layer");
     const element = el("div", /\n\s*\n$/.test(whole) ? "block paragraph" : "block", el("p", { dir: "auto" }, node), layer);
-    blocks.push({ start: text.point(from), end: text.point(from + node.length), element, node, layer, drawn: "", seen: false });
+    blocks.push({ start: text.point(from), end: text.point(from + node.length), element, node, layer, shown: new Map(), drawn: "", seen: false });
   }
   return blocks;
 }
@@ -104,7 +104,7 @@ export class Sheet {
         this.#near.add(block);
       } else if (this.#near.delete(block)) {
         block.drawn = "";
-        fill(block.layer);
+        showShapes(block, []);
       }
     }
   }
@@ -113,16 +113,21 @@ export class Sheet {
   draw(force = false) {
     const { items, current, text } = this.#reading;
     const shown = this.preview ?? current;
-    const all = [...items.filter((item) => item !== current), ...(shown ? [shown] : [])];
+    const near = Array.from(this.#near);
+    const [from, to] = [Math.min(...near.map((block) => block.start)), Math.max(...near.map((block) => block.end))];
+    const all = [...items.filter((item) => item.start < to && item.end > from && item !== current), ...(shown ? [shown] : [])];
     const width = this.element.clientWidth;
-    const writes = Array.from(this.#near).flatMap((block) => {
+    const writes = near.flatMap((block) => {
       const inside = all.filter((item) => item.start < block.end && item.end > block.start);
       const drawn = width + inside.map((item) => [keyOf(item), item.name, item.state, item.unsaved, item.lane, item === shown]).join("\n");
       if (drawn === block.drawn && !force) return [];
       block.drawn = drawn;
-      return [{ block, nodes: drawOverlay(block, inside, shown, text, (extent) => this.#range(block, extent)) }];
+      return [{ block, shapes: shapesOf(block, inside, shown, text, (extent) => this.#range(block, extent)) }];
     });
-    for (const { block, nodes } of writes) fill(block.layer, ...nodes);
+    for (const { block, shapes } of writes) {
+      if (force) showShapes(block, []);
+      showShapes(block, shapes);
+    }
   }
 
   /** @param {Block} block @param {Extent} extent */

@@ -1,11 +1,12 @@
 // Keeps the open document in step with the server, other tabs and newer models.
 
-import { actions } from "../core/actions.js";
+import { actions, isBrief } from "../core/actions.js";
 import { get, NOT_FOUND, statusOf } from "../core/api.js";
 import { throttled } from "../core/async.js";
 import { project } from "../core/project.js";
 import { moved } from "../core/route.js";
 
+/** @import {Doc} from "../core/types.js" */
 /** @import {Reading} from "./reading.js" */
 
 const REFRESH_MS = 250;
@@ -16,26 +17,35 @@ export function keepInStep(reading, signal) {
   let missed = false;
   const refresh = throttled(async () => {
     const { edits, model } = project.state;
-    // This tab's own actions are answered with the document.
+    // This tab's own actions are answered with the document's decisions.
     const isStale = missed || (edits !== reading.doc.edits && actions.unsaved === 0) || (model !== reading.doc.model && !reading.checked);
     if (!isStale || project.connection !== "open") return;
     missed = false;
     try {
-      reading.update(await get(`documents/${number}`, { text: 0 }, signal));
+      /** @type {Doc} */
+      const doc = await get(`documents/${number}`, { text: 0 }, signal);
+      // The brief answer that overtook this one did not bring its suggestions.
+      if (doc.edits < reading.doc.edits) fetchAgain();
+      else reading.update(doc);
     } catch (error) {
       if (statusOf(error) !== NOT_FOUND) throw error;
       moved.send();
     }
   }, REFRESH_MS);
 
+  function fetchAgain() {
+    missed = true;
+    void refresh();
+  }
+
   let pending = actions.pending.length;
-  actions.stored.on(({ answer }) => {
+  actions.stored.on(({ step, kind, answer }) => {
     const doc = answer.documents.find((other) => other.doc === number);
     // An answer leaves the document out if another tab had decided first, or if there are many.
-    missed ||= !doc;
-    if (!doc) return void refresh();
+    if (!doc) return fetchAgain();
     pending = actions.pending.length;
-    reading.update(doc);
+    if (kind !== "do" || !step.decision || !isBrief(step.decision)) return reading.update(doc);
+    if (reading.updateDecisions(doc)) fetchAgain();
   }, signal);
   actions.changed.on(() => {
     if (pending !== actions.pending.length) reading.rebuild();
