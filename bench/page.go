@@ -20,8 +20,8 @@ const (
 	pageDocuments, longWords = 10_000, 100_000
 	// pageSamples is the fewest that have a 99th percentile below their maximum.
 	pageSamples = 100
-	// keyPause is a fast person's time between two keys.
-	keyPause = 40 * time.Millisecond
+	// keyPause is the time from a key's result to the next key.
+	keyPause = 30 * time.Millisecond
 )
 
 //go:embed page.js
@@ -64,12 +64,13 @@ func pageSuite(l *lab) {
 	run := func(script string) bool {
 		return must(chromedp.Run(ctx, chromedp.Evaluate[bool]("(async () => Boolean(await "+script+"))()", chromedp.EvalAwaitPromise)))
 	}
-	edits := func() int { return fetch[reviewState](r, "state").Edits }
+	edits := fetch[reviewState](r, "state").Edits
 	press := func(key, name string) {
-		before := edits()
 		check(chromedp.Do(ctx, chromedp.KeyEvent(key)))
 		run(fmt.Sprintf("timeKey(%q)", name))
-		if name != "" && edits() == before {
+		before := edits
+		edits = fetch[reviewState](r, "state").Edits
+		if name != "" && edits == before {
 			check(fmt.Errorf("the key %q stored nothing", key))
 		}
 		time.Sleep(keyPause)

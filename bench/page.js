@@ -47,7 +47,7 @@ async function timeScrolling(name) {
   const scroller = document.querySelector(".scroller");
   for (let place = 0; place < 10; place++) {
     scroller.scrollTop = (scroller.scrollHeight * place) / 10;
-    for (let i = 0, last = await frame(); i < 30; i++) {
+    for (let i = 0, last = await frame(); i < 20; i++) {
       scroller.scrollTop += 100;
       const now = await frame();
       record(name, now - last);

@@ -88,7 +88,11 @@ func (s *server) document(q *query) (documentView, error) {
 	if err != nil {
 		return documentView{}, err
 	}
-	view := viewOf(snapshot, d)
+	show := viewOf
+	if q.choice("brief", "0", "1") == "1" {
+		show = decisionsOf
+	}
+	view := show(snapshot, d)
 	if q.choice("text", "1", "0") == "0" {
 		view.Text = nil
 	}
