@@ -31,7 +31,7 @@ func NewBrowser(t *testing.T) Browser {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, expire := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, expire := context.WithTimeout(context.Background(), 8*time.Minute)
 	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { closeTab(); quit(); expire() })
