@@ -128,19 +128,14 @@ func (p *Project) Remove(number int) error {
 	if _, err := p.Snapshot().Document(number); err != nil {
 		return err
 	}
-	err := p.transact(func(t *transaction) {
-		t.exec(`UPDATE actions SET title = 'A decision in a removed document' WHERE number IN (SELECT action FROM action_documents WHERE document = ?)`, number)
-		t.exec(`DELETE FROM documents WHERE number = ?`, number)
-	})
-	if err != nil {
+	if err := p.transact(func(t *transaction) { deleteDocument(t, number) }); err != nil {
 		return err
 	}
-	p.show(func(next *Snapshot) {
-		removed := func(d *Document) bool { return d.Number == number }
-		next.Targets, next.Sources = slices.DeleteFunc(next.Targets, removed), slices.DeleteFunc(next.Sources, removed)
-		next.Edits++
-		next.Milestones++
-		next.Removals++
-	})
+	p.show(func(next *Snapshot) { next.remove(number) })
 	return nil
+}
+
+func deleteDocument(t *transaction, number int) {
+	t.exec(`UPDATE actions SET title = 'A decision in a removed document' WHERE number IN (SELECT action FROM action_documents WHERE document = ?)`, number)
+	t.exec(`DELETE FROM documents WHERE number = ?`, number)
 }

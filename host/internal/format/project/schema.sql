@@ -54,7 +54,7 @@ CREATE TABLE submissions (
     number      INTEGER PRIMARY KEY AUTOINCREMENT,
     project     INTEGER NOT NULL,
     task        INTEGER NOT NULL,
-    annotation  INTEGER NOT NULL UNIQUE, -- negative once it is sent again with another text
+    annotation  INTEGER NOT NULL UNIQUE,
     document    INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
     decisions   TEXT NOT NULL     -- JSON: a native document without its text, or {} once it is deleted
 ) STRICT;

@@ -74,6 +74,15 @@ func (s *Snapshot) update(number int, change func(d *Document)) {
 	}
 }
 
+// remove takes out a document. Only a snapshot that is not yet shown may call it.
+func (s *Snapshot) remove(number int) {
+	removed := func(d *Document) bool { return d.Number == number }
+	s.Targets, s.Sources = slices.DeleteFunc(s.Targets, removed), slices.DeleteFunc(s.Sources, removed)
+	s.Edits++
+	s.Milestones++
+	s.Removals++
+}
+
 func (s *Snapshot) all() []*Document { return slices.Concat(s.Targets, s.Sources) }
 
 // LabelOrder returns the labels in the order in which they were added.

@@ -15,14 +15,17 @@ type Submission struct {
 }
 
 // Submit stores a submission, and makes its decisions those of its task's document. A
-// project takes the submissions of one Label Studio project only.
+// project takes the submissions of one Label Studio project only. If the task's text has
+// been edited, the document with the old text is removed.
 func (p *Project) Submit(s Submission) error {
 	p.writing.Lock()
 	defer p.writing.Unlock()
 	e := newEdit(p.Snapshot())
 	var inserted []*Document
+	var outdated []int
 	err := p.transact(func(t *transaction) {
 		checkOwner(t, s.Project)
+		outdated = e.removeOutdated(t, s)
 		d := e.documentOf(t, s)
 		if d == nil {
 			inserted = e.admitTask(s.Document.Fresh())
@@ -31,18 +34,37 @@ func (p *Project) Submit(s Submission) error {
 		}
 		decided := s.Document
 		decided.Text = ""
-		// If the task's text was edited, the row of its earlier document stays, under a number that
-		// no annotation has. Deleting the task must still find that document.
-		t.exec(`UPDATE submissions SET annotation = -number WHERE annotation = ? AND document <> ?`, s.Annotation, d.Number)
 		t.exec(`INSERT OR REPLACE INTO submissions (project, task, annotation, document, decisions) VALUES (?, ?, ?, ?, ?)`,
 			s.Project, s.Task, s.Annotation, d.Number, t.encode(decided))
 		e.replace(t, d, decided)
 		e.record(t, "", "Submit in Label Studio")
 	})
-	if err == nil && len(inserted)+e.count() > 0 {
-		p.show(func(next *Snapshot) { e.applyWith(next, inserted) })
+	if err == nil && len(outdated)+len(inserted)+e.count() > 0 {
+		p.show(func(next *Snapshot) {
+			for _, number := range outdated {
+				next.remove(number)
+			}
+			e.applyWith(next, inserted)
+		})
 	}
 	return err
+}
+
+// removeOutdated deletes the task's documents that have another text than the submission, and returns
+// their numbers. The rest of the edit does not see them, so that a new document can take their id.
+func (e *Edit) removeOutdated(t *transaction, s Submission) (numbers []int) {
+	var number int
+	t.each([]any{&number}, func() {
+		if (*e.base.slot(number)).Text != s.Document.Text {
+			numbers = append(numbers, number)
+		}
+	}, `SELECT DISTINCT document FROM submissions WHERE task = ?`, s.Task)
+	for _, number := range numbers {
+		deleteDocument(t, number)
+		e.base = e.base.clone()
+		e.base.remove(number)
+	}
+	return numbers
 }
 
 func checkOwner(t *transaction, project int) {
