@@ -86,7 +86,7 @@ func (l *lab) startReview(source, target string) *reviewer {
 	r := &reviewer{project: must(os.MkdirTemp(l.dir, "review")) + "/bench.postil"}
 	// All projects share the user's vectors, so that the encoder reads each corpus once.
 	vectors := filepath.Join(must(os.UserCacheDir()), "postil", "vectors")
-	check(errors.Join(os.MkdirAll(vectors, 0o700), os.Symlink(vectors, r.project+"-vectors")))
+	check(errors.Join(os.MkdirAll(vectors, 0o700), os.Mkdir(r.project+"-vectors", 0o700), os.Symlink(vectors, r.project+"-vectors/0")))
 	args := []string{"review", r.project, "--target", target, "--fresh", "--encoder", *reviewEncoder, "--log-level", "warn"}
 	if source != "" {
 		args = append(args, "--source", source)

@@ -119,7 +119,7 @@ func (s *server) remove(q *query) (struct{}, error) {
 		return struct{}{}, err
 	}
 	s.learner.index.entries.Delete(number)
-	return struct{}{}, s.learner.dropVectors()
+	return struct{}{}, nil
 }
 
 type rowView struct {

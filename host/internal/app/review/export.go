@@ -18,7 +18,6 @@ import (
 	"github.com/postil/postil/host/internal/format/project"
 	"github.com/postil/postil/host/internal/format/table"
 	"github.com/postil/postil/host/internal/platform/files"
-	"github.com/postil/postil/host/internal/task/transfer"
 )
 
 type formatView struct {
@@ -164,16 +163,17 @@ func (s *server) exportCodebook(w http.ResponseWriter, r *http.Request) error {
 // exportModel fits the model that `postil train` would: one that also labels given spans, and holds no passages.
 func (s *server) exportModel(w http.ResponseWriter, r *http.Request) error {
 	allowTime(w)
-	ctx, in := s.learner.fitting(r.Context()), inputs(s.project.Snapshot())
+	snapshot := s.project.Snapshot()
+	ctx, in := s.learner.fitting(r.Context()), inputs(snapshot)
 	in.Given, in.Explain, in.Updates = true, false, false
-	model, err := transfer.Fit(ctx, s.learner.cfg, in)
+	model, free, err := s.learner.fitModel(ctx, s.learner.cfg, snapshot, in)
 	if isUnlearnable(err) {
 		return project.Errorf(project.ErrConflict, "there is no model yet: mark some passages, or add a source")
 	}
 	if err != nil {
 		return err
 	}
-	defer model.Close()
+	defer free()
 	return inScratch(func(dir string) error {
 		path := filepath.Join(dir, s.stem()+".model")
 		if err := files.Write(files.Unclaimed(ctx), path, model.Save); err != nil {

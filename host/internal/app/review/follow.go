@@ -26,13 +26,13 @@ type fit struct {
 }
 
 // fullFit fits the model of `transfer --reviewed`.
-func fullFit(ctx context.Context, cfg *transfer.Config, s *project.Snapshot) fit {
+func (l *Learner) fullFit(ctx context.Context, cfg *transfer.Config, s *project.Snapshot) fit {
 	start := time.Now()
-	model, err := transfer.Fit(ctx, cfg, inputs(s))
+	model, free, err := l.fitModel(ctx, cfg, s, inputs(s))
 	if err != nil {
 		return fit{snapshot: s, err: err}
 	}
-	return fit{snapshot: s, model: share(model, model.Close), took: time.Since(start)}
+	return fit{snapshot: s, model: share(model, free), took: time.Since(start)}
 }
 
 // updates reports whether a change is first learned by an update of this fit.
@@ -127,9 +127,6 @@ func (f *follower) show(ctx context.Context, next fit) {
 // refit starts a full fit.
 func (f *follower) refit(ctx context.Context, s *project.Snapshot) {
 	last, ended := f.base.snapshot, make(chan struct{})
-	if last != nil && s.Removals != last.Removals {
-		_ = f.dropVectors() // A fit that was under way may have written more. The removal has reported any error.
-	}
 	if f.base.updates() {
 		ctx = halfThreads(ctx) // The other threads are left to the updates.
 	}
@@ -145,7 +142,7 @@ func (f *follower) refit(ctx context.Context, s *project.Snapshot) {
 	go func() {
 		defer close(ended)
 		defer cancel()
-		f.result = fullFit(ctx, f.settings, s)
+		f.result = f.fullFit(ctx, f.settings, s)
 	}()
 }
 

@@ -3,7 +3,6 @@ package review
 import (
 	"context"
 	"errors"
-	"os"
 	"sync"
 	"sync/atomic"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/project"
 	"github.com/postil/postil/host/internal/nlp/encoder"
-	"github.com/postil/postil/host/internal/nlp/encoder/vectorcache"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/transfer"
@@ -77,21 +75,10 @@ func Start(ctx context.Context, p *project.Project, cfg *transfer.Config) *Learn
 
 // fitting returns the context of a fit. It logs nothing, since each fit would say the same again.
 func (l *Learner) fitting(ctx context.Context) context.Context {
-	ctx = encoder.WithCacheDir(ctx, l.vectorsDir())
 	if l.log.IsDebug() {
 		return ctx
 	}
 	return hclog.WithContext(work.WithTerminal(ctx, nil), hclog.NewNullLogger())
-}
-
-// vectorsDir is where the project keeps its vectors. They are as private as its texts.
-func (l *Learner) vectorsDir() string { return l.project.Path() + "-vectors" }
-
-// dropVectors deletes all vectors, since the cache does not know which came from a removed document.
-func (l *Learner) dropVectors() error {
-	err := vectorcache.Clear(l.vectorsDir())
-	_ = os.Remove(l.vectorsDir()) // There may be no folder.
-	return err
 }
 
 // Close stops learning. No call may be under way.
@@ -99,9 +86,6 @@ func (l *Learner) Close() {
 	l.stop()
 	l.running.Wait()
 	l.install(nil)
-	if l.project.Snapshot().Removals > 0 {
-		_ = l.dropVectors() // The removal has reported any error.
-	}
 }
 
 // Project returns the project that is learned from.
@@ -145,7 +129,7 @@ func (l *Learner) run(ctx context.Context) {
 // fitFirst fits as soon as there is something to learn from.
 func (l *Learner) fitFirst(ctx context.Context) fit {
 	for {
-		first := fullFit(ctx, l.cfg, l.project.Snapshot())
+		first := l.fullFit(ctx, l.cfg, l.project.Snapshot())
 		if !isUnlearnable(first.err) || !l.await(ctx, first.snapshot) {
 			return first
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/postil/postil/host/internal/corpus"
+	"github.com/postil/postil/host/internal/format/project"
 	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
@@ -34,6 +35,18 @@ func (m *sharedModel) release() {
 	if m != nil && m.holders.Add(-1) == 0 {
 		m.free()
 	}
+}
+
+// fitModel fits on the inputs of a snapshot, and keeps the vectors with the project. The caller must call free, unless there is an error.
+func (l *Learner) fitModel(ctx context.Context, cfg *transfer.Config, s *project.Snapshot, in transfer.Inputs) (model *transfer.Model, free func(), err error) {
+	// A document may be removed while the model has its vectors open. The project's Close reports any that stay.
+	dropOld := func() { _ = l.project.DropOldVectors() }
+	defer dropOld()
+	model, err = transfer.Fit(encoder.WithCacheDir(ctx, l.project.VectorsDir(s)), cfg, in)
+	return model, func() {
+		model.Close()
+		dropOld()
+	}, err
 }
 
 // install replaces the current model by another, which may be nil, and returns that one's number.

@@ -255,23 +255,24 @@ func TestVectorsStayWithTheProject(t *testing.T) {
 	if state := s.settle(); state != ready {
 		t.Fatal(state)
 	}
-	own, _ := os.ReadDir(s.learner.vectorsDir())
+	vectors := s.project.VectorsDir(s.project.Snapshot())
+	own, _ := os.ReadDir(vectors)
 	if users, _ := filepath.Glob(filepath.Join(cache, "*", "vectors")); len(own) == 0 || len(users) > 0 {
 		t.Errorf("the project has %v, and the user's cache %v", own, users)
 	}
 	s.learner.stop()
 	s.learner.running.Wait()
-	size := vectorcache.Size(s.learner.vectorsDir())
+	size := vectorcache.Size(vectors)
 	// The sparse scorer leaves a text so near the source's to the encoder.
 	other := corpus.Document{Text: strings.ReplaceAll(s.project.Snapshot().Sources[0].Text, " ", " so ")}
 	if other, err := s.learner.AnnotateOne(t.Context(), other, transfer.Options{}); err != nil || len(other.Spans) == 0 {
 		t.Fatal(other, err)
 	}
-	if vectorcache.Size(s.learner.vectorsDir()) != size {
+	if vectorcache.Size(vectors) != size {
 		t.Error("the vectors of a text that was only predicted are stored")
 	}
 	call[struct{}](s, fmt.Sprint("DELETE /api/documents/", s.project.Snapshot().Targets[0].Number), "")
-	if left, _ := os.ReadDir(s.learner.vectorsDir()); len(left) > 0 {
+	if left, _ := os.ReadDir(vectors); len(left) > 0 {
 		t.Errorf("%v outlived the document", left)
 	}
 }
@@ -448,7 +449,7 @@ func TestAnUpdateComesFirstAndTheFullFitLast(t *testing.T) {
 		t.Errorf("a check gave %d models", models)
 	}
 	snapshot := s.project.Snapshot()
-	fresh := fullFit(t.Context(), s.learner.cfg, snapshot)
+	fresh := s.learner.fullFit(t.Context(), s.learner.cfg, snapshot)
 	defer fresh.model.release()
 	for _, d := range snapshot.Targets {
 		want, err := fresh.model.AnnotateOne(t.Context(), bare(d), transfer.Options{})

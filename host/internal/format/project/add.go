@@ -121,7 +121,7 @@ func (e *Edit) applyWith(next *Snapshot, documents []*Document) {
 	}
 }
 
-// Remove deletes a document for good, with its decisions and the titles of its actions, which may quote it.
+// Remove deletes a document for good, with its decisions, its vectors and the titles of its actions, which may quote it.
 func (p *Project) Remove(number int) error {
 	p.writing.Lock()
 	defer p.writing.Unlock()
@@ -132,6 +132,7 @@ func (p *Project) Remove(number int) error {
 		return err
 	}
 	p.show(func(next *Snapshot) { next.remove(number) })
+	_ = p.DropOldVectors() // Close reports any that stay.
 	return nil
 }
 

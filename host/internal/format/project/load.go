@@ -88,6 +88,8 @@ func (s *Snapshot) loadDocuments(t *transaction) {
 		t.decode(suggestions, &d.suggestions)
 		s.append(&d)
 	}, `SELECT number, source, id, text, details, coalesce(spans, '[]') FROM documents LEFT JOIN suggestions ON document = number ORDER BY number`)
+	// No number is given twice, so each one that is missing was a removed document's.
+	t.each([]any{&s.Removals}, nil, `SELECT seq - ? FROM sqlite_sequence WHERE name = 'documents'`, len(s.Targets)+len(s.Sources))
 }
 
 func (s *Snapshot) append(d *Document) {

@@ -85,6 +85,7 @@ func Open(path string) (*Project, error) {
 		_ = p.release() // The first error says more.
 		return nil, files.At(path, 0, err)
 	}
+	_ = p.DropOldVectors() // A crash may have left some. Close reports any that stay.
 	return p, nil
 }
 
@@ -206,10 +207,10 @@ func (p *Project) show(change func(next *Snapshot)) {
 	p.snapshot = next
 }
 
-// Close saves the suggestions, and lets another process open the project.
+// Close saves the suggestions, drops old vectors, and lets another process open the project.
 func (p *Project) Close() error {
 	err := p.saveUnsaved(savedOnClose)
-	return errors.Join(err, p.release())
+	return errors.Join(err, p.DropOldVectors(), p.release())
 }
 
 func (p *Project) release() (err error) {

@@ -13,8 +13,10 @@ type Snapshot struct {
 	Targets, Sources []*Document
 	Labels           map[string]*Label
 	// Edits counts the changes since the project was opened, new suggestions aside. Milestones
-	// counts those of them that were more than single decisions, and Removals the documents removed.
-	Edits, Milestones, Removals int
+	// counts those of them that were more than single decisions.
+	Edits, Milestones int
+	// Removals counts the documents that were ever removed.
+	Removals int
 
 	replaced chan struct{}
 }

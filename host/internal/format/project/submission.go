@@ -46,6 +46,7 @@ func (p *Project) Submit(s Submission) error {
 			}
 			e.applyWith(next, inserted)
 		})
+		_ = p.DropOldVectors() // Close reports any that stay.
 	}
 	return err
 }
