@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/transfer"
 )
@@ -116,11 +117,28 @@ func (f *follower) announce() {
 func (f *follower) show(ctx context.Context, next fit) {
 	switch {
 	case next.err == nil:
+		f.tellEncoder(next.model.Embedder.Name())
 		f.fail(ctx, next.snapshot, f.use(ctx, next, f.note, f.hasEnded))
 	case isUnlearnable(next.err):
 		f.withdraw(ctx, next.snapshot)
 	default:
 		f.fail(ctx, next.snapshot, next.err)
+	}
+}
+
+// tellEncoder says which encoder makes the suggestions. Each full fit resolves auto anew,
+// so other labels may call for another encoder, which may not be had.
+func (f *follower) tellEncoder(name string) {
+	before, _ := f.watch()
+	f.report(func(now *status) { now.Encoder = name })
+	switch {
+	case !transfer.WantsEncoder(f.settings) || name == before.Encoder:
+	case name == encoder.None:
+		f.note = noEncoder
+		f.log.Warn(noEncoder)
+	default:
+		f.note = ""
+		f.log.Info("chose the encoder", "encoder", name)
 	}
 }
 

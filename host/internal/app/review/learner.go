@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/project"
 	"github.com/postil/postil/host/internal/nlp/encoder"
+	"github.com/postil/postil/host/internal/nlp/encoder/hub"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/host/internal/task/transfer"
@@ -26,6 +28,8 @@ const (
 	failed     = "failed"
 )
 
+const noEncoder = "There is no encoder, so suggestions are less accurate: run “postil encoder get” with a network."
+
 // status is what the learner is doing.
 type status struct {
 	State   string `json:"state"`
@@ -36,6 +40,9 @@ type status struct {
 	Learned int `json:"learned"`
 	// Provisional says that the model is a quick update, which a full fit will replace.
 	Provisional bool `json:"provisional"`
+	// Encoder is the name of the last model's encoder, or none. Downloading names one that is being fetched, with its size.
+	Encoder     string `json:"encoder,omitempty"`
+	Downloading string `json:"downloading,omitempty"`
 
 	model int // the last whose suggestions are there
 }
@@ -73,12 +80,19 @@ func Start(ctx context.Context, p *project.Project, cfg *transfer.Config) *Learn
 	return l
 }
 
-// fitting returns the context of a fit. It logs nothing, since each fit would say the same again.
+// fitting returns the context of a fit. It logs only downloads, since each fit would say the rest again.
 func (l *Learner) fitting(ctx context.Context) context.Context {
+	ctx = hub.WithAnnouncer(ctx, l.announceDownload)
 	if l.log.IsDebug() {
 		return ctx
 	}
 	return hclog.WithContext(work.WithTerminal(ctx, nil), hclog.NewNullLogger())
+}
+
+func (l *Learner) announceDownload(model string, megabytes int64) (ended func()) {
+	l.log.Info("downloading", "model", model, "megabytes", megabytes)
+	l.report(func(now *status) { now.Downloading = fmt.Sprintf("%s (%d MB)", model, megabytes) })
+	return func() { l.report(func(now *status) { now.Downloading = "" }) }
 }
 
 // Close stops learning. No call may be under way.
@@ -118,9 +132,8 @@ func (l *Learner) run(ctx context.Context) {
 		l.follow(ctx, plain, "Suggestions go by words alone, since the encoder failed: "+first.err.Error(), fit{})
 	case first.model.Embedder == nil:
 		first.model.release()
-		const message = "There is no encoder, so suggestions are less accurate: run “postil encoder get” with a network."
-		l.log.Warn(message)
-		l.follow(ctx, plain, message, fit{})
+		l.log.Warn(noEncoder)
+		l.follow(ctx, plain, noEncoder, fit{})
 	default:
 		l.follow(ctx, l.cfg, "", first)
 	}

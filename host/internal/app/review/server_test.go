@@ -255,6 +255,9 @@ func TestVectorsStayWithTheProject(t *testing.T) {
 	if state := s.settle(); state != ready {
 		t.Fatal(state)
 	}
+	if name := call[stateView](s, "GET /api/state", "").Learning.Encoder; name == "" || name == "none" {
+		t.Errorf("the encoder is said to be %q", name)
+	}
 	vectors := s.project.VectorsDir(s.project.Snapshot())
 	own, _ := os.ReadDir(vectors)
 	if users, _ := filepath.Glob(filepath.Join(cache, "*", "vectors")); len(own) == 0 || len(users) > 0 {

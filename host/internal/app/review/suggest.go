@@ -45,7 +45,8 @@ func (l *Learner) use(ctx context.Context, f fit, note string, superseded func()
 	s, model, number := f.snapshot, f.model.Model, l.install(f.model)
 	pending := l.pending()
 	l.report(func(now *status) {
-		*now = status{State: suggesting, Message: note, Total: len(pending), Learned: s.Edits, Provisional: f.provisional, model: now.model}
+		now.State, now.Message, now.Done, now.Total = suggesting, note, 0, len(pending)
+		now.Learned, now.Provisional = s.Edits, f.provisional
 	})
 	start, reorderAt := time.Now(), time.Now().Add(reorderEvery)
 	for done := 0; done < len(pending); {

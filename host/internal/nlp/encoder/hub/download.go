@@ -75,9 +75,28 @@ func unwritable(err error) error {
 	return fmt.Errorf("%w, which cannot be written (HF_HOME moves it): %w", ErrUnavailable, err)
 }
 
+// Announcer is told that a large download begins, and returns what to call at its end.
+type Announcer func(model string, megabytes int64) (ended func())
+
+type announcerKey struct{}
+
+// WithAnnouncer returns a context under which a large download is told to a, and not to the log.
+func WithAnnouncer(ctx context.Context, a Announcer) context.Context {
+	return context.WithValue(ctx, announcerKey{}, a)
+}
+
+func announce(ctx context.Context, model string, megabytes int64) (ended func()) {
+	if a, ok := ctx.Value(announcerKey{}).(Announcer); ok {
+		return a(model, megabytes)
+	}
+	hclog.FromContext(ctx).Info("downloading", "model", model, "megabytes", megabytes)
+	return func() {}
+}
+
 func (s *Snapshot) fetchBlob(ctx context.Context, file, blob, want string, size int64) error {
 	if size > announceAbove {
-		hclog.FromContext(ctx).Info("downloading", "model", s.Name, "megabytes", size/1e6)
+		ended := announce(ctx, s.Name, size/1e6)
+		defer ended()
 	}
 	partial := blob + partialSuffix
 	for attempt := 1; ; attempt++ {

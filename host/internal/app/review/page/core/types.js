@@ -30,7 +30,7 @@
  * @property {number} labels
  * @property {number} model
  * @property {number} edits
- * @property {{state: "waiting" | "training" | "suggesting" | "ready" | "failed", message?: string, done: number, total: number, learned: number}} learning
+ * @property {{state: "waiting" | "training" | "suggesting" | "ready" | "failed", message?: string, encoder?: string, downloading?: string, done: number, total: number, learned: number}} learning
  * @property {{name: string, extension: string}[]} formats
  */
 

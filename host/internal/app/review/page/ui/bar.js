@@ -13,6 +13,7 @@ import { showHelp } from "./help.js";
 function learningStatus() {
   const { learning, edits } = project.state;
   if (project.connection !== "open") return ["failed", "Offline", "The page cannot reach Postil."];
+  if (learning.downloading) return ["busy", "Downloading", `Postil is downloading the encoder ${learning.downloading}. You can work on.`];
   if (learning.state === "failed") return ["failed", "Learning failed", "Your decisions are still saved. Postil tries again after the next one."];
   if (learning.state === "waiting") return ["waiting", "No model yet", "Mark a few passages, or add a source or a codebook, and suggestions begin."];
   if (learning.state === "suggesting") return ["busy", `Suggesting ${percent(learning.done / learning.total || 0)}`, "The unchecked documents are getting new suggestions. You can work on."];
@@ -25,7 +26,10 @@ function savingStatus() {
   return actions.unsaved > 0 ? ["busy", "Saving"] : ["ready", "Saved"];
 }
 
-const explainLearning = () => [learningStatus()[2], project.state.learning.message ?? ""].join(" ").trim();
+function explainLearning() {
+  const { message, encoder = "none" } = project.state.learning;
+  return [learningStatus()[2], message, encoder !== "none" && `The encoder is ${encoder}.`].filter(Boolean).join(" ");
+}
 
 /** @param {Record<string, string>} screens Their titles, by name. */
 export function topBar(screens) {

@@ -1,0 +1,50 @@
+package review
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/postil/postil/host/internal/nlp/encoder/encodertest"
+	"github.com/postil/postil/host/internal/nlp/encoder/hub/hubtest"
+)
+
+func TestThePageTellsOfADownload(t *testing.T) {
+	folder := encodertest.Folder(t)
+	if err := os.Truncate(filepath.Join(folder, "model.safetensors"), 21e6); err != nil {
+		t.Fatal(err)
+	}
+	hub, asked, seen := hubtest.New(t, "test/large", os.DirFS(folder)), make(chan struct{}), make(chan struct{})
+	hub.Deliver = func(http.ResponseWriter, *http.Request, []byte) bool {
+		close(asked)
+		<-seen
+		return false
+	}
+	t.Setenv("HF_ENDPOINT", hub.URL)
+	t.Setenv("HF_HUB_OFFLINE", "")
+	s := start(t, example(t), `encoder.use="test/large"`)
+	<-asked
+	during := call[stateView](s, "GET /api/state", "").Learning
+	close(seen)
+	s.settle()
+	if after, _ := s.learner.watch(); during.Downloading != "test/large (21 MB)" || after.Downloading != "" {
+		t.Errorf("the status was %+v, and is %+v", during, after)
+	}
+}
+
+func TestThePageTellsOfALostEncoder(t *testing.T) {
+	encodertest.Isolate(t)
+	s := start(t, example(t))
+	s.settle()
+	s.learner.Close()
+	s.learner.status.Encoder = "an earlier one"
+	auto := *s.learner.cfg
+	auto.Encoder.Use = "auto"
+	later := s.learner.fullFit(t.Context(), &auto, s.project.Snapshot())
+	defer later.model.release()
+	(&follower{Learner: s.learner, settings: &auto}).show(t.Context(), later)
+	if now, _ := s.learner.watch(); now.Message != noEncoder || now.Encoder != "none" {
+		t.Errorf("the status is %+v", now)
+	}
+}
