@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/postil/postil/host/internal/nlp/encoder/encodertest"
@@ -46,5 +47,24 @@ func TestThePageTellsOfALostEncoder(t *testing.T) {
 	(&follower{Learner: s.learner, settings: &auto}).show(t.Context(), later)
 	if now, _ := s.learner.watch(); now.Message != noEncoder || now.Encoder != "none" {
 		t.Errorf("the status is %+v", now)
+	}
+}
+
+func TestBatchesThatAreShownTogetherAllArrive(t *testing.T) {
+	all := make([]string, 4*showings)
+	for i := range all {
+		all[i] = "She took aspirin."
+		if i >= len(all)-3 {
+			all[i] += strings.Repeat(" ", batchBytes)
+		}
+	}
+	s := start(t, texts(all...))
+	s.mark(1, 9, 16, "Drug", "accepted")
+	s.settle()
+	now, _ := s.learner.watch()
+	for _, d := range s.project.Snapshot().Targets {
+		if d.Model != now.model || now.Done != len(all) {
+			t.Fatalf("document %d has model %d at %+v", d.Number, d.Model, now)
+		}
 	}
 }

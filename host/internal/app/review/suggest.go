@@ -17,6 +17,9 @@ const (
 	firstBatch = 8
 	// Later batches have about batchBytes of text, so that each takes moments also with an encoder.
 	batchBytes = 64 << 10
+	// Showing suggestions copies the project's list of documents. So that this takes linear time in all, a
+	// large project's batches are shown in about showings steps, and whenever the queue is ordered.
+	showings = 64
 	// A model suggests for at least minSuggesting before a newer one is fitted, so that a fast reviewer does not starve the rest of the corpus.
 	minSuggesting = 300 * time.Millisecond
 )
@@ -49,16 +52,23 @@ func (l *Learner) use(ctx context.Context, f fit, note string, superseded func()
 		now.Learned, now.Provisional = s.Edits, f.provisional
 	})
 	start, reorderAt := time.Now(), time.Now().Add(reorderEvery)
+	unshown, step := map[int]corpus.Document{}, (len(s.Targets)+len(s.Sources))/showings
 	for done := 0; done < len(pending); {
-		batch := nextBatch(pending[done:], done == 0)
-		if err := l.suggest(ctx, model, number, batch); err != nil {
+		first := done == 0
+		batch := nextBatch(pending[done:], first)
+		if err := annotate(ctx, model, batch, unshown); err != nil {
 			return err
 		}
 		done += len(batch)
-		l.report(func(now *status) { now.Done, now.model = done, number })
 		now, due := l.project.Snapshot(), time.Now().After(reorderAt)
 		outdated := now.Milestones != s.Milestones && time.Since(start) > minSuggesting || now.Edits != s.Edits && due || superseded()
-		if outdated || due || done == len(pending) {
+		reorder := outdated || due || done == len(pending)
+		if first || reorder || len(unshown) >= step {
+			l.project.Suggest(number, unshown)
+			clear(unshown)
+			l.report(func(now *status) { now.Done, now.model = done, number })
+		}
+		if reorder {
 			began := time.Now()
 			if err := l.reorderWith(ctx, model); err != nil || outdated {
 				return err
@@ -100,7 +110,8 @@ func nextBatch(pending []*project.Document, first bool) []*project.Document {
 	return pending[:n]
 }
 
-func (l *Learner) suggest(ctx context.Context, model *transfer.Model, number int, batch []*project.Document) error {
+// annotate adds the documents of a batch, with their suggestions, to annotated.
+func annotate(ctx context.Context, model *transfer.Model, batch []*project.Document, annotated map[int]corpus.Document) error {
 	results := make([]corpus.Document, len(batch))
 	err := work.For(ctx, len(batch), func(_, i int) (err error) {
 		results[i], err = model.AnnotateOne(ctx, bare(batch[i]), transfer.Options{})
@@ -109,10 +120,8 @@ func (l *Learner) suggest(ctx context.Context, model *transfer.Model, number int
 	if err != nil {
 		return err
 	}
-	annotated := make(map[int]corpus.Document, len(batch))
 	for i, d := range batch {
 		annotated[d.Number] = results[i]
 	}
-	l.project.Suggest(number, annotated)
 	return nil
 }

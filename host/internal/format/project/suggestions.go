@@ -13,7 +13,8 @@ import (
 const savedAtOnce, savedOnClose = 32, 4096
 
 // Suggest shows the suggestions of annotated documents, given by their numbers, in place of
-// the old ones. It changes no decision, and does not write the file.
+// the old ones. It changes no decision, and does not write the file. Each call copies the list of all
+// documents, so a caller should give a share of them at once, and not a fixed number.
 func (p *Project) Suggest(model int, annotated map[int]corpus.Document) {
 	p.show(func(next *Snapshot) {
 		for number, document := range annotated {
