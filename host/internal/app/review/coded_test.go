@@ -43,6 +43,23 @@ func TestCodedDocumentsDoNotLowerWhatIsMissed(t *testing.T) {
 	}
 }
 
+func TestCorrectionsAreExpectedOnlyOfSuggestions(t *testing.T) {
+	more := partlyCoded(10)
+	for i := range 5 {
+		more.Targets[i].Spans = []corpus.Span{{End: 4, Label: "time", Score: 0.5, Suggested: true}}
+	}
+	s := start(t, more)
+	s.learner.Close()
+	for doc := 1; doc <= 3; doc++ {
+		s.mark(doc, 0, 4, "time", "rejected")
+		s.mark(doc, 0, 4, "money", "accepted")
+		call[actionView](s, "POST /api/actions", fmt.Sprintf(`{"checks": [{"doc": %d, "checked": true}]}`, doc))
+	}
+	if missed := call[progressView](s, "GET /api/progress", "").Missed; missed == nil || *missed != 2 {
+		t.Errorf("got %v, with two suggestions left in seven documents", missed)
+	}
+}
+
 func TestCodedDocumentsLeadTheQueue(t *testing.T) {
 	s := start(t, partlyCoded(4, 2))
 	s.settle()

@@ -110,7 +110,7 @@ func (s *server) progress(*query) (progressView, error) {
 		view.Recent.count(decision.Decision, recentDecisions)
 		of(decision.label).count(decision.Decision, recentOfLabel)
 	}
-	view.Expected, view.Missed = int(math.Round(expected)), s.missed(snapshot, view.Words-view.WordsChecked)
+	view.Expected, view.Missed = int(math.Round(expected)), s.missed(snapshot, view.Words-view.WordsChecked, view.Pending)
 	view.Labels = slices.SortedFunc(maps.Values(byLabel), func(a, b *labelProgress) int {
 		return cmp.Or(b.Marks+b.Pending-a.Marks-a.Pending, strings.Compare(a.Label, b.Label))
 	})
@@ -118,10 +118,12 @@ func (s *server) progress(*query) (progressView, error) {
 	return view, nil
 }
 
-// missed estimates how many annotations of the unchecked words are not suggested, from how many a
-// person had to add, for each word, in the documents that they checked last. It is nil if those are too few.
+// missed estimates how many annotations of the unchecked documents are not suggested, from those that a person
+// had to add in the documents that they checked last. It is nil if those are too few. The queue puts first the
+// documents that are densest in suggestions, so one rate for each word would be too high. This is the sum of two
+// ratio estimates: corrections for each suggestion, and other added marks for each word.
 // A document that came with annotations tells nothing, since nobody had to add those.
-func (s *server) missed(snapshot *project.Snapshot, uncheckedWords int) *int {
+func (s *server) missed(snapshot *project.Snapshot, uncheckedWords, pending int) *int {
 	checked := slices.DeleteFunc(slices.Clone(snapshot.Targets), func(d *project.Document) bool {
 		return d.Decisions[project.CheckedMark].Basis != project.Manual || d.PriorMarks() > 0
 	})
@@ -131,14 +133,38 @@ func (s *server) missed(snapshot *project.Snapshot, uncheckedWords int) *int {
 	slices.SortStableFunc(checked, func(a, b *project.Document) int {
 		return cmp.Compare(b.Decisions[project.CheckedMark].Time, a.Decisions[project.CheckedMark].Time)
 	})
-	added, words := 0, 0
+	var sample additions
+	words := 0
 	for _, d := range checked[:min(recentDocuments, len(checked))] {
 		words += s.learner.index.of(d).words
-		for a, decision := range d.Decisions {
-			if a != project.CheckedMark && isAdded(decision) {
-				added++
+		sample.count(d)
+	}
+	corrections := ratio(float64(sample.corrections), float64(sample.suggestions)) * float64(pending)
+	others := ratio(float64(sample.others), float64(words)) * float64(uncheckedWords)
+	return new(int(math.Round(corrections + others)))
+}
+
+// additions counts the suggestions that were decided, and the marks that were added. A correction
+// overlaps a suggestion, as when its label is changed or an edge is moved.
+type additions struct{ suggestions, corrections, others int }
+
+func (n *additions) count(d *project.Document) {
+	suggested := make([]bool, len(d.Text)) // It is indexed by code point, and there are no more of those than bytes.
+	for a, decision := range d.Decisions {
+		if decision.Basis == project.Suggested {
+			n.suggestions++
+			for i := a.Start; i < a.End; i++ {
+				suggested[i] = true
 			}
 		}
 	}
-	return new(int(math.Round(ratio(float64(added), float64(words)) * float64(uncheckedWords))))
+	for a, decision := range d.Decisions {
+		switch {
+		case a == project.CheckedMark || !isAdded(decision):
+		case slices.Contains(suggested[a.Start:a.End], true):
+			n.corrections++
+		default:
+			n.others++
+		}
+	}
 }
