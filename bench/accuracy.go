@@ -2,10 +2,11 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	json "github.com/go-json-experiment/json/v1"
 
@@ -15,13 +16,13 @@ import (
 // These suites measure accuracy, by `postil eval`, and not time.
 func init() {
 	suites["accuracy"], suites["accuracy-ablation"] = accuracySuite, ablationSuite
-	suites["accuracy-reversed"], suites["accuracy-review"] = reversedSuite, reviewSuite
+	suites["accuracy-reversed"], suites["accuracy-few"] = reversedSuite, fewShotSuite
 }
 
-// labelled lists the pairs, and foundBy the protocol that scores found spans on each.
+// labelled lists the pairs. Found spans are scored by sentence on those of bySentence, and elsewhere exactly.
 var (
-	labelled = []string{"disease", "senses", "attack", "contracts", "triples"}
-	foundBy  = map[string]string{"disease": "exact", "senses": "exact", "attack": "sentence", "contracts": "sentence", "triples": "sentence"}
+	labelled   = []string{"entities", "aspects", "science", "german", "disease", "senses", "attack", "contracts", "triples"}
+	bySentence = []string{"attack", "contracts", "triples"}
 )
 
 // pairRun is one pair of corpora under one protocol: with its spans given, or to be found.
@@ -31,10 +32,13 @@ type pairRun struct {
 }
 
 // compare adds a row with a cell for each pair.
-func (l *lab) compare(name string, given, reversed bool, cell func(pairRun) string) {
+func (l *lab) compare(name string, pairs []string, given, reversed bool, cell func(pairRun) string) {
 	cells := []string{map[bool]string{true: "given", false: "found"}[given], name}
-	for _, pair := range labelled {
-		t := pairRun{lab: l, protocol: foundBy[pair]}
+	for _, pair := range pairs {
+		t := pairRun{lab: l, protocol: "exact"}
+		if slices.Contains(bySentence, pair) {
+			t.protocol = "sentence"
+		}
 		t.source, t.target = l.pair(pair)
 		if reversed {
 			t.source, t.target = t.target, t.source
@@ -47,16 +51,14 @@ func (l *lab) compare(name string, given, reversed bool, cell func(pairRun) stri
 	l.results.AppendRow(row(cells))
 }
 
-func (l *lab) beginAccuracy() { l.begin(append([]string{"places", "system"}, labelled...)...) }
+func (l *lab) beginAccuracy(pairs []string) { l.begin(append([]string{"places", "system"}, pairs...)...) }
 
 func (t pairRun) predictions() string { return t.scratch("predicted.jsonl") }
 
-// run annotates the target, and returns the documents to review next.
-func (t pairRun) run(flags ...string) []string {
-	args := []string{"transfer", t.source, t.target, "--force", "-o", t.predictions(), "--fresh", "--json", fmt.Sprint("--given=", t.protocol == "given")}
-	var summary host.Summary
-	check(json.Unmarshal(must(exec.Command(t.postil, append(args, flags...)...).Output()), &summary))
-	return summary.ReviewNext
+// run annotates the target.
+func (t pairRun) run(flags ...string) {
+	args := []string{"transfer", t.source, t.target, "--force", "-o", t.predictions(), "--fresh", fmt.Sprint("--given=", t.protocol == "given")}
+	must(execute(t.postil, append(args, flags...)...))
 }
 
 // figures is what `postil eval` gives for one protocol, which has either PPV or F1.
@@ -69,52 +71,104 @@ type figures struct {
 func (f figures) String() string { return fmt.Sprintf("%.3f", f.PPV+f.F1) }
 
 // evaluate scores the last predictions.
-func (t pairRun) evaluate(gold string) (f figures) {
+func (t pairRun) evaluate() (f figures) {
 	var protocols map[string]json.RawMessage
-	check(json.Unmarshal(must(exec.Command(t.postil, "eval", gold, t.predictions(), "--source", t.source, "--json").Output()), &protocols))
+	check(json.Unmarshal(must(exec.Command(t.postil, "eval", t.target, t.predictions(), "--source", t.source, "--json").Output()), &protocols))
 	check(json.Unmarshal(protocols[t.protocol], &f))
 	return f
 }
 
-// score returns the PPV@1 or the F1 of the last predictions.
-func (t pairRun) score(gold string) string { return t.evaluate(gold).String() }
-
 func scoreWith(flags ...string) func(pairRun) string {
 	return func(t pairRun) string {
 		t.run(flags...)
-		return t.score(t.target)
+		return t.evaluate().String()
 	}
 }
 
 func accuracySuite(l *lab) {
-	l.beginAccuracy()
+	l.beginAccuracy(labelled)
 	for _, given := range []bool{true, false} {
-		l.compare("no-adaptation", given, false, scoreWith("-c", noAdaptation))
-		l.compare("default (calibration error)", given, false, func(t pairRun) string {
+		l.compare("no encoder", labelled, given, false, scoreWith("--encoder", "none"))
+		l.compare("no-adaptation", labelled, given, false, scoreWith("-c", noAdaptation))
+		l.compare("default (calibration error)", labelled, given, false, func(t pairRun) string {
 			t.run()
-			f := t.evaluate(t.target)
+			f := t.evaluate()
 			return fmt.Sprintf("%s (%.3f)", f, f.CalibrationError)
 		})
 	}
-	l.compare("paper-baseline", true, false, scoreWith("-c", published))
 }
 
 func ablationSuite(l *lab) {
-	l.beginAccuracy()
-	vectors := "columns.vectors=" + l.corpus("vectors/glove-10k.vec.gz")
-	for _, setting := range []string{"adapter=[]", "columns.abbreviations=false", "columns.groups=[word]", "training.enabled=false", "suggest.calibrate=false", vectors} {
-		l.compare(setting, true, false, scoreWith("--set", setting))
+	pairs := []string{"aspects", "science", "disease", "attack"}
+	l.beginAccuracy(pairs)
+	for _, setting := range []string{"adapter=[]", "adaptation.centre=false", "columns.abbreviations=false", "columns.groups=[word]", "suggest.calibrate=false"} {
+		l.compare(setting, pairs, true, false, scoreWith("--set", setting))
 	}
-	for _, setting := range []string{"columns.groups=[word]", "training.enabled=false", vectors} {
-		l.compare(setting, false, false, scoreWith("--set", setting))
+	for _, setting := range []string{"adaptation.centre=false", "columns.abbreviations=false", "columns.groups=[word]", "encoder.use=sentence-transformers/all-MiniLM-L6-v2"} {
+		l.compare(setting, pairs, false, false, scoreWith("--set", setting))
 	}
 }
 
+// fewShotSuite learns from five spans of each label, in the mean of three draws, and from a codebook alone.
+func fewShotSuite(l *lab) {
+	const draws = 3
+	pairs := []string{"attack", "contracts"}
+	l.beginAccuracy(pairs)
+	for _, encoder := range []string{"none", "auto"} {
+		l.compare("five spans a label, encoder "+encoder, pairs, true, false, func(t pairRun) string {
+			var mean figures
+			for seed := range uint64(draws) {
+				few := t
+				few.source = l.scratch("few.jsonl")
+				writeAll(few.source, drawSpans(readAll(t.source), 5, seed))
+				few.run("--encoder", encoder)
+				mean.PPV += t.evaluate().PPV / draws
+			}
+			return mean.String()
+		})
+	}
+	for _, given := range []bool{true, false} {
+		l.compare("codebook alone", pairs, given, false, func(t pairRun) string {
+			codebook := t
+			codebook.source = filepath.Join(filepath.Dir(t.source), "codebook.csv")
+			if _, err := os.Stat(codebook.source); err != nil {
+				return ""
+			}
+			codebook.run()
+			return t.evaluate().String()
+		})
+	}
+}
+
+// drawSpans returns the documents with n random spans of each label, and leaves out those that then have none.
+func drawSpans(documents []host.Document, n int, seed uint64) []host.Document {
+	type located struct {
+		document int
+		span     host.Span
+	}
+	var all []located
+	for i := range documents {
+		for _, span := range documents[i].Spans {
+			all = append(all, located{i, span})
+		}
+		documents[i].Spans = nil
+	}
+	drawn := map[string]int{}
+	for _, i := range rand.New(rand.NewPCG(seed, 0)).Perm(len(all)) {
+		if one := all[i]; drawn[one.span.Label] < n {
+			drawn[one.span.Label]++
+			documents[one.document].Spans = append(documents[one.document].Spans, one.span)
+		}
+	}
+	return slices.DeleteFunc(documents, func(d host.Document) bool { return len(d.Spans) == 0 })
+}
+
 func reversedSuite(l *lab) {
-	l.beginAccuracy()
+	pairs := []string{"disease", "senses", "attack", "contracts", "triples"}
+	l.beginAccuracy(pairs)
 	for _, given := range []bool{true, false} {
 		for _, method := range []string{"strings", "svm"} {
-			l.compare(method, given, true, func(t pairRun) string {
+			l.compare(method, pairs, given, true, func(t pairRun) string {
 				if senses, _ := l.pair("senses"); method == "svm" && t.target == senses {
 					return "" // it does not end within ten minutes
 				}
@@ -124,30 +178,9 @@ func reversedSuite(l *lab) {
 					return ""
 				}
 				check(os.Rename(t.scratch("peer.jsonl"), t.predictions()))
-				return t.score(t.target)
+				return t.evaluate().String()
 			})
 		}
-		l.compare("no-adaptation", given, true, scoreWith("-c", noAdaptation))
-		l.compare("default", given, true, scoreWith())
+		l.compare("no encoder", pairs, given, true, scoreWith("--encoder", "none"))
 	}
-}
-
-// reviewSuite reviews the first documents that Postil asks for, and scores all but the first twenty.
-func reviewSuite(l *lab) {
-	l.beginAccuracy()
-	l.compare("0, 5 and 20 reviewed documents", false, false, func(t pairRun) string {
-		asked, gold := t.run(), readAll(t.target)
-		among := func(ids []string, yes bool) []host.Document {
-			return slices.DeleteFunc(slices.Clone(gold), func(d host.Document) bool { return slices.Contains(ids, d.ID) != yes })
-		}
-		rest, reviewed := l.scratch("rest.jsonl"), l.scratch("reviewed.jsonl")
-		writeAll(rest, among(asked, false))
-		curve := []string{t.score(rest)}
-		for _, n := range []int{5, 20} {
-			writeAll(reviewed, among(asked[:n], true))
-			t.run("--reviewed", reviewed)
-			curve = append(curve, t.score(rest))
-		}
-		return strings.Join(curve, ", ")
-	})
 }
