@@ -20,7 +20,7 @@ type ThresholdRule struct {
 // The rules for the candidates that can go without a label. Phrases suffer more from a new domain's words.
 var (
 	PhraseThreshold   = ThresholdRule{Retained: 0.55, Default: 0.25}
-	SentenceThreshold = ThresholdRule{Retained: 0.8, Default: 0.15}
+	SentenceThreshold = ThresholdRule{Retained: 0.7, Default: 0.15}
 )
 
 // Outcome is a held-out suggestion's probability, and whether it was right.
