@@ -51,7 +51,9 @@ func (l *lab) compare(name string, pairs []string, given, reversed bool, cell fu
 	l.results.AppendRow(row(cells))
 }
 
-func (l *lab) beginAccuracy(pairs []string) { l.begin(append([]string{"places", "system"}, pairs...)...) }
+func (l *lab) beginAccuracy(pairs []string) {
+	l.begin(append([]string{"places", "system"}, pairs...)...)
+}
 
 func (t pairRun) predictions() string { return t.scratch("predicted.jsonl") }
 

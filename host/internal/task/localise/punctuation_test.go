@@ -20,12 +20,12 @@ func TestQuotesAndBracketsStayAroundTheirWords(t *testing.T) {
 func TestNoSuggestionLeavesAMarkOpen(t *testing.T) {
 	random, words := rand.New(rand.NewPCG(1, 2)), strings.Fields("port crew anchor cargo vessel of")
 	phrase := func() string { return words[random.IntN(6)] + " " + words[random.IntN(5)] }
-	list := "id\tlabel\n"
+	rows := []string{"id\tlabel"}
 	for range 40 {
 		marks := [][2]string{{"(", ")"}, {`"`, `"`}, {"«", "»"}}[random.IntN(3)]
-		list += "1\t" + phrase() + " " + marks[0] + phrase() + marks[1] + " " + phrase() + "\n"
+		rows = append(rows, "1\t"+phrase()+" "+marks[0]+phrase()+marks[1]+" "+phrase())
 	}
-	job := exampleJob(file(t, "list.tsv", list))
+	job := exampleJob(file(t, "list.tsv", strings.Join(rows, "\n")))
 	job.Lexicons = append(job.Lexicons, file(t, "l.tsv", strings.Repeat("port\tpuerto (de\ncrew\tla «tripulación\ncargo\tAnexo:Carga\n", 20)))
 	labels, err := Run(quiet(), settings(t), job)
 	check(t, err)
