@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -21,6 +20,8 @@ import (
 )
 
 func init() { suites["encoder"] = encoderSuite }
+
+const smallEncoder = "all-MiniLM-L6-v2"
 
 // firstSentences returns the first 500 distinct sentences of a corpus, as the peer
 // cuts them, one to a document. Postil would encode a repeated sentence only once,
@@ -96,24 +97,25 @@ func encoderSuite(l *lab) {
 	l.results.SetCaption("The peak is %.0f int8 Gop/s.", peak/1e9)
 }
 
-func (l *lab) embedAnew(input, model string) timing {
-	return l.commandAnew(model, "embed", input, "--encoder", model, "--force", "-o", l.scratch("embedded.jsonl"))
+func (l *lab) embedAnew(input, model string) (t timing) {
+	l.uncached(model, func() {
+		t = l.command("embed", input, "--encoder", model, "--force", "-o", l.scratch("embedded.jsonl"))
+	})
+	return t
 }
 
-// commandAnew times a command with the model ready and no vectors cached. Postil's
-// cache is moved, since the user's must not be emptied, and Hugging Face's stays.
-func (l *lab) commandAnew(model string, args ...string) timing {
+// uncached does its cases with the model ready and no vectors cached. Postil's cache
+// is moved meanwhile, since the user's must not be emptied, and Hugging Face's stays.
+func (l *lab) uncached(model string, cases func()) {
 	if runtime.GOOS != "linux" {
 		check(errors.New("a benchmark can move Postil's cache only on Linux"))
 	}
 	user := must(os.UserCacheDir())
-	moved := []string{"XDG_CACHE_HOME=" + l.scratch("cache"), "HF_HOME=" + cmp.Or(os.Getenv("HF_HOME"), filepath.Join(user, "huggingface")), l.postil}
-	run := func(args ...string) (timing, error) { return execute("env", slices.Concat(moved, args)...) }
-	must(run("encoder", "get", model))
-	return must(l.median(func() (timing, error) {
-		must(run("encoder", "clear"))
-		return run(args...)
-	}))
+	check(os.Setenv("HF_HOME", cmp.Or(os.Getenv("HF_HOME"), filepath.Join(user, "huggingface"))))
+	check(os.Setenv("XDG_CACHE_HOME", l.scratch("cache")))
+	must(execute(l.postil, "encoder", "get", model))
+	l.prepared(func() { must(host.ClearEmbeddings()) }, cases)
+	check(os.Setenv("XDG_CACHE_HOME", user))
 }
 
 func (l *lab) encoderPeers(corpus, model string) (peers encoderPeers) {

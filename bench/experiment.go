@@ -33,25 +33,24 @@ places = "given"
 data = [{ name = "contracts", inputs = { source = %q, target = %q } }]
 system = [{ name = "both" }]
 `, must(filepath.Abs("configs/paper-baseline.toml")), filepath.Join(pair, "source.jsonl.gz"), filepath.Join(pair, "target.jsonl.gz")), 0o666))
-	run := func(setting string) (timing, error) {
-		check(os.RemoveAll(folder))
-		return execute(l.postil, "run", config, "--force", "-o", folder, "--set", setting)
-	}
 	var values []string
 	var separate timing
 	for i := range sweepValues {
 		values = append(values, fmt.Sprintf("%.1f", math.Pow(1000, float64(i)/(sweepValues-1))))
-		one := must(run("weighting.params.wf=" + values[i]))
+		check(os.RemoveAll(folder))
+		one := must(execute(l.postil, "run", config, "-o", folder, "--set", "weighting.params.wf="+values[i]))
 		separate = timing{separate.wall + one.wall, separate.cpu + one.cpu, max(separate.memory, one.memory)}
 	}
 	sweep := "experiment.system.0.sweep.weighting.params.wf=[" + strings.Join(values, ",") + "]"
 	name, peer := fmt.Sprintf("sweep of %d values on contracts", sweepValues), fmt.Sprint(sweepValues, " separate runs")
-	l.report(name, "command", must(l.median(func() (timing, error) { return run(sweep) })), peer, separate)
-	l.report(name, "Go API", l.api(func(ctx context.Context) error {
-		check(os.RemoveAll(folder))
-		_, err := host.Run(ctx, must(host.LoadConfig(config, sweep)), host.RunOptions{Dir: folder})
-		return err
-	}), peer, separate)
+	l.experiment(name, job{args: []string{"run", config, "-o", folder, "--set", sweep}, api: func(ctx context.Context) error {
+		return failure(host.Run(ctx, must(host.LoadConfig(config, sweep)), host.RunOptions{Dir: folder}))
+	}}, folder, peer, separate)
+}
+
+// experiment is each for a job with a run folder, where a finished run would not be done again.
+func (l *lab) experiment(name string, j job, folder, peerName string, peer timing) {
+	l.prepared(func() { check(os.RemoveAll(folder)) }, func() { l.each(name, j, peerName, peer) })
 }
 
 // benchEval times all four protocols beside the script's one, by sentence.
@@ -61,10 +60,5 @@ func benchEval(l *lab, pair string) {
 		must(execute(l.postil, "transfer", "-c", "configs/paper-baseline.toml", "--given", source, gold, "--force", "-o", path))
 	})
 	peer := l.peer(l.python, "-B", l.peerScript("score.py"), "sentence", source, gold, predicted)
-	l.report("eval on "+pair, "command", l.command("eval", gold, predicted, "--source", source), "score.py", peer)
-	l.report("eval on "+pair, "Go API", l.api(func(ctx context.Context) error {
-		read := func(path string) host.Corpus { return host.ReadCorpus(path, host.Format{}) }
-		_, err := host.Evaluate(ctx, read(gold), read(predicted), host.EvaluateOptions{Source: read(source)})
-		return err
-	}), "score.py", peer)
+	l.each("eval on "+pair, evalJob(source, gold, predicted), "score.py", peer)
 }

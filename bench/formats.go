@@ -1,8 +1,12 @@
 package main
 
 import (
-	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/postil/postil/host"
 )
@@ -17,20 +21,44 @@ with open(sys.argv[1], encoding="utf-8") as lines, open(sys.argv[2], "w", encodi
         print(json.dumps(json.loads(line), ensure_ascii=False), file=out)
 `
 
+// writable has the formats that are written and then read. One without an extension is a folder.
+var writable = []struct{ name, extension string }{
+	{"labelstudio", ".json"}, {"brat", ""}, {"pubtator", ".pubtator"}, {"conll", ".conll"}, {"csv", ".csv"}, {"xlsx", ".xlsx"}, {"qdpx", ".qdpx"},
+	{"docx", ""}, {"bioc", ".xml"}, {"biocjson", ".json"}, {"webanno", ""}, {"spacy", ".jsonl"}, {"huggingface", ".jsonl"},
+}
+
 func formatsSuite(l *lab) {
 	source, _ := l.scale(1)
 	_, large := l.scale(10)
 	out := l.scratch("converted.jsonl")
 	for _, c := range [][2]string{{"the speed workload's source", source}, {"ten copies of its target", large}} {
-		name, peer := "native to native, "+c[0], l.peer(l.python, "-c", copyJSONLines, c[1], out)
-		l.report(name, "command", l.command("convert", "--force", c[1], out), "Python's json", peer)
-		l.report(name, "Go API", l.api(func(ctx context.Context) error {
-			return host.Convert(ctx, c[1], host.Format{}, out, host.Format{})
-		}), "Python's json", peer)
+		l.each("native to native, "+c[0], convertJob(c[1], out, ""), "Python's json", l.peer(l.python, "-c", copyJSONLines, c[1], out))
 	}
-	for _, format := range []string{"json", "brat", "pubtator", "conll", "csv", "xlsx", "qdpx"} {
-		path := l.scratch("converted." + format)
-		l.report(fmt.Sprintf("disease's target to .%s", format), "command", l.command("convert", "--force", l.corpus("transfer/disease/target.jsonl.gz"), path), "", timing{})
-		l.report(fmt.Sprintf("and back from .%s", format), "command", l.command("convert", "--force", path, out), "", timing{})
+	for _, pair := range []string{"science", "disease"} {
+		_, target := l.pair(pair)
+		for _, format := range writable {
+			dir := l.scratch("written")
+			path := filepath.Join(dir, "corpus"+format.extension)
+			l.prepared(func() { check(errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o777))) }, func() {
+				l.each(fmt.Sprintf("write %s, %s's target", format.name, pair), convertJob(target, path, format.name), "", timing{})
+			})
+			l.each(fmt.Sprintf("read %s, %s's target", format.name, pair), convertJob(path, out, ""), "", timing{})
+		}
+	}
+	for _, pair := range []string{"presidents", "contracts"} {
+		_, target := l.pair(pair)
+		for _, extension := range slices.Sorted(maps.Keys(readOnly)) {
+			reading := convertJob(l.documentFolder(pair, target, extension), out, "")
+			must(execute(l.postil, reading.args...)) // which compiles PDFium into the cache
+			l.each(fmt.Sprintf("read %s, %s' target", extension, pair), reading, "", timing{})
+		}
+	}
+}
+
+// convertJob writes in the given format, or by the output's name if that is empty.
+func convertJob(in, out, format string) job {
+	return job{
+		args: []string{"convert", "--force", in, out, "--output-format=" + format},
+		api:  host.ConvertJob{Input: in, Output: out, Out: host.Format{Format: format}}.Convert,
 	}
 }

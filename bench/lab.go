@@ -24,6 +24,7 @@ type lab struct {
 	postil, python, corpora, peers, dir string
 	runs                                int
 	results                             table.Writer
+	before                              func() // see prepared
 }
 
 // timing is one measurement. The zero value stands for a peer that is missing.
@@ -60,13 +61,30 @@ func (l *lab) command(args ...string) timing {
 	return must(l.median(func() (timing, error) { return execute(l.postil, args...) }))
 }
 
-// api times a call of the Go API in this process.
+func apiContext() context.Context {
+	return host.WithForce(host.Runtime{}.Context(context.Background()))
+}
+
+// api times a call of the Go API in this process, whose memory includes the harness's own.
 func (l *lab) api(call func(ctx context.Context) error) timing {
 	return must(l.median(func() (timing, error) {
-		start := time.Now()
-		err := call(host.WithForce(host.Runtime{}.Context(context.Background())))
-		return timing{wall: time.Since(start)}, err
+		forgetPeak()
+		before := ownUsage()
+		wall := stopwatch(func() { check(call(apiContext())) }).wall
+		after := ownUsage()
+		return timing{wall, after.cpu - before.cpu, after.memory}, nil
 	}))
+}
+
+// elapsed times work that another process does, such as a request.
+func (l *lab) elapsed(call func()) timing {
+	return must(l.median(func() (timing, error) { return stopwatch(call), nil }))
+}
+
+func stopwatch(call func()) timing {
+	start := time.Now()
+	call()
+	return timing{wall: time.Since(start)}
 }
 
 // peer times another program, whole process. If it fails, that is logged and its timing is zero.
@@ -112,9 +130,19 @@ func (l *lab) report(name, via string, ours timing, peerName string, peer timing
 		peerName, seconds(peer.wall), mebibytes(peer.memory), ratio})
 }
 
+// prepared calls before ahead of each run of the cases, untimed, to undo what the last one left behind.
+func (l *lab) prepared(before, cases func()) {
+	l.before = before
+	cases()
+	l.before = nil
+}
+
 func (l *lab) median(measure func() (timing, error)) (timing, error) {
 	var all []timing
 	for len(all) == 0 || len(all) < l.runs && all[0].wall < longCase {
+		if l.before != nil {
+			l.before()
+		}
 		t, err := measure()
 		if err != nil {
 			return timing{}, err

@@ -14,20 +14,16 @@ func init() { suites["localise"] = localiseSuite }
 
 func localiseSuite(l *lab) {
 	data, cfg := l.corpus("localise"), must(host.LoadConfig(""))
-	both := func(name string, job host.LocaliseJob, peerName string, peer timing) {
-		job.From, job.To, job.Output = "en", "es", l.scratch("localised.nt")
-		args := []string{"localise", job.Ontology, "--from", job.From, "--to", job.To, "--force", "-o", job.Output, "--system=" + job.System, "--save=" + job.Save}
-		for _, path := range job.Parallel {
+	both := func(name string, j host.LocaliseJob, peerName string, peer timing) {
+		j.From, j.To, j.Output = "en", "es", l.scratch("localised.nt")
+		args := []string{"localise", j.Ontology, "--from", j.From, "--to", j.To, "--force", "-o", j.Output, "--system=" + j.System, "--save=" + j.Save}
+		for _, path := range j.Parallel {
 			args = append(args, "--parallel", path)
 		}
-		for _, path := range job.Lexicons {
+		for _, path := range j.Lexicons {
 			args = append(args, "--lexicon", path)
 		}
-		l.report(name, "command", l.command(args...), peerName, peer)
-		l.report(name, "Go API", l.api(func(ctx context.Context) error {
-			_, err := host.Localise(ctx, cfg, job)
-			return err
-		}), peerName, peer)
+		l.each(name, job{args: args, api: func(ctx context.Context) error { return failure(host.Localise(ctx, cfg, j)) }}, peerName, peer)
 	}
 
 	source, target := l.scale(1)

@@ -41,8 +41,8 @@ func main() {
 			check(fmt.Errorf("no suite %q among %q", name, slices.Sorted(maps.Keys(suites))))
 		}
 		l.begin("case", "interface", "time", "CPU", "memory", "peer", "its time", "its memory", "ratio")
-		suites[name](&l)
-		fmt.Printf("\n## %s\n\n%s\n", name, l.results.RenderMarkdown())
+		took := stopwatch(func() { suites[name](&l) }).wall
+		fmt.Printf("\n## %s (%.0f s)\n\n%s\n", name, took.Seconds(), l.results.RenderMarkdown())
 	}
 }
 
@@ -53,6 +53,9 @@ func check(err error) {
 		os.Exit(1)
 	}
 }
+
+// failure returns only the error of a call.
+func failure[T any](_ T, err error) error { return err }
 
 func must[T any](value T, err error) T {
 	check(err)

@@ -7,3 +7,5 @@ import "os"
 func peakMemory(*os.ProcessState) int64 { return 0 }
 
 func forgetPeak() {}
+
+func ownUsage() timing { return timing{} }

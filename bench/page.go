@@ -51,7 +51,7 @@ func writePageCorpus(from, path string) {
 func pageSuite(l *lab) {
 	l.begin("in Chromium, in ms", "samples", "median", "99th percentile", "most")
 	source, target := l.pair("science")
-	r := l.startReview(source, l.generated("page-corpus.jsonl", func(path string) { writePageCorpus(target, path) }))
+	r := l.startReview(source, l.generated("page-corpus.jsonl", func(path string) { writePageCorpus(target, path) }), *reviewEncoder)
 	defer r.stop()
 	r.settle()
 	long := fetch[struct{ Documents []listedDocument }](r, "documents?order=added&q=longest-document").Documents[0].Number

@@ -1,10 +1,17 @@
 package main
 
+import "fmt"
+
 func init() { suites["python"] = benchPython }
 
-// benchPython times annotating disease's target through the package postil, which the Python
-// must have installed, beside the command. It uses no encoder, whose time would hide the
-// difference. The aim is a ratio of at least 0.77.
+// inPython times a statement that uses the package postil, which the Python must have installed.
+// The package is made to run the binary under test, since its own may be of an older build.
+func (l *lab) inPython(statement string) timing {
+	return l.peer(l.python, "-c", fmt.Sprintf("import json, postil; postil._process.PROGRAM = %q; %s", l.postil, statement))
+}
+
+// benchPython times annotating disease's target through the package, beside the command. It
+// uses no encoder, whose time would hide the difference. The aim is a ratio of at least 0.77.
 func benchPython(l *lab) {
 	source, target := l.pair("disease")
 	model := l.scratch("python.model")
@@ -12,9 +19,8 @@ func benchPython(l *lab) {
 	plain := l.generated("disease.jsonl", func(path string) { writeAll(path, readAll(target)) })
 	command := l.command("annotate", model, plain, "--fresh", "--force", "-o", l.scratch("out.jsonl"))
 	through := func(corpus string) timing {
-		script := "import json, sys, postil; postil.Model(sys.argv[1]).annotate(" + corpus + ", fresh=True)"
-		return l.peer(l.python, "-c", script, model, plain)
+		return l.inPython(fmt.Sprintf("postil.Model(%q).annotate(%s, fresh=True)", model, corpus))
 	}
-	l.report("a path", "Python", through("sys.argv[2]"), "command", command)
-	l.report("a list of dicts", "Python", through("[json.loads(line) for line in open(sys.argv[2], 'rb')]"), "command", command)
+	l.report("a path", "Python", through(fmt.Sprintf("%q", plain)), "command", command)
+	l.report("a list of dicts", "Python", through(fmt.Sprintf("[json.loads(line) for line in open(%q, 'rb')]", plain)), "command", command)
 }

@@ -57,23 +57,19 @@ with open(sys.argv[2], "w") as out:
 `
 
 func rerankSuite(l *lab) {
-	const multilingual = "paraphrase-multilingual-MiniLM-L12-v2"
-	arabic, out := l.corpus("rerank/arabic-medical/threads.xml.gz"), l.scratch("reranked.pred")
-	large := l.generated("threads10.xml", func(path string) { writeThreadCopies(arabic, path, 10) })
-	for _, c := range [][3]string{
-		{"english-forum", l.corpus("rerank/english-forum/threads.xml.gz"), "all-MiniLM-L6-v2"},
-		{"arabic-medical", arabic, multilingual},
-		{"ten copies of arabic-medical", large, multilingual},
-	} {
-		peer := l.peer(l.python, "-c", sklearnRerank, c[1], out)
-		job := []string{"rerank", c[1], "--force", "-o", out}
-		l.report(c[0], "command, no vectors cached", l.commandAnew(c[2], job...), "", timing{})
-		l.report(c[0], "command, no encoder", l.command(append(job, "--encoder", "none")...), "scikit-learn", peer)
-		l.report(c[0], "Go API, no encoder", l.api(func(ctx context.Context) error {
-			_, err := host.RerankJob{Threads: c[1], Output: out}.Rerank(ctx, must(host.LoadConfig("", "encoder.use=none")))
-			return err
-		}), "scikit-learn", peer)
+	english, arabic := l.corpus("rerank/english-forum/threads.xml.gz"), l.corpus("rerank/arabic-medical/threads.xml.gz")
+	large, out := l.generated("threads10.xml", func(path string) { writeThreadCopies(arabic, path, 10) }), l.scratch("reranked.pred")
+	reranking := func(threads, encoder string) job {
+		return job{args: []string{"rerank", threads, "--encoder", encoder, "--force", "-o", out}, api: func(ctx context.Context) error {
+			return failure(host.RerankJob{Threads: threads, Output: out}.Rerank(ctx, withEncoder(encoder)))
+		}}
 	}
+	for _, c := range [][2]string{{"english-forum", english}, {"arabic-medical", arabic}, {"ten copies of arabic-medical", large}} {
+		l.each(c[0], reranking(c[1], "none"), "scikit-learn", l.peer(l.python, "-c", sklearnRerank, c[1], out))
+	}
+	l.uncached(smallEncoder, func() {
+		l.each("english-forum, "+smallEncoder+", no vectors cached", reranking(english, smallEncoder), "", timing{})
+	})
 }
 
 // writeThreadCopies repeats the questions of a compressed file of subtask D under new ids.

@@ -48,7 +48,7 @@ func (l *lab) learningCurves(pair string) {
 		if start == "nothing" {
 			s.source = ""
 		}
-		r := l.startReview(s.source, s.target)
+		r := l.startReview(s.source, s.target, *reviewEncoder)
 		queue, updated, words, byHand := s.followQueue(r)
 		missed := fmt.Sprint(fetch[struct{ Missed int }](r, "progress").Missed, ", ", s.countMissed(r))
 		fresh := s.freshTransfer(r)
@@ -93,7 +93,7 @@ func (s simulation) followQueue(r *reviewer) (f1, updated []float64, words []int
 
 // followChance checks documents in a random order, and returns F1 where the words read are nearest to each of the given numbers.
 func (s simulation) followChance(seed uint64, words []int) (f1 []float64) {
-	r := s.startReview(s.source, s.target)
+	r := s.startReview(s.source, s.target, *reviewEncoder)
 	defer r.stop()
 	r.settle()
 	order, read := r.unchecked(), 0

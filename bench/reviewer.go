@@ -6,7 +6,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -81,13 +80,13 @@ func (s reviewState) suggested() bool {
 	return s.Learning.Learned == s.Edits && (s.Learning.State == "ready" && !interim || s.Learning.State == "waiting")
 }
 
-// startReview opens a new project. The source may be empty.
-func (l *lab) startReview(source, target string) *reviewer {
+// startReview opens a new project. The source and the target may be empty.
+func (l *lab) startReview(source, target, encoder string) *reviewer {
 	r := &reviewer{project: must(os.MkdirTemp(l.dir, "review")) + "/bench.postil"}
 	// All projects share the user's vectors, so that the encoder reads each corpus once.
 	vectors := filepath.Join(must(os.UserCacheDir()), "postil", "vectors")
 	check(errors.Join(os.MkdirAll(vectors, 0o700), os.Mkdir(r.project+"-vectors", 0o700), os.Symlink(vectors, r.project+"-vectors/0")))
-	args := []string{"review", r.project, "--target", target, "--fresh", "--encoder", *reviewEncoder, "--log-level", "warn"}
+	args := []string{"review", r.project, "--target=" + target, "--fresh", "--encoder", encoder, "--log-level", "warn"}
 	if source != "" {
 		args = append(args, "--source", source)
 	}
@@ -101,20 +100,18 @@ func (l *lab) startReview(source, target string) *reviewer {
 }
 
 func (r *reviewer) stop() {
-	check(errors.Join(r.server.Process.Signal(os.Interrupt), r.server.Wait(), os.RemoveAll(filepath.Dir(r.project))))
+	stopServer(r.server)
+	check(os.RemoveAll(filepath.Dir(r.project)))
+}
+
+func (r *reviewer) prepare(method, path string, body []byte) *http.Request {
+	request := must(http.NewRequest(method, r.address+path, bytes.NewReader(body)))
+	request.Header.Set("Authorization", "Bearer "+r.token)
+	return request
 }
 
 func (r *reviewer) request(method, path string, body []byte) []byte {
-	request := must(http.NewRequest(method, r.address+path, bytes.NewReader(body)))
-	request.Header.Set("Authorization", "Bearer "+r.token)
-	response, err := http.DefaultClient.Do(request)
-	check(err)
-	defer response.Body.Close()
-	answer := must(io.ReadAll(response.Body))
-	if response.StatusCode != http.StatusOK {
-		check(fmt.Errorf("%s: %s: %s", path, response.Status, answer))
-	}
-	return answer
+	return answerTo(r.prepare(method, path, body))
 }
 
 func fetch[T any](r *reviewer, path string) (value T) {

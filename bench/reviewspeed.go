@@ -30,7 +30,7 @@ func (l *lab) reportTimes(name string, times []time.Duration) {
 func reviewUpdatesSuite(l *lab) {
 	l.begin("from a check to new suggestions", "median", "slowest")
 	s := l.newSimulation("science")
-	r := l.startReview(s.source, s.target)
+	r := l.startReview(s.source, s.target, *reviewEncoder)
 	defer r.stop()
 	r.settle()
 	var first, all []time.Duration
@@ -64,7 +64,7 @@ func (l *lab) reviewLatency(sizes ...int) {
 		once := func(what, value string) { l.results.AppendRow(row([]string{name(what), value})) }
 
 		start := time.Now()
-		r := l.startReview(source, l.scratch("review-large.jsonl"))
+		r := l.startReview(source, l.scratch("review-large.jsonl"), *reviewEncoder)
 		once("until the link is printed", seconds(time.Since(start)))
 		r.await(func(now reviewState) bool { return now.Model > 0 })
 		once("until the first suggestions", seconds(time.Since(start)))

@@ -52,7 +52,8 @@ func (l *lab) serveBeside(pair, encoder string, copies int) {
 	server, address := startServer(l.postil, model)
 	var memory []string
 	latencies, elapsed, err := load(address, bodies, func() { memory = append(memory, residentMemory(server.Process.Pid)) })
-	check(errors.Join(err, server.Process.Signal(os.Interrupt), server.Wait()))
+	stopServer(server)
+	check(err)
 
 	// Both rows are scaled to the documents that annotate was given.
 	share := float64(copies*len(bodies)) / float64(len(latencies))
@@ -66,18 +67,26 @@ func (l *lab) serveBeside(pair, encoder string, copies int) {
 }
 
 // startServer returns a running server, and the address on loopback that it chose.
-func startServer(postil, model string) (*exec.Cmd, string) {
-	server := exec.Command(postil, "serve", model, "--listen", "127.0.0.1:0")
+func startServer(postil string, args ...string) (*exec.Cmd, string) {
+	server := exec.Command(postil, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
 	server.Env = append(os.Environ(), "POSTIL_TOKEN=")
 	log := bufio.NewScanner(must(server.StderrPipe()))
 	check(server.Start())
 	for log.Scan() {
 		if address := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(log.Text()); address != "" {
+			go func() { // A log that nobody reads would stop the server.
+				for log.Scan() {
+				}
+			}()
 			return server, address
 		}
 	}
 	check(fmt.Errorf("the server did not start: %w", server.Wait()))
 	return nil, ""
+}
+
+func stopServer(server *exec.Cmd) {
+	check(errors.Join(server.Process.Signal(os.Interrupt), server.Wait()))
 }
 
 // load posts the bodies in turn for loadTime, and calls sample after each quarter of it.

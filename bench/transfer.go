@@ -33,7 +33,7 @@ func transferSuite(l *lab) {
 	source, target = l.pair("senses")
 	l.transfer("default, senses, places given", "", source, target, true, "paper given", l.script("paper", "given", source, target))
 	l.report("default, senses with ten copies of the source, places given", "command",
-		l.command("transfer", l.copies("senses", source, 10), target, "--given", "--force", "-o", l.scratch("out.jsonl")), "", timing{})
+		l.command("transfer", l.copies("senses", source, 10), target, "--given", "--encoder", "none", "--force", "-o", l.scratch("out.jsonl")), "", timing{})
 
 	short := l.scratch("short.jsonl")
 	check(os.WriteFile(short, []byte(`{"id": "a", "text": "The patient had a long history of asthma, and was found to have breast cancer."}`), 0o666))
@@ -43,18 +43,18 @@ func transferSuite(l *lab) {
 	for _, name := range []string{"disease", "senses"} {
 		model := l.scratch(name + ".model")
 		source, target = l.pair(name)
-		l.report("train on "+name, "command", must(execute(l.postil, "train", source, "--target", target, "--force", "-o", model)), "", timing{})
+		l.report("train on "+name, "command", must(execute(l.postil, "train", source, "--target", target, "--fresh", "--encoder", "none", "--force", "-o", model)), "", timing{})
 		l.report(fmt.Sprintf("annotate one short document, %s, model of %s", name, mebibytes(must(os.Stat(model)).Size())), "command",
 			quick.command("annotate", model, short, "--force", "-o", l.scratch("out.jsonl")), "postil --version", version)
 	}
 }
 
-// transfer reports one run through the command and through the Go API.
+// transfer reports one run through the command and through the Go API, without an encoder.
 func (l *lab) transfer(name, config, source, target string, given bool, peerName string, peer timing) {
 	job := host.TransferJob{Source: source, Target: target, Output: l.scratch("out.jsonl"), Options: host.Options{Given: given, Fresh: true}}
-	l.report(name, "command", l.command("transfer", source, target, "--force", "-o", job.Output, "--fresh", "--config="+config, fmt.Sprint("--given=", given)), peerName, peer)
+	l.report(name, "command", l.command("transfer", source, target, "--force", "-o", job.Output, "--fresh", "--encoder", "none", "--config="+config, fmt.Sprint("--given=", given)), peerName, peer)
 	l.report(name, "Go API", l.api(func(ctx context.Context) error {
-		_, err := job.Transfer(ctx, must(host.LoadConfig(config)))
+		_, err := job.Transfer(ctx, must(host.LoadConfig(config, "encoder.use=none")))
 		return err
 	}), peerName, peer)
 }

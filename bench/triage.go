@@ -12,24 +12,20 @@ func init() { suites["triage"] = triageSuite }
 
 func triageSuite(l *lab) {
 	out := l.scratch("verdicts.jsonl")
-	measure := func(name, corpus, candidates string, peer timing) {
-		peerName := ""
-		if peer.wall > 0 {
-			peerName = "peer.py paper find"
-		}
-		job := []string{"triage", corpus, candidates, "--force", "-o", out}
-		l.report(name, "command, no vectors cached", l.commandAnew("all-MiniLM-L6-v2", job...), peerName, peer)
-		l.report(name, "command, no encoder", l.command(append(job, "--encoder", "none")...), peerName, peer)
-		l.report(name, "Go API, no encoder", l.api(func(ctx context.Context) error {
-			_, err := host.TriageJob{Corpus: corpus, Candidates: candidates, Output: out}.Triage(ctx, must(host.LoadConfig("", "encoder.use=none")))
-			return err
-		}), peerName, peer)
+	measure := func(name, corpus, candidates, encoder, peerName string, peer timing) {
+		l.each(name, job{args: []string{"triage", corpus, candidates, "--encoder", encoder, "--force", "-o", out}, api: func(ctx context.Context) error {
+			return failure(host.TriageJob{Corpus: corpus, Candidates: candidates, Output: out}.Triage(ctx, withEncoder(encoder)))
+		}}, peerName, peer)
 	}
-	measure("factbook", l.corpus("triage/factbook/corpus.jsonl.gz"), l.corpus("triage/factbook/candidates.jsonl.gz"), timing{})
+	corpus, candidates := l.corpus("triage/factbook/corpus.jsonl.gz"), l.corpus("triage/factbook/candidates.jsonl.gz")
+	measure("factbook", corpus, candidates, "none", "", timing{})
+	l.uncached(smallEncoder, func() {
+		measure("factbook, "+smallEncoder+", no vectors cached", corpus, candidates, smallEncoder, "", timing{})
+	})
 	source, target := l.scale(1)
-	measure("scale", source, target, l.script("paper", "find", source, target))
+	measure("the speed workload", source, target, "none", "paper find", l.script("paper", "find", source, target))
 	large := l.generated("corpus10.jsonl", func(path string) { writeCorpusCopies(source, path, 10) })
-	measure("scale, ten times the corpus", large, target, timing{})
+	measure("the same with ten times the corpus", large, target, "none", "", timing{})
 }
 
 // writeCorpusCopies repeats a corpus under new ids and labels. Triage indexes equal

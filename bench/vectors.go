@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,23 +34,32 @@ print(time.perf_counter() - start)
 `
 
 func vectorsSuite(l *lab) {
-	glove, large := l.corpus("vectors/glove-10k.vec.gz"), l.generated("random.vec", writeRandomVectors)
+	glove := l.corpus("vectors/glove-10k.vec.gz")
+	large := l.generated("random.vec", func(path string) { writeRandomVectors(path, glove) })
 	for _, c := range [][3]string{{"9,910 × 300", glove, "glove.bin"}, {"400,000 × 300", large, "random.bin"}} {
 		binary := l.generated(c[2], func(path string) { must(execute(l.postil, "vectors", "convert", "--force", c[1], path)) })
 		for _, file := range [][2]string{{"text", c[1]}, {"binary", binary}} {
-			name, peer := "load "+file[0]+", "+c[0], l.peer(l.python, "-c", gensimLoad, file[1])
-			l.report(name, "command", l.command("vectors", "neighbours", file[1], "the"), "gensim", peer)
-			l.report(name, "Go API", l.api(func(ctx context.Context) error {
-				_, err := host.ReadVectors(ctx, file[1], host.VectorsFormat{})
-				return err
-			}), "gensim", peer)
+			l.each("load "+file[0]+", "+c[0], job{args: []string{"vectors", "neighbours", file[1], "the"}, api: func(ctx context.Context) error {
+				return failure(host.ReadVectors(ctx, file[1], host.VectorsFormat{}))
+			}}, "gensim", l.peer(l.python, "-c", gensimLoad, file[1]))
 		}
 		l.neighbours("neighbours of 1,000 words, "+c[0], binary)
+		pairs := l.corpus("vectors/ppdb_synonyms.txt")
+		l.buildVectors("adapt by PPDB, "+c[0], []string{"adapt", binary, "--pairs", pairs}, "vectors.file="+binary, "vectors.pairs="+pairs)
 	}
-	out, pairs := l.scratch("adapted.bin"), l.corpus("vectors/ppdb_synonyms.txt")
-	l.report("adapt by PPDB, 9,910 × 300", "command", l.command("vectors", "adapt", glove, "--pairs", pairs, "--force", "-o", out), "", timing{})
+	small, _ := l.pair("german")
 	source, _ := l.scale(1)
-	l.report("train on the speed workload's source", "command", l.command("vectors", "train", source, "--force", "-o", out), "", timing{})
+	for _, c := range [][2]string{{"german's source", small}, {"the speed workload's source", source}} {
+		l.buildVectors("train on "+c[0], []string{"train", c[1]}, "vectors.corpus="+c[1], "vectors.method=none")
+	}
+}
+
+// buildVectors times a subcommand of vectors, and the Go API with the settings that mean the same.
+func (l *lab) buildVectors(name string, args []string, settings ...string) {
+	building := host.VectorsJob{Output: l.scratch("built.bin")}
+	l.each(name, job{args: slices.Concat([]string{"vectors"}, args, []string{"--force", "-o", building.Output}), api: func(ctx context.Context) error {
+		return failure(building.Build(ctx, must(host.LoadConfig("", settings...))))
+	}}, "", timing{})
 }
 
 // neighbours times the search alone in the Go API, and with the loading in the command.
@@ -72,19 +82,24 @@ func (l *lab) neighbours(name, path string) {
 }
 
 // writeRandomVectors writes 400,000 × 300 numbers with five decimals, as GloVe has them.
-func writeRandomVectors(path string) {
+// The first words are those of a real file, so that there are pairs to adapt by.
+func writeRandomVectors(path, wordsFrom string) {
 	const words, dimensions = 400_000, 300
 	file := must(os.Create(path))
 	w := bufio.NewWriter(file)
 	fmt.Fprintln(w, words, dimensions)
 	random := rand.New(rand.NewPCG(1, 2))
-	line := []byte("the")
-	for i := range words {
+	names := slices.Clone(must(host.ReadVectors(apiContext(), wordsFrom, host.VectorsFormat{})).Words())
+	for len(names) < words {
+		names = append(names, fmt.Sprint("w", len(names)))
+	}
+	var line []byte
+	for _, name := range names {
+		line = append(line[:0], name...)
 		for range dimensions {
 			line = strconv.AppendFloat(append(line, ' '), 0.4*random.NormFloat64(), 'f', 5, 32)
 		}
 		must(w.Write(append(line, '\n')))
-		line = fmt.Append(line[:0], "w", i)
 	}
 	check(w.Flush())
 	check(file.Close())
