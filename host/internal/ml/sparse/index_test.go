@@ -94,7 +94,7 @@ func withPruning(ctx context.Context, rows sdk.Matrix) *Index {
 	return &Index{newPostings(rows), newPruningIndex(ctx, rows, unit)}
 }
 
-// checkBoth holds both algorithms to brute force.
+// checkBoth holds both algorithms, and both filters, to brute force.
 func checkBoth(t rapid.TB, s *Searcher, rows sdk.Matrix, columns []uint32, values []float32, k int) {
 	want := bruteForce(rows, columns, values, k)
 	for _, prune := range []bool{false, s.index.pruning.applies(values)} {
@@ -102,7 +102,15 @@ func checkBoth(t rapid.TB, s *Searcher, rows sdk.Matrix, columns []uint32, value
 			t.Fatalf("query %v %v, pruned %v: got %v, want %v", columns, values, prune, got, want)
 		}
 	}
+	own := s.query.filter
+	s.query.filter = portableFilter
+	if got := s.top(columns, values, k, s.index.pruning.applies(values)); !slices.Equal(got, want) {
+		t.Fatalf("query %v %v, with the portable filter: got %v, want %v", columns, values, got, want)
+	}
+	s.query.filter = own
 }
+
+var portableFilter = newTableFilter()
 
 func TestTopEqualsBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

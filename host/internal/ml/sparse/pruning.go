@@ -24,12 +24,10 @@ const (
 	// norm together. That costs little in the bounds, and keeps the far ends of
 	// windows out of the lists.
 	negligibleShare = 0.015
-	// stride sketches are filtered between two updates of the cutoff.
-	stride = 128
+	// stride sketches are filtered between two updates of the cutoff. Each takes a bit of one integer.
+	stride = 64
 	// Once maxWaiting candidates wait, the likeliest are scored to raise the threshold.
-	maxWaiting = 20
-	// One cache line holds sketchesPerLine sketches, so one norm is checked for them all.
-	sketchesPerLine = 4
+	maxWaiting = 40
 )
 
 // pruningIndex finds the best of many short rows by exact top-k pruning. The

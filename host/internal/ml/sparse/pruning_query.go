@@ -1,9 +1,7 @@
 package sparse
 
 import (
-	"math"
 	"slices"
-	"sync"
 
 	"github.com/tphakala/simd/f32"
 )
@@ -16,30 +14,11 @@ const (
 // quantise rounds a fraction up to a one-byte bound.
 func quantise(x float32) uint8 { return uint8(min(x*maxBound*slack+1, maxBound)) }
 
-// products holds the bound of each level's product with one magnitude.
-type products [levels]uint8
-
-var timesTable = sync.OnceValue(func() *[maxBound + 1]products {
-	table := new([maxBound + 1]products)
-	for x := range table {
-		for g := range levels {
-			table[x][g] = uint8((x*(g+1) + levels - 1) / levels)
-		}
-	}
-	return table
-})
-
-// tagBounds bounds what each tag adds to a score. It has room for any tag of a damaged file.
-type tagBounds [math.MaxUint16 + 1]uint8
-
-func (t *tagBounds) of(hash tag) *products { return (*products)(t[hash<<levelBits:]) }
-
 // query is a query prepared for pruning. Its magnitudes are fractions of its norm,
 // and its bounds count in units of 1/maxBound of the best score that a row could have.
 type query struct {
-	values    []float32  // by column; all zero between searches
-	byTag     *tagBounds // likewise
-	times     *[maxBound + 1]products
+	values    []float32 // by column; all zero between searches
+	filter    filter
 	cursors   []cursor // from light to heavy
 	scale     float32  // from scores to bounds
 	allowance float32  // bounds what negligible entries add
@@ -49,17 +28,25 @@ type query struct {
 
 // cursor walks the list of one column c of the query.
 type cursor struct {
-	sketches []sketch // yet to be filtered
+	sketches []sketch
 	hash     tag
 	value    uint8 // |q[c]|
 	norm     uint8 // ‖q from c on‖
 	later    uint8 // ‖q after c‖
 }
 
+// reaches reports whether the second bound of one of the cursor's sketches is at least cutoff.
+func (c *cursor) reaches(s sketch, cutoff uint32) bool {
+	return (s.norm()+1)*uint32(c.norm)+levels > cutoff*levels
+}
+
 // load prepares a query for the k best rows. A call of unload must follow before the next.
 func (q *query) load(v *pruningIndex, columns []uint32, values []float32, k int) {
 	if q.values == nil {
-		q.values, q.byTag, q.times = make([]float32, len(v.offsets)), new(tagBounds), timesTable()
+		q.values = make([]float32, len(v.offsets))
+	}
+	if q.filter == nil {
+		q.filter = newFilter()
 	}
 	q.order, q.cursors = q.order[:0], q.cursors[:0]
 	norm, omitted := sqrt(f32.SumOfSquares(values)), float32(0)
@@ -95,15 +82,10 @@ func (q *query) load(v *pruningIndex, columns []uint32, values []float32, k int)
 	if k > floorDepth || f32.Min(values) < 0 {
 		q.floor = 0
 	}
-	for _, l := range q.cursors { // of columns with one hash, the heaviest comes last
-		*q.byTag.of(l.hash) = q.times[l.value]
-	}
+	q.filter.load(q.cursors)
 }
 
 func (q *query) unload(columns []uint32) {
-	for _, l := range q.cursors {
-		*q.byTag.of(l.hash) = products{}
-	}
 	for _, column := range columns {
 		if int(column) < len(q.values) {
 			q.values[column] = 0

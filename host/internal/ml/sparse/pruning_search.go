@@ -28,52 +28,28 @@ func (s *Searcher) searchPruned(columns []uint32, values []float32, k int) bool 
 	s.prefetched += prefetched
 	// Heavy columns go first, since they raise the threshold the most.
 	for i := range slices.Backward(cursors) {
-		for len(cursors[i].sketches) > 0 {
-			s.advance(&cursors[i])
-			if len(s.candidates) >= maxWaiting {
-				s.score(k)
-			}
-		}
+		s.walk(&cursors[i], k)
 	}
 	s.score(len(s.candidates))
 	s.query.unload(columns)
 	return s.query.cutoff(s.best.threshold.Score) > 0
 }
 
-// advance filters a stride of a cursor's sketches, and drops the rest once no row
-// there can be among the best.
-func (s *Searcher) advance(l *cursor) {
-	q := &s.query
-	cutoff := q.cutoff(s.best.threshold.Score)
-	list := l.sketches[:min(stride, len(l.sketches))]
-	least := (max(cutoff, 1) - 1) * levels / uint32(l.norm)
-	l.sketches = l.sketches[len(list):]
-	for i := 0; i < len(list); i += sketchesPerLine {
-		if list[i].norm() < least {
-			list, l.sketches = list[:i], nil
+// walk filters a cursor's sketches, until no row further down can be among the k best.
+func (s *Searcher) walk(c *cursor, k int) {
+	cutoff := s.query.cutoff(s.best.threshold.Score)
+	for list := c.sketches; len(list) > 0 && c.reaches(list[0], cutoff); {
+		n := min(stride, len(list))
+		if !c.reaches(list[n/2], cutoff) {
+			n /= 2
+		}
+		s.candidates = s.query.filter.apply(s.candidates, list[:n], c, cutoff)
+		list = list[n:]
+		if len(s.candidates) >= maxWaiting {
+			s.score(k)
+			cutoff = s.query.cutoff(s.best.threshold.Score)
 		}
 	}
-	*q.byTag.of(wildcard) = q.times[l.later]
-	at := len(s.candidates)
-	s.candidates = slices.Grow(s.candidates, len(list))
-	s.candidates = s.candidates[:at+filter(s.candidates[at:at+len(list)], list, q.byTag, &q.times[l.value], cutoff)]
-}
-
-// filter puts in out the sketches whose first bound reaches cutoff, and counts them.
-// Searches spend most of their time here, and inlining would spill its registers.
-//
-//go:noinline
-func filter(out []candidate, list []sketch, byTag *tagBounds, own *products, cutoff uint32) (n int) {
-	_, _ = byTag[0], own[0]
-	for _, k := range list {
-		sum := uint32(own[k.head>>valueShift]) + uint32(byTag[tag(k.head)]) + uint32(byTag[uint32(k.head)>>16]) +
-			uint32(byTag[tag(k.tail)]) + uint32(byTag[uint32(k.tail)>>16]) + uint32(byTag[tag(k.tail>>32)]) + uint32(byTag[k.tail>>48])
-		if sum >= cutoff {
-			out[n] = candidate(min(sum, maxBound)<<boundShift | k.row())
-			n++
-		}
-	}
-	return n
 }
 
 // score offers about n of the likeliest candidates with their exact scores.
