@@ -15,8 +15,15 @@ type Visible struct {
 }
 
 // NewVisible returns the visible characters of a text.
-func NewVisible(text string) Visible {
-	runes, blanks := make([]rune, len(text)), make([]int32, len(text)/4+1)
+func NewVisible(text string) (v Visible) {
+	v.Reset(text)
+	return v
+}
+
+// Reset makes v the visible characters of another text, in the same memory.
+func (v *Visible) Reset(text string) {
+	runes, blanks := slices.Grow(v.Runes[:0], len(text))[:len(text)], slices.Grow(v.blanks[:0], len(text)/4+1)
+	blanks = blanks[:cap(blanks)]
 	shown, hidden := 0, 0
 	// Each character is written to both lists and counted in one, since no processor can guess where a word ends.
 	for _, r := range text {
@@ -33,7 +40,7 @@ func NewVisible(text string) Visible {
 		}
 		shown, hidden = shown+1-blank, hidden+blank
 	}
-	return Visible{Runes: runes[:shown], blanks: blanks[:hidden]}
+	v.Runes, v.blanks = runes[:shown], blanks[:hidden]
 }
 
 func isBlank(r rune) bool {

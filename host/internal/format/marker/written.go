@@ -2,6 +2,7 @@ package marker
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/postil/postil/host/internal/corpus"
 )
@@ -14,9 +15,14 @@ func Needed(d corpus.Document, has Fields) bool {
 	return d.Origin.Annotated || d.HasSuggestions() || d.Checked && !has.Checked || len(d.Rejected) > 0 && !has.Rejected
 }
 
+// idle keeps the memory of visible characters from one record to the next, since they take four times that of their text.
+var idle = sync.Pool{New: func() any { return new(corpus.Visible) }}
+
 // NewRecord returns the record of a document that is written in a format with these fields.
 func NewRecord(d corpus.Document, has Fields) Record {
-	visible := corpus.NewVisible(d.Text)
+	visible := idle.Get().(*corpus.Visible)
+	defer idle.Put(visible)
+	visible.Reset(d.Text)
 	r := Record{
 		Text: hash(visible.Runes), Length: len(visible.Runes), Checked: d.Checked && !has.Checked, OutputSize: d.Origin.OutputSize,
 		Converted: !d.Origin.Annotated, Entries: make([]Entry, 0, len(d.Spans)),
@@ -31,7 +37,7 @@ func NewRecord(d corpus.Document, has Fields) Record {
 		if kind != unmarked && kind != heldSuggestion {
 			score = 0
 		}
-		if at, ok := keyOf(visible, a); ok {
+		if at, ok := keyOf(*visible, a); ok {
 			r.Entries = append(r.Entries, Entry{kind, at.Start, at.End, wordsHash(visible.Runes[at.Start:at.End]), score, a.Label})
 		}
 	}

@@ -48,12 +48,19 @@ func (o Builder) Text(value string) Builder {
 // isPlain reports whether a string is ASCII that needs no escape.
 func isPlain(s string) bool {
 	for i := range len(s) {
-		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+		if !plain[s[i]] {
 			return false
 		}
 	}
 	return true
 }
+
+var plain = func() (table [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		table[c] = c != '"' && c != '\\'
+	}
+	return table
+}()
 
 // Int adds a whole number.
 func (o Builder) Int(value int) Builder { return strconv.AppendInt(o.comma(), int64(value), 10) }

@@ -31,6 +31,8 @@ type Queue struct {
 	added int
 	// floor is the uncertainty that a document must pass, once the pool has been full.
 	floor float32
+	// scored says that the selector may read the labels' scores, which the default does not.
+	scored bool
 }
 
 // queued is what a selector is told of one document.
@@ -42,7 +44,10 @@ type queued struct {
 }
 
 // NewQueue returns an empty queue.
-func (m *Model) NewQueue() *Queue { return &Queue{model: m, floor: -1} }
+func (m *Model) NewQueue() *Queue {
+	chain := m.Plugins.Selector
+	return &Queue{model: m, floor: -1, scored: len(chain) > 0 && chain[0].Freeze().Use != model.DefaultSelector}
+}
 
 // Add takes an annotated document, unless a person has checked it.
 func (q *Queue) Add(document corpus.Document) {
@@ -52,7 +57,9 @@ func (q *Queue) Add(document corpus.Document) {
 		return
 	}
 	entry.text = strings.Clone(strings.ToValidUTF8(document.Text[:min(len(document.Text), MaxPoolText)], ""))
-	entry.suggested = q.bestScores(document)
+	if q.scored {
+		entry.suggested = q.bestScores(document)
+	}
 	q.pool = append(q.pool, entry)
 	if len(q.pool) == 2*MaxPool {
 		q.trim()
@@ -119,7 +126,10 @@ func (q *Queue) Next(ctx context.Context, count int) (ids []string, err error) {
 }
 
 func (q *Queue) describe() sdk.Pool {
-	pool := sdk.Pool{Seed: q.model.Seed, Labels: q.model.AllLabels()}
+	pool := sdk.Pool{Seed: q.model.Seed}
+	if q.scored {
+		pool.Labels = q.model.AllLabels()
+	}
 	pool.Scores = sdk.Matrix{Width: len(pool.Labels), Offsets: []uint32{0}}
 	var row sparse.Accumulator
 	for _, entry := range q.pool {
