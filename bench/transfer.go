@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -9,20 +10,45 @@ import (
 	"github.com/postil/postil/host"
 )
 
-func init() { suites["transfer"] = transferSuite }
+func init() {
+	suites["transfer"] = transferSuite
+	suites["transfer-published"] = publishedSuite
+	suites["transfer-large"] = largeSuite
+}
 
 const (
 	published    = "configs/paper-baseline.toml"
 	noAdaptation = "configs/no-adaptation.toml"
 )
 
-func transferSuite(l *lab) {
+// publishedSuite times the published method. Its runs alternate with the peer's, so that both meet the same machine.
+func publishedSuite(l *lab) {
 	source, target := l.scale(1)
+	once := *l
+	once.runs = 1
+	var ours, peers []timing
+	for range l.runs {
+		peers = append(peers, once.script("paper", "find", source, target))
+		ours = append(ours, once.sparse(source, target, "--config", published))
+	}
+	l.report("paper-baseline, speed workload, alternating", "command", middle(ours), "paper find", middle(peers))
+	l.transfer("paper-baseline, speed workload", published, source, target, false, "paper find", middle(peers))
 	_, large := l.scale(10)
-	l.transfer("paper-baseline, speed workload", published, source, target, false, "paper find", l.script("paper", "find", source, target))
 	l.transfer("paper-baseline, ten copies of the target", published, source, large, false, "", timing{})
+}
 
-	source, target = "examples/transfer/source.jsonl", "examples/transfer/target.jsonl"
+// largeSuite times the default on very many labels, annotations and names.
+func largeSuite(l *lab) {
+	source, target := l.scale(1)
+	l.report("default, speed workload", "command", l.sparse(source, target), "", timing{})
+	source, target = l.pair("senses")
+	l.report("default, senses with ten copies of the source, places given", "command", l.sparse(l.copies("senses", source, 10), target, "--given"), "", timing{})
+	source, target = l.pair("disease")
+	l.report("default, disease with a table of 100,000 names", "command", l.sparse(source, target, "--labels", l.names(100_000)), "without the table", l.sparse(source, target))
+}
+
+func transferSuite(l *lab) {
+	source, target := "examples/transfer/source.jsonl", "examples/transfer/target.jsonl"
 	l.transfer("default, bundled example", "", source, target, false, "svm find", l.script("svm", "find", source, target))
 	for _, name := range []string{"disease", "contracts"} {
 		source, target = l.pair(name)
@@ -32,8 +58,6 @@ func transferSuite(l *lab) {
 	}
 	source, target = l.pair("senses")
 	l.transfer("default, senses, places given", "", source, target, true, "paper given", l.script("paper", "given", source, target))
-	l.report("default, senses with ten copies of the source, places given", "command",
-		l.command("transfer", l.copies("senses", source, 10), target, "--given", "--encoder", "none", "--force", "-o", l.scratch("out.jsonl")), "", timing{})
 
 	short := l.scratch("short.jsonl")
 	check(os.WriteFile(short, []byte(`{"id": "a", "text": "The patient had a long history of asthma, and was found to have breast cancer."}`), 0o666))
@@ -49,14 +73,25 @@ func transferSuite(l *lab) {
 	}
 }
 
+// sparse times the command without an encoder.
+func (l *lab) sparse(source, target string, flags ...string) timing {
+	return l.command(append([]string{"transfer", source, target, "--force", "-o", l.scratch("out.jsonl"), "--fresh", "--encoder", "none"}, flags...)...)
+}
+
 // transfer reports one run through the command and through the Go API, without an encoder.
 func (l *lab) transfer(name, config, source, target string, given bool, peerName string, peer timing) {
 	job := host.TransferJob{Source: source, Target: target, Output: l.scratch("out.jsonl"), Options: host.Options{Given: given, Fresh: true}}
-	l.report(name, "command", l.command("transfer", source, target, "--force", "-o", job.Output, "--fresh", "--encoder", "none", "--config="+config, fmt.Sprint("--given=", given)), peerName, peer)
+	l.report(name, "command", l.sparse(source, target, "--config="+config, fmt.Sprint("--given=", given)), peerName, peer)
 	l.report(name, "Go API", l.api(func(ctx context.Context) error {
 		_, err := job.Transfer(ctx, must(host.LoadConfig(config, "encoder.use=none")))
 		return err
 	}), peerName, peer)
+}
+
+// middle returns the run of median time.
+func middle(runs []timing) timing {
+	slices.SortFunc(runs, func(a, b timing) int { return cmp.Compare(a.wall, b.wall) })
+	return runs[len(runs)/2]
 }
 
 // copies returns the path of a corpus repeated under new ids.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -67,4 +68,27 @@ func labelSentences(document int, text string) (spans []host.Span) {
 		start = end
 	}
 	return spans
+}
+
+// names returns the path of a table of n names. It has the Human Phenotype Ontology's
+// labels, and then new names of their lengths, whose words are drawn from theirs.
+func (l *lab) names(n int) string {
+	return l.generated(fmt.Sprint("names", n, ".tsv"), func(path string) {
+		var names, words []string
+		for line := range strings.Lines(string(must(os.ReadFile(l.corpus("localise/hpo/gold.tsv"))))) {
+			name := strings.Split(line, "\t")[1]
+			names = append(names, name)
+			words = append(words, strings.Fields(name)...)
+		}
+		random := rand.New(rand.NewPCG(1, 0))
+		table := []byte("id\tname\n")
+		for i := range n {
+			name := strings.Fields(names[i%len(names)])
+			for j := 0; i >= len(names) && j < len(name); j++ {
+				name[j] = words[random.IntN(len(words))]
+			}
+			table = fmt.Appendf(table, "N%d\t%s\n", i, strings.Join(name, " "))
+		}
+		check(os.WriteFile(path, table, 0o666))
+	})
 }
