@@ -22,7 +22,7 @@ type Example struct {
 	Labels    []uint32
 	Strengths []float32
 	// HardNegatives are the wrong labels that it is most easily taken for.
-	HardNegatives []sparse.Hit
+	HardNegatives []uint32
 }
 
 // Examples yields the same examples each time that it is called. A list of them would be
@@ -31,7 +31,7 @@ type Examples = iter.Seq[Example]
 
 // Centroids returns for each label the weighted sum of its examples.
 func Centroids(ctx context.Context, examples Examples, labels, width int) (sdk.Matrix, error) {
-	vectors, members := collect(examples, labels, false)
+	vectors, members := collect(examples, labels)
 	return byLabel(ctx, labels, width, func(s *scratch, label int) {
 		ids, weights := members.Row(label)
 		for j, id := range ids {
@@ -48,37 +48,49 @@ type vector struct {
 	square  float32 // its squared length, which only the SVM sets
 }
 
-// collect returns the examples' vectors, and a row for each label with the weights of its examples
-// and, if asked, the negated weights of the examples that have it as a hard negative.
-func collect(examples Examples, labels int, hardOnly bool) ([]vector, sdk.Matrix) {
-	eachLabel := func(example *Example, visit func(label uint32, weight float32)) {
-		for j, label := range example.Labels {
-			visit(label, example.Weight*example.Strengths[j])
-		}
-		for _, negative := range example.HardNegatives {
-			if hardOnly && !slices.Contains(example.Labels, negative.Row) {
-				visit(negative.Row, -example.Weight)
-			}
-		}
-	}
-	members := sdk.Matrix{Offsets: make([]uint32, labels+1)}
+// collect returns the examples' vectors, and a row for each label with the weights of its examples.
+func collect(examples Examples, labels int) ([]vector, sdk.Matrix) {
+	size, entries := 0, 0
 	for example := range examples {
-		members.Width++
-		eachLabel(&example, func(label uint32, _ float32) { members.Offsets[label+1]++ })
+		size, entries = size+1, entries+len(example.Labels)
 	}
-	for label := range labels {
-		members.Offsets[label+1] += members.Offsets[label]
-	}
-	members.Columns, members.Values = make([]uint32, members.Offsets[labels]), make([]float32, members.Offsets[labels])
-	vectors, next := make([]vector, 0, members.Width), slices.Clone(members.Offsets)
+	vectors := make([]vector, 0, size)
+	byExample := sdk.Matrix{Width: labels, Offsets: make([]uint32, 1, size+1), Columns: make([]uint32, 0, entries), Values: make([]float32, 0, entries)}
 	for example := range examples {
-		eachLabel(&example, func(label uint32, weight float32) {
-			members.Columns[next[label]], members.Values[next[label]] = uint32(len(vectors)), weight
-			next[label]++
-		})
+		byExample.Append(example.Labels, example.Strengths)
+		_, weights := byExample.Row(len(vectors))
+		for j := range weights {
+			weights[j] *= example.Weight
+		}
 		vectors = append(vectors, vector{columns: example.Columns, values: example.Values, weight: example.Weight})
 	}
-	return vectors, members
+	return vectors, sparse.Transpose(byExample)
+}
+
+// negativesByLabel returns a row for each label with the examples that have it as a hard negative.
+func negativesByLabel(examples Examples, labels int) sparse.Pattern {
+	each := func(visit func(label, example uint32)) {
+		var id uint32
+		for example := range examples {
+			for _, label := range example.HardNegatives {
+				if !slices.Contains(example.Labels, label) {
+					visit(label, id)
+				}
+			}
+			id++
+		}
+	}
+	offsets := make([]uint32, labels+1)
+	each(func(label, _ uint32) { offsets[label+1]++ })
+	for label := range labels {
+		offsets[label+1] += offsets[label]
+	}
+	ids, next := make([]uint32, offsets[labels]), slices.Clone(offsets)
+	each(func(label, example uint32) {
+		ids[next[label]] = example
+		next[label]++
+	})
+	return sparse.Pattern{Offsets: offsets, Columns: ids}
 }
 
 // scratch is the memory of one thread.

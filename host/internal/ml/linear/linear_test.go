@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 	"testing"
-
-	"github.com/postil/postil/host/internal/ml/sparse"
 )
 
 func example(weight float32, label uint32, columns ...uint32) Example {
@@ -24,7 +22,7 @@ func TestTrainingSeparatesWhatCentroidsCannot(t *testing.T) {
 	// Label 0 is column 0 without column 1, which takes a negative weight.
 	examples := []Example{example(1, 0, 0), example(1, 1, 0, 1), example(1, 1, 2)}
 	for i := range examples {
-		examples[i].HardNegatives = []sparse.Hit{{Row: 0}, {Row: 1}}
+		examples[i].HardNegatives = []uint32{0, 1}
 	}
 	start, _ := Centroids(t.Context(), slices.Values(examples), 2, 3)
 	for _, hardOnly := range []bool{false, true} {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/platform/work"
 	"github.com/postil/postil/sdk"
 )
@@ -53,7 +54,10 @@ type Problem struct {
 // that share features with the label become support vectors, and rows stay sparse.
 func TrainSVM(ctx context.Context, p Problem) (sdk.Matrix, error) {
 	t, mean := trainer{Problem: p}, 0.0
-	t.vectors, t.members = collect(p.Examples, p.Start.Len(), p.HardNegativesOnly)
+	t.vectors, t.members = collect(p.Examples, p.Start.Len())
+	if p.HardNegativesOnly {
+		t.negatives = negativesByLabel(p.Examples, p.Start.Len())
+	}
 	for i := range t.vectors {
 		example := &t.vectors[i]
 		for _, value := range example.values {
@@ -75,9 +79,10 @@ func TrainSVM(ctx context.Context, p Problem) (sdk.Matrix, error) {
 
 type trainer struct {
 	Problem
-	members sdk.Matrix
-	vectors []vector
-	unit    float32 // their mean squared length
+	members   sdk.Matrix
+	negatives sparse.Pattern
+	vectors   []vector
+	unit      float32 // their mean squared length
 }
 
 // dual is one example's dual variable in one label's problem.
@@ -134,8 +139,8 @@ func (t *trainer) gather(s *scratch, label int) bool {
 		return false
 	}
 	if t.HardNegativesOnly {
-		for j, id := range ids {
-			add(id, -1, -weights[j])
+		for _, id := range t.negatives.Row(label) {
+			add(id, -1, t.vectors[id].weight)
 		}
 		return true
 	}

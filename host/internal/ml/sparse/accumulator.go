@@ -12,6 +12,7 @@ type Accumulator struct {
 	position []uint32 // of each column in sums, plus 1; 0 if it has none
 	columns  []uint32
 	sums     []float32
+	sorter   keySorter[uint32]
 }
 
 // Add adds value to a column of the current row. A column's values are summed
@@ -38,7 +39,7 @@ func (a *Accumulator) AddRow(columns []uint32, values []float32, scale float32) 
 // Flush appends the current row to m, even if it is empty, and starts a new
 // one. It widens m if the row needs that. Sums of zero are kept.
 func (a *Accumulator) Flush(m *sdk.Matrix) {
-	sortFew(a.columns)
+	a.sorter.sort(a.columns)
 	start := len(m.Values)
 	m.Append(a.columns, a.sums)
 	for e, column := range a.columns {

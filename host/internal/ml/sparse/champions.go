@@ -43,16 +43,21 @@ func NewChampions(ctx context.Context, rows sdk.Matrix) Champions {
 	size := offsets[rows.Width]
 	lists := sdk.Matrix{Width: rows.Len(), Offsets: offsets, Columns: make([]uint32, size), Values: make([]float32, size)}
 	inChunks(ctx, rows.Width, 1024, func(_, lo, hi int) {
-		var best Best
+		var keys []uint64
+		var sorter keySorter[uint64]
 		for column := lo; column < hi; column++ {
-			champions, highest := lists.Row(column)
-			best.Reset(len(champions))
+			keys = keys[:0]
 			all, values := columns.Row(column)
-			for i, row := range all {
-				best.Offer(Hit{row, values[i]})
+			for i, value := range values {
+				// Positive numbers have the order of their bits, so the highest values sort first.
+				if value > 0 {
+					keys = append(keys, rank(^math.Float32bits(value), i))
+				}
 			}
-			for i, hit := range best.Hits() {
-				champions[i], highest[i] = hit.Row, hit.Score
+			sorter.sort(keys)
+			champions, highest := lists.Row(column)
+			for i, key := range keys[:len(champions)] {
+				champions[i], highest[i] = all[uint32(key)], values[uint32(key)]
 			}
 		}
 	})

@@ -93,6 +93,7 @@ func (v *pruningIndex) copyRows(rows sdk.Matrix, lo, hi int) (counts []uint32, h
 // sketchRows puts the sketches of some rows in their lists, from next on.
 func (v *pruningIndex) sketchRows(lo, hi int, next []uint32) {
 	var order []uint64
+	var sorter keySorter[uint64]
 	for row := uint32(lo); row < uint32(hi); row++ {
 		entries := part(v.entries, v.starts, row)
 		order = order[:0]
@@ -101,7 +102,7 @@ func (v *pruningIndex) sketchRows(lo, hi int, next []uint32) {
 				order = append(order, rank(v.offsets[e.column+1]-v.offsets[e.column], i))
 			}
 		}
-		sortFew(order)
+		sorter.sort(order)
 		var k sketcher
 		for _, key := range slices.Backward(order) {
 			e := entries[uint32(key)]

@@ -24,6 +24,7 @@ type query struct {
 	allowance float32  // bounds what negligible entries add
 	floor     float32  // a score that the best rows are sure to reach, or 0
 	order     []uint64
+	sorter    keySorter[uint64]
 }
 
 // cursor walks the list of one column c of the query.
@@ -61,7 +62,7 @@ func (q *query) load(v *pruningIndex, columns []uint32, values []float32, k int)
 		}
 	}
 	q.scale, q.allowance = maxBound/slack/norm/v.Unit, maxBound*slack*(sqrt(omitted)+v.Negligible)
-	sortFew(q.order)
+	q.sorter.sort(q.order)
 	var squares, floor float32
 	for _, key := range slices.Backward(q.order) {
 		column, x := columns[uint32(key)], abs(values[uint32(key)])/norm

@@ -96,22 +96,6 @@ func IDF(width int, smoothing float64, parts ...sdk.Matrix) []float32 {
 	return idf
 }
 
-// sortFew sorts the keys of a row. A short row gets an insertion sort without
-// branches, since a mispredicted one costs more than all its comparisons.
-func sortFew[K uint32 | uint64](keys []K) {
-	const short = 32
-	if len(keys) > short {
-		slices.Sort(keys)
-		return
-	}
-	for n, key := range keys {
-		for i, other := range keys[:n] {
-			keys[i], key = min(key, other), max(key, other)
-		}
-		keys[n] = key
-	}
-}
-
 // Build returns the matrix whose row i is what fill adds, on all threads.
 func Build(ctx context.Context, rows, width int, fill func(row *Accumulator, i int)) (sdk.Matrix, error) {
 	const rowsPerJob = 256

@@ -121,7 +121,7 @@ func pseudoLabelled(target []model.Prediction, labels sdk.Matrix) (all []score.E
 	}
 	labels = sparse.WithOwnValues(labels)
 	for _, p := range target {
-		examples := score.Examples{Batch: p.Batch, Weights: make([]float32, len(p.Spans)), HardNegatives: p.Ranking.Best}
+		examples := score.Examples{Batch: p.Batch, Weights: make([]float32, len(p.Spans)), HardNegatives: sparse.PatternOf(p.Ranking.Best)}
 		examples.Gold = labels
 		examples.Gold.Offsets = labels.Offsets[:len(p.Spans)+1]
 		labels.Offsets = labels.Offsets[len(p.Spans):]

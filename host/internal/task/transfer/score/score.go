@@ -81,8 +81,8 @@ type Examples struct {
 	feature.Batch
 	// Weights has one for each candidate. A candidate of weight 0 is not learned.
 	Weights []float32
-	// HardNegatives has for each candidate the labels that it is most easily taken for, or is nil.
-	HardNegatives [][]sparse.Hit
+	// HardNegatives has for each candidate the labels that it is most easily taken for, or is empty.
+	HardNegatives sparse.Pattern
 	// Easy marks the negatives that the sparse scorer settles alone, which a costly scorer need not learn. It may be nil.
 	Easy []bool
 }

@@ -98,8 +98,8 @@ func TestManyLabelsAreTrainedAgainstTheirHardNegatives(t *testing.T) {
 	set.Batches[0].HardNegatives = negatives
 	trained := scores()
 	for label := range uint32(labels) {
-		if _, found := score.Find(negatives[label], label^1); !found {
-			t.Fatalf("label %d has the hard negatives %v", label, negatives[label])
+		if !slices.Contains(negatives.Row(int(label)), label^1) {
+			t.Fatalf("label %d has the hard negatives %v", label, negatives.Row(int(label)))
 		}
 		if own, twin := trained.Of(int(label), label), trained.Of(int(label), label^1); own < 1.7 || twin > 0.3 {
 			t.Fatalf("example %d scores %v for its label and %v for the twin, want about 2 and 0", label, own, twin)

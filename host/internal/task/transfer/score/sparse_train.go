@@ -108,15 +108,12 @@ func (set TrainingSet) examples(raw bool) linear.Examples {
 				vectors = b.Raw
 			}
 			for i, weight := range b.Weights {
-				example := linear.Example{Weight: weight}
+				example := linear.Example{Weight: weight, HardNegatives: b.HardNegatives.Row(i)}
 				example.Labels, example.Strengths = b.Gold.Row(i)
 				if weight == 0 || raw && len(example.Labels) == 0 {
 					continue
 				}
 				example.Columns, example.Values = vectors.Row(i)
-				if b.HardNegatives != nil {
-					example.HardNegatives = b.HardNegatives[i]
-				}
 				if !yield(example) {
 					return
 				}
@@ -126,7 +123,7 @@ func (set TrainingSet) examples(raw bool) linear.Examples {
 }
 
 // HardNegatives returns for each batch the labels whose centroids are nearest to each of its candidates.
-func (c Centroids) HardNegatives(ctx context.Context, batches []Examples) ([][][]sparse.Hit, error) {
+func (c Centroids) HardNegatives(ctx context.Context, batches []Examples) ([]sparse.Pattern, error) {
 	progress := work.Start(ctx, "finding hard negatives", len(batches))
 	defer progress.Done()
 	strong, count := strongest(c.rows, strongInCentroid), hardNegatives
@@ -144,12 +141,12 @@ func (c Centroids) HardNegatives(ctx context.Context, batches []Examples) ([][][
 			count = fewestNegatives
 		}
 	}
-	searches, negatives := make([]searchFunc, work.Threads(ctx)), make([][][]sparse.Hit, len(batches))
+	searches, negatives := make([]searchFunc, work.Threads(ctx)), make([]sparse.Pattern, len(batches))
 	return negatives, work.For(ctx, len(batches), func(worker, i int) error {
 		if searches[worker] == nil {
 			searches[worker] = newSearch()
 		}
-		negatives[i] = searches[worker].each(strongest(batches[i].Vectors, strongInExample), count)
+		negatives[i] = sparse.PatternOf(searches[worker].each(strongest(batches[i].Vectors, strongInExample), count))
 		progress.Add(1)
 		return nil
 	})
@@ -165,7 +162,7 @@ func huge(batches []Examples) bool {
 
 // strongest returns the entries that reach a share of their row's greatest.
 func strongest(rows sdk.Matrix, share float32) sdk.Matrix {
-	strong := sdk.Matrix{Width: rows.Width, Offsets: []uint32{0}}
+	strong := sdk.Matrix{Width: rows.Width, Offsets: make([]uint32, 1, rows.Len()+1), Columns: make([]uint32, 0, len(rows.Columns)), Values: make([]float32, 0, len(rows.Values))}
 	for i := range rows.Len() {
 		columns, values := rows.Row(i)
 		var greatest float32

@@ -36,7 +36,8 @@ type Fold struct {
 }
 
 // Training returns the examples of the documents that the fold does not hold out.
-func (f *Fold) Training(source []score.Examples) (examples []score.Examples) {
+func (f *Fold) Training(source []score.Examples) []score.Examples {
+	examples := make([]score.Examples, 0, len(source))
 	for i, held := range f.Held {
 		if !held {
 			examples = append(examples, source[i])

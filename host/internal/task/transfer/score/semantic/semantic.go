@@ -34,11 +34,8 @@ func gather(ctx context.Context, set score.TrainingSet, view embed.View) (exampl
 		chosen := embed.DocumentSpans{Doc: b.Doc}
 		for i, weight := range b.Weights {
 			if weight > 0 && (b.Easy == nil || !b.Easy[i]) && view.Covers(b.Doc) {
-				example := linear.Example{Weight: weight}
+				example := linear.Example{Weight: weight, HardNegatives: b.HardNegatives.Row(i)}
 				example.Labels, example.Strengths = b.Gold.Row(i)
-				if b.HardNegatives != nil {
-					example.HardNegatives = b.HardNegatives[i]
-				}
 				examples = append(examples, example)
 				chosen.Spans = append(chosen.Spans, b.Spans[i])
 			}
