@@ -19,8 +19,8 @@ var ballast [8]*[4 << 20]byte
 // costs little time. The collector's percentage is the highest up to largeHeap,
 // and then falls with the square of the heap.
 const (
-	largeHeap                  = 360 << 20
-	minGCPercent, maxGCPercent = 10, 100
+	largeHeap                  = 512 << 20
+	minGCPercent, maxGCPercent = 10, 50
 )
 
 // tuneHeap sets the garbage collector up for fitting, unless the user has tuned it:
