@@ -68,12 +68,16 @@ func store(ctx context.Context, entry Entry, code []byte) (Entry, error) {
 
 func isURL(from string) bool { return strings.Contains(from, "://") }
 
-// shown returns a path, or a URL without its password.
+// shown returns a path, or a URL without its user, password, query and fragment, any of which may be a token.
 func shown(from string) string {
-	if address, err := url.Parse(from); err == nil && isURL(from) {
-		return address.Redacted()
+	if !isURL(from) {
+		return from
 	}
-	return from
+	address, err := url.Parse(from)
+	if err != nil {
+		return "the URL"
+	}
+	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
 }
 
 func fetch(ctx context.Context, from, pin string) ([]byte, error) {
@@ -96,11 +100,12 @@ func fetch(ctx context.Context, from, pin string) ([]byte, error) {
 func download(ctx context.Context, address string) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return nil, err
+		return nil, errors.New("the URL is not one such as https://example.org/mine.wasm")
 	}
+	request.Header.Set("Referer", shown(address)) // A redirect would otherwise pass the query to the next host.
 	response, err := (&http.Client{Timeout: downloadTime}).Do(request)
-	if err != nil {
-		return nil, err
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return nil, fmt.Errorf("%s: %w", shown(address), failure.Err) // The failure itself quotes the whole URL.
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {

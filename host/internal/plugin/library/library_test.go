@@ -73,6 +73,34 @@ func TestADownloadNeedsItsHash(t *testing.T) {
 	}
 }
 
+func TestAFailedDownloadShowsNoToken(t *testing.T) {
+	fixture(t)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.Referer(), "SECRET") {
+			t.Errorf("a redirect was sent the referrer %s", r.Referer())
+		}
+		switch r.URL.Path {
+		case "/moved.wasm":
+			http.Redirect(w, r, "/cut.wasm?signature=SECRET", http.StatusFound)
+		case "/cut.wasm":
+			panic(http.ErrAbortHandler)
+		case "/gone.wasm":
+			http.NotFound(w, r)
+		}
+	}))
+	defer server.Close()
+	for path, want := range map[string]string{
+		"/moved.wasm": "/moved.wasm: EOF", "/gone.wasm": "/gone.wasm: the server answered 404", "/other.wasm": "/other.wasm has the sha256", "/%zz": "the URL is not",
+	} {
+		address := "http://SECRET:SECRET@" + server.Listener.Addr().String() + path + "?token=SECRET#SECRET"
+		_, err := Install(t.Context(), address, strings.Repeat("0", 64), guards)
+		wantError(t, err, want)
+		if strings.Contains(fmt.Sprint(err), "SECRET") {
+			t.Error(err)
+		}
+	}
+}
+
 func TestAVersionIsReplacedOnlyByForce(t *testing.T) {
 	code, path := fixture(t), filepath.Join(t.TempDir(), "plugin.wasm")
 	for _, step := range []struct {
