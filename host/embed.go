@@ -27,8 +27,8 @@ type EmbedJob struct {
 	In Format
 }
 
-// Embed writes a JSON line of "id" and "embedding" for each document. It keeps the
-// vectors in the user's cache, so that an interrupted job goes on where it stopped.
+// Embed writes a JSON line of "id" and "embedding" for each document. It keeps the vectors
+// of a file, but not of a pipe, in the user's cache, so that an interrupted job goes on where it stopped.
 func (j EmbedJob) Embed(ctx context.Context) error {
 	if extension := files.Ext(j.Output); extension != "" && extension != ".jsonl" && extension != ".ndjson" {
 		return files.Errorf(j.Output, 0, "embeddings are written as JSON lines, so the output must end in .jsonl")

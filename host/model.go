@@ -65,7 +65,7 @@ func Train(ctx context.Context, cfg *Config, t Training) (*Model, error) {
 	}
 	model, err := fit(ctx, cfg, in)
 	if err == nil {
-		// Like a loaded model, it may be given texts that their owner keeps off the disk.
+		// Like a loaded model, it stores no vectors, even where the user has named a cache for training.
 		model.fitted.Embedder.StopCaching()
 	}
 	return model, err

@@ -146,6 +146,15 @@ def test_embed_gives_the_commands_vectors():
     assert vectors == [json.loads(line) for line in written.splitlines()] and len(vectors[0]["embedding"]) == 384
 
 
+def test_only_a_files_vectors_reach_the_users_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    postil.embed(["A private note."])
+    assert (tmp_path / "postil/encoders").exists() and not (tmp_path / "postil/vectors").exists()
+    postil.embed(TARGET)
+    assert (tmp_path / "postil/vectors").exists()
+
+
 def test_a_frame_has_a_row_for_each_span(expected):
     frame = postil.Documents(expected).to_pandas()
     first = expected[0]["spans"][0]

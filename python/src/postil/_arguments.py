@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Union
 
-from postil._process import PostilError
+from postil._process import PostilError, output_of
 
 if TYPE_CHECKING:
     import pandas
@@ -117,6 +117,14 @@ class CommandLine:
                     f"--{name.replace('_', '-')}={os.fspath(value) if isinstance(value, os.PathLike) else value}"
                 )
         return flags
+
+    def run(self, arguments: Sequence[str]) -> list[bytes]:
+        """Runs a command to its end, and returns the lines that it printed."""
+        environment = dict(os.environ)
+        if os.listdir(self.folder) and not environment.get("POSTIL_VECTORS"):
+            # A text can be recovered from its vectors, so those of data in memory last no longer than its file.
+            environment["POSTIL_VECTORS"] = self.folder
+        return output_of(arguments, environment)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import IO, cast
 
 PROGRAM = os.path.join(os.path.dirname(__file__), "bin", "postil.exe" if os.name == "nt" else "postil")
@@ -21,7 +21,7 @@ class PostilError(Exception):
 class Process:
     """A running postil command."""
 
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(self, arguments: Sequence[str], environment: Mapping[str, str] | None = None) -> None:
         # A session of its own keeps Ctrl-C in Python from ending a model that is only waiting.
         self._popen = subprocess.Popen(
             [PROGRAM, f"--log-level={'debug' if _log.isEnabledFor(logging.DEBUG) else 'info'}", *arguments],
@@ -29,6 +29,7 @@ class Process:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
+            env=environment,
         )
         self.input = cast(IO[bytes], self._popen.stdin)
         self.output = cast(IO[bytes], self._popen.stdout)
@@ -69,9 +70,9 @@ class Process:
         self._reader.join()
 
 
-def output_of(arguments: Sequence[str]) -> list[bytes]:
+def output_of(arguments: Sequence[str], environment: Mapping[str, str]) -> list[bytes]:
     """Runs a command to its end, and returns the lines that it printed."""
-    process = Process(arguments)
+    process = Process(arguments, environment)
     try:
         process.input.close()
         lines = process.output.readlines()

@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -13,10 +15,14 @@ import (
 
 	"github.com/postil/postil/host/internal/ml/dense"
 	"github.com/postil/postil/host/internal/nlp/encoder/vectorcache"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 // MaxVectors is the most bytes of vectors that stay on disk.
 const MaxVectors = 4 << 30
+
+// VectorsVariable is the environment variable that names a folder to hold the user's cache of vectors, or None to keep no vectors.
+const VectorsVariable = "POSTIL_VECTORS"
 
 // vectorsVersion must rise with any change to the vectors that an encoder gives.
 const vectorsVersion = 1
@@ -44,19 +50,27 @@ func WithoutStoring(ctx context.Context) context.Context {
 	return context.WithValue(ctx, readOnlyKey{}, true)
 }
 
-// OpenCache returns the context's cache of vectors or else the user's, or nil if the user has no folder for caches.
+// OpenCache returns the context's cache of vectors, or else the user's. Unless the user has named
+// its folder, that serves only jobs on files, since a text from memory or a pipe may be one that
+// its owner keeps off the disk. The result is nil where no vectors are to be kept.
 func OpenCache(ctx context.Context) *Cache {
 	if dir, ok := ctx.Value(cacheDirKey{}).(string); ok {
 		return &Cache{disk: vectorcache.Open(dir, MaxVectors)}
 	}
+	named := os.Getenv(VectorsVariable)
 	dir, err := vectorsDir()
-	if err != nil {
+	if err != nil || named == None || named == "" && !files.ReadsOnlyFiles(ctx) {
 		return nil
 	}
 	return &Cache{disk: vectorcache.Open(dir, MaxVectors)}
 }
 
-func vectorsDir() (string, error) { return cacheDir("vectors") }
+func vectorsDir() (string, error) {
+	if named := os.Getenv(VectorsVariable); named != "" && named != None {
+		return filepath.Join(named, "postil-vectors"), nil // The user's own files may lie beside it.
+	}
+	return cacheDir("vectors")
+}
 
 // Close releases the cache's files.
 func (c *Cache) Close() {

@@ -78,7 +78,7 @@ func TestADamagedFolderGetsOneClearError(t *testing.T) {
 func encodeCached(t *testing.T, use string) []Vectors {
 	e, request := must(Open(t.Context(), use))(t), everything
 	defer e.Close()
-	request.Cache = OpenCache(t.Context())
+	request.Cache = userCache(t)
 	defer request.Cache.Close()
 	return must(e.Encode(t.Context(), randomTexts(5), request))(t)
 }

@@ -102,6 +102,12 @@ func Unclaimed(ctx context.Context) context.Context {
 	return context.WithValue(ctx, claimKey{}, (*claim)(nil))
 }
 
+// ReadsOnlyFiles reports whether ctx is that of a job whose inputs all lie on disk, and are no pipes.
+func ReadsOnlyFiles(ctx context.Context) bool {
+	c := claimOf(ctx)
+	return c != nil && !slices.ContainsFunc(c.Inputs, IsStream)
+}
+
 func claimOf(ctx context.Context) *claim {
 	c, _ := ctx.Value(claimKey{}).(*claim)
 	return c
