@@ -102,8 +102,8 @@ func mapLabels(ctx context.Context, path, encoding string, documents corpus.Stre
 			if unused := mapper.Unused(); len(unused) > 0 {
 				hclog.FromContext(ctx).Warn("the map has labels that occur nowhere", "map", path, "labels", len(unused), "first", strings.Join(unused[:min(5, len(unused))], ", "))
 			}
-			if mapper.Stripped > 0 {
-				hclog.FromContext(ctx).Warn("what described a span under its old label, such as a note or a type, is left out", "spans", mapper.Stripped)
+			if mapper.Merged > 0 {
+				hclog.FromContext(ctx).Warn("the map makes one span of several at the same place, which keeps the notes of only one", "spans", mapper.Merged)
 			}
 		})
 	}

@@ -1,9 +1,12 @@
 package host_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"fmt"
+	"io/fs"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/go-hclog"
@@ -24,6 +27,40 @@ func TestAMapRenamesMergesAndDrops(t *testing.T) {
 	formattest.Equal(t, formattest.Show(formattest.Load(t, job.Output)), `d "Oslo on Monday" 0-4:PLACE 5-7:B 8-11:KEPT`)
 	formattest.Contains(t, formattest.Content(t, job.Output), `"by":"me"`)
 	formattest.Contains(t, log.String(), "occur nowhere", "B, MISSPELT")
+}
+
+func TestARenamedSpanKeepsItsNotes(t *testing.T) {
+	const project = `<Project xmlns="urn:QDA-XML:project:1.0"><CodeBook><Codes><Code guid="c" name="CITY"/></Codes></CodeBook><Sources><TextSource guid="s" name="d">` +
+		`<PlainTextContent>Oslo</PlainTextContent><PlainTextSelection guid="p" startPosition="0" endPosition="4">` +
+		`<Coding guid="k"><CodeRef targetGUID="c"/><NoteRef targetGUID="REMARK"/></Coding></PlainTextSelection></TextSource></Sources></Project>`
+	for _, c := range []struct{ format, name, content, written string }{
+		{"brat", "in/d.ann", "T1\tCITY 0 4\tOslo\n#1\tAnnotatorNotes T1\tREMARK\nE1\tCITY:T1\n", "d.ann"},
+		{"csv", "in.csv", "id,text,passage,label,note\nd,Oslo,Oslo,CITY,REMARK\n", ""},
+		{"spacy", "in.jsonl", `{"id":"d","text":"Oslo","ents":[{"start":0,"end":4,"label":"CITY","kb_id":"REMARK"}]}`, ""},
+		{"biocjson", "in.json", `{"documents":[{"id":"d","passages":[{"offset":0,"text":"Oslo","annotations":[` +
+			`{"id":"1","infons":{"type":"CITY","note":"REMARK"},"text":"Oslo","locations":[{"offset":0,"length":4}]}]}]}]}`, ""},
+		{"webanno", "d.tsv", "#FORMAT=WebAnno TSV 3.3\n#T_SP=webanno.custom.Place|value|note\n\n\n#Text=Oslo\n1-1\t0-4\tOslo\tCITY\tREMARK\n", "d.tsv"},
+		{"qdpx", "in.qdpx", formattest.Zipped("project.qde", project), ""},
+	} {
+		t.Run(c.format, func(t *testing.T) {
+			dir := formattest.Put(t, "map.csv", "from,to\nCITY,PLACE\n", "in/d.txt", "Oslo", c.name, c.content)
+			input, _, _ := strings.Cut(c.name, "/")
+			job := host.ConvertJob{Input: filepath.Join(dir, input), Map: filepath.Join(dir, "map.csv"), Output: filepath.Join(dir, "out"), Out: host.Format{Format: c.format}}
+			if c.written == "" {
+				job.Output += filepath.Ext(c.name)
+			}
+			if err := job.Convert(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			formattest.Equal(t, formattest.Show(formattest.Load(t, job.Output)), `d "Oslo" 0-4:PLACE`)
+			content := formattest.Content(t, filepath.Join(job.Output, c.written))
+			if archive, err := zip.NewReader(strings.NewReader(content), int64(len(content))); err == nil {
+				index, _ := fs.ReadFile(archive, "project.qde")
+				content = strings.Replace(string(index), "CITY", "", 1) // The old code stays in the code book.
+			}
+			formattest.Contains(t, content, "REMARK", "!CITY")
+		})
+	}
 }
 
 func TestAMapWithTwoNamesForALabelIsRefused(t *testing.T) {

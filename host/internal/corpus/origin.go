@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/postil/postil/host/internal/platform/rawjson"
@@ -32,6 +33,8 @@ type Origin struct {
 	OutputSize int
 	// Review is set by the reader of a tool that records submissions.
 	Review ReviewState
+	// MayLackOverlaps is set by the reader of a tool whose import can drop overlapping spans.
+	MayLackOverlaps bool
 }
 
 // Extra is format-specific data of a document or a span, such as brat's relations.
@@ -82,11 +85,43 @@ type SpanOrigin struct {
 	score     float32
 	suggested bool
 	extra     Extra
+	former    string // the label in its file, if Rename has changed that
 }
 
 // SetExtra attaches format-specific data. It also notes the label, the score and the
 // status, so call it after they are set.
-func (s *Span) SetExtra(c Extra) { s.Origin = &SpanOrigin{s.Label, s.Score, s.Suggested, c} }
+func (s *Span) SetExtra(c Extra) {
+	s.Origin = &SpanOrigin{label: s.Label, score: s.Score, suggested: s.Suggested, extra: c}
+}
+
+// Rename gives the span's label another name. Unlike a new label, that leaves true what the file said of the span.
+func (s *Span) Rename(label string) {
+	origin := *cmp.Or(s.Origin, &SpanOrigin{label: s.Label, score: s.Score, suggested: s.Suggested})
+	if origin.label == s.Label {
+		origin.label, origin.former = label, cmp.Or(origin.former, s.Label)
+		s.Origin = &origin
+	}
+	s.Label = label
+}
+
+// Renamed returns the label that the span was read with, if Rename alone has changed it since.
+func (s Span) Renamed() (former string, ok bool) {
+	if s.Origin == nil || s.Origin.label != s.Label {
+		return "", false
+	}
+	return s.Origin.former, s.Origin.former != ""
+}
+
+// Renames returns the new label of each renamed span, by its key as it was read.
+func Renames(spans []Span) map[SpanKey]string {
+	renames := map[SpanKey]string{}
+	for _, span := range spans {
+		if former, ok := span.Renamed(); ok {
+			renames[SpanKey{span.Extent(), former}] = span.Label
+		}
+	}
+	return renames
+}
 
 // Suggest marks a span as the suggestion that it was when its file was written.
 func (s *Span) Suggest(score float32) {
@@ -128,4 +163,6 @@ func (n Contents) With(present bool, kind string) Contents {
 }
 
 // Relabelled reports whether the span's label is not the one that it was read with.
-func (s Span) Relabelled() bool { return s.Origin != nil && s.Origin.label != s.Label }
+func (s Span) Relabelled() bool {
+	return s.Origin != nil && (s.Origin.label != s.Label || s.Origin.former != "")
+}

@@ -140,7 +140,7 @@ func readFile(f codec.Format, in files.Input, options Options, emit codec.Emit) 
 	if whole := find(func(f codec.Format) bool { return f.ClaimsJSON != nil && f.ClaimsJSON(outline) }); whole.Name != "" {
 		return whole.Read(in, options, emit)
 	}
-	return jsonl.Read(in, options, registry(), emit)
+	return mindingOverlaps(emit, func(emit codec.Emit) error { return jsonl.Read(in, options, registry(), emit) })
 }
 
 // errStop ends a reader whose consumer wants no more.

@@ -114,7 +114,7 @@ func (e *documentExtra) annotated(out *codec.Output, d corpus.Document) document
 	// An annotation stays as it is if all of its spans do.
 	unchanged := map[*annotation]int{}
 	for _, span := range d.Spans {
-		if from, ok := corpus.CurrentExtra[*spanExtra](span); ok && span.Suggested == (from.Infons.get(markKey) == marker.Format(span)) {
+		if from, ok := corpus.CurrentExtra[*spanExtra](span); ok && !span.Relabelled() && span.Suggested == (from.Infons.get(markKey) == marker.Format(span)) {
 			unchanged[from.annotation]++
 			if unchanged[from.annotation] == len(from.labels) {
 				unchanged[from.annotation] = whole
@@ -173,10 +173,16 @@ const whole = -1
 // where the document's other labels are, and otherwise its type.
 func (e *documentExtra) infonsOf(span corpus.Span, labelFrom string) (list infons) {
 	from, known := corpus.SpanExtra[*spanExtra](span)
+	_, renamed := span.Renamed()
+	isID := slices.Equal(pubtator.SplitIDs(span.Label), []string{span.Label})
 	switch {
 	case known && !span.Relabelled() && len(from.labels) == 1:
 		list = from.Infons.with(markKey, "")
-	case (e.byID || labelFrom == "id") && slices.Equal(pubtator.SplitIDs(span.Label), []string{span.Label}):
+	case known && renamed && from.idKey != "" && isID:
+		list = from.Infons.with(markKey, "").with(from.idKey, span.Label)
+	case known && renamed:
+		list = from.Infons.with(markKey, "").with(from.idKey, "").with("type", span.Label)
+	case (e.byID || labelFrom == "id") && isID:
 		list = infons{{Key: "type", Value: codec.Untyped}, {Key: "identifier", Value: span.Label}}
 	default:
 		list = infons{{Key: "type", Value: span.Label}}

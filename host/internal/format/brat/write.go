@@ -92,12 +92,14 @@ type standoff struct {
 	entities map[string]*annotation // as they will be written, by id
 	at       map[corpus.Extent]*annotation
 	norms    map[*annotation]bool // old ones that still give a label
+	renamed  map[string]bool      // ids of entities whose type has only got another name
 }
 
 func newStandoff(out *codec.Output, conf *config, kept *documentExtra, document corpus.Document) *standoff {
 	s := &standoff{
 		out: out, conf: conf, text: offsetmap.New(document.Text), normalised: out.Options.LabelFrom == "id", old: kept.lines,
 		last: map[byte]int{}, entities: map[string]*annotation{}, at: map[corpus.Extent]*annotation{}, norms: map[*annotation]bool{},
+		renamed: map[string]bool{},
 	}
 	for _, line := range s.old {
 		conf.noteType(line.kind)
@@ -197,6 +199,9 @@ func (s *standoff) addEntity(span corpus.Span, pieces []corpus.Fragment, from sp
 		entity.raw = entity.id + "\t" + kind + " " + strings.Join(offsets, ";") + "\t" + s.text.Quote(pieces)
 		s.entities[entity.id], s.at[span.Extent()] = entity, cmp.Or(s.at[span.Extent()], entity)
 	}
+	if _, ok := span.Renamed(); ok {
+		s.renamed[entity.id] = true
+	}
 	if from.norm != nil && !span.Relabelled() {
 		s.norms[from.norm] = true
 	} else if s.normalised && span.Label != "" {
@@ -264,13 +269,18 @@ func (s *standoff) redirect(line *annotation, olds map[string]*annotation) (*ann
 			continue
 		}
 		entity := cmp.Or(s.entities[id], s.at[old.span.Extent()])
-		describes := !line.isLink() || line.id[0] == 'E' && i == 0 // an event has its trigger's type
-		if entity == nil || describes && entity.kind != old.kind || line.id[0] == 'N' && s.normalised && !s.norms[line] {
+		isTrigger := line.id[0] == 'E' && i == 0 // an event has its trigger's type
+		describes := !line.isLink() || isTrigger
+		if entity == nil || describes && entity.kind != old.kind && !s.renamed[entity.id] || line.id[0] == 'N' && s.normalised && !s.norms[line] {
 			return line, false
 		}
-		if entity.id != id {
+		word := strings.TrimSuffix(heir.words[i], id) + entity.id
+		if isTrigger && entity.kind != old.kind {
+			word = entity.kind + ":" + entity.id
+		}
+		if word != heir.words[i] {
 			heir.words = slices.Clone(heir.words)
-			heir.words[i] = strings.TrimSuffix(heir.words[i], id) + entity.id
+			heir.words[i] = word
 			heir.raw = heir.id + "\t" + strings.Join(heir.words, " ") + "\t" + heir.tail
 		}
 	}

@@ -1,9 +1,11 @@
 package doccano_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/codec"
 	"github.com/postil/postil/host/internal/format/formattest"
 	"github.com/postil/postil/host/internal/platform/rawjson"
@@ -46,4 +48,20 @@ func TestEveryRecordHasTheSameKeys(t *testing.T) {
 	}
 	documents := formattest.Load(t, path)
 	formattest.Equal(t, string(documents[0].Origin.Meta)+string(documents[1].Origin.Meta), `{"age":3,"data":"x"}{"note":""}`)
+}
+
+func TestOverlapsThatTheImportDroppedAreNoRejections(t *testing.T) {
+	const line = `{"text":"ab cd ef","spans":[{"start":0,"end":5,"label":"A"},{"start":0,"end":2,"label":"B"},` +
+		`{"start":3,"end":5,"label":"C","suggested":true},{"start":6,"end":8,"label":"D","suggested":true}]}` + "\n"
+	path, _ := formattest.Save(t, "a.jsonl", codec.Options{Format: "doccano"}, formattest.Load(t, formattest.Put(t, "a.jsonl", line+line))...)
+	// export keeps the first span, and as many documents as it is told lose all others.
+	export := func(documents int) []corpus.Document {
+		content := strings.Replace(formattest.Content(t, path), `,[0,2,"B"],[3,5,"C"],[6,8,"D"]]`, `],"Comments":[]`, documents)
+		return formattest.Load(t, formattest.Put(t, "export.jsonl", content))
+	}
+	for _, d := range export(2) {
+		formattest.Equal(t, fmt.Sprint(d.Rejected, len(d.Spans), d.Spans[1].Annotation()), "[{6 8 D}] 2 {0 2 B}")
+	}
+	// The second document shows that the project allows overlaps, so a person deleted them from the first.
+	formattest.Equal(t, fmt.Sprint(export(1)[0].Rejected), "[{0 2 B} {3 5 C} {6 8 D}]")
 }

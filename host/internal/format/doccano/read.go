@@ -68,6 +68,7 @@ func readRecord(r *codec.Record, options codec.Options) (bool, error) {
 	if meta.Get("relations").Kind() == '[' || slices.Contains(taken, "entities") && !slices.Contains(taken, "cats") && len(entities) > 0 {
 		d.Origin.Extra = kept
 	}
+	d.Origin.MayLackOverlaps = meta.Get("Comments") != nil // Only doccano's own export has this key.
 	err := readEntities(d, entities, kept)
 	d.Origin.Meta = restoreKeys(d.Origin.Meta.Without(append(taken, "relations", markersKey, unitKey)...))
 	return true, err

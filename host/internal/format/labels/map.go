@@ -7,7 +7,6 @@ import (
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format/table"
 	"github.com/postil/postil/host/internal/platform/files"
-	"github.com/postil/postil/host/internal/platform/rawjson"
 )
 
 // Map gives labels new names. Labels with one new name are merged, an empty name drops
@@ -46,8 +45,8 @@ func ReadMap(path, encoding string) (Map, error) {
 type Mapper struct {
 	Map  Map
 	used map[string]bool
-	// Stripped counts the renamed spans that had notes or attributes about their old label.
-	Stripped int
+	// Merged counts the spans with notes or attributes of their own that became one with another.
+	Merged int
 }
 
 // Unused returns the labels of the map that were never met, which may be misspelt.
@@ -85,7 +84,9 @@ func (m *Mapper) Document(d corpus.Document) corpus.Document {
 			decided[key] = decided[key] || !span.Suggested
 		}
 	}
+	m.Merged += countDescribed(d.Spans)
 	d.Spans = corpus.Distinct(d.Spans)
+	m.Merged -= countDescribed(d.Spans)
 	for _, label := range labels {
 		if !m.rename(&label.Label, &label.Name) {
 			continue
@@ -115,16 +116,22 @@ func (m *Mapper) Document(d corpus.Document) corpus.Document {
 	return d
 }
 
+func countDescribed(spans []corpus.Span) (count int) {
+	for _, span := range spans {
+		if extra, ok := corpus.CurrentExtra[corpus.Extra](span); ok && len(extra.Kinds()) > 0 {
+			count++
+		}
+	}
+	return count
+}
+
 func (m *Mapper) span(span *corpus.Span) (kept bool) {
-	old := span.Label
-	extra, hasExtra := corpus.CurrentExtra[corpus.Extra](*span)
-	if !m.rename(&span.Label, &span.Name) {
+	label := span.Label
+	if !m.rename(&label, &span.Name) {
 		return false
 	}
-	if members, ok := extra.(rawjson.Object); ok {
-		span.SetExtra(members) // other keys of a JSON span hold under any name
-	} else if hasExtra && span.Label != old && len(extra.Kinds()) > 0 {
-		m.Stripped++
+	if label != span.Label {
+		span.Rename(label)
 	}
 	alternatives, seen := span.Alternatives, map[string]bool{span.Label: true}
 	span.Alternatives = nil

@@ -1,6 +1,10 @@
 package marker
 
-import "github.com/postil/postil/host/internal/corpus"
+import (
+	"slices"
+
+	"github.com/postil/postil/host/internal/corpus"
+)
 
 // Restore gives a document the spans and labels that its record lists, for a file which has
 // left them out, as an export from Label Studio does with predictions. A damaged record
@@ -23,4 +27,18 @@ func Restore(d *corpus.Document, record string) {
 			d.Spans = append(d.Spans, corpus.Span{Start: start, End: end, Label: e.Label, Score: e.Score, Suggested: suggested})
 		}
 	}
+}
+
+// Forget takes spans out of a document's record, so that their absence from the file is no rejection.
+func Forget(d *corpus.Document, spans []corpus.Span) {
+	r, err := ParseRecord(d.Origin.Record)
+	if err != nil {
+		return
+	}
+	visible, gone := corpus.NewVisible(d.Text), map[corpus.Annotation]bool{}
+	for _, span := range spans {
+		gone[key(visible, span.Annotation())] = true
+	}
+	r.Entries = slices.DeleteFunc(r.Entries, func(e Entry) bool { return e.Kind.inFile() && gone[e.key()] })
+	d.Origin.Record = r.String()
 }

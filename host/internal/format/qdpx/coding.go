@@ -86,7 +86,15 @@ func (e *editor) setSpans(source textSource, document corpus.Document) (written 
 	text, positions := offsetmap.New(document.Text), e.unit.mapOf(document.Text)
 	at, ours := map[[2]int]*xmltree.Node{}, map[*xmltree.Node]bool{}
 	selections, _ := source.selections() // they have been read once
+	renames := corpus.Renames(corpus.ByPeople(document.Spans))
 	for _, s := range selections {
+		// A coding keeps its author and its memos under its code's new name.
+		for _, coding := range s.All("Coding") {
+			label, _ := e.label(coding)
+			if span, _ := s.span(label, positions, text.Length); renames[span.Key()] != "" {
+				e.recode(coding, renames[span.Key()])
+			}
+		}
 		e.removeCodings(s.Node, document.Checked, func(label string) bool {
 			span, _ := s.span(label, positions, text.Length)
 			misplaced := span.Suggested && positions.toPosition(span.End) != s.end
@@ -121,6 +129,13 @@ func (e *editor) setSpans(source textSource, document corpus.Document) (written 
 	source.Insert([]string{"TranscriptSelection", "NoteRef"}, syncPoints...)
 	source.Insert([]string{"Coding", "NoteRef", "VariableValue"}, added...)
 	return written
+}
+
+// recode points a coding at the code of another label.
+func (e *editor) recode(coding *xmltree.Node, label string) {
+	guid := e.code(label, "")
+	*coding.First("CodeRef") = *coding.NewElement("CodeRef", "targetGUID", guid)
+	e.labels[guidOf(coding.First("CodeRef"), "targetGUID")] = label
 }
 
 // removeUnused removes those of our selections that nothing needs any more, with their sync points.

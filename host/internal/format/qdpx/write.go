@@ -85,7 +85,7 @@ func commonestProject(documents []corpus.Document) (best *project) {
 
 func newEditor(p *project, out *codec.Output) *editor {
 	twin := *p
-	twin.root = p.root.Clone()
+	twin.root, twin.labels = p.root.Clone(), maps.Clone(p.labels)
 	e := &editor{
 		project: &twin, out: out, codes: map[string]string{}, sources: map[string]textSource{},
 		linked: map[string]bool{}, taken: map[string]bool{}, texts: map[string]string{},

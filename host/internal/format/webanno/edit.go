@@ -120,6 +120,7 @@ func (e *editor) removeStale(spans []corpus.Span) (homes map[string]column, pres
 	for _, span := range spans {
 		wanted[span.Key()] = !span.Suggested
 	}
+	renames := corpus.Renames(spans)
 	for i := range e.layers {
 		var stale []entry
 		gone := map[string]bool{}
@@ -127,14 +128,18 @@ func (e *editor) removeStale(spans []corpus.Span) (homes map[string]column, pres
 			_, isMark := e.mark(a)
 			labelled := e.isRead(i, e.out.Options) && a.Start < a.End && e.findLabel(a, e.out.Options)
 			key := corpus.Span{Start: a.Start, End: a.End, Label: a.label}.Key()
+			if label, ok := renames[key]; ok && labelled && a.feature >= 0 {
+				a.set(a.feature, escape(label, reserved))
+				key.Label = label
+			}
 			if labelled {
-				homes[a.label] = column{i, a.feature}
+				homes[key.Label] = column{i, a.feature}
 			}
 			switch {
 			case labelled && wanted[key]:
 				present[key] = true
 				if isMark {
-					e.unmark(a)
+					a.set(e.layers[i].feature(identifierFeature), blank)
 				}
 			case labelled || isMark:
 				stale = append(stale, a.entries...)
@@ -153,12 +158,12 @@ func (e *editor) removeStale(spans []corpus.Span) (homes map[string]column, pres
 	return homes, present
 }
 
-// unmark takes the mark off an annotation that a person has accepted.
-func (e *editor) unmark(a *annotation) {
+// set gives a feature of the annotation a value that is escaped already.
+func (a *annotation) set(feature int, value string) {
 	for _, at := range a.entries {
-		if entries := at.row.cells[a.layer][e.layers[a.layer].feature(identifierFeature)]; at.depth < len(entries) {
-			value, _ := cutEntry(entries[at.depth])
-			entries[at.depth] = blank + entries[at.depth][len(value):]
+		if entries := at.row.cells[a.layer][feature]; at.depth < len(entries) {
+			old, _ := cutEntry(entries[at.depth])
+			entries[at.depth] = value + entries[at.depth][len(old):]
 		}
 	}
 }
