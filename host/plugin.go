@@ -2,6 +2,8 @@ package host
 
 import (
 	"context"
+	"errors"
+	"os"
 	"path/filepath"
 
 	"github.com/postil/postil/host/internal/platform/files"
@@ -19,14 +21,26 @@ func Builtins() []sdk.Manifest { return strategy.Builtins() }
 type PluginVerdict struct {
 	Manifest sdk.Manifest `json:"manifest"`
 	SHA256   string       `json:"sha256"`
+	// Use is NAME@VERSION, if an installed plugin was named.
+	Use string `json:"use,omitempty"`
 	conform.Report
 }
 
-// CheckPlugin runs the conformance kit on the plugin at path, under the guards of
-// cfg and with the parameters that cfg sets for the plugin's kind.
+// CheckPlugin runs the conformance kit on the plugin at path, under the guards of cfg and with
+// the parameters that cfg sets for the plugin's kind. A path that is no file may name an installed plugin.
 func CheckPlugin(ctx context.Context, cfg *Config, path string) (PluginVerdict, error) {
-	verdict, err := strategy.Check(ctx, path, cfg.Choices)
-	return PluginVerdict(verdict), err
+	entry := library.Entry{Path: path}
+	// A plugin's own folder often has its name.
+	if info, err := os.Stat(path); err != nil || info.IsDir() {
+		installed, err := library.Find(path)
+		if err == nil {
+			entry = installed
+		} else if !errors.Is(err, library.ErrNotInstalled) {
+			return PluginVerdict{}, err
+		}
+	}
+	verdict, err := strategy.Check(ctx, entry.Path, cfg.Choices)
+	return PluginVerdict{Manifest: verdict.Manifest, SHA256: verdict.SHA256, Use: entry.Use, Report: verdict.Report}, err
 }
 
 // NewPlugin writes into dir a working plugin in "go", "c" or "rust", with its SDK,

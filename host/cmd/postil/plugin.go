@@ -52,10 +52,10 @@ func pluginNewCommand() *cobra.Command {
 
 func pluginCheckCommand(g *globals) *cobra.Command {
 	return &cobra.Command{
-		Use:     "check FILE",
+		Use:     "check FILE|NAME[@VERSION]",
 		Short:   "Test a plugin, and print its manifest, its speed and a pinned config",
-		Example: "  postil plugin check mine/plugin.wasm\n  postil plugin check mine/plugin.wasm --set pruner.params.power=2",
-		Args:    takes("FILE"),
+		Example: "  postil plugin check mine/plugin.wasm\n  postil plugin check mine/plugin.wasm --set pruner.params.power=2\n  postil plugin check mine@1.2.0",
+		Args:    takes("FILE|NAME"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg, err := g.config()
 			if err != nil {
@@ -186,8 +186,11 @@ func describeParam(p sdk.Param) string {
 // pinnedConfig returns the lines that choose exactly this plugin.
 func pinnedConfig(path string, v host.PluginVerdict) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s\nwasm = %s\nsha256 = %q\n",
-		kind.Of(v.Manifest.Kind).Table(), tomlValue(filepath.ToSlash(path), sdk.TypeFile), v.SHA256)
+	choice := "wasm = " + tomlValue(filepath.ToSlash(path), sdk.TypeFile)
+	if v.Use != "" {
+		choice = fmt.Sprintf("use = %q", v.Use)
+	}
+	fmt.Fprintf(&out, "%s\n%s\nsha256 = %q\n", kind.Of(v.Manifest.Kind).Table(), choice, v.SHA256)
 	for _, p := range v.Manifest.Params {
 		if p.Default == nil {
 			fmt.Fprintf(&out, "# params.%s must be set to %s\n", p.Name, p.Accepts())
