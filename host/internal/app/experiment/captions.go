@@ -29,7 +29,7 @@ func (r *Results) detailCaption(data []DataResults) string {
 		method = fmt.Sprintf("Each figure has its %.6g%% interval, from %d resamples of the %s.", 100*r.Confidence, r.Resamples, d.Unit)
 	default:
 		method = fmt.Sprintf("The baseline, “%s”, has its %.6g%% interval. Each other system has its difference from it, "+
-			"the Holm-corrected p-value and the interval of that difference, from %d paired resamples of the %s. Bold is the best.",
+			"the Holm-corrected p-value and the interval of that difference, from %d paired resamples of the %s.",
 			report.Clip(r.Baseline, nameLetters), 100*r.Confidence, r.Resamples, d.Unit)
 	}
 	return strings.Join(append([]string{method}, caveats(data)...), " ")
@@ -41,7 +41,7 @@ func (r *Results) summaryCaption(data []DataResults, mixed bool) string {
 		sentences[0] = "The mean counts each data set once, on the measure that suits it."
 	}
 	if len(data[0].Rows) > 1 {
-		sentences = append(sentences, fmt.Sprintf("Bold is the best. %s Differs from the baseline, “%s”, at p < %.6g by a paired bootstrap with Holm's correction.",
+		sentences = append(sentences, fmt.Sprintf("%s Differs from the baseline, “%s”, at p < %.6g by a paired bootstrap with Holm's correction.",
 			significantMark, report.Clip(r.Baseline, nameLetters), 1-r.Confidence))
 	}
 	return strings.Join(append(sentences, caveats(data)...), " ")

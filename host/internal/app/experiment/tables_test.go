@@ -40,14 +40,17 @@ func TestEveryFileMarksWhatDidNotTakeEffect(t *testing.T) {
 	results := mustRunToy(t, "run")
 	folder := folderContents("run")
 	folder["terminal"] = results.String()
+	if strings.Contains(folder["terminal"], "Bold") {
+		t.Errorf("plain text has no bold:\n%s", folder["terminal"])
+	}
 	for name, parts := range map[string][]string{
 		"terminal": {"dropped†", "0.550†  as the baseline", "unguarded 0.050", "34.5% on d"},
 		markdownFile: {
 			"| system | d | e | mean |", "| base | 0.550 | 0.650 | 0.600 |", `| better | **0.900**\* | **1.000**\* | **0.950** |`,
 			"| dropped† | 0.550† (unguarded 0.050) | 0.650† (unguarded 0.050) | 0.600† (unguarded 0.050) |",
-			"| data | system | share |\n", "(the guard dropped it; its predictions equal the baseline's) | 0.550† (as the baseline unguarded 0.050) |", "34.5% on d",
+			"| data | system | share |\n", "(the guard dropped it; its predictions equal the baseline's) | 0.550† (as the baseline unguarded 0.050) |", "34.5% on d", "Bold: the best.",
 		},
-		latexFile:   {`dropped\textsuperscript{$\dagger$}`, "unguarded 0.050", `34.5\% on d`},
+		latexFile:   {`dropped\textsuperscript{$\dagger$}`, "unguarded 0.050", `34.5\% on d`, "Bold: the best."},
 		csvFile:     {"d,dropped,,,all,share,0.550000,", "d,dropped,,,1,errors,9.000000,,,,,,,,19.000000,\"the guard dropped it; its predictions equal the baseline's\",0.345000"},
 		metricsFile: {`"not_in_effect"`, `"unguarded"`, `"coverage": 0.345`},
 		reportFile:  {"<sup>†</sup>", "unguarded 0.050", "dropped†</bdi>", "34.5% on d", "corpora/text"},

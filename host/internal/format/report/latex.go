@@ -135,7 +135,7 @@ func (t Table) latexFloats(continued bool) (floats []string) {
 		header = append(header, Cell{Text: c.Name})
 	}
 	head, headLines := latexRow(header, layout)
-	room := latexPageLines - headLines - wrappedLines(t.Caption, latexPageWidth)
+	room := latexPageLines - headLines - wrappedLines(t.captionWithBold(), latexPageWidth)
 	var body strings.Builder
 	used := 0
 	flush := func() {
@@ -143,7 +143,7 @@ func (t Table) latexFloats(continued bool) (floats []string) {
 		if continued || len(floats) > 0 {
 			title += " (continued)"
 		}
-		floats = append(floats, fmt.Sprintf(latexFloat, title, latexColumnGap/2, &specs, head, &body, latexText(t.Caption, latexPageWidth/2)))
+		floats = append(floats, fmt.Sprintf(latexFloat, title, latexColumnGap/2, &specs, head, &body, latexText(t.captionWithBold(), latexPageWidth/2)))
 		body.Reset()
 		used = 0
 	}

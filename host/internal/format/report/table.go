@@ -15,7 +15,7 @@ type Table struct {
 	Rows   [][]Cell
 	// Caption says how to read it.
 	Caption string
-	// Legend explains bold and colour. Only the page shows it, since only that has colour.
+	// Legend explains bold and colour. Only the page has colour, and a terminal has neither.
 	Legend []Cell
 	// Grouped shows a value of the first column once for the rows that share it.
 	Grouped bool
@@ -239,4 +239,14 @@ func (t Table) layout() (string, any, error) {
 		Table
 		Grids []grid
 	}{t, grids}, nil
+}
+
+// captionWithBold returns the caption, and what the legend says of bold if any cell is.
+func (t Table) captionWithBold() string {
+	isStrong := func(c Cell) bool { return c.Strong }
+	at := slices.IndexFunc(t.Legend, isStrong)
+	if at < 0 || !slices.ContainsFunc(slices.Concat(t.Rows...), isStrong) {
+		return t.Caption
+	}
+	return strings.TrimSpace(t.Legend[at].Text + ". " + t.Caption)
 }

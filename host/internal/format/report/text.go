@@ -120,8 +120,8 @@ func (t Table) Markdown() string {
 		}
 		out.WriteString("|\n")
 	}
-	if t.Caption != "" {
-		fmt.Fprintf(&out, "\n%s\n", escape(t.Caption))
+	if caption := t.captionWithBold(); caption != "" {
+		fmt.Fprintf(&out, "\n%s\n", escape(caption))
 	}
 	return out.String()
 }
