@@ -11,6 +11,9 @@ import (
 	"testing"
 
 	"github.com/postil/postil/host"
+	"github.com/postil/postil/host/internal/format/formattest"
+	"github.com/postil/postil/host/internal/nlp/encoder/encodertest"
+	"github.com/postil/postil/host/internal/nlp/encoder/hub/hubtest"
 )
 
 func ExampleRun() {
@@ -61,5 +64,23 @@ func TestBundledConfigs(t *testing.T) {
 				t.Errorf("no report, or an empty table: %v\n%s", err, results)
 			}
 		})
+	}
+}
+
+func TestARunRefusesItsFolderBeforeItDownloads(t *testing.T) {
+	hub := hubtest.New(t, "test/tiny", os.DirFS(encodertest.Folder(t)))
+	t.Setenv("HF_ENDPOINT", hub.URL)
+	t.Setenv("HF_HUB_OFFLINE", "")
+	cfg, err := host.LoadConfig("../configs/quickstart.toml", `encoder.use="test/tiny"`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := formattest.Put(t, "notes/mine.txt", "mine", "old/run.json", `{"format": 1, "id": "other", "finished": true}`)
+	for name, want := range map[string]string{"notes": "is no run folder", "notes/mine.txt": "is a file", "old": "another build"} {
+		_, err := host.Run(t.Context(), cfg, host.RunOptions{Dir: filepath.Join(dir, name)})
+		formattest.Contains(t, fmt.Sprint(err), want)
+	}
+	if asked := hub.Requests(); len(asked) > 0 {
+		t.Errorf("the hub was asked: %v", asked)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -49,6 +50,31 @@ func exists(path string) bool {
 // command is the name under which a run's files are recorded.
 const command = "run"
 
+// refuseEarly refuses a folder that no plan of this build and these inputs could claim. It
+// comes before the trials, since settling their settings may download an encoder.
+func (p *plan) refuseEarly(ctx context.Context, dir string) error {
+	if dir == "" {
+		return nil
+	}
+	early := &plan{Build: p.Build, Files: p.Files, dir: dir}
+	_, err := early.take(ctx, files.Names(nil))
+	return err
+}
+
+// take applies the rule on outputs to the named files of the run folder, and adopts that.
+func (p *plan) take(ctx context.Context, names iter.Seq2[string, error]) (context.Context, error) {
+	ctx, err := files.Claim(ctx, files.Job{
+		Command: command, Inputs: slices.Sorted(maps.Keys(p.Files)), Outputs: []files.Output{{Path: p.dir, Files: names}},
+	})
+	if err != nil {
+		return ctx, err
+	}
+	if err := p.adopt(); err != nil && !files.Forced(ctx) {
+		return ctx, fmt.Errorf("%w: name another folder with -o, or write into this one with --force", err)
+	}
+	return ctx, nil
+}
+
 // claim makes dir this plan's run folder, and returns the context under which to write there.
 func (p *plan) claim(ctx context.Context, options Options) (context.Context, error) {
 	p.recordCommand(options)
@@ -56,14 +82,9 @@ func (p *plan) claim(ctx context.Context, options Options) (context.Context, err
 	if p.dir == "" {
 		p.dir = filepath.Join("runs", slug(cmp.Or(options.Name, "run"))+"-"+p.ID[:8])
 	}
-	ctx, err := files.Claim(ctx, files.Job{
-		Command: command, Inputs: slices.Sorted(maps.Keys(p.Files)), Outputs: []files.Output{{Path: p.dir, Files: p.unfinishedFiles}},
-	})
+	ctx, err := p.take(ctx, p.unfinishedFiles)
 	if err != nil {
 		return ctx, err
-	}
-	if err := p.adopt(); err != nil && !files.Forced(ctx) {
-		return ctx, fmt.Errorf("%w: name another folder with -o, or write into this one with --force", err)
 	}
 	if p.complete() {
 		return ctx, nil
@@ -95,7 +116,7 @@ func (p *plan) adopt() error {
 		}
 	case err != nil:
 		return err
-	case old.Finished && old.ID != p.ID:
+	case old.Finished && p.difference(old) != "":
 		return fmt.Errorf("%s holds a finished run with %s", p.dir, p.difference(old))
 	default:
 		p.Finished = old.Finished
@@ -131,8 +152,11 @@ func (p *plan) save(ctx context.Context) error {
 	return files.WriteJSON(files.Unclaimed(ctx), p.path(planFile), p)
 }
 
-// difference says why old is another run.
+// difference says why old is another run, or is empty. A plan without an ID yet goes by its files and its build.
 func (p *plan) difference(old *plan) string {
+	if old.ID == p.ID {
+		return ""
+	}
 	for _, path := range slices.Sorted(maps.Keys(p.Files)) {
 		if sum, ok := old.Files[path]; ok && sum != p.Files[path] {
 			return "another version of " + path
@@ -140,6 +164,9 @@ func (p *plan) difference(old *plan) string {
 	}
 	if old.Build != p.Build {
 		return "another build of Postil"
+	}
+	if p.ID == "" {
+		return ""
 	}
 	return "other settings or inputs"
 }

@@ -96,8 +96,8 @@ func (v Variant) shortKey(i int) string {
 	return param
 }
 
-// newPlan expands an experiment, and checks all that can be checked before it runs.
-func (tasks Tasks) newPlan(ctx context.Context, cfg config.Config) (*plan, error) {
+// newPlan expands an experiment, and checks all that can be checked before it runs in dir, which may be empty.
+func (tasks Tasks) newPlan(ctx context.Context, cfg config.Config, dir string) (*plan, error) {
 	cfg = config.Clone(cfg)
 	e := config.Section[Settings](cfg)
 	if len(e.Systems) == 0 {
@@ -126,13 +126,19 @@ func (tasks Tasks) newPlan(ctx context.Context, cfg config.Config) (*plan, error
 			return nil, cfg.Errorf("experiment.system", "variants × data sets × seeds may be at most %d", MaxTrials)
 		}
 	}
+	inputs := make([]task.Inputs, len(e.Data))
 	for d := range e.Data {
-		inputs, err := p.inputs(d)
+		inputs[d], err = p.inputs(d)
 		if err != nil {
 			return nil, err
 		}
+	}
+	if err := p.refuseEarly(ctx, dir); err != nil {
+		return nil, err
+	}
+	for d := range e.Data {
 		for s := range e.Systems {
-			if err := p.addTrials(ctx, d, s, inputs); err != nil {
+			if err := p.addTrials(ctx, d, s, inputs[d]); err != nil {
 				return nil, err
 			}
 		}

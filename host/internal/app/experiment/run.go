@@ -35,7 +35,7 @@ type Options struct {
 // Run runs the trials of cfg's experiment that its run folder lacks, compares the
 // systems, and writes the tables and the report.
 func (tasks Tasks) Run(ctx context.Context, cfg config.Config, options Options) (*Results, error) {
-	p, err := tasks.newPlan(ctx, cfg)
+	p, err := tasks.newPlan(ctx, cfg, options.Dir)
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ type Submission struct {
 // jobs call the running program, which must be the postil command. It, the inputs
 // and the run folder must have the same paths on every node.
 func (tasks Tasks) Submit(ctx context.Context, cfg config.Config, options Options) (*Submission, error) {
-	p, err := tasks.newPlan(ctx, cfg)
+	p, err := tasks.newPlan(ctx, cfg, options.Dir)
 	if err != nil {
 		return nil, err
 	}
