@@ -24,6 +24,7 @@ import (
 	"github.com/postil/postil/host/internal/app/serve"
 	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/format"
+	"github.com/postil/postil/host/internal/format/formattest"
 	"github.com/postil/postil/host/internal/format/project"
 	"github.com/postil/postil/host/internal/nlp/encoder/encodertest"
 	"github.com/postil/postil/host/internal/nlp/encoder/vectorcache"
@@ -346,6 +347,16 @@ func TestUploadIsWholeOrNothing(t *testing.T) {
 	s.upload("source", map[string]string{"codes.csv": "code,definition\nPain,Where it hurts\n"})
 	if state := call[stateView](s, "GET /api/state", ""); state.Documents != 3 || state.Sources != 1 || state.Labels != 2 {
 		t.Errorf("got %+v", state)
+	}
+}
+
+func TestAnUploadsErrorSaysWhatToDoOnThePage(t *testing.T) {
+	s := start(t, project.Additions{})
+	for content, parts := range map[string][]string{
+		"id,text\na,caf\xe9\n": {"in.csv:2: byte 0xE9 is not UTF-8: save the file as UTF-8", "!--"},
+		"id,colour\na,b\n":     {"--text-column", "postil review PROJECT --target FILE"},
+	} {
+		formattest.Contains(t, s.upload("target", map[string]string{"in.csv": content}).Body.String(), parts...)
 	}
 }
 

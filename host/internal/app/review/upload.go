@@ -119,6 +119,18 @@ func withoutFolder(message, dir string) string {
 	return strings.NewReplacer(dir+string(filepath.Separator), "", dir, "the files").Replace(message)
 }
 
+// forThePage returns why a file cannot be read, for a person who has no command line at hand.
+func forThePage(err error, role string) string {
+	message := err.Error()
+	if place, _, found := strings.Cut(message, files.ErrNotUTF8.Error()); found {
+		return place + "is not UTF-8: save the file as UTF-8 (in Excel, as “CSV UTF-8”), and add it again"
+	}
+	if strings.Contains(message, " --") {
+		return message + ". To give an option, add the file as you start the review: postil review PROJECT --" + role + " FILE"
+	}
+	return message
+}
+
 type uploadView struct {
 	project.Added
 	Warnings []string `json:"warnings,omitempty"`
@@ -140,7 +152,7 @@ func (s *server) upload(w http.ResponseWriter, r *http.Request) error {
 			ctx, warnings := collectWarnings(r.Context())
 			more, err := map[string]Files{"target": {Targets: paths}, "source": {Sources: paths}, "labels": {Labels: paths}}[role].Read(ctx)
 			if err != nil {
-				return project.Errorf(project.ErrInvalid, "%v", err)
+				return project.Errorf(project.ErrInvalid, "%s", forThePage(err, role))
 			}
 			for _, warning := range warnings.all() {
 				added.Warnings = append(added.Warnings, withoutFolder(warning, dir))

@@ -92,6 +92,9 @@ func decoderFor(name string) (transform.Transformer, error) {
 	return encoding.NewDecoder(), nil
 }
 
+// ErrNotUTF8 is matched by the error for a text in another encoding that was not named.
+var ErrNotUTF8 = errors.New("is not UTF-8")
+
 // validator passes UTF-8 on, and fails at the first byte that is not.
 type validator struct {
 	from    *bufio.Reader
@@ -121,7 +124,7 @@ func (v *validator) Read(p []byte) (int, error) {
 		character, size := utf8.DecodeRune(rest)
 		if character == utf8.RuneError && size == 1 {
 			v.err = Errorf(v.path, v.line+bytes.Count(p[:good], []byte{'\n'}),
-				"byte 0x%02X is not UTF-8: name the file's encoding, as in --encoding %s=windows-1252", rest[0], v.input)
+				"byte 0x%02X %w: name the file's encoding, as in --encoding %s=windows-1252", rest[0], ErrNotUTF8, v.input)
 			return good, v.err
 		}
 		good += size
