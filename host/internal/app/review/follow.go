@@ -120,7 +120,10 @@ func (f *follower) show(ctx context.Context, next fit) {
 		f.tellEncoder(next.model.Embedder.Name())
 		f.fail(ctx, next.snapshot, f.use(ctx, next, f.note, f.hasEnded))
 	case isUnlearnable(next.err):
-		f.withdraw(ctx, next.snapshot)
+		f.withdraw(ctx, next.snapshot, waiting)
+	case errors.Is(next.err, encoder.ErrUnavailable):
+		f.withdraw(ctx, next.snapshot, training) // The last model would go on suggesting where a fit has refused to.
+		f.fail(ctx, next.snapshot, next.err)
 	default:
 		f.fail(ctx, next.snapshot, next.err)
 	}

@@ -124,16 +124,15 @@ func (l *Learner) run(ctx context.Context) {
 	switch {
 	case ctx.Err() != nil:
 		first.model.release()
-	case first.err != nil && l.cfg.Encoder.Use != encoder.Auto:
-		l.install(nil) // A named encoder never falls back. The next change tries it again.
-		l.follow(ctx, l.cfg, "", first)
 	case first.err != nil:
-		l.log.Warn("running without an encoder", "reason", first.err)
-		l.follow(ctx, plain, "Suggestions go by words alone, since the encoder failed: "+first.err.Error(), fit{})
+		// The fit has refused to do without its encoder, so the interim model goes. The next change tries again.
+		l.withdraw(ctx, first.snapshot, training)
+		l.follow(ctx, l.cfg, "", first)
 	case first.model.Embedder == nil:
-		first.model.release()
+		// Later fits may find an encoder in the cache, or refuse for lack of one, but do not each wait for the hub.
 		l.log.Warn(noEncoder)
-		l.follow(ctx, plain, noEncoder, fit{})
+		l.report(func(now *status) { now.Encoder = encoder.None })
+		l.follow(hub.WithoutAsking(ctx), l.cfg, noEncoder, first)
 	default:
 		l.follow(ctx, l.cfg, "", first)
 	}

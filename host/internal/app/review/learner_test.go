@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/postil/postil/host/internal/corpus"
 	"github.com/postil/postil/host/internal/nlp/encoder/encodertest"
 	"github.com/postil/postil/host/internal/nlp/encoder/hub/hubtest"
 )
@@ -67,4 +68,31 @@ func TestBatchesThatAreShownTogetherAllArrive(t *testing.T) {
 			t.Fatalf("document %d has model %d at %+v", d.Number, d.Model, now)
 		}
 	}
+}
+
+func TestAutoRefusesWhereItNeedsAnEncoder(t *testing.T) {
+	encodertest.Isolate(t)
+	refused := func(s session, reason string) {
+		t.Helper()
+		if state := s.settle(); !strings.HasPrefix(state, failed) || !strings.Contains(state, reason) || !strings.Contains(state, "postil encoder get") {
+			t.Errorf("the state is %q", state)
+		}
+		if model := s.learner.current(); model != nil {
+			t.Error("a model without an encoder goes on suggesting")
+		}
+	}
+	codebook := texts("We waited eight months for an assessment.")
+	codebook.Labels = []corpus.Label{{ID: "services", Definition: "Experiences of an assessment by health services"}}
+	refused(start(t, codebook, "encoder.use=auto"), "codebook")
+
+	english := example(t)
+	english.Targets = nil
+	s := start(t, english, "encoder.use=auto")
+	for now, changed := s.learner.watch(); now.Message != noEncoder || now.State != ready; now, changed = s.learner.watch() {
+		<-changed
+	}
+	if _, err := s.project.Add(texts(strings.Repeat("Das Zimmer war nicht sauber, und wir haben in der Nacht auch nicht geschlafen. ", 20))); err != nil {
+		t.Fatal(err)
+	}
+	refused(s, "multilingual")
 }

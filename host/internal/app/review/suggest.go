@@ -24,8 +24,8 @@ const (
 	minSuggesting = 300 * time.Millisecond
 )
 
-// withdraw takes back the model's suggestions, once all that it learned from is gone.
-func (l *Learner) withdraw(ctx context.Context, s *project.Snapshot) {
+// withdraw takes back the model's suggestions, once all that it learned from is gone or a fit has refused, and enters a state.
+func (l *Learner) withdraw(ctx context.Context, s *project.Snapshot, state string) {
 	none := map[int]corpus.Document{}
 	for _, d := range s.Targets {
 		if d.Model > 0 {
@@ -36,7 +36,7 @@ func (l *Learner) withdraw(ctx context.Context, s *project.Snapshot) {
 	l.project.Suggest(number, none)
 	l.queue.Store(new(l.rank(ctx)))
 	l.report(func(now *status) {
-		now.State, now.Message, now.Learned, now.Provisional = waiting, "", s.Edits, false
+		now.State, now.Message, now.Learned, now.Provisional = state, "", s.Edits, false
 		if len(none) > 0 {
 			now.model = number
 		}

@@ -29,11 +29,21 @@ func (c *Client) host() string {
 	return "the hub"
 }
 
+type askedKey struct{}
+
+// WithoutAsking returns a context under which only the cache is used, for a caller that has found the hub out of reach.
+func WithoutAsking(ctx context.Context) context.Context {
+	return context.WithValue(ctx, askedKey{}, true)
+}
+
 // ask sends a HEAD request. The hub answers for a large file with a redirect to
 // its storage, and the metadata are in the redirect.
 func (c *Client) ask(ctx context.Context, address string) (metadata, error) {
 	if c.Offline {
 		return metadata{}, fmt.Errorf("%w, and HF_HUB_OFFLINE is set", ErrUnavailable)
+	}
+	if ctx.Value(askedKey{}) != nil {
+		return metadata{}, ErrUnavailable
 	}
 	if c.unreachable != nil {
 		return metadata{}, c.unreachable
