@@ -2,6 +2,8 @@ package host_test
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/postil/postil/host"
+	"github.com/postil/postil/host/internal/format/formattest"
 )
 
 // publicTypes has a value of each exported type.
@@ -99,6 +102,34 @@ func TestDocumentsKeepWhatTheirFileHeld(t *testing.T) {
 	got, _ := os.ReadFile(public)
 	if string(got) != string(want) || !strings.Contains(string(got), `"site":"north"`) {
 		t.Errorf("through the public types: %s\nwant %s", got, want)
+	}
+}
+
+func TestWritesFromMemorySpareAPersonsFile(t *testing.T) {
+	ctx, source := host.Runtime{}.Context(t.Context()), host.Documents(marked("a", "Pumps leak.", "part"), marked("b", "Rusts spread.", "fault"))
+	cfg, err := host.LoadConfig("", "encoder.use=none")
+	if err != nil {
+		t.Fatal(err)
+	}
+	model, modelErr := host.Train(ctx, cfg, host.Training{Source: source})
+	vectors, err := host.ReadVectors(ctx, formattest.Put(t, "v.txt", "pump 1 0\nleak 0 1\n"), host.VectorsFormat{})
+	if err := cmp.Or(modelErr, err); err != nil {
+		t.Fatal(err)
+	}
+	defer model.Close()
+	for name, write := range map[string]func(context.Context, string) error{
+		"corpus.jsonl": func(ctx context.Context, path string) error {
+			return host.WriteCorpus(ctx, path, host.Format{}, source)
+		},
+		"a.model":     model.Save,
+		"vectors.txt": func(ctx context.Context, path string) error { return vectors.Write(ctx, path, "") },
+	} {
+		path := formattest.Put(t, name, "mine")
+		formattest.Contains(t, fmt.Sprint(write(ctx, path)), "no record of writing it")
+		formattest.Equal(t, formattest.Content(t, path), "mine")
+		if err := cmp.Or(write(host.WithForce(ctx), path), write(ctx, path)); err != nil {
+			t.Error(name, err)
+		}
 	}
 }
 

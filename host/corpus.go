@@ -42,12 +42,11 @@ func ReadReviewed(path string, options Format) Corpus {
 }
 
 // WriteCorpus stores documents, whole or not at all, and logs what the format cannot hold.
-// Like os.WriteFile, it replaces the file that it is given. It does not replace a file in
-// a folder unless WriteCorpus wrote exactly those bytes, or ctx comes from [WithForce].
+// It replaces a file only if that is empty, if WriteCorpus wrote exactly those bytes, or under [WithForce].
 func WriteCorpus(ctx context.Context, path string, options Format, documents Corpus) error {
 	// No documents are given, since the caller's may be costly to range over twice.
 	outputs, err := format.Outputs(path, options.internal(), corpus.Of(nil), decisionsIn(nil))
-	if err == nil && outputs[0].Files != nil {
+	if err == nil {
 		ctx, err = files.Claim(ctx, files.Job{Command: "WriteCorpus", Outputs: outputs})
 	}
 	if err != nil {

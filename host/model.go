@@ -144,8 +144,12 @@ func refuseFolder(model string) error {
 	return nil
 }
 
-// Save writes the model, whole or not at all. Like os.WriteFile, it replaces the file that it is given.
+// Save writes the model, whole or not at all. It replaces only what `postil train` would: see [WithForce].
 func (m *Model) Save(ctx context.Context, path string) error {
+	ctx, err := files.Claim(ctx, files.Job{Command: "train", Outputs: files.Outputs(path)})
+	if err != nil {
+		return err
+	}
 	if size := m.fitted.SavedBytes(); size > 0 {
 		hclog.FromContext(ctx).Warn("the model holds bytes that a scorer plugin saved, which may be text of the source", "bytes", size)
 	}

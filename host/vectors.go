@@ -81,8 +81,12 @@ func (v *Vectors) NeighboursIn(ctx context.Context, part *Vectors, words []strin
 }
 
 // Write stores the vectors, whole or not at all, in a format as in [VectorsFormat]. An empty one goes by the name.
-// Like os.WriteFile, it replaces the file that it is given.
+// It replaces only what `postil vectors convert` would: see [WithForce].
 func (v *Vectors) Write(ctx context.Context, path string, format wordvec.Format) error {
+	ctx, err := files.Claim(ctx, files.Job{Command: "vectors convert", Outputs: files.Outputs(path)})
+	if err != nil {
+		return err
+	}
 	return v.space.Write(ctx, path, format)
 }
 
