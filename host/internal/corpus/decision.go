@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -49,6 +50,16 @@ func (d Document) accepted() map[Annotation]bool {
 		}
 	}
 	return set
+}
+
+// verdicts returns true for each of people's annotations, and false for each rejection.
+func (d Document) verdicts() map[Annotation]bool {
+	verdicts := map[Annotation]bool{}
+	for _, rejection := range d.Rejected {
+		verdicts[rejection] = false
+	}
+	maps.Copy(verdicts, d.accepted())
+	return verdicts
 }
 
 // without returns the document less the spans and labels for which drop is true.
@@ -148,7 +159,7 @@ func setOf(annotations []Annotation) map[Annotation]bool {
 // Fresh returns the document without any annotation or decision.
 func (d Document) Fresh() Document {
 	d.Spans, d.Labels, d.Rejected, d.Checked = nil, nil, nil, false
-	d.Origin.Annotated, d.Origin.Edited, d.Origin.Prior = false, false, nil
+	d.Origin.Annotated, d.Origin.Edited, d.Origin.Prior, d.Origin.Overrules = false, false, nil, nil
 	return d
 }
 

@@ -36,8 +36,8 @@ func (d Document) MovedTo(text string) Document {
 
 // moved returns the document with the offsets that move gives, less what it cannot place.
 func (d Document) moved(move func(start, end int) (int, int, bool)) Document {
-	spans, rejected, prior := d.Spans, d.Rejected, d.Origin.Prior
-	d.Spans, d.Rejected, d.Origin.Prior = nil, nil, map[Annotation]bool{}
+	spans, rejected := d.Spans, d.Rejected
+	d.Spans, d.Rejected = nil, nil
 	place := func(a Annotation) (_ Annotation, ok bool) {
 		if a.End == 0 {
 			return a, true
@@ -66,11 +66,16 @@ func (d Document) moved(move func(start, end int) (int, int, bool)) Document {
 			d.Rejected = append(d.Rejected, placed)
 		}
 	}
-	for annotation := range prior {
-		if placed, ok := place(annotation); ok {
-			d.Origin.Prior[placed] = true
+	placeKeys := func(old map[Annotation]bool) map[Annotation]bool {
+		all := map[Annotation]bool{}
+		for annotation, value := range old {
+			if placed, ok := place(annotation); ok {
+				all[placed] = value
+			}
 		}
+		return all
 	}
+	d.Origin.Prior, d.Origin.Overrules = placeKeys(d.Origin.Prior), placeKeys(d.Origin.Overrules)
 	return d
 }
 

@@ -29,6 +29,8 @@ type Origin struct {
 	Annotated, Edited bool
 	// Prior holds the annotations that the document had before Postil first annotated it.
 	Prior map[Annotation]bool
+	// Overrules holds the decisions that a target has kept against its review: true for an annotation, false for a rejection.
+	Overrules map[Annotation]bool
 	// OutputSize is set on the last document of an output, and is how many documents that had.
 	OutputSize int
 	// Review is set by the reader of a tool that records submissions.

@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -50,20 +51,63 @@ func (d Document) Over(target Document) Document {
 }
 
 // WithReview returns a target document with the decisions of its review beside its own, and
-// without suggestions. Where the two disagree the review counts, unless a person has
-// edited the target since Postil wrote it.
+// without suggestions. Where the two disagree the review counts, unless a person has edited the
+// target since Postil wrote it. The result notes what such an edit has won, so that it lasts.
 func (d Document) WithReview(review Document) Document {
 	d, review = d.opened(), review.MovedTo(d.Text).opened()
+	var merged Document
 	if d.Origin.Edited {
 		review.ID, review.Origin.NumericID, review.Origin.Position = d.ID, d.Origin.NumericID, d.Origin.Position
-		return d.Over(review).joined(review)
+		merged = d.Over(review).joined(review)
+	} else {
+		merged = d.under(review)
+	}
+	merged.Origin.Overrules = merged.against(review)
+	return merged
+}
+
+// under is WithReview for a target that nobody has edited.
+func (d Document) under(review Document) Document {
+	firm := d.firmAgainst(review)
+	if len(firm) > 0 {
+		review = review.without(func(a Annotation, _ bool) bool { return firm[a] })
+		review.Rejected = slices.DeleteFunc(slices.Clone(review.Rejected), func(r Rejection) bool { return firm[r] })
 	}
 	if review.Checked {
 		// A later check has seen what was there before the review, or at an earlier check, and kept what it wanted.
 		kept := review.accepted()
-		d = d.without(func(a Annotation, _ bool) bool { return !kept[a] && (d.Checked || d.Origin.Prior[a]) })
+		d = d.without(func(a Annotation, _ bool) bool { return !kept[a] && !firm[a] && (d.Checked || d.Origin.Prior[a]) })
 	}
 	return review.Over(d).joined(d)
+}
+
+// firmAgainst returns the annotations on which the target still overrules its review.
+// A review that has the same note began as a copy of such a target, and so is the later word.
+func (d Document) firmAgainst(review Document) map[Annotation]bool {
+	if len(d.Origin.Overrules) == 0 {
+		return nil
+	}
+	firm, verdicts := map[Annotation]bool{}, d.verdicts()
+	for a, verdict := range d.Origin.Overrules {
+		now, decided := verdicts[a]
+		seen, noted := review.Origin.Overrules[a]
+		if decided && now == verdict && (!noted || seen != verdict) {
+			firm[a] = true
+		}
+	}
+	return firm
+}
+
+// against returns the document's decisions that a review contradicts, and those that the review notes itself.
+func (d Document) against(review Document) map[Annotation]bool {
+	overrules, theirs := map[Annotation]bool{}, review.verdicts()
+	maps.Copy(overrules, review.Origin.Overrules)
+	for a, verdict := range d.verdicts() {
+		if other, decided := theirs[a]; other != verdict && (decided || review.Checked) {
+			overrules[a] = verdict
+		}
+	}
+	return overrules
 }
 
 // joined returns the document with those decisions of another that its own do not contradict.

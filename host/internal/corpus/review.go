@@ -1,6 +1,9 @@
 package corpus
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // ReviewState is what a tool says about a person's work on a document.
 type ReviewState uint8
@@ -124,7 +127,7 @@ func (r *Review) merge(own, review Document) Document {
 		}
 		return own
 	}
-	merged := own.WithReview(review)
+	merged := own.keepingUnseen(review).WithReview(review)
 	if NewVisible(review.Text).String() != NewVisible(own.Text).String() {
 		r.Changed = append(r.Changed, review.ID)
 		if review.Checked {
@@ -139,6 +142,23 @@ func (r *Review) merge(own, review Document) Document {
 		}
 	}
 	return merged
+}
+
+// keepingUnseen makes a target's prior annotations outlast a check that was made without them, as in
+// an output of --fresh. Only a review of an output can tell, since it has a rejection for each deletion.
+func (d Document) keepingUnseen(review Document) Document {
+	if !review.Origin.Annotated || !review.Checked {
+		return d
+	}
+	overrules, seen := map[Annotation]bool{}, review.MovedTo(d.Text).verdicts()
+	maps.Copy(overrules, d.Origin.Overrules)
+	for a := range d.opened().Origin.Prior {
+		if _, ok := seen[a]; !ok {
+			overrules[a] = true
+		}
+	}
+	d.Origin.Overrules = overrules
+	return d
 }
 
 // editOf returns what a person changed in a copy of an output that has lost its record, as

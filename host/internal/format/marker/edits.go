@@ -56,7 +56,7 @@ func (r Record) Compare(d *corpus.Document) {
 		}
 	}
 	for _, e := range entries {
-		if !found[e.key()] {
+		if !found[e.key()] || e.Kind.overrules() {
 			restore(d, visible, e)
 		}
 	}
@@ -70,6 +70,11 @@ func restore(d *corpus.Document, visible corpus.Visible, e Entry) {
 		a.Start, a.End = visible.Points(e.Start, e.End)
 	}
 	switch {
+	case e.Kind.overrules():
+		if d.Origin.Overrules == nil {
+			d.Origin.Overrules = map[corpus.Annotation]bool{}
+		}
+		d.Origin.Overrules[a] = e.Kind == overrulingAnnotation
 	case e.Kind.inFile() || e.Kind == heldRejection:
 		d.Origin.Edited = d.Origin.Edited || e.Kind.inFile()
 		if a.Label != "" {
@@ -108,7 +113,7 @@ func spaced(label string) string {
 func indexOf(entries []Entry) map[corpus.Annotation]Entry {
 	index := make(map[corpus.Annotation]Entry, len(entries))
 	for _, e := range entries {
-		if _, taken := index[e.key()]; !taken {
+		if _, taken := index[e.key()]; !taken && !e.Kind.overrules() {
 			index[e.key()] = e
 		}
 	}

@@ -49,9 +49,15 @@ const (
 	heldPrior      Kind = 'P'
 	heldSuggestion Kind = 'S'
 	heldRejection  Kind = 'R'
+
+	// These note that an annotation or a rejection has overruled the document's review.
+	overrulingAnnotation Kind = 'O'
+	overrulingRejection  Kind = 'X'
 )
 
 func (k Kind) inFile() bool { return k >= 'a' }
+
+func (k Kind) overrules() bool { return k == overrulingAnnotation || k == overrulingRejection }
 
 // String returns the record as one line of ASCII, with its entries as
 // kind/start/length/words/score/label:
@@ -111,7 +117,7 @@ func ParseRecord(line string) (r Record, err error) {
 			r.Converted = true
 		case isSize:
 			r.OutputSize = int(number(size, 10, offsetBits))
-		case len(parts) != 6 || len(parts[0]) != 1 || !strings.ContainsAny(parts[0], "apsuAPSR"):
+		case len(parts) != 6 || len(parts[0]) != 1 || !strings.ContainsAny(parts[0], "apsuAPSROX"):
 			err = errDamagedRecord
 		default:
 			e := Entry{Kind: Kind(parts[0][0]), Start: int(number(parts[1], 10, offsetBits)), Words: uint32(number(parts[3], 36, 32))}

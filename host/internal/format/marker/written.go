@@ -1,6 +1,7 @@
 package marker
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -50,6 +51,13 @@ func NewRecord(d corpus.Document, has Fields) Record {
 	if !has.Rejected {
 		for _, rejection := range d.Rejected {
 			add(rejection, heldRejection, 0)
+		}
+	}
+	for _, a := range slices.SortedFunc(maps.Keys(d.Origin.Overrules), corpus.Annotation.Compare) {
+		if d.Origin.Overrules[a] {
+			add(a, overrulingAnnotation, 0)
+		} else {
+			add(a, overrulingRejection, 0)
 		}
 	}
 	return r
