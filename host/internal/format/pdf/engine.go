@@ -33,8 +33,10 @@ var engine = sync.OnceValues(func() (pdfium.Pool, error) {
 
 func start(cache wazero.CompilationCache) (pdfium.Pool, error) {
 	const wasmPage = 64 << 10
+	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
+	allocate := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return &memory{} })
 	return webassembly.Init(webassembly.Config{
-		Context:  experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0)),
+		Context:  experimental.WithMemoryAllocator(ctx, allocate),
 		MaxTotal: 1,
 		FSConfig: wazero.NewFSConfig(), // no files, where the default is the whole disk
 		Stdout:   io.Discard,
@@ -45,3 +47,21 @@ func start(cache wazero.CompilationCache) (pdfium.Pool, error) {
 			WithCompilationCache(cache),
 	})
 }
+
+// memory is PDFium's linear memory. It grows fourfold, in steps that end at MaxMemory, so all
+// old copies together are a third of the last. With append's small steps they were several times it.
+type memory struct{ bytes []byte }
+
+func (m *memory) Reallocate(size uint64) []byte {
+	if size > uint64(cap(m.bytes)) {
+		room := uint64(MaxMemory)
+		for room/4 >= size {
+			room /= 4
+		}
+		m.bytes = append(make([]byte, 0, room), m.bytes...)
+	}
+	m.bytes = m.bytes[:size]
+	return m.bytes
+}
+
+func (m *memory) Free() { m.bytes = nil }
