@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/postil/postil/host/internal/app/serve"
+	"github.com/postil/postil/host/internal/format/formattest"
 	"github.com/postil/postil/host/internal/format/project"
 )
 
@@ -38,4 +39,14 @@ func TestWhatIsPastALimitIsRefused(t *testing.T) {
 	if _, err := s.project.Add(tooMuch); !errors.Is(err, project.ErrInvalid) || len(s.project.Snapshot().Targets) != 1 {
 		t.Errorf("too much text: got %v", err)
 	}
+}
+
+func TestAFileIsReadNoFurtherThanAProjectHolds(t *testing.T) {
+	var size project.Size
+	for range project.MaxDocuments - 1 {
+		_ = size.Add("")
+	}
+	path := formattest.Put(t, "in.jsonl", strings.Repeat(`{"text": "Yes."}`+"\n", 2)+"damaged\n")
+	_, err := Files{}.documents(t.Context(), []string{path}, &size)
+	formattest.Contains(t, fmt.Sprint(err), "in.jsonl: the project would pass its limit")
 }

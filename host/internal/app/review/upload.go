@@ -53,7 +53,8 @@ func (f Files) Read(ctx context.Context) (more project.Additions, err error) {
 		}
 		more.Labels = append(more.Labels, table...)
 	}
-	more.Sources, err = f.documents(ctx, sources)
+	var size project.Size
+	more.Sources, err = f.documents(ctx, sources, &size)
 	if err != nil {
 		return more, err
 	}
@@ -62,23 +63,30 @@ func (f Files) Read(ctx context.Context) (more project.Additions, err error) {
 			return more, d.Unlabelled(d.Spans[i])
 		}
 	}
-	more.Targets, err = f.documents(ctx, f.Targets)
+	more.Targets, err = f.documents(ctx, f.Targets, &size)
 	return more, err
 }
 
-func (f Files) documents(ctx context.Context, paths []string) (all []corpus.Document, err error) {
+// documents reads corpora, but no further than a project could hold them.
+func (f Files) documents(ctx context.Context, paths []string, size *project.Size) (all []corpus.Document, err error) {
 	for _, path := range paths {
-		documents, err := corpus.Collect(format.ReadAndWarn(ctx, path, f.Options))
-		if err != nil {
-			return nil, err
+		first := len(all)
+		for document, err := range format.ReadAndWarn(ctx, path, f.Options) {
+			if err != nil {
+				return nil, err
+			}
+			if err := size.Add(document.Text); err != nil {
+				return nil, files.At(path, 0, err)
+			}
+			all = append(all, document)
 		}
+		documents := all[first:]
 		if len(documents) == 0 {
 			return nil, files.Errorf(path, 0, "holds no documents")
 		}
 		if i := slices.IndexFunc(documents, func(d corpus.Document) bool { return d.Origin.Extra != nil && len(d.Origin.Extra.Kinds()) > 0 }); i >= 0 {
 			hclog.FromContext(ctx).Warn("a project does not keep all that this file holds", "file", path, "left_out", strings.Join(documents[i].Origin.Extra.Kinds(), ", "))
 		}
-		all = append(all, documents...)
 	}
 	return all, nil
 }

@@ -14,6 +14,19 @@ const (
 	MaxText = 1 << 30
 )
 
+// Size counts documents against a project's limits.
+type Size struct{ documents, bytes int }
+
+// Add counts a document, and fails once there is more than a project can hold.
+func (s *Size) Add(text string) error {
+	s.documents++
+	s.bytes += len(text)
+	if s.documents > MaxDocuments || s.bytes > MaxText {
+		return Errorf(ErrInvalid, "the project would pass its limit of %d documents or %d MiB of text", MaxDocuments, MaxText>>20)
+	}
+	return nil
+}
+
 // Additions are documents and labels for a project.
 type Additions struct {
 	Targets, Sources []corpus.Document
@@ -91,12 +104,12 @@ func (e *Edit) admit(read []corpus.Document, source bool) (documents []*Document
 
 // insert stores new documents, and gives them their numbers.
 func (e *Edit) insert(t *transaction, documents []*Document) {
-	all, size := slices.Concat(e.base.all(), documents), 0
-	for _, d := range all {
-		size += len(d.Text)
-	}
-	if len(all) > MaxDocuments || size > MaxText {
-		t.fail(Errorf(ErrInvalid, "the project would pass its limit of %d documents or %d MiB of text", MaxDocuments, MaxText>>20))
+	var size Size
+	for _, d := range slices.Concat(e.base.all(), documents) {
+		if err := size.Add(d.Text); err != nil {
+			t.fail(err)
+			return
+		}
 	}
 	for _, d := range documents {
 		d.Number = t.exec(`INSERT INTO documents (source, id, text, details) VALUES (?, ?, ?, ?)`, d.Source, d.ID, d.Text, t.encode(d.details))
