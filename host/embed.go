@@ -68,8 +68,12 @@ func (j EmbedJob) Embed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cached, encoded := request.Cache.Counts()
-	hclog.FromContext(ctx).Info("embedded", "encoder", e.opened.Name(), "encoded", encoded, "cached", cached)
+	facts := []any{"encoder", e.opened.Name()}
+	if request.Cache != nil {
+		cached, encoded := request.Cache.Counts()
+		facts = append(facts, "encoded", encoded, "cached", cached)
+	}
+	hclog.FromContext(ctx).Info("embedded", facts...)
 	return nil
 }
 

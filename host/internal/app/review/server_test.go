@@ -26,6 +26,7 @@ import (
 	"github.com/postil/postil/host/internal/format"
 	"github.com/postil/postil/host/internal/format/formattest"
 	"github.com/postil/postil/host/internal/format/project"
+	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/nlp/encoder/encodertest"
 	"github.com/postil/postil/host/internal/nlp/encoder/vectorcache"
 	"github.com/postil/postil/host/internal/platform/config"
@@ -250,8 +251,6 @@ func TestNamedSelectorOrdersTheQueue(t *testing.T) {
 }
 
 func TestVectorsStayWithTheProject(t *testing.T) {
-	cache := t.TempDir()
-	t.Setenv("XDG_CACHE_HOME", cache)
 	s := start(t, example(t), "encoder.use="+strconv.Quote(encodertest.Folder(t)))
 	if state := s.settle(); state != ready {
 		t.Fatal(state)
@@ -261,8 +260,8 @@ func TestVectorsStayWithTheProject(t *testing.T) {
 	}
 	vectors := s.project.VectorsDir(s.project.Snapshot())
 	own, _ := os.ReadDir(vectors)
-	if users, _ := filepath.Glob(filepath.Join(cache, "*", "vectors")); len(own) == 0 || len(users) > 0 {
-		t.Errorf("the project has %v, and the user's cache %v", own, users)
+	if users, _ := encoder.ClearVectors(); len(own) == 0 || users > 0 {
+		t.Errorf("the project has %v, and the user's cache %d bytes", own, users)
 	}
 	s.learner.stop()
 	s.learner.running.Wait()

@@ -55,7 +55,7 @@ func TestATextAlwaysGivesTheSameBytes(t *testing.T) {
 			alone = append(alone, must(e.Encode(t.Context(), texts[i:i+1], everything))(t)...)
 		}
 		cached := everything
-		cached.Cache = userCache(t)
+		cached.Cache = OpenCache(t.Context())
 		defer cached.Cache.Close()
 		for name, c := range map[string]struct {
 			e       *Encoder
@@ -204,7 +204,7 @@ func TestScoreReadsAllOfALongPassage(t *testing.T) {
 
 func TestAnInterruptedRunGoesOnFromTheCache(t *testing.T) {
 	e, texts := opened(t, encodertest.Folder(t)), randomTexts(40)
-	request := Request{Pooled: true, Cache: userCache(t)}
+	request := Request{Pooled: true, Cache: OpenCache(t.Context())}
 	defer request.Cache.Close()
 	// The context ends some batches after all texts have been looked up.
 	ctx := &expiring{Context: work.WithThreads(t.Context(), 1), checks: len(texts) + 5}

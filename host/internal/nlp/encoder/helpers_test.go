@@ -7,7 +7,6 @@ import (
 
 	"github.com/postil/postil/host/internal/ml/dense"
 	"github.com/postil/postil/host/internal/nlp/text"
-	"github.com/postil/postil/host/internal/platform/files"
 )
 
 func must[T any](value T, err error) func(testing.TB) T {
@@ -81,14 +80,4 @@ func meanCentredCosine(got, want dense.Matrix) (cosine float64) {
 		cosine += dot(unit(a), unit(b)) / float64(want.Rows)
 	}
 	return cosine
-}
-
-// userCache returns the cache that a job on files gets.
-func userCache(t *testing.T) *Cache {
-	t.Helper()
-	ctx, err := files.Claim(t.Context(), files.Job{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return OpenCache(ctx)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/postil/postil/host/internal/nlp/encoder/encodertest"
 	"github.com/postil/postil/host/internal/nlp/encoder/hub/hubtest"
+	"github.com/postil/postil/host/internal/platform/files"
 )
 
 func replacing(old, changed string) func([]byte) []byte {
@@ -74,11 +75,12 @@ func TestADamagedFolderGetsOneClearError(t *testing.T) {
 	}
 }
 
-// encodeCached opens a model and the cache of vectors, uses both, and closes them.
+// encodeCached opens a model and the cache of vectors that a job on files gets, uses both, and closes them.
 func encodeCached(t *testing.T, use string) []Vectors {
+	t.Setenv(VectorsVariable, "")
 	e, request := must(Open(t.Context(), use))(t), everything
 	defer e.Close()
-	request.Cache = userCache(t)
+	request.Cache = OpenCache(must(files.Claim(t.Context(), files.Job{}))(t))
 	defer request.Cache.Close()
 	return must(e.Encode(t.Context(), randomTexts(5), request))(t)
 }

@@ -53,7 +53,7 @@ func Isolate(t testing.TB) {
 		}
 	}
 	t.Setenv("HF_HUB_CACHE", "")
-	t.Setenv("POSTIL_VECTORS", "")
+	t.Setenv("POSTIL_VECTORS", dir) // Tests work in memory, where vectors are cached only on request.
 	t.Setenv("HF_TOKEN", "")
 	t.Setenv("HF_HUB_OFFLINE", "1")
 }
