@@ -1,15 +1,17 @@
 package main
 
 import (
-	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 
 	"github.com/spf13/cobra"
+
+	"github.com/postil/postil/host/cmd/postil/startup"
 )
 
-// ballast is 32 MiB that count as live heap but are never touched, and so take no
+// ballast is up to 32 MiB that count as live heap but are never touched, and so take no
 // memory. Without it the collector runs again and again while the heap is small, which
 // makes a transfer of the bundled example a quarter slower. It comes in small blocks,
 // since Go clears the whole of a block that starts on memory that has been used.
@@ -23,18 +25,39 @@ const (
 	minGCPercent, maxGCPercent = 10, 50
 )
 
-// tuneHeap sets the garbage collector up for fitting, unless the user has tuned it:
-// the ballast would count against GOMEMLIMIT.
-func tuneHeap(*cobra.Command, []string) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+// tuned lets the garbage collector be set up only once.
+var tuned sync.Once
+
+// setCollector lays that many blocks of ballast, and calls start to turn the collector on again.
+// It does nothing if the user has tuned the collector: the ballast would count against GOMEMLIMIT.
+func setCollector(blocks int, start func()) {
+	if startup.UserTuned() {
 		return
 	}
-	debug.SetGCPercent(-1)
-	for i := range ballast {
-		ballast[i] = new([4 << 20]byte)
-	}
-	debug.SetGCPercent(maxGCPercent)
-	followHeap(maxGCPercent)
+	tuned.Do(func() {
+		debug.SetGCPercent(-1)
+		for i := range blocks {
+			ballast[i] = new([4 << 20]byte)
+		}
+		start()
+	})
+}
+
+// tuneHeap sets the garbage collector up for fitting.
+func tuneHeap(*cobra.Command, []string) {
+	setCollector(len(ballast), func() {
+		debug.SetGCPercent(maxGCPercent)
+		followHeap(maxGCPercent)
+	})
+}
+
+// settleHeap gives any other command Go's usual percentage and a small ballast, once the
+// collection that package startup put off has come. Any earlier, the ballast would set that off.
+func settleHeap() {
+	const blocks, usualPercent = 2, 100
+	runtime.AddCleanup(new(*byte), func(percent int) {
+		setCollector(blocks, func() { debug.SetGCPercent(percent) })
+	}, usualPercent)
 }
 
 // followHeap suits the collector's percentage, which is now the given one, to the live heap after each collection.

@@ -10,6 +10,7 @@ import (
 )
 
 func main() {
+	settleHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	err := rootCommand().ExecuteContext(ctx)
