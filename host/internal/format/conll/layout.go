@@ -1,6 +1,7 @@
 package conll
 
 import (
+	"cmp"
 	"encoding/csv"
 	"slices"
 	"strings"
@@ -51,16 +52,11 @@ func inferLayout(lines []string, tagColumn int) *layout {
 		l.header, tokens = tokens[0], tokens[1:]
 		l.word = slices.IndexFunc(l.split(l.header), namesWords)
 	}
-	rows := make([][]string, len(tokens))
-	for i, line := range tokens {
-		rows[i] = l.split(line)
-	}
+	rows := l.splitAll(tokens)
 	l.width = max(commonWidth(rows), l.word+1)
 	l.findWord(rows)
 	for i, line := range tokens {
-		if len(rows[i]) > l.width {
-			rows[i] = l.cells(line)
-		}
+		rows[i] = l.mend(rows[i], line)
 	}
 	l.findTags(rows, tagColumn)
 	return l
@@ -253,25 +249,32 @@ func (l *layout) findTags(rows [][]string, given int) {
 }
 
 // split cuts a line at each separator.
-func (l *layout) split(line string) (cells []string) {
+func (l *layout) split(line string) []string { return l.splitInto(nil, line) }
+
+// splitInto is split with the memory of a buffer, since a file has a line for each token.
+func (l *layout) splitInto(buffer []string, line string) []string {
 	line = strings.TrimRightFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\r' })
 	if l.header == "" || l.word == 0 { // else the first cell may be empty
 		line = strings.TrimLeftFunc(line, func(r rune) bool { return r == ' ' || r == '\t' })
 	}
-	switch {
-	case l.delimiter != "":
-		cells = strings.Split(line, l.delimiter)
-		if strings.Contains(line, `"`) {
-			quoted := csv.NewReader(strings.NewReader(line))
-			quoted.Comma, quoted.TrimLeadingSpace = rune(l.delimiter[0]), true
-			if row, err := quoted.Read(); err == nil { // else the quote is a token
-				cells = row
+	cells := buffer[:0]
+	if l.delimiter == "" && !strings.Contains(line, "\t") {
+		for cell := range strings.SplitSeq(line, " ") {
+			if cell != "" {
+				cells = append(cells, cell)
 			}
 		}
-	case strings.Contains(line, "\t"):
-		cells = strings.Split(line, "\t")
-	default:
-		return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' })
+		return cells
+	}
+	for cell := range strings.SplitSeq(line, cmp.Or(l.delimiter, "\t")) {
+		cells = append(cells, cell)
+	}
+	if l.delimiter != "" && strings.Contains(line, `"`) {
+		quoted := csv.NewReader(strings.NewReader(line))
+		quoted.Comma, quoted.TrimLeadingSpace = rune(l.delimiter[0]), true
+		if row, err := quoted.Read(); err == nil { // else the quote is a token
+			cells = row
+		}
 	}
 	for i := range cells {
 		cells[i] = strings.TrimSpace(cells[i])
@@ -279,9 +282,23 @@ func (l *layout) split(line string) (cells []string) {
 	return cells
 }
 
+// splitAll splits lines into rows that share one block of memory.
+func (l *layout) splitAll(lines []string) [][]string {
+	rows, block := make([][]string, len(lines)), make([]string, 0, 2*len(lines))
+	var cells []string
+	for i, line := range lines {
+		cells = l.splitInto(cells, line)
+		block = append(block, cells...)
+		rows[i] = slices.Clip(block[len(block)-len(cells):])
+	}
+	return rows
+}
+
 // cells is split, but mends a label or a token that holds the separator.
-func (l *layout) cells(line string) []string {
-	cells := l.split(line)
+func (l *layout) cells(line string) []string { return l.mend(l.split(line), line) }
+
+// mend joins those cells of a line that are one label or one token.
+func (l *layout) mend(cells []string, line string) []string {
 	extra := len(cells) - l.width
 	if extra <= 0 || l.width == 1 || l.delimiter == "" && strings.Contains(line, "\t") {
 		return cells

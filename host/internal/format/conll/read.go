@@ -141,7 +141,8 @@ type file struct {
 	current *reader
 	ids     map[string]bool
 	emit    codec.Emit
-	group   string // what the first column last named
+	group   string   // what the first column last named
+	cells   []string // of the last line, whose memory the next one takes
 }
 
 func (f *file) addLine(line string, at corpus.Position) error {
@@ -173,7 +174,8 @@ func (f *file) addLine(line string, at corpus.Position) error {
 	case starts || l.isComment(line):
 		r.addComment(line)
 	default:
-		return files.At(at.Path, at.Line, r.add(l.cells(line), at.Line))
+		f.cells = l.splitInto(f.cells, line)
+		return files.At(at.Path, at.Line, r.add(l.mend(f.cells, line), at.Line))
 	}
 	return nil
 }
