@@ -148,7 +148,7 @@ func convert(h header, d document, at corpus.Position, options codec.Options) (c
 	l := newLayout(parts)
 	converted := corpus.Document{ID: strings.TrimSpace(string(d.ID)), Text: l.text.Text}
 	converted.Origin = corpus.Origin{Position: at, Extra: kept, Record: d.Infons.get(codec.RecordKey)}
-	for _, label := range rawjson.Elements(jsontext.Value(d.Infons.get(labelsKey))) {
+	for _, label := range rawjson.Elements(rawjson.Checked([]byte(d.Infons.get(labelsKey)))) {
 		converted.Labels = append(converted.Labels, corpus.DocumentLabel{Label: rawjson.Text(label)})
 	}
 	homes := map[*markup]int{}

@@ -35,14 +35,15 @@ type documentExtra struct {
 func (*documentExtra) Kinds() []string { return nil }
 
 func readRecord(r *codec.Record, options codec.Options) (bool, error) {
-	if r.HasSpans && r.Text != nil {
+	meta, keys := r.Document.Origin.Meta, []string{options.TextColumn, tokensKey, "words"}
+	if r.HasSpans && r.Text != nil || !meta.HasAny(keys...) {
 		return false, nil
 	}
-	meta := r.Document.Origin.Meta
 	kept := &documentExtra{}
 	var sentences [][]jsontext.Value
-	for _, key := range []string{options.TextColumn, tokensKey, "words"} {
-		if list := sentencesOf(meta.Get(key)); kept.tokensKey == "" && meta.Get(key).Kind() == '[' && areWords(slices.Concat(list...)) {
+	for _, key := range keys {
+		value := meta.Get(key)
+		if list := sentencesOf(value); kept.tokensKey == "" && value.Kind() == '[' && areWords(slices.Concat(list...)) {
 			kept.tokensKey, sentences = key, list
 		}
 	}

@@ -76,7 +76,8 @@ func siblings(path string) func(name string) jsontext.Value {
 	read := map[string]jsontext.Value{}
 	return func(name string) jsontext.Value {
 		if _, ok := read[name]; !ok && path != files.Standard {
-			read[name], _ = files.Input{Path: filepath.Join(filepath.Dir(path), name)}.ReadFile() // it may be missing
+			content, _ := files.Input{Path: filepath.Join(filepath.Dir(path), name)}.ReadFile() // it may be missing
+			read[name] = rawjson.Checked(content)
 		}
 		return read[name]
 	}

@@ -53,10 +53,10 @@ func (s spanExtra) Kinds() []string {
 }
 
 func readRecord(r *codec.Record, options codec.Options) (bool, error) {
-	if r.HasSpans {
+	meta := r.Document.Origin.Meta
+	if r.HasSpans || !meta.HasAny("tokens", "ents", "spans", "cats") {
 		return false, nil
 	}
-	meta := r.Document.Origin.Meta
 	tokens := rawjson.Elements(meta.Get("tokens"))
 	bareTokens := len(tokens) > 0 && rawjson.Object(tokens[0]).Get("start") != nil && rawjson.Object(tokens[0]).Get("text") == nil
 	isDoc := meta.Get("ents").Kind() == '[' || meta.Get("spans").Kind() == '{' || meta.Get("cats").Kind() == '{' || bareTokens && meta.Get("entities") == nil

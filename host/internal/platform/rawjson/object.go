@@ -6,8 +6,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-	"strings"
-	"sync"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,7 +17,7 @@ func Lenient() json.Options {
 	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// Object is a JSON object that is kept as it was written. It may be empty.
+// Object is a valid JSON object that is kept as it was written. It may be empty.
 type Object jsontext.Value
 
 // Kinds lets an object serve as the extra data of a span.
@@ -31,24 +30,22 @@ func (m Object) Kinds() []string {
 
 // Get returns a member's value, or nil.
 func (m Object) Get(name string) jsontext.Value {
-	if m.surelyLacks(name) {
-		return nil
-	}
-	for key, value := range m.All {
-		if key == name {
+	for key, value := range m.members {
+		if string(key) == name {
 			return value
 		}
 	}
 	return nil
 }
 
-// surelyLacks reports that a name is nowhere in the object, and that no escape could spell it.
-// Each format asks each record for its own keys, and searching is much faster than decoding.
-func (m Object) surelyLacks(name string) bool {
-	if !isPlain(name) || strings.Contains(name, "/") {
-		return false
+// HasAny reports, in one pass, whether a member has one of the names.
+func (m Object) HasAny(names ...string) bool {
+	for key := range m.members {
+		if slices.Contains(names, string(key)) {
+			return true
+		}
 	}
-	return !bytes.Contains(m, []byte(name+`"`)) && !bytes.Contains(m, []byte(`\u00`))
+	return false
 }
 
 // Text returns a member that is a string or a number, or "".
@@ -76,35 +73,53 @@ func (m Object) With(name string, value Builder) Object {
 	return Object(o.End())
 }
 
-// Elements returns the values of a list, or none if it is no list.
+// Elements returns the values of a list, or none if it is no list. They share the list's memory.
 func Elements(list jsontext.Value) (values []jsontext.Value) {
 	if list.Kind() == '[' {
-		_ = json.Unmarshal(list, &values, Lenient()) // it has been decoded once
+		items(list, func(value []byte) bool {
+			values = append(values, value)
+			return true
+		})
 	}
 	return values
 }
 
-// decoders saves making one for each look-up. A decoder reads a bytes.Buffer in place, so
-// the values that it returns outlive it.
-var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+// Checked returns data if it is valid JSON, and else nil. The rest of the package takes that for granted.
+func Checked(data []byte) jsontext.Value {
+	if !jsontext.Value(data).IsValid(Lenient()) {
+		return nil
+	}
+	return data
+}
 
 // All yields the members in order.
 func (m Object) All(yield func(string, jsontext.Value) bool) {
+	m.members(func(name []byte, value jsontext.Value) bool { return yield(string(name), value) })
+}
+
+// members is All without a copy of each name.
+func (m Object) members(yield func(name []byte, value jsontext.Value) bool) {
 	if jsontext.Value(m).Kind() != '{' {
 		return
 	}
-	decoder := decoders.Get().(*jsontext.Decoder)
-	defer decoders.Put(decoder)
-	decoder.Reset(bytes.NewBuffer(m), Lenient())
-	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
-		key, _ := decoder.ReadToken() // m has been decoded once
-		name := key.String()
-		var value jsontext.Value
-		value, err = decoder.ReadValue()
-		if err == nil && !yield(name, value) {
-			return
+	var quoted []byte
+	items(m, func(item []byte) bool {
+		if quoted == nil {
+			quoted = item
+			return true
 		}
+		name := unquote(quoted)
+		quoted = nil
+		return yield(name, item)
+	})
+}
+
+func unquote(quoted []byte) []byte {
+	if len(quoted) > 1 && bytes.IndexByte(quoted, '\\') < 0 && utf8.Valid(quoted) {
+		return quoted[1 : len(quoted)-1]
 	}
+	text, _ := jsontext.AppendUnquote(nil, quoted) // bad UTF-8 becomes U+FFFD
+	return text
 }
 
 // Without returns all but the named members.

@@ -1,9 +1,12 @@
 package rawjson
 
 import (
+	"maps"
 	"math"
+	"reflect"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -36,4 +39,30 @@ func TestAMemberIsFoundHoweverItsNameIsEscaped(t *testing.T) {
 			t.Errorf("%s: got %s", object, got)
 		}
 	}
+}
+
+func FuzzValuesAreCutWhereTheLibraryCutsThem(f *testing.F) {
+	for _, seed := range []string{
+		`[]`, ` { } `, `[1,-2.5e3,true,null,""]`, " [ 1 ,\n\t[ [ ] , { } ] , \"]\" ]\r\n", `["\\","\"","\\\"]",",:"]`,
+		`{"a":{"b":"}"},"":0 , "c\"\u00e9" : [{"a":"\\"}]}`, "{\"\xff\":1,\"\\ud83d\":2}", `{"a":1,"a":2}`,
+		`[`, `["`, `{"a`, `{"a":`, `{"`, `["\`, `[[1`, `{1:2}`,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		list, members := append([]jsontext.Value{}, Elements(data)...), maps.Collect(Object(data).All)
+		wantList, wantMembers := []jsontext.Value{}, map[string]jsontext.Value{}
+		var err error
+		switch Checked(data).Kind() {
+		case '[':
+			err = json.Unmarshal(data, &wantList, Lenient())
+		case '{':
+			err = json.Unmarshal(data, &wantMembers, Lenient())
+		default:
+			return // Any other input must only not panic.
+		}
+		if err != nil || !reflect.DeepEqual(list, wantList) || !reflect.DeepEqual(members, wantMembers) {
+			t.Errorf("got %s and %s, want %s and %s: %v", list, members, wantList, wantMembers, err)
+		}
+	})
 }
