@@ -63,7 +63,7 @@ func caveats(data []DataResults) []string {
 	}{
 		{func(r Row) bool { return r.ChosenBy == ByGuard }, "The guard chooses from a sweep without any gold."},
 		{func(r Row) bool { return r.ChosenBy == ByTie }, "Where the guard cannot tell its best variants apart, it makes no choice, and the row is their mean."},
-		{func(r Row) bool { return r.ChosenBy == ByOracle }, "The oracle takes the best variant on the gold, so its figures and p-values flatter it, and it is never bold."},
+		{func(r Row) bool { return r.ChosenBy == ByOracle }, "The oracle takes the best variant on the gold, so its figures and p-values flatter it, and it never counts as the best."},
 		{func(r Row) bool { return r.NotInEffect != nil }, notInEffectMark + " What this system names did not take effect, or only in part."},
 		{func(r Row) bool { return r.Unguarded != nil }, "“Unguarded” is what it scores when the guard drops no advice."},
 	} {
