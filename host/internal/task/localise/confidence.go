@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/postil/postil/host/internal/ml/linear"
 	"github.com/postil/postil/host/internal/task/localise/feature"
 	"github.com/postil/postil/host/internal/task/localise/tune"
 )
@@ -63,8 +64,8 @@ func evidenceOf(f *feature.Vector, posterior float64, length int) (e evidence) {
 func (c *calibration) confidences(scores []float64, best *feature.Vector, length int) []float64 {
 	shares := posteriors(scores)
 	e := evidenceOf(best, shares[0], length)
-	first := tune.Probability(c.Best[:], e[:])
-	rest := (1 - first) * tune.Probability(c.Rest[:], e[:]) / max(1e-9, 1-shares[0])
+	first := linear.Probability(c.Best[:], e[:])
+	rest := (1 - first) * linear.Probability(c.Rest[:], e[:]) / max(1e-9, 1-shares[0])
 	shares[0] = first
 	for i := 1; i < len(shares); i++ {
 		shares[i] = min(shares[i-1], rest*shares[i])
@@ -74,11 +75,12 @@ func (c *calibration) confidences(scores []float64, best *feature.Vector, length
 
 // refit returns the calibration that suits the folds' n-best lists under the given weights, with c as its prior.
 func (c *calibration) refit(folds []*validationFold, weights *feature.Vector) calibration {
+	const penalty = 5
 	best, rest := calibrationExamples(folds, weights)
-	return calibration{evidence(tune.Logistic(best, c.Best[:])), evidence(tune.Logistic(rest, c.Rest[:]))}
+	return calibration{evidence(linear.Logistic(best, c.Best[:], penalty)), evidence(linear.Logistic(rest, c.Rest[:], penalty))}
 }
 
-func calibrationExamples(folds []*validationFold, weights *feature.Vector) (best, rest []tune.Example) {
+func calibrationExamples(folds []*validationFold, weights *feature.Vector) (best, rest []linear.Observation) {
 	type scored struct {
 		score float64
 		*tune.Candidate
@@ -96,9 +98,9 @@ func calibrationExamples(folds []*validationFold, weights *feature.Vector) (best
 			}
 			e := evidenceOf(&ranked[0].Features, posteriors(scores)[0], len(fold.labels[fold.pending[i]].words))
 			right := slices.IndexFunc(ranked, func(r scored) bool { return r.Exact })
-			best = append(best, tune.Example{Values: e[:], Holds: right == 0})
+			best = append(best, linear.Observation{Values: e[:], Holds: right == 0, Weight: 1})
 			if right != 0 {
-				rest = append(rest, tune.Example{Values: e[:], Holds: right > 0})
+				rest = append(rest, linear.Observation{Values: e[:], Holds: right > 0, Weight: 1})
 			}
 		}
 	}

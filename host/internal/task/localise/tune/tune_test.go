@@ -25,10 +25,3 @@ func TestFitFollowsTheGain(t *testing.T) {
 		t.Errorf("one list moves a weight by %g", w[feature.Entry])
 	}
 }
-
-func TestLogisticRegressionFindsTheRate(t *testing.T) {
-	examples := slices.Repeat([]Example{{[]float64{1}, true}, {[]float64{1}, false}, {[]float64{1}, false}, {[]float64{1}, false}}, 500)
-	if p := Probability(Logistic(examples, []float64{2}), []float64{1}); p < 0.25 || p > 0.26 {
-		t.Errorf("one case in four holds, and the probability is %g", p)
-	}
-}
