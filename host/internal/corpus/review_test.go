@@ -169,3 +169,16 @@ func TestARejectionIsNotSuggestedAgain(t *testing.T) {
 		t.Errorf("got %+v", d)
 	}
 }
+
+func TestAPassageThatAPersonHasIsNotSuggestedWithOtherEdges(t *testing.T) {
+	d := marked("d", "one [two] three").WithSuggestions([]corpus.Span{
+		{End: 3, Label: "A", Suggested: true}, {Start: 4, End: 13, Label: "A", Suggested: true}, {Start: 4, End: 13, Label: "B", Suggested: true},
+	}, nil)
+	var got []string
+	for _, span := range d.Spans {
+		got = append(got, d.Text[span.Start:span.End]+":"+span.Label)
+	}
+	if want := []string{"two:A", "one:A", "two three:B"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

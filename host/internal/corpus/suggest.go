@@ -1,13 +1,14 @@
 package corpus
 
 import (
+	"maps"
 	"slices"
 	"sort"
 )
 
 // WithSuggestions returns the document with new suggestions in place of its old ones. People's
-// annotations stay, and come first. It leaves out a suggestion that a person already has, and
-// one that overlaps a rejection of its label. A checked document takes none.
+// annotations stay, and come first. It leaves out a suggestion that overlaps a person's annotation
+// or rejection of its label, since the passage would otherwise count twice, or come back. A checked document takes none.
 func (d Document) WithSuggestions(spans []Span, labels []DocumentLabel) Document {
 	d = d.withoutSuggestions()
 	d.Origin.OutputSize = 0
@@ -16,8 +17,8 @@ func (d Document) WithSuggestions(spans []Span, labels []DocumentLabel) Document
 	case len(d.Spans)+len(d.Labels)+len(d.Rejected) == 0:
 		d.Spans, d.Labels = spans, labels
 	default:
-		accepted, rejected := d.accepted(), newRejections(d.Rejected)
-		left := Document{Spans: spans, Labels: labels}.without(func(a Annotation, _ bool) bool { return accepted[a] || rejected.cover(a) })
+		accepted, rejected := newCoverage(slices.Collect(maps.Keys(d.accepted()))), newCoverage(d.Rejected)
+		left := Document{Spans: spans, Labels: labels}.without(func(a Annotation, _ bool) bool { return accepted.cover(a) || rejected.cover(a) })
 		for i := range left.Spans {
 			span := &left.Spans[i]
 			isRejected := func(a Alternative) bool { return rejected.cover(Annotation{span.Start, span.End, a.Label}) }
@@ -30,26 +31,26 @@ func (d Document) WithSuggestions(spans []Span, labels []DocumentLabel) Document
 	return d
 }
 
-// rejections holds the rejections of each label, in order, with those that overlap joined.
-type rejections map[string][]Rejection
+// coverage holds the annotations of each label, in order, with those that overlap joined.
+type coverage map[string][]Annotation
 
-func newRejections(all []Rejection) rejections {
-	r := rejections{}
+func newCoverage(all []Annotation) coverage {
+	c := coverage{}
 	for _, next := range slices.SortedFunc(slices.Values(all), Annotation.Compare) {
-		list := r[next.Label]
+		list := c[next.Label]
 		if last := len(list) - 1; last >= 0 && next.Start < list[last].End {
 			list[last].End = max(list[last].End, next.End)
 		} else {
-			r[next.Label] = append(list, next)
+			c[next.Label] = append(list, next)
 		}
 	}
-	return r
+	return c
 }
 
-// cover reports whether an annotation overlaps a rejection of its label. Overlap counts
-// since a passage that comes back with one more sentence is still the one that was rejected.
-func (r rejections) cover(a Annotation) bool {
-	list := r[a.Label]
+// cover reports whether an annotation overlaps one of its label. Overlap counts
+// since a passage that comes back with one more sentence is still the one that was decided.
+func (c coverage) cover(a Annotation) bool {
+	list := c[a.Label]
 	if a.End == 0 {
 		return len(list) > 0 && list[0].End == 0
 	}
