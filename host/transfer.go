@@ -55,7 +55,7 @@ func (j TransferJob) Transfer(ctx context.Context, cfg *Config) (Summary, error)
 		return Summary{}, j.locate(err)
 	}
 	defer model.Close()
-	return j.write(ctx, model.fitted, in.Target)
+	return j.write(ctx, model.fitted, in.Target, in.Labels)
 }
 
 // Train trains on the source, adapts to the target if there is one, and writes the model.
@@ -104,7 +104,7 @@ func (j TransferJob) AnnotateWith(ctx context.Context, cfg *Config, model *Model
 	if err != nil {
 		return Summary{}, err
 	}
-	return j.write(ctx, fitted, in.Target)
+	return j.write(ctx, fitted, in.Target, nil)
 }
 
 // paths returns the files and folders that the job reads.
@@ -153,7 +153,7 @@ func (j TransferJob) locate(err error) error {
 	return err
 }
 
-func (j TransferJob) write(ctx context.Context, model *transfer.Model, target corpus.Stream) (Summary, error) {
+func (j TransferJob) write(ctx context.Context, model *transfer.Model, target corpus.Stream, codebook []corpus.Label) (Summary, error) {
 	summary := Summary{Encoder: model.Embedder.Name()}
 	queue := model.NewQueue()
 	err := format.Write(ctx, j.Output, j.Out.internal(), func(yield func(corpus.Document, error) bool) {
@@ -165,6 +165,9 @@ func (j TransferJob) write(ctx context.Context, model *transfer.Model, target co
 				}
 			}
 			queue.Add(document)
+			if len(codebook) > 0 {
+				document.Origin.Codebook = codebook
+			}
 			if !yield(document, err) || err != nil {
 				return
 			}

@@ -18,6 +18,8 @@ type Origin struct {
 	Flaws       []Flaw
 	// Types has the entity type of labels that are concept ids. It may be shared, so nothing changes it.
 	Types map[string]string
+	// Codebook is the table of labels that the document was annotated with, if that is known. It is shared too.
+	Codebook []Label
 
 	// Numbered says that the file gave no id, so that the document's is its position.
 	Numbered bool

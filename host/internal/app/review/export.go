@@ -62,7 +62,7 @@ func (s *server) export(w http.ResponseWriter, r *http.Request) error {
 	chosen := exportFormats()[slices.Index(names, q.choice("format", names...))]
 	onlyChecked, suggestions := q.choice("only", "all", "checked") == "checked", q.choice("suggestions", "1", "0") == "1"
 	var documents []corpus.Document
-	for d := range project.Corpus(s.project.Snapshot().Targets) {
+	for d := range s.project.Snapshot().Export() {
 		if !suggestions {
 			d = d.WithSuggestions(nil, nil)
 		}

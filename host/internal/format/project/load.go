@@ -28,7 +28,7 @@ func read(in files.Input, _ codec.Options, emit codec.Emit) error {
 	if err != nil {
 		return files.At(in.Path, 0, err)
 	}
-	for document := range Corpus(s.Targets) {
+	for document := range s.Export() {
 		document.Origin.Position.Path = in.Path
 		if err := emit(document); err != nil {
 			return err

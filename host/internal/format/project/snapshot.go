@@ -1,6 +1,7 @@
 package project
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -111,6 +112,19 @@ func Corpus(documents []*Document) corpus.Stream {
 			document := d.Document
 			document.Spans, document.Labels, document.Rejected = slices.Clone(d.Spans), slices.Clone(d.Labels), slices.Clone(d.Rejected)
 			if !yield(document, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Export returns the documents under review as they are written out, with the project's table of labels.
+func (s *Snapshot) Export() iter.Seq[corpus.Document] {
+	return func(yield func(corpus.Document) bool) {
+		codebook := s.Table()
+		for document := range Corpus(s.Targets) {
+			document.Origin.Codebook = codebook
+			if !yield(document) {
 				return
 			}
 		}

@@ -216,3 +216,13 @@ func TestAWorkbookKeepsControlCharacters(t *testing.T) {
 	path, log := formattest.Save(t, "a.xlsx", codec.Options{}, want...)
 	formattest.Equal(t, log+formattest.Show(formattest.Load(t, path)), formattest.Show(want))
 }
+
+func TestTheOverviewsHaveTheCodebookAndTellSuggestionsApart(t *testing.T) {
+	d := corpus.Document{ID: "d", Text: "aa bb", Spans: []corpus.Span{{End: 2, Label: "A"}}}.WithSuggestions([]corpus.Span{formattest.Suggestion(3, 5, "A")}, nil)
+	d.Origin.Codebook = []corpus.Label{{ID: "A", Definition: "The first"}, {ID: "B", Name: "Bee", Definition: "The second"}}
+	path, _ := formattest.Save(t, "a.xlsx", codec.Options{}, d)
+	b := open(t, path)
+	formattest.Equal(t, fmt.Sprint(b.GetRows("Label list")), "[[label name annotations definition] [A  2 The first] [B Bee 0 The second]] <nil>")
+	formattest.Equal(t, fmt.Sprint(b.GetRows("Documents by label")), "[[document all labels A B of all, only suggested] [d 2 2  1]] <nil>")
+	formattest.Equal(t, formattest.Show(b.read()), formattest.Show([]corpus.Document{d}))
+}

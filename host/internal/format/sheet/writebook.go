@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -24,12 +22,8 @@ const (
 	labelsSheet      = "Label list"
 )
 
-const (
-	// contextLength is the most characters shown on each side of a passage: about two lines of its cell.
-	contextLength = 56
-	// maxCounted is the most labels that get a column in the table of counts.
-	maxCounted = 200
-)
+// contextLength is the most characters shown on each side of a passage: about two lines of its cell.
+const contextLength = 56
 
 // writeWorkbook writes a workbook to review in: the annotations in their context, the texts, and two overviews.
 func writeWorkbook(ctx context.Context, out *codec.Output, documents corpus.Stream) error {
@@ -55,6 +49,7 @@ func writeWorkbook(ctx context.Context, out *codec.Output, documents corpus.Stre
 		texts, annotations, base = append(texts, w.own...), append(annotations, w.annotations...), cmp.Or(base, w.book)
 		counts.add(document)
 	}
+	counts.addUnused()
 	return table.WriteWorkbook(ctx, out.Path, base, annotationsOf(annotations, len(counts.names)), textsOf(texts), counts.byDocument(), counts.list())
 }
 
@@ -161,71 +156,5 @@ func sheetOf(name string, lines []line, others []string, first, last []table.Col
 				return
 			}
 		}
-	}}
-}
-
-// labelCounts counts each label's annotations, people's and suggested, in each document.
-type labelCounts struct {
-	names     codec.LabelNames
-	total     map[string]int
-	ids       []string
-	documents []map[string]int
-}
-
-func (c *labelCounts) add(document corpus.Document) {
-	own := map[string]int{}
-	for annotation := range document.Annotations {
-		if annotation.Label != "" {
-			own[annotation.Label]++
-			c.total[annotation.Label]++
-		}
-	}
-	for _, span := range document.Spans {
-		c.names.Add(span)
-	}
-	for _, label := range document.Labels {
-		c.names.Add(corpus.Span{Label: label.Label, Name: label.Name})
-	}
-	for _, rejection := range document.Rejected {
-		c.names.Add(corpus.Span{Label: rejection.Label})
-	}
-	c.ids, c.documents = append(c.ids, document.ID), append(c.documents, own)
-}
-
-// byDocument returns the table of documents by the commonest labels.
-func (c *labelCounts) byDocument() table.Sheet {
-	labels := slices.SortedFunc(maps.Keys(c.total), func(a, b string) int { return cmp.Or(c.total[b]-c.total[a], strings.Compare(a, b)) })
-	labels = labels[:min(len(labels), maxCounted)]
-	columns := []table.Column{{Name: "document", Look: table.Look{Width: 24}}, {Name: "all labels", Number: true, Look: table.Look{Width: 11, AlignRight: true}}}
-	for _, label := range labels {
-		columns = append(columns, table.Column{Name: label, Number: true, Look: table.Look{Width: float64(min(max(len(label)+2, 8), 20)), AlignRight: true}})
-	}
-	return table.Sheet{Name: countsSheet, Columns: columns, Locked: true, Rows: func(yield func([]string, error) bool) {
-		for i, own := range c.documents {
-			row, all := make([]string, len(columns)), 0
-			for _, count := range own {
-				all += count
-			}
-			row[0], row[1] = c.ids[i], strconv.Itoa(all)
-			for j, label := range labels {
-				if own[label] > 0 {
-					row[2+j] = strconv.Itoa(own[label])
-				}
-			}
-			if !yield(row, nil) {
-				return
-			}
-		}
-	}}
-}
-
-// list returns the sheet from which the drop-down of labels is filled.
-func (c *labelCounts) list() table.Sheet {
-	var rows [][]string
-	for _, label := range c.names.Sorted() {
-		rows = append(rows, []string{label, c.names[label], strconv.Itoa(c.total[label])})
-	}
-	return table.Sheet{Name: labelsSheet, Rows: table.Of(rows), Locked: true, Columns: []table.Column{
-		{Name: "label", Look: table.Look{Width: 28}}, {Name: "name", Look: table.Look{Width: 40}}, {Name: "annotations", Number: true, Look: table.Look{Width: 13}},
 	}}
 }
