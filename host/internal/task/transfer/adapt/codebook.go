@@ -7,7 +7,6 @@ import (
 	"github.com/tphakala/simd/f32"
 
 	"github.com/postil/postil/host/internal/ml/dense"
-	"github.com/postil/postil/host/internal/nlp/window"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
 	"github.com/postil/postil/host/internal/task/transfer/embed"
 	"github.com/postil/postil/host/internal/task/transfer/feature"
@@ -15,32 +14,25 @@ import (
 	"github.com/postil/postil/host/internal/task/transfer/train"
 )
 
-const (
-	// feedbackCandidates is how many of the nearest candidates move a prototype.
-	feedbackCandidates = 20
-	// codedShare is the share of sentences that are taken to have a label. Nothing in a codebook tells.
-	codedShare = 0.12
-	// minPassageWords is the least length of a sentence that is taken as an example.
-	minPassageWords = 8
-)
+// feedbackCandidates is how many of the nearest candidates move a prototype.
+const feedbackCandidates = 20
 
-// Bootstrap gives examples to the labels that only a codebook defines. It is Rocchio's
+// Bootstrap gives examples to the labels of a codebook that is the only source. It is Rocchio's
 // pseudo-relevance feedback in the encoder's space: a label's prototype starts as its
 // definition, moves toward the target's candidates that are nearest to it, and then
 // lends its label to the nearest ones. The head learns those as it would annotations.
+//
+// It serves only where every candidate has one of the labels. Elsewhere most of the nearest
+// candidates have none, or one that the source teaches, and the head would be sure of each wrong guess.
 func Bootstrap(ctx context.Context, in train.Inputs, plan train.Plan) (_ train.Inputs, examples int, _ error) {
-	embedder, lacking := in.Space.Embedder, lackingLabels(in.Data, plan)
-	if embedder == nil || embedder.HasWords() || plan.Kind.LearnsProposer() || !slices.Contains(lacking, true) {
+	data, embedder := in.Data, in.Space.Embedder
+	isCodebook := data.OnlyTable() && len(data.Labels) <= dataset.MaxDefined
+	if !isCodebook || embedder == nil || embedder.HasWords() || plan.Kind.CanAbstain || plan.Kind.OnDocuments {
 		return in, 0, nil
 	}
 	var target []feature.Batch
-	for i := range in.Data.Target {
-		candidates := plan.Kind.Proposer(in.Settings.Windows).Propose(&in.Data.Target[i])
-		if plan.Kind.HasNegatives {
-			// A heading is nearer to a label's name than any passage, but teaches nothing of those.
-			candidates.Spans = slices.DeleteFunc(candidates.Spans, func(s window.Span) bool { return s.Len() < minPassageWords })
-		}
-		target = append(target, feature.Batch{Batch: candidates})
+	for i := range data.Target {
+		target = append(target, feature.Batch{Batch: plan.Kind.Proposer(in.Settings.Windows).Propose(&data.Target[i])})
 	}
 	target = sample(target)
 	var texts []string
@@ -54,30 +46,15 @@ func Bootstrap(ctx context.Context, in train.Inputs, plan train.Plan) (_ train.I
 	if err != nil {
 		return in, 0, err
 	}
-	prototypes, err := prototypesOf(ctx, embedder, in.Data)
+	prototypes, err := prototypesOf(ctx, embedder, data)
 	if err != nil {
 		return in, 0, err
 	}
 	centre(candidates)
-	share := 1.0
-	if plan.Kind.HasNegatives {
-		share = codedShare
-	}
-	perLabel := max(1, int(share*float64(len(texts)))/len(lacking))
+	perLabel := max(1, len(texts)/len(data.Labels))
 	cosines := feedBack(prototypes, candidates, min(feedbackCandidates, perLabel))
-	labels := nearestLabels(cosines, lacking, perLabel)
+	labels := nearestLabels(cosines, perLabel)
 	return withPseudoSource(in, target, labels), len(labels), nil
-}
-
-// lackingLabels says of each label whether the head is to learn it, and only a table has examples of it.
-func lackingLabels(data *dataset.Dataset, plan train.Plan) []bool {
-	lacking := make([]bool, len(data.Labels))
-	for _, doc := range slices.Backward(data.Training) {
-		for _, a := range doc.Annotations {
-			lacking[a.Label] = doc.Origin == dataset.LabelName && (plan.Labels == nil || plan.Labels[a.Label]) && len(lacking) <= dataset.MaxDefined
-		}
-	}
-	return lacking
 }
 
 // prototypesOf returns for each label the mean vector of its texts in the table, centred and of length 1.
@@ -135,8 +112,8 @@ func feedBack(prototypes, candidates dense.Matrix, k int) dense.Matrix {
 	return cosines
 }
 
-// nearestLabels gives each lacking label to up to perLabel candidates: the nearest of those to which no other label is nearer.
-func nearestLabels(cosines dense.Matrix, lacking []bool, perLabel int) map[int]uint32 {
+// nearestLabels gives each label to up to perLabel candidates: the nearest of those to which no other label is nearer.
+func nearestLabels(cosines dense.Matrix, perLabel int) map[int]uint32 {
 	best := make([]float32, cosines.Cols)
 	for label := range cosines.Rows {
 		for i, cosine := range cosines.Row(label) {
@@ -144,7 +121,7 @@ func nearestLabels(cosines dense.Matrix, lacking []bool, perLabel int) map[int]u
 		}
 	}
 	labels := map[int]uint32{}
-	for label, lacks := range lacking {
+	for label := range cosines.Rows {
 		row := cosines.Row(label)
 		for i := range row {
 			if row[i] < best[i] {
@@ -152,7 +129,7 @@ func nearestLabels(cosines dense.Matrix, lacking []bool, perLabel int) map[int]u
 			}
 		}
 		for _, hit := range score.Top(row, perLabel) {
-			if lacks && hit.Score > 0 {
+			if hit.Score > 0 {
 				labels[int(hit.Row)] = uint32(label)
 			}
 		}
@@ -169,13 +146,9 @@ func withPseudoSource(in train.Inputs, target []feature.Batch, labels map[int]ui
 		for _, span := range b.Spans {
 			if label, ok := labels[candidate]; ok {
 				doc.Annotations = append(doc.Annotations, dataset.Annotation{Span: span, Label: label})
-			} else if !in.Data.OnlyTable() {
-				// It may well have one of the labels that the source teaches.
-				doc.Unlabelled = append(doc.Unlabelled, span.Run)
 			}
 			candidate++
 		}
-		doc.Unlabelled = dataset.Union(doc.Unlabelled)
 		documents = append(documents, doc)
 	}
 	at := len(in.Data.Source())

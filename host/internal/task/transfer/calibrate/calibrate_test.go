@@ -192,3 +192,19 @@ func TestACandidateBelowTheLeastScoreGetsNoLabel(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestACurveMovesAsFarAsItsPredictionsTell(t *testing.T) {
+	start := calibrate.FewSentencesCurve
+	probability := func(predictions int) float64 {
+		c, learner := untrained().WithCurve(start), calibrate.NewLearner(1)
+		for i := range predictions {
+			batch, ranking := ranked([]float32{0.6})
+			batch.Gold = transfertest.Matrix([]float32{float32(i % 2), 1})
+			learner.Add(c, batch, ranking)
+		}
+		return float64(c.WithCurve(learner.FitCurve(start)).Probabilities(ranked([]float32{0.6}))[0][0].Score)
+	}
+	if none, few, many := probability(0), probability(10), probability(2000); none < 0.8 || few >= none || few < 0.6 || math.Abs(many-0.5) > 0.02 {
+		t.Errorf("where every second answer is right, 0, 10 and 2,000 of them give %v, %v and %v", none, few, many)
+	}
+}

@@ -37,6 +37,8 @@ type Calibrator struct {
 	// Network corrects the prior. It is nil if calibration is off.
 	Network *network.Residual
 	Prior   Prior
+	// Curve is the prior, unless it is zero. WithCurve sets both.
+	Curve Curve
 	// Mention corrects the tagger's log-odds that a phrase has any label. It is nil unless the labels are an open set.
 	Mention *network.Residual
 	// MinScore is the best score below which a candidate gets no labels.

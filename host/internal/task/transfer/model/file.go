@@ -15,6 +15,7 @@ import (
 	"github.com/postil/postil/host/internal/platform/store"
 	"github.com/postil/postil/host/internal/plugin/strategy"
 	"github.com/postil/postil/host/internal/plugin/wasm"
+	"github.com/postil/postil/host/internal/task/transfer/calibrate"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
 	"github.com/postil/postil/host/internal/task/transfer/decode"
 	"github.com/postil/postil/host/internal/task/transfer/embed"
@@ -54,6 +55,7 @@ type headContents struct {
 	Kind          string            `json:"kind"`
 	Network       *network.Residual `json:"judge,omitempty"`
 	Mention       *network.Residual `json:"mention,omitempty"`
+	Curve         calibrate.Curve   `json:"curve,omitzero"`
 	Threshold     float32           `json:"threshold"`
 	UnseenPenalty float32           `json:"wariness"`
 	MinScore      float32           `json:"floor"`
@@ -106,7 +108,7 @@ func (h Head) save(w *store.Writer) headContents {
 	c := headContents{
 		Kind: h.Kind.Name, Projections: len(h.Featurizer.Projections), Threshold: h.Decoder.Threshold, Nested: h.Decoder.Nested, Edges: h.Decoder.Edges,
 		Network: h.Calibrator.Network, UnseenPenalty: h.Calibrator.UnseenPenalty, MinScore: h.Calibrator.MinScore, SeveralLabels: h.Calibrator.SeveralLabels,
-		Mention: h.Calibrator.Mention,
+		Mention: h.Calibrator.Mention, Curve: h.Calibrator.Curve,
 	}
 	for _, member := range h.Scorers.Others {
 		member.Save(w, prefix+member.Method.Name+"/")
@@ -211,6 +213,7 @@ func (m *Model) loadHead(c headContents, space *feature.Space) (Head, error) {
 	}
 	h.Calibrator.Network, h.Calibrator.UnseenPenalty, h.Calibrator.MinScore = c.Network, c.UnseenPenalty, c.MinScore
 	h.Calibrator.Mention = c.Mention
+	h.Calibrator = h.Calibrator.WithCurve(c.Curve)
 	h.Calibrator.Support, h.Calibrator.Bias = m.file.Float32s(prefix+"support"), m.file.Float32s(prefix+"bias")
 	if !h.Calibrator.Fits(labels, len(c.Scorers), evidence) {
 		m.file.Damaged("the parts of its calibrator differ in size")

@@ -39,6 +39,8 @@ type Kind struct {
 	// MinScore is a trained score that the calibrator would never lift over a threshold, so that it need not be asked.
 	MinScore float32
 	Prior    calibrate.Prior
+	// Curve, unless it is zero, replaces Prior where there are few examples, and is then fitted to the folds.
+	Curve calibrate.Curve
 
 	// SeveralLabels lets a candidate have several labels, even if none in the source does.
 	SeveralLabels bool
@@ -77,7 +79,7 @@ var (
 		Name: "sentences", CanAbstain: true,
 		Proposer: func(window.Windows) propose.Proposer { return propose.Sentences{} },
 		Examples: propose.SentenceExamples, HasNegatives: true, FoldScale: 2,
-		MinScore: 0.2, Prior: calibrate.SentencePrior,
+		MinScore: 0.2, Prior: calibrate.SentencePrior, Curve: calibrate.FewSentencesCurve,
 		SeveralLabels: true, Threshold: decode.SentenceThreshold, Decoder: decode.Decoder{MergeAdjacent: true},
 	}
 	// Documents gives a document any number of labels.

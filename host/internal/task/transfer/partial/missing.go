@@ -22,6 +22,9 @@ const (
 	usualCompleteness = 0.3
 	// surest is the number of the likeliest held-out suggestions, for each right one, that are taken to be all true.
 	surest = 0.2
+	// minTelling is the number of right held-out passages from which the surest are enough for an estimate.
+	// With fewer, doubtful ones make up the number, and a weak model would pass for a partly annotated source.
+	minTelling = minSurest / surest
 
 	// standInWeight is that of the target's sentences in a pilot. With more, it would learn to tell the two corpora apart.
 	standInWeight = 0.05
@@ -55,10 +58,9 @@ func (c *Completer) fitPassages(ctx context.Context, s *trainingSet) (*train.Tra
 	if err != nil {
 		return nil, err
 	}
-	completeness, enough := precision(heldOutGuesses(trainer), surest)
-	// Examples that a codebook has lent its labels to say nothing of how complete people were.
-	enough = enough && len(trainer.Source) == len(s.documents)
-	if s.Settings.Training.Annotation == model.Auto && (!enough || completeness > maxPartial) {
+	heldOut := heldOutGuesses(trainer)
+	completeness, enough := precision(heldOut, surest)
+	if s.Settings.Training.Annotation == model.Auto && (countRight(heldOut) < minTelling || completeness > maxPartial) {
 		return trainer, nil
 	}
 	if !enough {

@@ -171,15 +171,16 @@ func (t *Trainer) calibrate(ctx context.Context) error {
 	if !t.Settings.Suggest.Calibrate {
 		return nil
 	}
-	learner := calibrate.NewLearner(t.Seed)
-	for _, fold := range t.Folds {
-		for _, p := range fold.Predictions {
-			learner.Add(fold.Head.Calibrator, p.Batch.Batch, p.Ranking)
+	h, kind := &t.Head, t.plan.Kind
+	if start := h.Calibrator.Curve; start != (calibrate.Curve{}) {
+		curve := t.heldOut().FitCurve(start)
+		h.Calibrator = h.Calibrator.WithCurve(curve)
+		for i := range t.Folds {
+			t.Folds[i].Head.Calibrator = t.Folds[i].Head.Calibrator.WithCurve(curve)
 		}
 	}
-	h, kind := &t.Head, t.plan.Kind
 	var trained bool
-	h.Calibrator.Network, trained = learner.Train()
+	h.Calibrator.Network, trained = t.heldOut().Train()
 	for i := range t.Folds {
 		fold := &t.Folds[i]
 		fold.Head.Calibrator.Network = h.Calibrator.Network
@@ -205,6 +206,17 @@ func (t *Trainer) calibrate(ctx context.Context) error {
 		h.Calibrator.Mention = t.fitMentions()
 	}
 	return nil
+}
+
+// heldOut returns a learner that has the folds' predictions.
+func (t *Trainer) heldOut() *calibrate.Learner {
+	learner := calibrate.NewLearner(t.Seed)
+	for _, fold := range t.Folds {
+		for _, p := range fold.Predictions {
+			learner.Add(fold.Head.Calibrator, p.Batch.Batch, p.Ranking)
+		}
+	}
+	return learner
 }
 
 func (t *Trainer) fitMentions() *network.Residual {

@@ -10,6 +10,7 @@ import (
 	"github.com/postil/postil/host/internal/ml/sparse"
 	"github.com/postil/postil/host/internal/platform/cache"
 	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/host/internal/task/transfer/calibrate"
 	"github.com/postil/postil/host/internal/task/transfer/dataset"
 	"github.com/postil/postil/host/internal/task/transfer/decode"
 	"github.com/postil/postil/host/internal/task/transfer/feature"
@@ -218,6 +219,8 @@ func (t *Trainer) fitScorers(ctx context.Context) error {
 	trained := t.Settings.Training.Enabled
 	if _, rescores := t.Space.Similarity(ctx).(sdk.Rescorer); rescores || !trained || h.Scorers.OthersOnly {
 		h.Calibrator.MinScore = model.NoMinScore // These scores are not on the SVM's scale.
+	} else {
+		t.allowForFewExamples()
 	}
 	if trained || t.plan.Validate {
 		err = work.For(ctx, len(t.Source), func(_, i int) (err error) {
@@ -248,6 +251,27 @@ func (t *Trainer) fitScorers(ctx context.Context) error {
 	}
 	h.Scorers.Others, err = t.fitOthers(ctx, set)
 	return err
+}
+
+// allowForFewExamples gives the head its kind's curve if it has few examples, since all
+// scores of new text are then low. With very few, so is the score that rules a candidate out.
+func (t *Trainer) allowForFewExamples() {
+	const fullMinScore, leastShare = 200, 0.25
+	examples, c := 0, &t.Head.Calibrator
+	for _, batch := range t.Source {
+		if batch.Doc.Origin != dataset.LabelName {
+			examples += len(batch.WithoutRationales().Gold.Columns)
+		}
+	}
+	switch {
+	case t.previous != nil: // The network that an update keeps is a correction to the previous curve.
+		*c = c.WithCurve(t.previous.Calibrator.Curve)
+	case examples < calibrate.FewExamples:
+		*c = c.WithCurve(t.plan.Kind.Curve)
+	}
+	if c.Curve != (calibrate.Curve{}) && c.MinScore > 0 {
+		c.MinScore *= min(1, max(leastShare, float32(examples)/fullMinScore))
+	}
 }
 
 // fitOthers fits the scorers beside the sparse one. Without training there are none.
