@@ -109,13 +109,14 @@ func (s *server) byWords(snapshot *project.Snapshot, passage string, own hit) (h
 	sortHits(documents)
 	for _, found := range documents[:min(searchedDocuments, len(documents))] {
 		d := found.document
-		offsets := text.NewOffsets(d.Text)
+		offsets, turns := text.NewOffsets(d.Text), text.FindTurns(d.Text)
 		for _, sentence := range text.Sentences(d.Text) {
+			sentence = turns.Spoken(sentence)
 			terms, _ := termsOf(strings.ToLower(sentence.Of(d.Text)))
 			h := hit{document: d, Annotation: corpus.Annotation{Start: offsets.Point(sentence.Start), End: offsets.Point(sentence.End), Label: own.Label}}
 			h.score = float32(w.shared(terms) / whole * math.Sqrt(float64(len(w.terms))/float64(max(len(terms), len(w.terms)))))
 			itself := d == own.document && h.Start < own.End && own.Start < h.End
-			if !itself && h.isOpen() {
+			if !itself && h.Start < h.End && h.isOpen() {
 				hits = append(hits, h)
 			}
 		}

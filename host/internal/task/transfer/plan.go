@@ -128,9 +128,11 @@ func phraseLabels(data *dataset.Dataset) []bool {
 
 func shapeOf(doc *window.Document, span window.Span) spanShape {
 	stops := func(i int) bool { return slices.Contains([]string{".", "!", "?", "؟", "\n"}, doc.Gap(i)) }
-	isSentence := span.Len() > 1 && (span.Lo == 0 || stops(span.Lo)) && stops(span.Hi)
+	hasStop := span.Len() > 1 && span.End > int(doc.Words[span.Hi-1].End)
+	// In a transcript, a sentence can follow its speaker's name.
+	isSentence := span.Len() > 1 && (span.Lo == 0 || stops(span.Lo) || hasStop && doc.Gap(span.Lo) == ":") && stops(span.Hi)
 	switch {
-	case span.Len() >= passageWords || isSentence && span.End > int(doc.Words[span.Hi-1].End):
+	case span.Len() >= passageWords || isSentence && hasStop:
 		return passageShape
 	case span.Len() > phraseWords || isSentence:
 		return eitherShape

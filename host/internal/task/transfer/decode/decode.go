@@ -43,8 +43,11 @@ type Decoder struct {
 	SeveralLabels bool
 	// SuppressOverlaps keeps only the likeliest of overlapping candidates, and Nested exempts those whose labels differ.
 	SuppressOverlaps, Nested bool
-	// MergeAdjacent joins the suggestions of one label on candidates in a row.
+	// MergeAdjacent joins the suggestions of one label on candidates in a row. In a transcript,
+	// it keeps the turns apart, and leaves out the speakers' names.
 	MergeAdjacent bool
+	// OnlyAnswers, with MergeAdjacent, leaves out what an interviewer says.
+	OnlyAnswers bool
 	// Edges, if it is not nil, gives each suggestion the punctuation that belongs to it.
 	Edges Edges
 }
@@ -71,8 +74,8 @@ func (d Decoder) Decode(candidates propose.Batch, labels [][]sparse.Hit, mention
 	if d.Edges != nil {
 		d.Edges.widen(candidates, suggestions)
 	}
-	if d.MergeAdjacent {
-		suggestions = mergeAdjacent(suggestions)
+	if d.MergeAdjacent && len(suggestions) > 0 {
+		suggestions = d.mergeAdjacent(suggestions, text.FindTurns(candidates.Doc.Text))
 	}
 	return suggestions
 }
@@ -97,13 +100,18 @@ func (d Decoder) suppressOverlaps(candidates propose.Batch, suggestions []Sugges
 }
 
 // mergeAdjacent gives a joined suggestion the candidate and the score of its likeliest part.
-func mergeAdjacent(suggestions []Suggestion) []Suggestion {
+func (d Decoder) mergeAdjacent(suggestions []Suggestion, turns text.Turns) []Suggestion {
 	type tail struct{ merged, candidate int }
 	tails := map[uint32]tail{} // By label, its latest merged suggestion and the candidate at which that ends.
 	merged := suggestions[:0]
 	for _, s := range suggestions {
+		turn := turns.At(s.Start)
+		s.Range = turns.Spoken(s.Range)
+		if s.Start == s.End || d.OnlyAnswers && turn.Interviewer {
+			continue
+		}
 		last, ok := tails[s.Row]
-		if !ok || last.candidate != s.Candidate-1 {
+		if !ok || last.candidate != s.Candidate-1 || merged[last.merged].Start < turn.Start {
 			tails[s.Row] = tail{len(merged), s.Candidate}
 			merged = append(merged, s)
 			continue

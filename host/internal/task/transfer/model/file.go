@@ -56,6 +56,7 @@ type headContents struct {
 	Network       *network.Residual `json:"judge,omitempty"`
 	Mention       *network.Residual `json:"mention,omitempty"`
 	Curve         calibrate.Curve   `json:"curve,omitzero"`
+	OnlyAnswers   bool              `json:"only_answers,omitzero"`
 	Threshold     float32           `json:"threshold"`
 	UnseenPenalty float32           `json:"wariness"`
 	MinScore      float32           `json:"floor"`
@@ -108,7 +109,7 @@ func (h Head) save(w *store.Writer) headContents {
 	c := headContents{
 		Kind: h.Kind.Name, Projections: len(h.Featurizer.Projections), Threshold: h.Decoder.Threshold, Nested: h.Decoder.Nested, Edges: h.Decoder.Edges,
 		Network: h.Calibrator.Network, UnseenPenalty: h.Calibrator.UnseenPenalty, MinScore: h.Calibrator.MinScore, SeveralLabels: h.Calibrator.SeveralLabels,
-		Mention: h.Calibrator.Mention, Curve: h.Calibrator.Curve,
+		Mention: h.Calibrator.Mention, Curve: h.Calibrator.Curve, OnlyAnswers: h.Decoder.OnlyAnswers,
 	}
 	for _, member := range h.Scorers.Others {
 		member.Save(w, prefix+member.Method.Name+"/")
@@ -212,7 +213,7 @@ func (m *Model) loadHead(c headContents, space *feature.Space) (Head, error) {
 		h.Scorers.Others = append(h.Scorers.Others, score.Member{Scorer: method.Load(m.file, prefix+stored.Name+"/", labels, m.Embedder), Method: method})
 	}
 	h.Calibrator.Network, h.Calibrator.UnseenPenalty, h.Calibrator.MinScore = c.Network, c.UnseenPenalty, c.MinScore
-	h.Calibrator.Mention = c.Mention
+	h.Calibrator.Mention, h.Decoder.OnlyAnswers = c.Mention, c.OnlyAnswers
 	h.Calibrator = h.Calibrator.WithCurve(c.Curve)
 	h.Calibrator.Support, h.Calibrator.Bias = m.file.Float32s(prefix+"support"), m.file.Float32s(prefix+"bias")
 	if !h.Calibrator.Fits(labels, len(c.Scorers), evidence) {

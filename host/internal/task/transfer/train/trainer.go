@@ -142,6 +142,7 @@ func (t *Trainer) fitFeaturizer(ctx context.Context) error {
 	if kind.LearnsProposer() {
 		t.Head.Decoder.Edges = decode.LearnEdges(t.Data.Training, t.plan.annotations)
 	}
+	t.Head.Decoder.OnlyAnswers = kind.Decoder.MergeAdjacent && decode.LearnOnlyAnswers(t.Data.Training, t.plan.annotations)
 	t.Head.Featurizer = feature.Featurizer{Space: t.Space, Vocabulary: fitted.Vocabulary}
 	t.learner = score.SparseLearner{Similarity: t.Space.Similarity, Features: fitted.Vocabulary.Len()}
 	if t.Settings.Training.Enabled {
