@@ -165,6 +165,23 @@ func TestTheTargetStandsInForTheTextAroundSegments(t *testing.T) {
 	}
 }
 
+func TestASegmentMayComeOnceForEachOfItsLabels(t *testing.T) {
+	together := segmentsOf(transfertest.Passages{Seed: 1, Documents: 30, Topics: 4}.Generate())
+	var apart []corpus.Document
+	for i, segment := range together {
+		second := segment.Spans[0]
+		second.Label += "b"
+		apart = append(apart, segment, corpus.Document{ID: segment.ID + "b", Text: segment.Text, Spans: []corpus.Span{second}})
+		together[i].Spans = []corpus.Span{segment.Spans[0], second}
+	}
+	target := transfertest.Passages{Seed: 2, Documents: 30, Topics: 4}.Generate()
+	got, log := learned(t, pair(apart, target))
+	want, _ := learned(t, pair(together, target))
+	if !strings.Contains(log, "stands in") || string(transfertest.Encoded(got)) != string(transfertest.Encoded(want)) {
+		t.Errorf("got %s, want %s:\n%s", transfertest.Found(got[0]), transfertest.Found(want[0]), log)
+	}
+}
+
 func TestThePublishedMethodReadsNoTargetBesideSegments(t *testing.T) {
 	in := pair(segmentsOf(voyages(1, 10)), nil)
 	in.Target = func(func(corpus.Document, error) bool) { t.Error("the target was read") }

@@ -46,8 +46,11 @@ func (s *trainingSet) standIn() bool {
 	if targetWords == 0 || len(segments) == 0 || targetWords*len(segments) < minLengthRatio*segmentWords*len(s.Data.Target) {
 		return false
 	}
-	if !s.onPhrases() && describeEach(segments) {
-		return false
+	if !s.onPhrases() {
+		segments = joinRepeats(segments)
+		if describeEach(segments) {
+			return false
+		}
 	}
 	rest := s.documents[len(source):]
 	s.documents = nil
@@ -72,6 +75,27 @@ func (s *trainingSet) standIn() bool {
 	}
 	s.documents = append(s.documents, rest...)
 	return true
+}
+
+// joinRepeats returns each text once, with all its labels. Tools export a segment once for each of
+// its codes. Left apart, each copy would be a negative of the others' labels, and be held out from itself.
+func joinRepeats(segments []excerpt) (distinct []excerpt) {
+	first := map[string]int{}
+	for _, segment := range segments {
+		content := segment.Of(segment.doc.Text)
+		i, repeated := first[content]
+		if !repeated {
+			first[content] = len(distinct)
+			distinct = append(distinct, segment)
+			continue
+		}
+		for _, label := range segment.labels {
+			if !slices.Contains(distinct[i].labels, label) {
+				distinct[i].labels = append(distinct[i].labels, label)
+			}
+		}
+	}
+	return distinct
 }
 
 // describeEach reports whether there are thousands of segments, and nearly each has a label of its own.
