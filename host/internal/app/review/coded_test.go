@@ -75,12 +75,15 @@ func readCodedDocument(t *testing.T, b reporttest.Browser) {
 	p := newSite(t, more, false).open(b, "read", ".band")
 	p.shows(".summary h2", "It came with 1 mark")
 	p.press("\r")
-	p.shows("dialog h2", "Add to passages that are marked already?")
-	p.click("dialog button", "Cancel")
-	p.press("jx")
-	p.stores(1, "+money:Rent -housing:Rent is")
+	p.shows("dialog h2", "Check it with only its marks?")
 	p.press("\r")
 	p.stores(1, "+money:Rent -housing:Rent is checked")
+
+	p = newSite(t, more, false).open(b, "read", ".band")
+	p.shows(".summary h2", "It came with 1 mark")
+	p.press("\r")
+	p.click("dialog button", "Accept and check")
+	p.stores(1, "+money:Rent +housing:Rent is checked")
 }
 
 func keepLabelKeys(t *testing.T, b reporttest.Browser) {

@@ -65,10 +65,10 @@ export class Decisions {
     void this.#store(`Move an edge of ${this.#quote(mark)}`, [this.#change(item, item.state === "suggested" ? "rejected" : "none"), this.#change(mark, "accepted")], mark);
   }
 
-  /** A check accepts the suggestions that are shown, and no others. @param {boolean} checked */
-  check(checked) {
+  /** A check decides the suggestions that are shown, and no others. @param {boolean} checked @param {"accepted" | "rejected"} state */
+  check(checked, state = "accepted") {
     const { doc, open } = this.#reading;
-    const changes = checked ? open.map((item) => this.#change(item, "accepted")) : [];
+    const changes = checked ? open.map((item) => this.#change(item, state)) : [];
     return decide({ title: `${checked ? "Check" : "Reopen"} ${quote(doc.id)}`, changes, checks: [{ doc: doc.doc, checked }] });
   }
 }

@@ -28,15 +28,15 @@ const REACTION_MS = 600;
 function exits({ reading, sheet, decisions }, signal) {
   let leaving = false;
 
-  /** The next document is fetched while the check is stored, and opened only if that succeeds. @param {boolean} check */
-  async function leave(check) {
+  /** The next document is fetched while the check is stored, and opened only if that succeeds. @param {boolean} check @param {"accepted" | "rejected"} [state] */
+  async function leave(check, state) {
     if (leaving) return;
     leaving = true;
     // A key that is meant for the next document must not decide in this one.
     const resume = suspendKeys();
     signal.addEventListener("abort", resume);
     try {
-      const [storing, fetching] = [!check || decisions.check(true), fetchNext([reading.doc.doc], signal)];
+      const [storing, fetching] = [!check || decisions.check(true, state), fetchNext([reading.doc.doc], signal)];
       if (!(await storing)) return;
       const next = await fetching;
       if (signal.aborted) return;
@@ -49,18 +49,17 @@ function exits({ reading, sheet, decisions }, signal) {
     }
   }
 
-  /** Whoever checks a document that came with marks may mean only to confirm those, and not to give them a second label. */
-  function confirmOverlaps() {
-    const marks = reading.doc.prior > 0 ? reading.doc.marks : [];
-    const doubled = reading.open.filter((item) => marks.some((mark) => mark.start < item.end && item.start < mark.end)).length;
-    if (doubled === 0) return leave(!reading.checked);
-    return ask({ title: "Add to passages that are marked already?", verb: "Accept and check" },
-      [el("p", {}, `Checking accepts ${count(doubled, "suggestion")} on passages that have another label. To keep only that label, cancel and reject with X.`)], () => void leave(true));
+  /** Whoever checks a document that came with marks mostly means to confirm those, and not to add a model's guesses to them. */
+  function confirmAdditions() {
+    const other = { verb: "Accept and check", act: () => void leave(true) };
+    return ask({ title: "Check it with only its marks?", verb: "Reject and check", other },
+      [el("p", {}, `The document came with ${count(reading.doc.prior, "mark")}, and you have not decided on ${count(reading.open.length, "suggestion")}.`)], () => void leave(true, "rejected"));
   }
 
   function finish() {
+    if (reading.doc.prior > 0 && reading.open.length > 0) return confirmAdditions();
     const unseen = reading.open.filter((item) => !sheet.wasSeen(item)).length;
-    if (unseen === 0) return confirmOverlaps();
+    if (unseen === 0) return leave(!reading.checked);
     return ask({ title: "Check without reading to the end?", verb: "Accept and check" },
       [el("p", {}, `You have not scrolled to ${count(unseen, "suggestion")}. Checking accepts them, and tells Postil that nothing else in the document needs a mark.`)], () => void leave(true));
   }

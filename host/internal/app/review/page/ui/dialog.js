@@ -29,14 +29,18 @@ export function openDialog(title, kind, ...children) {
 
 /**
  * Asks before doing something. If that throws, the dialog stays open and says why.
- * @param {{title: string, verb: string, danger?: boolean}} question
+ * @param {{title: string, verb: string, danger?: boolean, other?: {verb: string, act: () => void}}} question
  * @param {Child[]} children
  * @param {() => unknown} act
  */
-export function ask({ title, verb, danger }, children, act) {
+export function ask({ title, verb, danger, other }, children, act) {
   const problem = el("p", { className: "problem", role: "alert" });
   const submit = el("button", { type: "submit", className: `button ${danger ? "danger" : "primary"}` }, verb);
-  const form = el("form", {}, ...children, problem, el("footer", {}, button("Cancel", () => dialog.close()), submit));
+  const second = other && button(other.verb, () => {
+    other.act();
+    dialog.close();
+  });
+  const form = el("form", {}, ...children, problem, el("footer", {}, button("Cancel", () => dialog.close()), second, submit));
   const dialog = openDialog(title, "question", form);
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
