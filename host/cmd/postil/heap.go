@@ -43,7 +43,7 @@ func setCollector(blocks int, start func()) {
 	})
 }
 
-// tuneHeap sets the garbage collector up for fitting.
+// tuneHeap sets the garbage collector up for fitting and indexing.
 func tuneHeap(*cobra.Command, []string) {
 	setCollector(len(ballast), func() {
 		debug.SetGCPercent(maxGCPercent)

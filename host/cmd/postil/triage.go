@@ -24,7 +24,8 @@ to the rest.`,
 		Example: `  postil triage corpus.jsonl candidates.jsonl -o verdicts.jsonl
   postil triage corpus.jsonl inbox/ -o verdicts.jsonl --related --accept grown.jsonl
   postil triage corpus.jsonl candidates.jsonl -o verdicts.jsonl --set triage.decide=indicators`,
-		Args: takes("CORPUS", "CANDIDATES"),
+		Args:   takes("CORPUS", "CANDIDATES"),
+		PreRun: tuneHeap,
 		RunE: g.withConfig(func(cmd *cobra.Command, cfg *host.Config, args []string) error {
 			job.Corpus, job.Candidates, job.In, job.Out = args[0], args[1], formats.in, formats.output()
 			cfg.Triage.Related = cfg.Triage.Related || related
