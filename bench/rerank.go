@@ -70,6 +70,10 @@ func rerankSuite(l *lab) {
 	l.uncached(smallEncoder, func() {
 		l.each("english-forum, "+smallEncoder+", no vectors cached", reranking(english, smallEncoder), "", timing{})
 	})
+	const multilingual = "paraphrase-multilingual-MiniLM-L12-v2"
+	l.uncached(multilingual, func() {
+		l.report("arabic-medical, "+multilingual+", no vectors cached", "command", l.command(reranking(arabic, multilingual).args...), "", timing{})
+	})
 }
 
 // writeThreadCopies repeats the questions of a compressed file of subtask D under new ids.

@@ -21,6 +21,9 @@ func triageSuite(l *lab) {
 	measure("factbook", corpus, candidates, "none", "", timing{})
 	l.uncached(smallEncoder, func() {
 		measure("factbook, "+smallEncoder+", no vectors cached", corpus, candidates, smallEncoder, "", timing{})
+		source, target := l.pair("disease")
+		l.report("disease's target beside its source, likewise", "command",
+			l.command("triage", source, target, "--encoder", smallEncoder, "--force", "-o", out), "", timing{})
 	})
 	source, target := l.scale(1)
 	measure("the speed workload", source, target, "none", "paper find", l.script("paper", "find", source, target))
