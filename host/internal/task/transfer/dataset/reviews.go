@@ -3,6 +3,7 @@ package dataset
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"slices"
 
 	"github.com/postil/postil/host/internal/corpus"
@@ -30,6 +31,31 @@ type StoredReview struct {
 	// Exact has offsets into the text, and Respaced into its visible characters.
 	Exact    corpus.Document `json:"exact"`
 	Respaced corpus.Document `json:"respaced"`
+	// Each of the two has its corpus.Origin.Overrules here.
+	ExactOverrules    []Overrule `json:"exact_overrules,omitempty"`
+	RespacedOverrules []Overrule `json:"respaced_overrules,omitempty"`
+}
+
+// Overrule is one entry of corpus.Origin.Overrules.
+type Overrule struct {
+	corpus.Annotation
+	Accepted bool `json:"accepted"`
+}
+
+func listOverrules(d corpus.Document) (list []Overrule) {
+	for _, a := range slices.SortedFunc(maps.Keys(d.Origin.Overrules), corpus.Annotation.Compare) {
+		list = append(list, Overrule{a, d.Origin.Overrules[a]})
+	}
+	return list
+}
+
+// restored returns stored decisions with their text and their overrules.
+func restored(decisions corpus.Document, text string, overrules []Overrule) corpus.Document {
+	decisions.Text, decisions.Origin.Overrules = text, map[corpus.Annotation]bool{}
+	for _, o := range overrules {
+		decisions.Origin.Overrules[o.Annotation] = o.Accepted
+	}
+	return decisions
 }
 
 // Reviewed returns the training documents that were reviewed.
@@ -47,7 +73,12 @@ func NewReviews(documents []corpus.Document) Reviews {
 	stored := make([]StoredReview, len(documents))
 	for i, d := range documents {
 		visible, decided := corpus.NewVisible(d.Text).String(), d.WithoutPrior()
-		stored[i] = StoredReview{digest(d.ID), digest(d.Text), digest(visible), withoutText(decided), withoutText(decided.MovedTo(visible))}
+		respaced := decided.MovedTo(visible)
+		stored[i] = StoredReview{
+			ID: digest(d.ID), Text: digest(d.Text), Visible: digest(visible),
+			Exact: withoutText(decided), ExactOverrules: listOverrules(decided),
+			Respaced: withoutText(respaced), RespacedOverrules: listOverrules(respaced),
+		}
 	}
 	r := RestoreReviews(stored)
 	r.Documents = slices.Clone(documents)
@@ -90,11 +121,10 @@ func (r Reviews) Find(document corpus.Document) (review corpus.Document, ok bool
 	if !ok {
 		return review, false
 	}
-	review = r.Stored[i].Exact
-	review.Text = document.Text
-	if r.Stored[i].Text != digest(document.Text) {
-		review = r.Stored[i].Respaced
-		review.Text = visible
+	stored := r.Stored[i]
+	review = restored(stored.Exact, document.Text, stored.ExactOverrules)
+	if stored.Text != digest(document.Text) {
+		review = restored(stored.Respaced, visible, stored.RespacedOverrules)
 	}
 	review.ID, review.Origin.Annotated = document.ID, true
 	return review, review.Check() == nil
