@@ -20,6 +20,8 @@ const (
 	sureStopShare = 0.3
 	// Below these numbers of words, a language that is detected is too often wrong, and none being detected says nothing.
 	minWordsToDetect, minWordsToRuleOut = 50, 1000
+	// maxTermWords is the mean length of the texts in a list of terms, at most.
+	maxTermWords = 4
 )
 
 // stopLists keeps each list once it is parsed, since triage detects the language of every candidate.
@@ -73,17 +75,7 @@ const OtherLanguage = "other"
 // Identify is Detect for telling languages apart. It returns an ISO 639-1 code,
 // OtherLanguage, or "" if there is too little text to be sure.
 func Identify(texts ...string) string {
-	words, latin := 0, 0
-	for i := 0; i < len(texts) && words < minWordsToRuleOut; i++ {
-		for word := range Words(texts[i]) {
-			first, _ := utf8.DecodeRuneInString(word.Of(texts[i]))
-			words++
-			if !unicode.IsLetter(first) || unicode.Is(unicode.Latin, first) {
-				latin++
-			}
-		}
-	}
-	otherScript := 2*latin < words
+	words, _, otherScript := survey(texts)
 	if words < minWordsToDetect && !otherScript {
 		return ""
 	}
@@ -94,4 +86,27 @@ func Identify(texts ...string) string {
 		return OtherLanguage
 	}
 	return ""
+}
+
+// AreTerms reports whether the texts are names or terms in the Latin script. Those
+// lack stop words, so Identify takes them for OtherLanguage whatever their language is.
+func AreTerms(texts ...string) bool {
+	words, read, otherScript := survey(texts)
+	return !otherScript && words <= maxTermWords*read
+}
+
+// survey reads the first texts, and returns the number of their words, their own
+// number, and whether most words are in another script than Latin.
+func survey(texts []string) (words, read int, otherScript bool) {
+	latin := 0
+	for ; read < len(texts) && words < minWordsToRuleOut; read++ {
+		for word := range Words(texts[read]) {
+			first, _ := utf8.DecodeRuneInString(word.Of(texts[read]))
+			words++
+			if !unicode.IsLetter(first) || unicode.Is(unicode.Latin, first) {
+				latin++
+			}
+		}
+	}
+	return words, read, 2*latin < words
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/postil/postil/host/internal/nlp/encoder"
 	"github.com/postil/postil/host/internal/platform/config"
 	"github.com/postil/postil/host/internal/platform/work"
+	"github.com/postil/postil/host/internal/task/transfer/dataset"
 	"github.com/postil/postil/host/internal/task/transfer/transfertest"
 )
 
@@ -149,6 +150,21 @@ func TestOddInputsNeverPanicWithAnEncoder(t *testing.T) {
 					}
 				}
 			}
+		}
+	}
+}
+
+func TestAListOfNamesIsInTheLanguageOfTheTarget(t *testing.T) {
+	for script, want := range map[string]dataset.Languages{"Name": {Source: "de", Target: "de"}, "Ναμε": {Source: "other", Target: "de"}} {
+		in := pair(nil, transfertest.Documents(german))
+		in.OwnLanguage = true
+		for i := range 1000 {
+			in.Labels = append(in.Labels, corpus.Label{ID: strconv.Itoa(i), Name: script + transfertest.Word(i)})
+		}
+		cfg := settings(t, "")
+		data := transfertest.Must(dataset.New(transfertest.Quiet(t), cfg.Text, cfg.Transfer.Features(), in.Inputs))
+		if data.Languages != want || data.Analyzer.Text.Settings().Language != "de" {
+			t.Errorf("%s: got %+v, analysed as %s", script, data.Languages, data.Analyzer.Text.Settings().Language)
 		}
 	}
 }

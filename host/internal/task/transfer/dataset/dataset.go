@@ -182,6 +182,9 @@ func (d *Dataset) analyse(ctx context.Context, language text.Settings, raw *rawI
 	source := texts[:cmp.Or(d.sourceDocuments, training)]
 	if raw.ownLanguage {
 		d.Languages = languagesOf(language, source, texts[training:])
+		if d.Languages.Target != "" && !d.Languages.Differ() && text.AreTerms(source...) {
+			source = texts[training:]
+		}
 	}
 	d.Analyzer.Text, err = text.New(language, source...)
 	if err != nil {

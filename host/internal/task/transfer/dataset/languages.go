@@ -20,11 +20,16 @@ func (l Languages) English() bool {
 }
 
 // languagesOf returns the language that the settings name for both corpora, or else detects each one's.
+// A source of terms that show no language is taken to be in the target's.
 func languagesOf(settings text.Settings, source, target []string) Languages {
 	if named := strings.ToLower(settings.Language); named != "auto" && named != "none" {
 		return Languages{named, named}
 	}
-	return Languages{text.Identify(source...), text.Identify(target...)}
+	languages := Languages{text.Identify(source...), text.Identify(target...)}
+	if languages.Source == text.OtherLanguage && languages.Target != "" && text.AreTerms(source...) {
+		languages.Source = languages.Target
+	}
+	return languages
 }
 
 // forTarget returns the analyzer of the target's language, given that of the source's.
