@@ -90,6 +90,11 @@ func (l *Lattice) Ends(position int) float64 {
 	return l.Marginal(position, End) + l.Marginal(position, Single)
 }
 
+// Covered returns the probability that a position lies in a span.
+func (l *Lattice) Covered(position int) float64 {
+	return l.Starts(position) + l.Marginal(position, Inside) + l.Marginal(position, End)
+}
+
 // Probability returns the probability that exactly this span is one.
 func (l *Lattice) Probability(span Span) float64 {
 	sum := l.forward[span.Lo].between + l.backward[span.Hi].between - l.backward[0].between

@@ -251,3 +251,25 @@ func TestAQuestionMarkIsNoLabelAndNoNegative(t *testing.T) {
 		t.Errorf("found %+v:\n%s", found[0].Spans, log)
 	}
 }
+
+func TestWithAnEncoderSegmentsLeadToPhrasesThatTheyLack(t *testing.T) {
+	// The segments have half of the names of one word, and no name of two.
+	name := func(i int) string { return strings.ToUpper(transfertest.Word(i)[:1]) + transfertest.Word(i)[1:] }
+	var listed []string
+	for i := range 100 {
+		listed = append(listed, "["+name(100+2*i)+"|PERSON]")
+	}
+	texts := make([]string, 50)
+	for i := range 400 {
+		whole := name(100 + i%200)
+		if i%3 == 0 {
+			whole = name(100+2*(i%97)) + " " + whole
+		}
+		texts[i/8] += fmt.Sprintf("then the %s met [%s|PERSON] at the %s %s. ", transfertest.Word(i%13), whole, transfertest.Word(i%17), transfertest.Word(i%19))
+	}
+	target := transfertest.Documents(texts...)
+	in := pair(transfertest.Documents(listed...), target)
+	if e := exact(t, target, annotate(t, fit(t, withTinyEncoder(t), in), in.Target, Options{Fresh: true})); e.F1 < 0.85 {
+		t.Errorf("got %+v", e)
+	}
+}

@@ -102,13 +102,26 @@ func (c *Completer) fitPhrases(ctx context.Context, s *trainingSet) (*train.Trai
 
 // fitSegments fits the head to the target's text, which stands in for what a source of segments lacks.
 func (c *Completer) fitSegments(ctx context.Context, s *trainingSet) (*train.Trainer, error) {
+	added, err := s.annotateStandIns(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c.Note("the source has only coded segments, so the target stands in as unlabelled text", "candidates", s.plan.Kind.Name, "added", added)
+	return s.fit(ctx)
+}
+
+// annotateStandIns gives the target's text its likely annotations, weights the rest as negatives, and returns the number of the first.
+func (s *trainingSet) annotateStandIns(ctx context.Context) (int, error) {
 	added, weight := 0, float32(standInWeight)
 	if s.onPhrases() { // This is distant supervision: the segments are marked wherever the target has them.
 		added, weight = s.markRepeats(0), usualCompleteness
+		if s.canGeneralise() {
+			return s.generalise(ctx)
+		}
 	}
 	guesses, err := s.pilot(ctx, weight)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	// The very surest guesses are those that read like the source, so more of them are counted here.
 	completeness, enough := precision(guesses, 1)
@@ -123,7 +136,6 @@ func (c *Completer) fitSegments(ctx context.Context, s *trainingSet) (*train.Tra
 		weight *= negative * negative
 	}
 	added += s.impute(guesses, completeness)
-	c.Note("the source has only coded segments, so the target stands in as unlabelled text", "candidates", s.plan.Kind.Name, "added", added)
 	s.weightNegatives(weight)
-	return s.fit(ctx)
+	return added, nil
 }

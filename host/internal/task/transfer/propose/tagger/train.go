@@ -88,8 +88,12 @@ func Fit(ctx context.Context, embedder *embed.Embedder, texts []Text, seed uint6
 	for i := range texts {
 		words += len(texts[i].Doc.Words)
 	}
-	t := &Tagger{embedder: embedder, network: &network.Perceptron{Inputs: embedder.WordWidth() + flags, Hidden: hiddenUnits, Outputs: crf.Tags, Radius: 1}}
+	t := untrained(embedder)
 	return t, t.train(ctx, texts, max(minSteps, epochs*words/batchWords), learningRate, seed)
+}
+
+func untrained(embedder *embed.Embedder) *Tagger {
+	return &Tagger{embedder: embedder, network: &network.Perceptron{Inputs: embedder.WordWidth() + flags, Hidden: hiddenUnits, Outputs: crf.Tags, Radius: 1}}
 }
 
 // Updated returns a copy of the tagger that is trained a little further on the texts.
