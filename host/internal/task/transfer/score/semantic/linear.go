@@ -21,8 +21,9 @@ var Linear = score.Method{Name: "linear", Weight: 1, Fit: fitLinear, Load: needs
 const (
 	// biasFeature is a constant that follows each vector, whose weight is the bias.
 	biasFeature = 0.5
-	// linearCost is the SVM's C. It is below the sparse scorer's, since every example has every feature.
-	linearCost = 0.3
+	// The SVM's C lies far below the sparse scorer's, since every example has every feature. It is
+	// totalCost over the number of examples, within these bounds, or a few would hardly move the centroids.
+	minCost, maxCost, totalCost = 0.08, 0.3, 24
 )
 
 type linearScorer struct {
@@ -57,7 +58,8 @@ func fitLinear(ctx context.Context, set score.TrainingSet) (score.Scorer, error)
 	for i := range examples {
 		x.Row(i)[view.Width] = biasFeature
 	}
-	problem := linear.Problem{Examples: slices.Values(examples), Start: centroids, HardNegativesOnly: set.Labels > score.ManyLabels, Cost: linearCost * set.WeightScale, Seed: set.Seed}
+	cost := min(maxCost, max(minCost, totalCost/float32(len(examples))))
+	problem := linear.Problem{Examples: slices.Values(examples), Start: centroids, HardNegativesOnly: set.Labels > score.ManyLabels, Cost: cost * set.WeightScale, Seed: set.Seed}
 	rows, err := linear.TrainSVM(ctx, problem)
 	l := &linearScorer{view, dense.New(set.Labels, x.Cols)}
 	for label := range rows.Len() {
