@@ -50,7 +50,12 @@ func formatsSuite(l *lab) {
 		for _, extension := range slices.Sorted(maps.Keys(readOnly)) {
 			reading := convertJob(l.documentFolder(pair, target, extension), out, "")
 			must(execute(l.postil, reading.args...)) // which compiles PDFium into the cache
-			l.each(fmt.Sprintf("read %s, %s' target", extension, pair), reading, "", timing{})
+			name := fmt.Sprintf("read %s, %s' target", extension, pair)
+			if extension == "pdf" { // A process remembers a PDF's text, so only a new one reads it again.
+				l.report(name, "command", l.command(reading.args...), "", timing{})
+			} else {
+				l.each(name, reading, "", timing{})
+			}
 		}
 	}
 }
