@@ -149,8 +149,13 @@ func (l *lab) median(measure func() (timing, error)) (timing, error) {
 		}
 		all = append(all, t)
 	}
-	slices.SortFunc(all, func(a, b timing) int { return cmp.Compare(a.wall, b.wall) })
-	return all[len(all)/2], nil
+	return middle(all), nil
+}
+
+// middle returns the run of median time.
+func middle(runs []timing) timing {
+	slices.SortFunc(runs, func(a, b timing) int { return cmp.Compare(a.wall, b.wall) })
+	return runs[len(runs)/2]
 }
 
 func execute(program string, args ...string) (timing, error) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -86,12 +85,6 @@ func (l *lab) transfer(name, config, source, target string, given bool, peerName
 		_, err := job.Transfer(ctx, must(host.LoadConfig(config, "encoder.use=none")))
 		return err
 	}), peerName, peer)
-}
-
-// middle returns the run of median time.
-func middle(runs []timing) timing {
-	slices.SortFunc(runs, func(a, b timing) int { return cmp.Compare(a.wall, b.wall) })
-	return runs[len(runs)/2]
 }
 
 // copies returns the path of a corpus repeated under new ids.
