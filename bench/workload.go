@@ -70,8 +70,8 @@ func labelSentences(document int, text string) (spans []host.Span) {
 	return spans
 }
 
-// names returns the path of a table of n names. It has the Human Phenotype Ontology's
-// labels, and then new names of their lengths, whose words are drawn from theirs.
+// names returns the path of a table of n names. It has 1,000 labels of the Human Phenotype
+// Ontology, and then new names of their lengths, whose words are drawn from theirs.
 func (l *lab) names(n int) string {
 	return l.generated(fmt.Sprint("names", n, ".tsv"), func(path string) {
 		var names, words []string
